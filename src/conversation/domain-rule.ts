@@ -1,0 +1,63 @@
+import { domainToASCII } from 'node:url'
+import type { DomainRule } from './tool.ts'
+
+interface Pattern {
+  host: string
+  /** The path, cut at each `*`. */
+  pieces: string[]
+}
+
+const HOST = /^([a-z0-9_-]+\.)*[a-z0-9_-]+$/
+
+function parse(entry: string): Pattern {
+  const slash = entry.includes('/') ? entry.indexOf('/') : entry.length
+  const path = new URL(`http://host${entry.slice(slash)}`).pathname
+  return { host: domainToASCII(entry.slice(0, slash)).replace(/\.$/, ''), pieces: comparable(path).split('*') }
+}
+
+/** Servers read `/%61` and `/a` alike, so a rule must too. */
+function comparable(path: string): string {
+  return path.replace(/%[0-9a-f]{2}/gi, (code) => {
+    const character = String.fromCharCode(Number.parseInt(code.slice(1), 16))
+    return /[\w.~-]/.test(character) ? character : code.toUpperCase()
+  })
+}
+
+/** Why `entry` cannot stand in a domain list, or undefined when it can. */
+export function domainEntryFault(entry: string): string | undefined {
+  if (/^[a-z][a-z0-9+.-]*:\/\//i.test(entry)) return `${JSON.stringify(entry)} must not have a scheme`
+  const host = entry.split('/', 1)[0] ?? ''
+  if (host.includes('*')) return `${JSON.stringify(entry)} has * in its host. Subdomains are included without it`
+  if (/[\s?#\\]/.test(host) || !HOST.test(parse(entry).host)) return `${JSON.stringify(entry)} is not a domain`
+  return undefined
+}
+
+function matchesPath(path: string, [first = '', ...rest]: string[]): boolean {
+  if (!path.startsWith(first)) return false
+  let at = first.length
+  for (const piece of rest) {
+    at = path.indexOf(piece, at)
+    if (at < 0) return false
+    at += piece.length
+  }
+  return true
+}
+
+/** A test for URLs that pass every one of the rules. Entries must have passed `domainEntryFault`. */
+export function domainFilter(rules: readonly (DomainRule | undefined)[]): (url: string) => boolean {
+  const parsed = rules.flatMap((rule) =>
+    rule?.allowed || rule?.blocked?.length
+      ? [{ allowed: rule.allowed?.map(parse), blocked: rule.blocked?.map(parse) }]
+      : [],
+  )
+  if (parsed.length === 0) return () => true
+  return (url) => {
+    if (!URL.canParse(url)) return false
+    const { hostname, pathname } = new URL(url)
+    const host = hostname.replace(/\.+$/, '')
+    const path = comparable(pathname)
+    const matches = (pattern: Pattern) =>
+      (host === pattern.host || host.endsWith(`.${pattern.host}`)) && matchesPath(path, pattern.pieces)
+    return parsed.every(({ allowed, blocked }) => (allowed?.some(matches) ?? true) && !blocked?.some(matches))
+  }
+}

@@ -1,0 +1,48 @@
+import type { Caller } from '../access/caller.ts'
+import type { DomainRule, UserLocation } from '../conversation/tool.ts'
+import type { Recency, SearchResult } from './engine.ts'
+
+export interface SearchOptions {
+  caller: Caller
+  count: number
+  recency?: Recency | undefined
+  language?: string | undefined
+  location?: UserLocation | undefined
+  /** Narrows the caller's own rules. */
+  domains?: DomainRule | undefined
+  /** Asks only the engine of this name. */
+  engine?: string | undefined
+  /** Takes nothing older than 60 seconds. */
+  fresh?: boolean | undefined
+  /** False keeps the results out of any cache but this process's memory. */
+  store?: boolean | undefined
+  signal?: AbortSignal | undefined
+}
+
+export interface SearchReply {
+  /** The query as it left, after masking. */
+  query: string
+  results: SearchResult[]
+  /** The engine that answered; several, joined by `+`, when results were merged. */
+  engine: string
+  cached: boolean
+  /** When the engine answered, in ISO 8601. */
+  retrievedAt: string
+  /** The kinds of personal data that were masked. */
+  masked: string[]
+}
+
+export interface EngineHealth {
+  name: string
+  type: string
+  state: 'untried' | 'ok' | 'resting' | 'failing'
+  lastError?: string
+  restingUntil?: string
+}
+
+/** Search with everything that surrounds an engine: masking, cache, budgets, fail-over and domain rules. */
+export interface Searcher {
+  search(query: string, options: SearchOptions): Promise<SearchReply>
+  health(): EngineHealth[]
+  close(): Promise<void>
+}

@@ -1,0 +1,22 @@
+import { defineConfig } from 'vitest/config'
+
+const shared = { testTimeout: 30_000, hookTimeout: 60_000, env: { AWS_EC2_METADATA_DISABLED: 'true' } }
+const needsPrograms = '{src,test,web}/**/*.programs.test.ts'
+const needsRealParts = 'test/real/**/*.test.ts'
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          ...shared,
+          name: 'unit',
+          include: ['{src,test,web}/**/*.test.ts'],
+          exclude: [needsPrograms, needsRealParts],
+        },
+      },
+      { test: { ...shared, name: 'programs', include: [needsPrograms], testTimeout: 120_000 } },
+      { test: { ...shared, name: 'real', include: [needsRealParts], testTimeout: 900_000, hookTimeout: 900_000 } },
+    ],
+  },
+})
