@@ -1,0 +1,45 @@
+import { stem } from 'porter2'
+import { STOP_WORDS, withoutEnding } from './stop-words.ts'
+import { foldText, forEachWord, HANGUL, isDigit, LETTER } from './words.ts'
+
+/** The stem of a folded word of letters and digits. */
+export function stemOf(word: string): string {
+  return isDigit(word.charCodeAt(word.length - 1)) || word.includes(',') ? word.replaceAll(',', '') : stem(word)
+}
+
+function addTerms(terms: string[], word: string, script: number): void {
+  if (script === LETTER) {
+    terms.push(stemOf(word))
+    return
+  }
+  // The first syllable finds a Korean noun of one syllable under any particle.
+  if (script === HANGUL || word.length === 1) terms.push(word.charAt(0))
+  for (let at = 0; at + 1 < word.length; at++) terms.push(word.slice(at, at + 2))
+}
+
+/**
+ * The index terms of a text, in order and with repeats: English stems, pairs of Chinese and Japanese characters, and
+ * for a Korean word its first syllable and its pairs. A term holds only letters and digits.
+ *
+ * @example termsOf('Cafés in 서울은') // ['cafe', 'in', '서', '서울', '울은']
+ */
+export function termsOf(text: string): string[] {
+  const terms: string[] = []
+  forEachWord(foldText(text), (word, script) => addTerms(terms, word, script))
+  return terms
+}
+
+/**
+ * The terms to look for: those of `termsOf`, less stop words and Korean particles. A text of nothing but stop words
+ * ("The Who") keeps them.
+ *
+ * @example queryTermsOf('서울의 인구는 얼마인가?') // ['서', '서울', '인', '인구']
+ */
+export function queryTermsOf(text: string): string[] {
+  const terms: string[] = []
+  forEachWord(foldText(text), (word, script) => {
+    const bare = script === HANGUL ? withoutEnding(word) : word
+    if (!STOP_WORDS.has(word) && !STOP_WORDS.has(bare)) addTerms(terms, bare, script)
+  })
+  return terms.length > 0 ? terms : termsOf(text)
+}

@@ -1,0 +1,55 @@
+/** What a character is to the word scanner. Korean, Chinese and Japanese are matched by pairs of characters. */
+export const GAP = 0
+export const LETTER = 1
+export const HANGUL = 2
+export const CJK = 3
+
+const UNFOLDED = /[^\t-~가-힣一-鿿‘’“”–—·]+/g
+const ACCENTS_AND_INVISIBLES = /[\u0300-\u036f]|[\u00ad\u200b-\u200d\u2060\ufeff]/g
+const OTHER_LETTER = /[\p{L}\p{N}\p{M}]/u
+
+const foldRun = (run: string) => run.normalize('NFKD').replace(ACCENTS_AND_INVISIBLES, '').normalize('NFC')
+
+/** Lower case, with accents dropped, Hangul composed and full-width forms made plain. Offsets are not kept. */
+export function foldText(text: string): string {
+  // Normalising is slow, so only the runs that it could change go through it.
+  return text.replace(UNFOLDED, foldRun).toLowerCase()
+}
+
+export const isDigit = (code: number) => code >= 0x30 && code <= 0x39
+
+export function scriptOf(code: number): number {
+  if (code < 0x80) return ((code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a) || isDigit(code) ? LETTER : GAP
+  if (code >= 0xac00 && code <= 0xd7a3) return HANGUL
+  if (code >= 0x3400 && code <= 0x9fff) return CJK
+  if (code >= 0x3041 && code <= 0x30ff) return code === 0x30fb ? GAP : CJK
+  if (code >= 0x2000 && code <= 0x3040) return GAP
+  // Thai and Lao are written without spaces too.
+  if (code >= 0x0e01 && code <= 0x0edf) return CJK
+  return OTHER_LETTER.test(String.fromCharCode(code)) ? LETTER : GAP
+}
+
+/** Where the word that starts at `start` ends. A word keeps to one script, and `1,000` is one word. */
+export function endOfWord(text: string, start: number, script: number): number {
+  let end = start + 1
+  for (; end < text.length; end++) {
+    const code = text.charCodeAt(end)
+    if (scriptOf(code) !== script && !(code === 0x2c && separatesThousands(text, end))) break
+  }
+  return end
+}
+
+function separatesThousands(text: string, comma: number): boolean {
+  return isDigit(text.charCodeAt(comma - 1)) && /^\d{3}(?!\d)/.test(text.slice(comma + 1, comma + 5))
+}
+
+/** Calls `visit` with each word of a folded text. */
+export function forEachWord(folded: string, visit: (word: string, script: number) => void): void {
+  for (let at = 0; at < folded.length; at++) {
+    const script = scriptOf(folded.charCodeAt(at))
+    if (script === GAP) continue
+    const end = endOfWord(folded, at, script)
+    visit(folded.slice(at, end), script)
+    at = end - 1
+  }
+}
