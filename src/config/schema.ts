@@ -53,6 +53,8 @@ const Model = z.strictObject({
   max_output_tokens: count.optional(),
   tool_calling: z.boolean().default(true),
   web_search: z.enum(['gateway', 'provider', 'always', 'off']).default('gateway'),
+  /** Sends a search that `web_search_options` declares to the provider, whatever `web_search` says. */
+  web_search_options: z.literal('provider').optional(),
   max_rounds: count.optional(),
 })
 

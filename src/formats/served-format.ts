@@ -1,0 +1,60 @@
+import type { IncomingHttpHeaders } from 'node:http'
+import type { DoornoteError } from '../conversation/error.ts'
+import type { TurnEvent, TurnResult } from '../conversation/event.ts'
+import type { JsonObject } from '../conversation/json.ts'
+import type { Format } from '../conversation/message.ts'
+import type { TurnRequest } from '../conversation/request.ts'
+import type { ServerTools } from '../conversation/tool.ts'
+import type { Keeper } from '../store/keeper.ts'
+
+/** The way back to a client: one JSON body, or server-sent events. */
+export interface ReplyChannel {
+  json(text: string): void
+  /** The first write sends the headers. Writes made in one go leave as one packet. */
+  write(frames: string): void
+  /** A promise while the client is behind. */
+  drained(): Promise<void> | undefined
+}
+
+export interface RequestContext {
+  requestId: string
+  headers: IncomingHttpHeaders
+  /** Seals and stored turns of the caller's key. With `store` false, what is kept stays in memory. */
+  keeper(store: boolean): Keeper
+  /** Whether the client asked to see each step of the turn. */
+  trace: boolean
+}
+
+/** Turns a turn's events into a reply. It writes nothing before its first event, so an early failure keeps its status. */
+export interface ReplyWriter {
+  emit(event: TurnEvent): void
+  /** Writes something that the format's clients take as a sign of life. */
+  keepAlive(): void
+  /** Keeps what later turns need, then writes the stream's end or the whole body. */
+  finish(result: TurnResult): Promise<void>
+  /** Ends a stream that has begun with the format's own error. */
+  fail(error: DoornoteError): void
+}
+
+/** A request whose outline has been checked. Its history is converted only if it cannot pass through. */
+export interface ServedRequest {
+  readonly model: string
+  readonly stream: boolean
+  readonly serverTools: ServerTools
+  /** Set when the search was declared by Chat Completions' `web_search_options`. */
+  readonly byOptions?: boolean
+  /** False when it holds a seal or an id of ours, or anything else that only we can resolve. */
+  readonly passable: boolean
+  /** Headers that go on to an upstream of the same format. */
+  readonly headers?: Record<string, string>
+  read(): Promise<TurnRequest>
+  writer(channel: ReplyChannel): ReplyWriter
+}
+
+/** A wire format in which we are the server. */
+export interface ServedFormat {
+  readonly name: Format
+  /** Fails with `invalid_request`, naming the field. `body` no longer holds our own `doornote` options. */
+  open(body: JsonObject, context: RequestContext): ServedRequest
+  errorBody(error: DoornoteError, requestId: string): JsonObject
+}
