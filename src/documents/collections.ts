@@ -1,0 +1,17 @@
+import type { SearchResult } from '../search/engine.ts'
+
+/** `url` names the document and the place in it, `title` gives its path and heading or page, and `snippet` is verbatim. */
+export interface DocumentResult extends SearchResult {
+  collection: string
+}
+
+/** The private collections: indexed files, and those that live in another search engine. */
+export interface Collections {
+  names(): Promise<string[]>
+  /** Best first. A collection that does not exist fails with `not_found`. Who may read what is decided above this. */
+  search(
+    query: string,
+    options: { collections: readonly string[]; count: number; signal?: AbortSignal | undefined },
+  ): Promise<DocumentResult[]>
+  close(): Promise<void>
+}
