@@ -1,6 +1,6 @@
 // Builds dist/. `node scripts/build.mjs STEP...` runs only the named steps, and leaves the rest of dist/ in place.
 import { execFileSync } from 'node:child_process'
-import { existsSync, readdirSync, rmSync } from 'node:fs'
+import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'esbuild'
 
@@ -30,6 +30,8 @@ const entries = ['index', 'cli/main', 'adapters/openai', 'adapters/anthropic', '
 
 const steps = {
   workers: () => bundle(sources(/\.worker\.ts$/)),
+  // Without these, Korean, Chinese and Japanese PDFs read as empty. The folder holds their licence too.
+  cmaps: () => cpSync('node_modules/pdfjs-dist/cmaps', 'dist/cmaps', { recursive: true }),
   code: () => bundle(entries.map((name) => `src/${name}.ts`).filter(existsSync)),
   types: () => execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' }),
 }

@@ -12,11 +12,11 @@ const HOST = /^([a-z0-9_-]+\.)*[a-z0-9_-]+$/
 function parse(entry: string): Pattern {
   const slash = entry.includes('/') ? entry.indexOf('/') : entry.length
   const path = new URL(`http://host${entry.slice(slash)}`).pathname
-  return { host: domainToASCII(entry.slice(0, slash)).replace(/\.$/, ''), pieces: comparable(path).split('*') }
+  return { host: domainToASCII(entry.slice(0, slash)).replace(/\.$/, ''), pieces: comparablePath(path).split('*') }
 }
 
 /** Servers read `/%61` and `/a` alike, so a rule must too. */
-function comparable(path: string): string {
+export function comparablePath(path: string): string {
   return path.replace(/%[0-9a-f]{2}/gi, (code) => {
     const character = String.fromCharCode(Number.parseInt(code.slice(1), 16))
     return /[\w.~-]/.test(character) ? character : code.toUpperCase()
@@ -32,7 +32,8 @@ export function domainEntryFault(entry: string): string | undefined {
   return undefined
 }
 
-function matchesPath(path: string, [first = '', ...rest]: string[]): boolean {
+/** Whether `path` starts with a pattern, given as the pieces between its `*`s. It never backtracks. */
+export function matchesPath(path: string, [first = '', ...rest]: string[]): boolean {
   if (!path.startsWith(first)) return false
   let at = first.length
   for (const piece of rest) {
@@ -55,7 +56,7 @@ export function domainFilter(rules: readonly (DomainRule | undefined)[]): (url: 
     if (!URL.canParse(url)) return false
     const { hostname, pathname } = new URL(url)
     const host = hostname.replace(/\.+$/, '')
-    const path = comparable(pathname)
+    const path = comparablePath(pathname)
     const matches = (pattern: Pattern) =>
       (host === pattern.host || host.endsWith(`.${pattern.host}`)) && matchesPath(path, pattern.pieces)
     return parsed.every(({ allowed, blocked }) => (allowed?.some(matches) ?? true) && !blocked?.some(matches))

@@ -22,7 +22,7 @@ export interface HttpReply {
   text(maxBytes?: number): Promise<string>
 }
 
-/** For addresses that the operator chose: models and engines. It follows no redirect. Pages go through `src/fetch/`. */
+/** It follows no redirect and guards no address, which suits models and engines. Pages go through `src/fetch/`. */
 export interface HttpClient {
   /** The caller must read the body, with `each` or `text`. */
   request(request: HttpRequest): Promise<HttpReply>
@@ -30,12 +30,16 @@ export interface HttpClient {
 }
 
 const MAX_REPLY_BYTES = 64 * 1024 * 1024
-const CONNECT_TIMEOUT_MS = 10_000
+export const CONNECT_TIMEOUT_MS = 10_000
 
 export type Environment = Readonly<Record<string, string | undefined>>
 
-export function createHttpClient(env: Environment): HttpClient {
-  const options = { connectTimeout: CONNECT_TIMEOUT_MS, autoSelectFamily: true }
+/** `tuning.connect` opens every socket that does not go to a proxy. */
+export function createHttpClient(
+  env: Environment,
+  tuning?: Pick<Agent.Options, 'connect' | 'maxHeaderSize'>,
+): HttpClient {
+  const options = { connectTimeout: CONNECT_TIMEOUT_MS, autoSelectFamily: true, ...tuning }
   const direct = new Agent(options)
   const httpProxy = env.http_proxy || env.HTTP_PROXY || ''
   const httpsProxy = env.https_proxy || env.HTTPS_PROXY || ''
