@@ -1,0 +1,28 @@
+const FINISHED = new Error('the work has finished')
+
+/**
+ * Gives `work` a signal that aborts with `signal`, or with `late()` after `ms`. The result does not wait for work that
+ * ignores it. The signal also aborts at the end, which closes whatever the work left open.
+ */
+export function withDeadline<T>(
+  { ms, signal, late }: { ms: number; signal: AbortSignal | undefined; late: () => Error },
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted()
+    const controller = new AbortController()
+    const end = (reason: unknown) => {
+      clearTimeout(timer)
+      signal?.removeEventListener('abort', onAbort)
+      reject(reason)
+      controller.abort(reason)
+    }
+    const onAbort = () => end(signal?.reason)
+    const timer = setTimeout(() => end(late()), ms)
+    signal?.addEventListener('abort', onAbort)
+    work(controller.signal).then((value) => {
+      resolve(value)
+      end(FINISHED)
+    }, end)
+  })
+}

@@ -1,0 +1,79 @@
+import type { Transform } from 'node:stream'
+import { constants, createBrotliDecompress, createUnzip } from 'node:zlib'
+import { DoornoteError, messageOf } from '../conversation/error.ts'
+import type { HttpReply } from '../platform/http-client.ts'
+
+export interface Body {
+  pieces: Buffer[]
+  /** There was more than the limit. */
+  cut: boolean
+}
+
+const FULL = new Error('the body has reached its limit')
+const MAX_DISCARDED_BYTES = 64 * 1024
+const chunkSize = 64 * 1024
+
+// The flush mode lets a stream that lacks its end be read as far as it goes, as browsers do.
+const unzip = () => createUnzip({ chunkSize, finishFlush: constants.Z_SYNC_FLUSH })
+const unbrotli = () => createBrotliDecompress({ chunkSize, finishFlush: constants.BROTLI_OPERATION_FLUSH })
+const DECOMPRESSORS = new Map<string, () => Transform>([
+  ['gzip', unzip],
+  ['x-gzip', unzip],
+  ['deflate', unzip],
+  ['br', unbrotli],
+])
+
+/** The decompressed body, up to a limit that is chosen from its first piece. Past the limit the socket is closed. */
+export async function readBody(reply: HttpReply, limitFor: (first: Buffer) => number): Promise<Body> {
+  const pieces: Buffer[] = []
+  let room: number | undefined
+  const take = (piece: Buffer) => {
+    room ??= limitFor(piece)
+    pieces.push(piece.subarray(0, room))
+    room -= piece.length
+    if (room < 0) throw FULL
+  }
+  const decompressor = DECOMPRESSORS.get(reply.header('content-encoding')?.trim().toLowerCase() ?? '')?.()
+  try {
+    await (decompressor ? decompress(reply, decompressor, take) : reply.each(take))
+    return { pieces, cut: false }
+  } catch (error) {
+    if (error === FULL) return { pieces, cut: true }
+    throw error
+  } finally {
+    decompressor?.destroy()
+  }
+}
+
+function decompress(reply: HttpReply, decompressor: Transform, take: (piece: Buffer) => void): Promise<void> {
+  return new Promise((resolve, reject) => {
+    decompressor.on('end', resolve)
+    decompressor.on('error', (error) => {
+      reject(new DoornoteError('page_unreadable', `The site's compressed reply is damaged (${messageOf(error)}).`))
+    })
+    decompressor.on('data', (piece: Buffer) => {
+      try {
+        take(piece)
+      } catch (error) {
+        reject(error)
+        decompressor.destroy()
+      }
+    })
+    reply
+      .each((piece) => new Promise((written) => decompressor.write(piece, () => written())))
+      .then(() => decompressor.end(), reject)
+  })
+}
+
+/** Reads a short body to its end, so that its socket can be used again. */
+export function discardBody(reply: HttpReply): void {
+  reply.text(MAX_DISCARDED_BYTES).catch(() => {})
+}
+
+/** The body in memory of its own, which can move to a worker. `Buffer.concat` may use the pool that all buffers share. */
+export function joinBody({ pieces }: Body): Buffer<ArrayBuffer> {
+  const bytes = Buffer.allocUnsafeSlow(pieces.reduce((size, piece) => size + piece.length, 0))
+  let at = 0
+  for (const piece of pieces) at += piece.copy(bytes, at)
+  return bytes
+}

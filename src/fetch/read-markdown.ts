@@ -1,0 +1,21 @@
+const FRONT_MATTER = /^---\r?\n([\s\S]{0,8192}?)\n---\r?\n/
+/** Code comes first, so that a heading or link inside it is passed over. An unclosed fence runs to the end. */
+const CODE = /^ {0,3}(```|~~~)[\s\S]*?(?:^ {0,3}\1|(?![\s\S]))|`[^`\n]{1,500}`/.source
+const HEADING = new RegExp(`${CODE}|^# +(.+)`, 'gm')
+const LINK = new RegExp(`${CODE}|(\\]\\(|^\\[[^^\\]\\n]{1,200}\\]: +)([^\\s()<>#][^\\s()<>]{0,2000})(?=[\\s)]|$)`, 'gm')
+
+/** A Markdown page as it was written, but with absolute links. */
+export function readMarkdown(text: string, url: string): { title: string; content: string } {
+  const content = text.replace(LINK, (match, _fence, opening: string | undefined, link: string) =>
+    opening && !URL.canParse(link) && URL.canParse(link, url) ? opening + new URL(link, url).href : match,
+  )
+  return { title: titleOf(text), content }
+}
+
+function titleOf(text: string): string {
+  const [frontMatter = '', fields = ''] = FRONT_MATTER.exec(text) ?? []
+  const declared = /^title: *(.+)/m.exec(fields)?.[1]?.trim()
+  if (declared) return declared.replace(/^(["'])(.*)\1$/, '$2')
+  for (const [, , heading] of text.slice(frontMatter.length).matchAll(HEADING)) if (heading) return heading.trim()
+  return ''
+}
