@@ -1,0 +1,29 @@
+import { bearer, type Endpoint } from '../endpoint.ts'
+import type { Dialect, EngineSettings } from '../engine-types.ts'
+import { clipQuery, countryName, wholeList } from '../query-syntax.ts'
+import { readResults } from '../read-results.ts'
+
+/** Tavily takes a country by its English name, and refuses one that it spells otherwise. These are beyond doubt. */
+const COUNTRIES = 'AR AT AU BE BR CA CH CN DE DK ES FI FR GB ID IN IT JP KR MX NL NO NZ PL PT SE SG TH TW US VN'.split(
+  ' ',
+)
+
+/** Tavily, with a key or keyless. */
+export function dialect(endpoint: Endpoint, { api_key, params }: EngineSettings): Dialect {
+  const headers = api_key ? bearer(api_key) : { 'x-tavily-access-mode': 'keyless' }
+  const takesCountry = (params?.topic ?? 'general') === 'general'
+  return {
+    async search(query, { count, recency, country = '', domains, signal }) {
+      const fields = {
+        query: clipQuery(query, 400),
+        max_results: Math.min(count, 20),
+        time_range: recency,
+        country: takesCountry && COUNTRIES.includes(country) ? countryName(country)?.toLowerCase() : undefined,
+        include_domains: wholeList(domains?.allowed, 300),
+        exclude_domains: domains?.blocked?.slice(0, 150),
+      }
+      const reply = await endpoint.json({ method: 'POST', fields, headers, signal })
+      return readResults(reply.results, (row) => ({ ...row, snippet: row.content, date: row.published_date }))
+    },
+  }
+}
