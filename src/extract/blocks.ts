@@ -1,0 +1,219 @@
+import { type Node, type Outline, squeeze } from './outline.ts'
+import { ATTRIBUTE, BLOCK, CELL, CODE, HEADING, LIST, STRONG, TEXT, UNREAD } from './tags.ts'
+import type { Visibility } from './visibility.ts'
+
+/** The unit that is kept or dropped: a paragraph, heading, list item, table row or code listing. */
+export interface Block {
+  kind: 'text' | 'row' | 'code'
+  /** The block element that it lies in; for a row, the `tr`. */
+  owner: Node
+  /** The innermost element that holds all of its text. */
+  holder: Node
+  /** Its texts, images, formulas and breaks. In a row, each cell's element stands before that cell's pieces. */
+  pieces: Node[]
+  /** Its words, as plain text. */
+  text: string
+  /** How much of the text lies in links, and how much is bold or slanted, from 0 to 1. */
+  linked: number
+  strong: number
+  slanted: number
+  links: number
+  /** Images with no text beside them, between the block before and this one. */
+  images: Node[]
+  /** For a row, its table. */
+  table: Node | undefined
+}
+
+export interface Blocks {
+  blocks: Block[]
+  /** The outermost elements that were left out, and that a script might show. */
+  collapsed: Node[]
+}
+
+/** A cell with more text or paragraphs than this lays out a page, and holds no datum. */
+const MAX_CELL_SIZE = 1200
+const MAX_CELL_BLOCKS = 12
+const LINE_NUMBERS =
+  /(?:^|\s)(?:linenos?|line-?numbers?-rows|line-?number|gutter|lnt?|hljs-ln-numbers|blob-num)(?:\s|$)/
+
+/** Cuts the visible text into blocks. Hidden elements are left out, but for those in `revealed`. */
+export function splitBlocks(outline: Outline, visibility: Visibility, revealed?: ReadonlySet<Node>): Blocks {
+  return new BlockSplitter(outline, visibility, revealed).split()
+}
+
+export const isFormula = (outline: Outline, node: Node): boolean =>
+  node.tag.name === 'math' ||
+  (node.tag.name === 'script' && outline.attribute(node, ATTRIBUTE.type).startsWith('math/tex'))
+
+class BlockSplitter {
+  private readonly outline: Outline
+  private readonly visibility: Visibility
+  private readonly revealed: ReadonlySet<Node> | undefined
+  private readonly blocks: Block[] = []
+  private readonly collapsed: Node[] = []
+  private pieces: Node[] = []
+  private images: Node[] = []
+  private owner: Node
+  /** The row or listing being read. Block elements inside it do not end the block. */
+  private whole: Node | undefined
+  private table: Node | undefined
+
+  constructor(outline: Outline, visibility: Visibility, revealed: ReadonlySet<Node> | undefined) {
+    this.outline = outline
+    this.visibility = visibility
+    this.revealed = revealed
+    this.owner = outline.root
+  }
+
+  split(): Blocks {
+    const { nodes } = this.outline
+    for (let node = nodes[1]; node; ) {
+      if (this.whole && node.index >= this.whole.end) this.flush()
+      node = nodes[this.visit(node) ? node.index + 1 : node.end]
+    }
+    this.flush()
+    return { blocks: this.blocks, collapsed: this.collapsed }
+  }
+
+  /** Returns whether to go on into the node's children. */
+  private visit(node: Node): boolean {
+    const { tag } = node
+    if (tag === TEXT) {
+      if (node.size > 0 || this.pieces.length > 0 || this.whole) this.add(node)
+      return false
+    }
+    const formula = isFormula(this.outline, node)
+    if ((tag.flags & UNREAD && !formula) || this.isLeftOut(node)) return false
+    if (formula || tag.name === 'img') this.add(node)
+    else if (tag.name === 'br') this.addBreak(node)
+    else if (tag.name === 'input' && node.block.tag.name === 'li' && !this.whole) this.addCheckbox(node)
+    else if (tag.flags & BLOCK) this.enterBlock(node)
+    return !formula
+  }
+
+  private isLeftOut(node: Node): boolean {
+    const isEmpty = node.size === 0 && node.end === node.index + 1
+    if (isEmpty && node.tag.name !== 'img' && node.tag.name !== 'xmp') return false
+    const inCode = this.whole !== undefined && this.whole.tag.name === 'pre'
+    if (inCode && node.tag.name === 'button') return true
+    if ((inCode || node.tag.flags & CELL) && this.isLineNumbers(node)) return true
+    const hiding = this.visibility.hiding(node)
+    if (!hiding || this.revealed?.has(node)) return false
+    if (hiding === 'collapsed' && node.size > 0) this.collapsed.push(node)
+    return true
+  }
+
+  private isLineNumbers(node: Node): boolean {
+    return LINE_NUMBERS.test(this.outline.className(node)) && !/[^\d\s]/.test(this.outline.textInside(node))
+  }
+
+  private add(piece: Node): void {
+    if (!this.whole && piece.block !== this.owner) {
+      this.flush()
+      this.owner = piece.block
+    }
+    this.pieces.push(piece)
+  }
+
+  private addCheckbox(node: Node): void {
+    if (this.outline.attribute(node, ATTRIBUTE.type) === 'checkbox') this.add(node)
+  }
+
+  private addBreak(node: Node): void {
+    const { pieces } = this
+    const last = pieces.at(-1)
+    const before = last?.tag === TEXT && !this.outline.text(last).trim() ? pieces.at(-2) : last
+    // Many pages, Korean news above all, part their paragraphs with two breaks.
+    if (!this.whole && before?.tag.name === 'br') this.flush()
+    else if (last || this.whole) this.add(node)
+  }
+
+  private enterBlock(node: Node): void {
+    if (this.whole) {
+      this.pieces.push(node)
+      return
+    }
+    this.flush()
+    const { name } = node.tag
+    if (name === 'table') this.table = this.holdsData(node) ? node : undefined
+    if (name === 'pre' || name === 'xmp' || (name === 'tr' && this.table?.contains(node))) {
+      this.whole = node
+      this.owner = node
+      if (name === 'xmp') this.pieces.push(node)
+    }
+  }
+
+  /** Stops at the first table inside, so nested tables are not read twice. */
+  private holdsData(table: Node): boolean {
+    const { outline } = this
+    if (/^(?:presentation|none)$/.test(outline.attribute(table, ATTRIBUTE.role))) return false
+    let [rows, cells, headers, blocksInCell] = [0, 0, 0, 0]
+    let isLong = false
+    for (let at = table.index + 1; at < table.end; at++) {
+      const node = outline.nodes[at]
+      if (!node || !(node.tag.flags & BLOCK)) continue
+      const { name, flags } = node.tag
+      if (name === 'table') return false
+      if (name === 'tr') rows++
+      else if (flags & CELL) {
+        cells++
+        if (name === 'th') headers++
+        isLong ||= node.size > MAX_CELL_SIZE
+        blocksInCell = 0
+      } else if (name === 'pre' || name === 'h1' || name === 'h2') isLong = true
+      else if (!(flags & (LIST | HEADING))) isLong ||= ++blocksInCell > MAX_CELL_BLOCKS
+    }
+    return headers > 1 ? !isLong || rows > 2 : !isLong && cells > rows
+  }
+
+  private flush(): void {
+    const { pieces, owner, whole } = this
+    this.whole = undefined
+    if (pieces.length === 0) return
+    this.pieces = []
+    const kind = !whole ? 'text' : whole.tag.name === 'tr' ? 'row' : 'code'
+    let [text, linked, strong, slanted, links] = ['', 0, 0, 0, 0]
+    let first: Node | undefined
+    let last: Node | undefined
+    for (const piece of pieces) {
+      const words = this.wordsOf(piece)
+      text += words
+      if (words === ' ' || (piece.tag === TEXT && piece.size === 0)) continue
+      if (piece.link) linked += words.length
+      if (piece.link && piece.link !== last?.link) links++
+      if (piece.marks & STRONG) strong += words.length
+      else if (piece.marks & ~CODE) slanted += words.length
+      first ??= piece
+      last = piece
+    }
+    const length = text.length
+    text = squeeze(text)
+    if (!first || !last || !/[^\s\u200b-\u200f\u2060]/.test(text)) {
+      for (const piece of pieces) if (piece.tag.name === 'img') this.images.push(piece)
+      return
+    }
+    let holder = whole ?? first.parent ?? owner
+    while (holder.parent && !holder.contains(last)) holder = holder.parent
+    this.blocks.push({
+      kind,
+      owner,
+      holder,
+      pieces,
+      text,
+      linked: Math.min(1, linked / Math.min(length, text.length)),
+      strong: strong / length,
+      slanted: slanted / length,
+      links,
+      images: this.images,
+      table: kind === 'row' ? this.table : undefined,
+    })
+    this.images = []
+  }
+
+  private wordsOf(piece: Node): string {
+    if (piece.tag === TEXT) return this.outline.text(piece)
+    if (piece.tag.name === 'math')
+      return this.outline.textInside(piece) || this.outline.attribute(piece, ATTRIBUTE.alttext)
+    return piece.to > piece.from ? this.outline.source(piece) : ' '
+  }
+}

@@ -1,0 +1,66 @@
+import { type Node, type Outline, squeeze } from '../outline.ts'
+import { ATTRIBUTE, TEXT } from '../tags.ts'
+
+/** Parts of a formula nested deeper than this come out as their plain symbols. */
+export const MAX_FORMULA_DEPTH = 64
+
+/** A `<math>` element or a TeX script as `$…$`, or as `$$…$$` when it stands on a line of its own. */
+export function renderFormula(outline: Outline, node: Node): string {
+  const isScript = node.tag.name === 'script'
+  const tex = disarm(squeeze(isScript ? outline.source(node) : texOf(outline, node)))
+  const isDisplay = isScript
+    ? outline.attribute(node, ATTRIBUTE.type).includes('display')
+    : outline.attribute(node, ATTRIBUTE.display) === 'block'
+  const fence = isDisplay ? '$$' : '$'
+  return tex && fence + tex + fence
+}
+
+/** TeX cannot be escaped, but it ignores spaces, and a space keeps it from being read as a link or a tag. */
+export const disarm = (tex: string): string => tex.replace(/\](?=\()|<(?=[a-z/!?])/gi, '$& ')
+
+function texOf(outline: Outline, math: Node): string {
+  const source = outline.nodes
+    .slice(math.index, math.end)
+    .find((node) => node.tag.name === 'annotation' && /tex/i.test(outline.attribute(node, ATTRIBUTE.encoding)))
+  if (source) return outline.textInside(source)
+  return outline.attribute(math, ATTRIBUTE.alttext) || convert(outline, math, 0)
+}
+
+function convert(outline: Outline, node: Node, depth: number): string {
+  if (node.tag === TEXT) return outline.text(node).replace(/[{}$%#&]/g, '\\$&')
+  if (node.tag.name.startsWith('annotation') || node.tag.name === 'mphantom') return ''
+  if (depth > MAX_FORMULA_DEPTH) return outline.textInside(node)
+  const parts = outline
+    .children(node)
+    .filter((child) => child.tag !== TEXT || child.size > 0)
+    .map((child) => convert(outline, child, depth + 1))
+  const [first = '', second = '', third = ''] = parts
+  const base = first.length > 1 ? `{${first}}` : first
+  switch (node.tag.name) {
+    case 'mfrac':
+      return `\\frac{${first}}{${second}}`
+    case 'msqrt':
+      return `\\sqrt{${parts.join('')}}`
+    case 'mroot':
+      return `\\sqrt[${second}]{${first}}`
+    case 'msup':
+    case 'mover':
+      return `${base}^{${second}}`
+    case 'msub':
+    case 'munder':
+      return `${base}_{${second}}`
+    case 'msubsup':
+    case 'munderover':
+      return `${base}_{${second}}^{${third}}`
+    case 'mtext':
+      return `\\text{${parts.join('')}}`
+    case 'mfenced':
+      return `(${parts.join(',')})`
+    case 'mtable':
+      return `\\begin{matrix}${parts.join(' \\\\ ')}\\end{matrix}`
+    case 'mtr':
+      return parts.join(' & ')
+    default:
+      return parts.join('')
+  }
+}

@@ -1,0 +1,165 @@
+import { isFormula } from '../blocks.ts'
+import { type Node, type Outline, squeeze } from '../outline.ts'
+import { ATTRIBUTE, CODE, EMPHASIS, STRONG, STRUCK, SUBSCRIPT, SUPERSCRIPT, TEXT } from '../tags.ts'
+import { dropInvisible, escapeLabel, escapeText, fenceFor } from './escape.ts'
+import { renderFormula } from './formula.ts'
+
+export interface Page {
+  outline: Outline
+  /** What relative addresses are relative to. */
+  base: string | undefined
+}
+
+/** A longer address is dropped and its text kept: it is repeated for every block that its link is wrapped around. */
+export const MAX_URL_LENGTH = 2048
+
+/** Text in one style and one link. `markdown` is set on what is not text: an image, a formula or a break. */
+interface Run {
+  text: string
+  markdown: string | undefined
+  marks: number
+  link: Node | undefined
+}
+
+const WRAPPERS: [mark: number, open: string, close: string][] = [
+  [STRONG, '**', '**'],
+  [EMPHASIS, '*', '*'],
+  [STRUCK, '~~', '~~'],
+  [SUPERSCRIPT, '<sup>', '</sup>'],
+  [SUBSCRIPT, '<sub>', '</sub>'],
+]
+const WORDY = /[\p{L}\p{N}]/u
+const PERMALINK = /^(?:[\s#¶§↩︎↑^]|🔗)*$/u
+
+/** Renders pieces as one paragraph, with `\n` for each break. `ignoredMarks` are styles that its place implies. */
+export function renderInline(page: Page, pieces: Node[], ignoredMarks = 0): string {
+  const runs = toRuns(page, pieces, ignoredMarks)
+  const markdown = grouped(
+    runs,
+    (run) => run.link,
+    (group, link) => (link ? renderLink(page, link, group) : renderMarks(group, 0)),
+  )
+  return markdown
+    .replace(/ {2,}/g, ' ')
+    .replace(/ ?\n[\n ]*/g, '\n')
+    .trim()
+}
+
+export function renderImage(page: Page, image: Node): string {
+  const { outline } = page
+  const alt = squeeze(dropInvisible(outline.attribute(image, ATTRIBUTE.alt)))
+  if (!alt || /^[01](?:px)?$/.test(outline.attribute(image, ATTRIBUTE.width))) return ''
+  if (!WORDY.test(alt)) return escapeText(alt)
+  const url = absolute(page, outline.attribute(image, ATTRIBUTE['data-src']) || outline.attribute(image, ATTRIBUTE.src))
+  return url ? `![${escapeLabel(escapeText(alt))}](${url})` : ''
+}
+
+function toRuns(page: Page, pieces: Node[], ignoredMarks: number): Run[] {
+  const { outline } = page
+  const runs: Run[] = []
+  let before: Node | undefined
+  let textBefore = ''
+  for (const piece of pieces) {
+    const { link } = piece
+    const marks = piece.marks & ~ignoredMarks
+    if (piece.tag !== TEXT) {
+      const markdown = renderAtom(page, piece)
+      runs.push({ text: '', markdown, marks: 0, link: markdown === '\n' ? undefined : link })
+      before = undefined
+      continue
+    }
+    const text = dropInvisible(outline.text(piece)).replace(/\s{2,}|[^\S ]/g, ' ')
+    const isApart = before !== undefined && standApart(before, piece, textBefore, text)
+    // A block inside a table cell ends with no piece of its own.
+    const gap = before && before.block !== piece.block ? '\n' : isApart ? ' ' : ''
+    if (gap) runs.push({ text: '', markdown: gap, marks: 0, link: before?.link === link ? link : undefined })
+    const last = runs.at(-1)
+    if (last && last.markdown === undefined && last.marks === marks && last.link === link) last.text += text
+    else runs.push({ text, markdown: undefined, marks, link })
+    before = piece
+    textBefore = text
+  }
+  return runs
+}
+
+/** Neighbouring elements such as `<span>Price</span><span>Free</span>` are set apart by a style sheet. */
+function standApart(left: Node, right: Node, leftText: string, rightText: string): boolean {
+  if ((left.marks | right.marks) & (CODE | SUPERSCRIPT | SUBSCRIPT)) return false
+  if (!left.parent || !right.parent || left.parent.contains(right) || right.parent.contains(left)) return false
+  const seam = leftText.slice(-1) + rightText.charAt(0)
+  if (left.link && right.link && left.link !== right.link) return /^[\p{L}\p{N}]{2}$/u.test(seam)
+  return /^(?:[\p{Ll}\d.:!?)]\p{Lu}|\p{Ll}[\d$€£])$/u.test(seam)
+}
+
+function renderAtom(page: Page, node: Node): string {
+  if (node.tag.name === 'img') return renderImage(page, node)
+  if (node.tag.name === 'input') return page.outline.has(node, ATTRIBUTE.checked) ? '[x] ' : '[ ] '
+  return isFormula(page.outline, node) ? dropInvisible(renderFormula(page.outline, node)) : '\n'
+}
+
+function grouped<Key>(runs: Run[], keyOf: (run: Run) => Key, render: (group: Run[], key: Key) => string): string {
+  let markdown = ''
+  let start = 0
+  runs.forEach((run, at) => {
+    const next = runs[at + 1]
+    if (next && keyOf(next) === keyOf(run)) return
+    const rendered = render(runs.slice(start, at + 1), keyOf(run))
+    // An exclamation mark before a link would make an image of it.
+    markdown += rendered.startsWith('[') && runs[start - 1]?.text.endsWith('!') ? ` ${rendered}` : rendered
+    start = at + 1
+  })
+  return markdown
+}
+
+function renderLink(page: Page, link: Node, runs: Run[]): string {
+  const href = page.outline.attribute(link, ATTRIBUTE.href)
+  if (href.startsWith('#') && runs.every((run) => !run.markdown && PERMALINK.test(run.text))) return ''
+  for (const run of runs) run.marks &= ~SUPERSCRIPT
+  const label = renderMarks(runs, 0)
+  const url = absolute(page, href)
+  if (!url || label.includes('![')) return label
+  return wrap(label, (core) => `[${runs.some((run) => run.marks & CODE) ? core : escapeLabel(core)}](${url})`)
+}
+
+function renderMarks(runs: Run[], level: number): string {
+  const wrapper = WRAPPERS[level]
+  if (!wrapper || runs.every((run) => (run.marks & ~CODE) === 0)) return runs.map(renderRun).join('')
+  const [mark, open, close] = wrapper
+  return grouped(
+    runs,
+    (run) => run.marks & mark,
+    (group, isMarked) => {
+      const inner = renderMarks(group, level + 1)
+      return isMarked && WORDY.test(inner) ? wrap(inner, (core) => open + core + close) : inner
+    },
+  )
+}
+
+function renderRun({ text, markdown, marks }: Run): string {
+  if (markdown !== undefined) return markdown
+  if (!(marks & CODE)) return escapeText(text)
+  return wrap(text, (code) => {
+    const fence = fenceFor(code, 1)
+    return fence.length > 1 ? `${fence} ${code} ${fence}` : fence + code + fence
+  })
+}
+
+/** Markers must touch their text, so the white space at either end stays outside them. */
+function wrap(text: string, around: (core: string) => string): string {
+  const core = text.trim()
+  if (!core) return text
+  const start = text.length - text.trimStart().length
+  return text.slice(0, start) + around(core) + text.slice(start + core.length)
+}
+
+/** An address that is safe inside `(…)`, or nothing if it leads nowhere that a reader could go. */
+function absolute({ base }: Page, reference: string): string | undefined {
+  const trimmed = reference.trim()
+  if (!trimmed || trimmed === '#' || trimmed.length > MAX_URL_LENGTH) return undefined
+  const url = URL.parse(trimmed, base)
+  if (url ? !/^(?:https?|ftp|mailto|tel):$/.test(url.protocol) : base || trimmed.includes(':')) return undefined
+  return (url?.href ?? trimmed).replace(
+    /[\s()<>\\|`"]/g,
+    (char) => ({ '(': '%28', ')': '%29' })[char] ?? encodeURIComponent(char),
+  )
+}

@@ -1,0 +1,119 @@
+import { decodeHTML, decodeHTMLAttribute } from 'entities/decode'
+import { ATTRIBUTE, BLOCK, type Tag, TEXT } from './tags.ts'
+
+/** An element or a run of text. It holds positions in the source, so a string is made only for what is read. */
+export class Node {
+  readonly tag: Tag
+  readonly parent: Node | undefined
+  readonly index: number
+  readonly depth: number
+  /** The nearest block element, which may be this one. */
+  readonly block: Node
+  /** The inline styles in force. */
+  readonly marks: number
+  /** The index after its last descendant. */
+  end: number
+  /** The source range of a text, or of a raw element's content. */
+  from = 0
+  to = 0
+  /** Its range in `Outline.attributes`. */
+  attributesFrom = 0
+  attributesTo = 0
+  /** The `<a href>` around it, which may be this one. */
+  link: Node | undefined
+  /** The sibling element before it. */
+  previous: Node | undefined = undefined
+  /** The source length of all the text inside it, not counting runs of white space alone. */
+  size = 0
+
+  constructor(tag: Tag, parent: Node | undefined, index: number) {
+    this.tag = tag
+    this.parent = parent
+    this.index = index
+    this.depth = parent ? parent.depth + 1 : 0
+    this.block = parent && !(tag.flags & BLOCK) ? parent.block : this
+    this.marks = (parent ? parent.marks : 0) | tag.marks
+    this.end = index + 1
+    this.link = parent?.link
+  }
+
+  contains(other: Node): boolean {
+    return other.index >= this.index && other.index < this.end
+  }
+}
+
+/** A page as a flat list of nodes in source order. The first is the body, and holds all the others. */
+export class Outline {
+  readonly html: string
+  readonly root: Node
+  readonly nodes: Node[]
+  /** Three numbers an attribute: the key of its name, and the source range of its value. */
+  readonly attributes: number[] = []
+  /** Every `html`, `title`, `meta`, `link`, `base`, `script`, `style`, `frame` and `iframe`. */
+  readonly metadata: Node[] = []
+
+  constructor(html: string, root: Node) {
+    this.html = html
+    this.root = root
+    this.nodes = [root]
+  }
+
+  /** Where an attribute stands in `attributes`, or -1. */
+  find(node: Node, key: number): number {
+    for (let at = node.attributesFrom; at < node.attributesTo; at += 3) if (this.attributes[at] === key) return at
+    return -1
+  }
+
+  has(node: Node, key: number): boolean {
+    return this.find(node, key) >= 0
+  }
+
+  /** An attribute's value; empty when it is absent. */
+  attribute(node: Node, key: number): string {
+    const at = this.find(node, key)
+    if (at < 0) return ''
+    const value = this.html.slice(this.attributes[at + 1], this.attributes[at + 2])
+    return value.includes('&') ? decodeHTMLAttribute(value) : value
+  }
+
+  className(node: Node): string {
+    return this.attribute(node, ATTRIBUTE.class)
+  }
+
+  source(node: Node): string {
+    return this.html.slice(node.from, node.to)
+  }
+
+  text(node: Node): string {
+    const source = this.source(node)
+    return source.includes('&') ? decodeHTML(source) : source
+  }
+
+  /** All the text inside an element, hidden or not. */
+  textInside(element: Node): string {
+    let text = ''
+    for (let at = element.index + 1; at < element.end; at++) {
+      const node = this.nodes[at]
+      if (node?.tag === TEXT) text += this.text(node)
+    }
+    return text
+  }
+
+  children(element: Node): Node[] {
+    const children: Node[] = []
+    for (let child = this.nodes[element.index + 1]; child?.parent === element; child = this.nodes[child.end]) {
+      children.push(child)
+    }
+    return children
+  }
+
+  /** The sibling element after it, if at most one text stands between. */
+  next(element: Node): Node | undefined {
+    let node = this.nodes[element.end]
+    if (node?.tag === TEXT) node = this.nodes[node.end]
+    return node?.previous === element ? node : undefined
+  }
+}
+
+/** Runs of white space become one space, as a browser shows them. */
+export const squeeze = (text: string): string => text.replace(/\s{2,}|[^\S ]/g, ' ').trim()

@@ -1,0 +1,269 @@
+import { Tokenizer, type TokenizerCallbacks } from 'htmlparser2'
+import { Node, Outline } from './outline.ts'
+import {
+  ATTRIBUTE,
+  BLOCK,
+  CELL,
+  HEADING,
+  KNOWN_TAGS,
+  LIST,
+  METADATA,
+  nameKey,
+  RAW,
+  SCOPE,
+  TABLE_PART,
+  type Tag,
+  TEXT,
+  tagNamed,
+  UNREAD,
+  VOID,
+} from './tags.ts'
+
+const id = (name: string) => tagNamed(name).id
+const [A, BUTTON, LI, P, PRE, TABLE, TR, MATH] = [
+  id('a'),
+  id('button'),
+  id('li'),
+  id('p'),
+  id('pre'),
+  id('table'),
+  id('tr'),
+  id('math'),
+]
+const [DD, DL, DT, H1, TD, UL] = [id('dd'), id('dl'), id('dt'), id('h1'), id('td'), id('ul')]
+
+const RAW_ENDS = new Map(
+  [...KNOWN_TAGS.values()]
+    .filter((tag) => tag.flags & RAW)
+    // As in a browser, a paragraph ends a drawing that was left open.
+    .map((tag) => [tag, new RegExp(tag.name === 'svg' ? '</svg|<(?:div|p)[\\s>]' : `</${tag.name}[\\s/>]`, 'gi')]),
+)
+
+/** Tags that end each other share one stack of open elements. */
+function family(tag: Tag): number {
+  if (tag.flags & HEADING) return H1
+  if (tag.flags & CELL) return TD
+  if (tag.flags & LIST) return UL
+  return tag.id === DT ? DD : tag.id
+}
+
+/** Reads a page in one pass. The work for a tag does not depend on how deep it lies. */
+export function readOutline(html: string): Outline {
+  return new OutlineReader(html).read()
+}
+
+class OutlineReader implements TokenizerCallbacks {
+  private readonly outline: Outline
+  private readonly html: string
+  private readonly isXml: boolean
+  // Entities are decoded later, and only in the text that is read.
+  private readonly tokenizer = new Tokenizer({ decodeEntities: false }, this)
+  private readonly otherTags = new Map<number, Tag>()
+  private readonly openByFamily: Node[][] = Array.from(KNOWN_TAGS, () => [])
+  private readonly scopes: Node[] = []
+  /** Inline elements whose end tag came inside a block that is still open. They end with that block. */
+  private readonly overdue = new Set<Node>()
+  private current: Node
+  private lastClosed: Node | undefined
+  private tag = TEXT
+  private attributesFrom = 0
+  private atBlockEdge = true
+  /** Where in the page the tokenizer's input starts, and where it is to start next. */
+  private offset = 0
+  private resumeAt = 0
+
+  constructor(html: string) {
+    this.html = html
+    this.isXml = html.startsWith('<?xml')
+    this.current = new Node(tagNamed('body'), undefined, 0)
+    this.outline = new Outline(html, this.current)
+  }
+
+  read(): Outline {
+    // Scripts, styles and drawings are half of a usual page. Starting again after each saves tokenizing them.
+    while (this.resumeAt >= 0) {
+      this.offset = this.resumeAt
+      this.resumeAt = -1
+      this.tokenizer.reset()
+      this.tokenizer.write(this.html.slice(this.offset))
+    }
+    this.tokenizer.end()
+    while (this.current.parent) this.pop()
+    this.current.end = this.outline.nodes.length
+    return this.outline
+  }
+
+  ontext(start: number, end: number): void {
+    if (start >= 0) this.addText(start + this.offset, end + this.offset)
+  }
+
+  onopentagname(start: number, end: number): void {
+    this.tag = this.tagAt(start + this.offset, end + this.offset)
+    this.attributesFrom = this.outline.attributes.length
+  }
+
+  onattribname(start: number, end: number): void {
+    this.outline.attributes.push(nameKey(this.html, start + this.offset, end + this.offset), 0, 0)
+  }
+
+  onattribdata(start: number, end: number): void {
+    const { attributes } = this.outline
+    attributes[attributes.length - 2] = start + this.offset
+    attributes[attributes.length - 1] = end + this.offset
+  }
+
+  onopentagend(end: number): void {
+    this.open(end + this.offset + 1, false)
+  }
+
+  onselfclosingtag(end: number): void {
+    this.open(end + this.offset + 1, this.isXml || this.tag.name === 'svg' || this.depthOf(MATH) > 0)
+  }
+
+  onclosetag(start: number, end: number): void {
+    const tag = this.tagAt(start + this.offset, end + this.offset)
+    const element = this.openByFamily[family(tag)]?.at(-1)
+    if (!element) return
+    if (element === this.current) this.close(element)
+    else if (tag.flags & (TABLE_PART | CELL)) this.closeWithin(family(tag), tag.id === TABLE ? 0 : this.depthOf(TABLE))
+    else if (element.depth < this.scopeDepth()) return
+    else if (tag.flags & (BLOCK | SCOPE | UNREAD) || this.current.block.depth < element.depth) this.close(element)
+    else this.overdue.add(element)
+  }
+
+  /** Keeps the tokenizer from treating raw elements itself, since `skipRaw` does. */
+  isInForeignContext(): boolean {
+    return true
+  }
+
+  onattribend(): void {}
+  onattribentity(): void {}
+  oncdata(): void {}
+  oncomment(): void {}
+  ondeclaration(): void {}
+  onend(): void {}
+  onprocessinginstruction(): void {}
+  ontextentity(): void {}
+
+  private tagAt(from: number, to: number): Tag {
+    const key = nameKey(this.html, from, to)
+    let tag = KNOWN_TAGS.get(key) ?? this.otherTags.get(key)
+    if (!tag) {
+      tag = { name: this.html.slice(from, to).toLowerCase(), key, id: this.openByFamily.length, flags: 0, marks: 0 }
+      this.otherTags.set(key, tag)
+      this.openByFamily.push([])
+    }
+    return tag
+  }
+
+  private addText(from: number, to: number): void {
+    let first = from
+    while (first < to && this.html.charCodeAt(first) <= 32) first++
+    if (first === to && this.atBlockEdge && this.depthOf(PRE) === 0) return
+    const node = new Node(TEXT, this.current, this.outline.nodes.length)
+    node.from = from
+    node.to = to
+    node.size = to - first
+    this.current.size += node.size
+    this.outline.nodes.push(node)
+    this.atBlockEdge = false
+  }
+
+  private open(contentStart: number, isEmpty: boolean): void {
+    const { tag, outline } = this
+    if (tag.name === 'head') return
+    if (tag.name === 'body' || tag.name === 'html') {
+      const node = tag.name === 'body' ? outline.root : new Node(tag, undefined, 0)
+      if (node.attributesTo === node.attributesFrom) this.takeAttributes(node)
+      if (tag.name === 'html') outline.metadata.push(node)
+      return
+    }
+    this.closeImplied(tag)
+    const node = new Node(tag, this.current, outline.nodes.length)
+    this.takeAttributes(node)
+    if (this.lastClosed?.parent === this.current) node.previous = this.lastClosed
+    if (tag.id === A && outline.has(node, ATTRIBUTE.href)) node.link = node
+    outline.nodes.push(node)
+    if (tag.flags & METADATA) outline.metadata.push(node)
+    if (tag.flags & BLOCK) this.atBlockEdge = true
+    else if (tag.flags & VOID && !(tag.flags & METADATA)) this.atBlockEdge = false
+    if (isEmpty || tag.flags & (VOID | RAW)) {
+      if (!isEmpty && tag.flags & RAW) this.skipRaw(node, contentStart)
+      this.lastClosed = node
+      return
+    }
+    this.current = node
+    this.openByFamily[family(tag)]?.push(node)
+    if (tag.flags & SCOPE) this.scopes.push(node)
+  }
+
+  private takeAttributes(node: Node): void {
+    node.attributesFrom = this.attributesFrom
+    node.attributesTo = this.outline.attributes.length
+  }
+
+  private skipRaw(node: Node, from: number): void {
+    const end = RAW_ENDS.get(node.tag)
+    if (!end) return
+    end.lastIndex = from
+    node.from = from
+    node.to = end.exec(this.html)?.index ?? this.html.length
+    this.resumeAt = node.to
+    this.tokenizer.pause()
+  }
+
+  /** HTML lets many end tags be left out; the next start tag implies them. */
+  private closeImplied(tag: Tag): void {
+    if (tag.id === A || tag.id === BUTTON) this.closeWithin(tag.id, this.current.block.depth)
+    if (!(tag.flags & BLOCK) || tag.name === 'noscript') return
+    const scope = this.scopeDepth()
+    this.closeWithin(P, Math.max(scope, this.depthOf(BUTTON)))
+    if (tag.id === LI) this.closeWithin(LI, Math.max(scope, this.depthOf(UL)))
+    else if (tag.id === DD || tag.id === DT) this.closeWithin(DD, Math.max(scope, this.depthOf(DL)))
+    else if (tag.flags & HEADING && this.current.tag.flags & HEADING) this.pop()
+    else if (tag.flags & (CELL | TABLE_PART) && tag.id !== TABLE) {
+      const table = this.depthOf(TABLE)
+      if (this.scopes.at(-1)?.tag.name === 'caption') this.closeWithin(id('caption'), table)
+      this.closeWithin(TD, table)
+      if (tag.flags & CELL) return
+      this.closeWithin(TR, table)
+      if (tag.id !== TR && this.current.tag.flags & TABLE_PART && this.current.depth > table) this.pop()
+    }
+  }
+
+  private depthOf(familyId: number): number {
+    const open = this.openByFamily[familyId]
+    return open?.length ? (open[open.length - 1]?.depth ?? 0) : 0
+  }
+
+  private scopeDepth(): number {
+    return this.scopes.at(-1)?.depth ?? 0
+  }
+
+  /** Closes the innermost open element of a family, if it lies deeper than `depth`. */
+  private closeWithin(familyId: number, depth: number): void {
+    const target = this.depthOf(familyId)
+    if (target > depth) this.closeDownTo(target)
+  }
+
+  private close(element: Node): void {
+    this.closeDownTo(element.depth)
+  }
+
+  private closeDownTo(depth: number): void {
+    while (this.current.depth >= depth) this.pop()
+    while (this.overdue.size > 0 && this.overdue.delete(this.current)) this.pop()
+  }
+
+  private pop(): void {
+    const node = this.current
+    if (!node.parent) return
+    node.end = this.outline.nodes.length
+    node.parent.size += node.size
+    this.openByFamily[family(node.tag)]?.pop()
+    if (node.tag.flags & SCOPE) this.scopes.pop()
+    if (node.tag.flags & BLOCK) this.atBlockEdge = true
+    this.lastClosed = node
+    this.current = node.parent
+  }
+}

@@ -1,0 +1,165 @@
+import { compact, type Hiding, type HidingRule, hidingOf, StyleSheet } from './hiding-styles.ts'
+import type { Node, Outline } from './outline.ts'
+import { ATTRIBUTE, extendKey, nameKey } from './tags.ts'
+
+const conventions = (hiding: Hiding, names: string) => names.split(' ').map((name) => [nameKey(name), hiding] as const)
+
+/** Classes that hide by wide convention. Their rules are in style sheets that are never fetched. */
+const HIDING_CLASSES = new Map([
+  ...conventions('collapsed', 'hidden hide d-none is-hidden u-hidden invisible display-none'),
+  ...conventions('masked', 'sr-only sronly visually-hidden visuallyhidden u-visually-hidden screen-reader-text'),
+  ...conventions('masked', 'screen-reader-only screenreader-only element-invisible offscreen off-screen show-for-sr'),
+  ...conventions('masked', 'assistive-text blind screen_out sound_only'),
+])
+const SHOWN_WHEN_WIDE = /(?:^|\s)(?:(?:sm|md|lg|xl|2xl):(?:block|flex|grid|inline|table|visible|not-sr)|d-\w\w-[bfgit])/
+const INK = /(?:^|;)color:([^;!]+)/
+const PAPER = /(?:^|;)background(?:-color)?:([^;!]+)/
+/** How many ancestors or descendants are searched for a background or a font size. */
+const NEARBY = 24
+
+const { class: CLASS, id: ID, style: STYLE, hidden: HIDDEN, color: COLOR } = ATTRIBUTE
+const ARIA_HIDDEN = ATTRIBUTE['aria-hidden']
+
+/** Tells which elements a reader cannot see, as far as the markup and the page's own style sheets say. */
+export class Visibility {
+  private readonly outline: Outline
+  private readonly sheet: StyleSheet
+  private controlled: Set<string> | undefined
+  private styledElsewhere: boolean | undefined
+
+  constructor(outline: Outline) {
+    this.outline = outline
+    this.sheet = new StyleSheet(outline)
+  }
+
+  hiding(element: Node): Hiding | undefined {
+    const { name } = element.tag
+    if (name === 'noscript') return 'collapsed'
+    if (name === 'template') return this.outline.has(element, ATTRIBUTE.shadowrootmode) ? undefined : 'masked'
+    if (name === 'dialog' && !this.outline.has(element, ATTRIBUTE.open)) return 'masked'
+    if (element.attributesFrom === element.attributesTo) return undefined
+    const hiding = this.fromEyes(element)
+    if (hiding) return this.isFormulaTwin(element) || this.opensOnClick(element) ? undefined : hiding
+    return this.isAriaHidden(element) && !this.isSeenTwin(element) ? 'collapsed' : undefined
+  }
+
+  private fromEyes(element: Node): Hiding | undefined {
+    const { attributes } = this.outline
+    for (let at = element.attributesFrom; at < element.attributesTo; at += 3) {
+      const key = attributes[at]
+      const from = attributes[at + 1] ?? 0
+      const to = attributes[at + 2] ?? 0
+      let hiding: Hiding | undefined
+      if (key === CLASS) hiding = this.byClasses(element, from, to)
+      else if (key === STYLE) hiding = this.byStyle(element)
+      else if (key === HIDDEN) hiding = 'collapsed'
+      else if (key === COLOR) hiding = this.byColor(element, this.outline.attribute(element, COLOR))
+      else if (key === ID && this.sheet.byId.size > 0) {
+        hiding = this.byRule(element, this.sheet.byId.get(nameKey(this.outline.html, from, to)))
+      }
+      if (hiding) return hiding
+    }
+    return undefined
+  }
+
+  private byClasses(element: Node, from: number, to: number): Hiding | undefined {
+    const { html } = this.outline
+    let key = 0
+    for (let at = from; at <= to; at++) {
+      const code = at < to ? html.charCodeAt(at) : 32
+      if (code > 32) key = extendKey(key, code)
+      else if (key !== 0) {
+        const hiding = HIDING_CLASSES.get(key) ?? this.byRule(element, this.sheet.byClass.get(key))
+        if (hiding) return SHOWN_WHEN_WIDE.test(html.slice(from, to)) ? undefined : hiding
+        key = 0
+      }
+    }
+    return undefined
+  }
+
+  private byRule(element: Node, rule: HidingRule | undefined): Hiding | undefined {
+    if (!rule || (rule.tagName && rule.tagName !== element.tag.name) || this.sheet.isUndone(rule)) return undefined
+    if (rule.hiding === 'tiny' && this.someDescendant(element, (node) => this.outline.has(node, CLASS)))
+      return undefined
+    return /display:(?!none)/.test(this.style(element)) && rule.hiding === 'collapsed' ? undefined : rule.hiding
+  }
+
+  private byStyle(element: Node): Hiding | undefined {
+    const style = this.style(element)
+    const hiding = hidingOf(style)
+    const setsSize = (node: Node) => /font-size:[1-9]/.test(this.style(node))
+    if (hiding === 'tiny' && this.someDescendant(element, setsSize)) return undefined
+    return hiding ?? this.byColor(element, INK.exec(style)?.[1])
+  }
+
+  /** Text in the colour of its background. A style sheet could paint any background, so then only its own counts. */
+  private byColor(element: Node, ink: string | undefined): Hiding | undefined {
+    if (!ink) return undefined
+    this.styledElsewhere ??= this.outline.metadata.some(
+      (node) =>
+        (node.tag.name === 'style' && this.outline.source(node).includes('background')) ||
+        (node.tag.name === 'link' && /stylesheet/i.test(this.outline.attribute(node, ATTRIBUTE.rel))),
+    )
+    let node: Node | undefined = element
+    for (let steps = 0; node && steps < NEARBY; steps++, node = node.parent) {
+      const paper = PAPER.exec(this.style(node))?.[1] ?? this.outline.attribute(node, ATTRIBUTE.bgcolor)
+      if (paper) return colorOf(paper) === colorOf(ink) ? 'masked' : undefined
+      if (this.styledElsewhere) return undefined
+    }
+    return !node && colorOf(ink) === '#ffffff' ? 'masked' : undefined
+  }
+
+  private style(element: Node): string {
+    return compact(this.outline.attribute(element, STYLE))
+  }
+
+  private someDescendant(element: Node, test: (node: Node) => boolean): boolean {
+    return this.outline.nodes.slice(element.index + 1, Math.min(element.end, element.index + NEARBY)).some(test)
+  }
+
+  private isAriaHidden(element: Node | undefined): boolean {
+    return element !== undefined && this.outline.attribute(element, ARIA_HIDDEN) === 'true'
+  }
+
+  private holdsFormula(element: Node): boolean {
+    return this.outline.children(element).some((child) => child.tag.name === 'math' && child.size === element.size)
+  }
+
+  /** Formulas come twice: as MathML for screen readers, and drawn. The MathML is the one that can be read. */
+  private isFormulaTwin(element: Node): boolean {
+    return this.isAriaHidden(this.outline.next(element)) && this.holdsFormula(element)
+  }
+
+  /** Prices and ratings often come twice too: worded for screen readers, and as they are seen. */
+  private isSeenTwin(element: Node): boolean {
+    return [element.previous, this.outline.next(element)].some(
+      (twin) =>
+        twin !== undefined &&
+        twin.size >= element.size &&
+        twin.tag.name === 'span' &&
+        !this.outline.has(twin, STYLE) &&
+        this.fromEyes(twin) === 'masked' &&
+        !this.holdsFormula(twin),
+    )
+  }
+
+  /** A closed tab or accordion panel is there for the reader, who opens it with its button. */
+  private opensOnClick(element: Node): boolean {
+    const { outline } = this
+    const id = outline.attribute(element, ID)
+    if (!id) return false
+    this.controlled ??= new Set(
+      outline.nodes
+        .filter((node) => node.size > 0 && outline.has(node, ATTRIBUTE['aria-controls']))
+        .map((node) => outline.attribute(node, ATTRIBUTE['aria-controls'])),
+    )
+    return this.controlled.has(id)
+  }
+}
+
+function colorOf(value: string): string {
+  const color = compact(value)
+  if (color === 'white' || color === 'rgb(255,255,255)') return '#ffffff'
+  if (color === 'black' || color === 'rgb(0,0,0)') return '#000000'
+  return color.replace(/^#(\w)(\w)(\w)$/, '#$1$1$2$2$3$3')
+}
