@@ -1,0 +1,87 @@
+import { anyOf, matchesOf } from './finding.ts'
+
+/** How far from a number a word still says what it is. */
+const REACH = 48
+const CLEARING_REACH = 10
+
+interface Cue {
+  /** `other` says that the number is not personal. */
+  kind: string
+  words: RegExp
+  /** The fewest and most digits that such a number has. */
+  digits: [number, number]
+}
+
+const CUES: Cue[] = [
+  {
+    kind: 'rrn',
+    digits: [13, 13],
+    words:
+      /주민|민번|외국인 ?등록|실명|본인 ?(?:인증|확인)|신분증|\b(?:rrn|resident|jumin|alien|national id|identity)/gi,
+  },
+  { kind: 'ssn', digits: [9, 9], words: /\b(?:ssn|social security|itin)\b|사회 ?보장/gi },
+  {
+    kind: 'card',
+    digits: [12, 19],
+    words:
+      /카드|비자|아멕스|결제|\b(?:cards?|cc|ccn|visa|mastercard|maestro|amex|debit|credit|cvv|cvc|exp|charged?)\b/gi,
+  },
+  {
+    kind: 'account',
+    digits: [7, 20],
+    words: /계좌|통장|예금주|\b(?:acc(?:oun)?t|acc|a\/c|iban|routing|aba|sort code|bsb|checking|savings)(?![a-z])/gi,
+  },
+  {
+    kind: 'account',
+    digits: [9, 17],
+    words: anyOf(
+      'gi',
+      /은행|뱅크|입금|송금|이체|출금|환불|예금|적금|증권|금고|저축|더치트/,
+      /국민|신한|우리|하나|농협|기업|수협|신협|우체국|새마을|카뱅|케뱅|토스|씨티|제일|외환|축협/,
+      /\b(?:bank(?:ing)?|wired?|transfer|deposit|ach|remit\w*|payee|beneficiary|swift|chase|wells fargo|citi(?:bank)?)\b/,
+      /\b(?:kb|nh|ibk|keb|hsbc|barclays|kookmin|shinhan|woori|hana|nonghyup|kakaobank|toss)\b/,
+    ),
+  },
+  {
+    kind: 'phone',
+    digits: [7, 15],
+    words: anyOf(
+      'gi',
+      /전화|연락|휴대폰|핸드폰|폰 ?번|전번|팩스|부재중|발신|통화(?!량| ?정책)|문자(?!열)|카톡|보이스 ?피싱|(?:내|제|누구|이|모르는) 번호|☎|📞/,
+      /\b(?:(?:tele|cell)?phone|tel|ph|mobile|cell|fax|landline|hotline|sms|whatsapp|voicemail|contact)(?![a-z])/,
+      /\b(?:call(?:s|ed|er|ing|back)?|dial(?:l?ed)?|text(?:ed|ing| me| from)|texts|ring me|reach(?:ed)? (?:\w+ )?(?:at|on))\b/,
+      /\b(?:answering|messages? (?:to|from|on)|(?:my|his|her|their|whose|this|your) (?:\w+ )?number|spam)\b/,
+      /\b(?:office|desk|home|work)(?=:)|(?<=\d[- ]\(?)(?:office|home|work)\b/,
+    ),
+  },
+  {
+    kind: 'other',
+    digits: [0, Number.POSITIVE_INFINITY],
+    words: anyOf(
+      'gi',
+      /오류|에러|주문|송장|택배 ?조회|배송|바코드|품번|부품|모델|일련|시리얼|특허|출원|사업자|법인 ?등록|사건|버전|빌드|도서|상품|제품/,
+      /\b(?:isbn|issn|ean|upc|gtin|sku|nsn|p\/n|part|model|serial|order|tracking|invoice|ticket|patent|pmid|doi)\b/,
+      /\b(?:error|errno|hresult|exception|(?<!sort |area |country )code|version|build|timestamp|epoch|unix|barcode|bug)\b/,
+    ),
+  },
+]
+
+/** What the nearest telling word says that a number with this many digits is. */
+export function cuedKind(text: string, start: number, end: number, digitCount: number): string | undefined {
+  const from = Math.max(0, start - REACH)
+  const around = text.slice(from, end + REACH)
+  let nearest = Number.POSITIVE_INFINITY
+  let kind: string | undefined
+  for (const cue of CUES) {
+    if (digitCount < cue.digits[0] || digitCount > cue.digits[1]) continue
+    for (const { 0: word, index } of matchesOf(cue.words, around)) {
+      // A label stands before its value more often than after it.
+      const distance = from + index < start ? start - (from + index + word.length) : 2 * (from + index - end) + 4
+      // A word that clears a number must be right beside it: "error sending to …" clears nothing.
+      if (distance >= nearest || (cue.kind === 'other' && distance > CLEARING_REACH)) continue
+      nearest = distance
+      kind = cue.kind
+    }
+  }
+  return kind
+}

@@ -1,0 +1,134 @@
+import { passesIban } from './checksums.ts'
+import { anyOf, type Finding, findingAt, matchesOf } from './finding.ts'
+import { cuedKind } from './number-cues.ts'
+import { evidentKind, isImpersonal, likelyKind } from './number-shapes.ts'
+
+const FEWEST_DIGITS = 7
+const MOST_DIGITS = 20
+const MOST_CHUNKS = 7
+const LONGEST_NUMBER = 32
+const HINT = /\d(?:\D{0,3}\d){6}|[공영]일[공영]/
+
+const RUN = anyOf(
+  'gi',
+  // Digits inside a UUID, a hash or a DOI are passed over.
+  /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b[\da-f]{24,}\b|\b10\.\d{4,5}\/\S+/,
+  /((?:\(?\+ ?|\()?\d+(?:(?:\)[-. ]?\(?|[-. ]?\(| - |- | -|\. |[-./_]|[ \t]{1,2})\d+)*)/,
+)
+/** Numbers may stand side by side, so a run is tried from each space or slash. */
+const CHUNK = /[^\s/]+/g
+const EXTENSION = /^ ?(?:x|ext\.? ?|내선 ?)\d{1,6}/i
+const LABEL_BEFORE = /(?:^|[^a-z\d])(?:tel|phone|hp|ph|fax|no|card|acct|account|rrn|ssn)$/i
+const AMOUNT_BEFORE = /(?:[$€£¥₩]|\b(?:usd|krw|eur)) ?$|(?:^|\s)-$|\d,$/i
+const AMOUNT_AFTER =
+  /^(?:,\d{3}|%| ?(?:원(?![가-힣]{2})|만 ?원|달러|(?:won|dollars?|usd|krw|eur|bytes?|ms)\b)|[명개건년])/i
+
+const IBAN = /(?<![a-z\d])[a-z]{2}\d\d(?:[ -]?[a-z\d]{4}){2,7}(?:[ -]?[a-z\d]{1,3})?(?![a-z\d])/gi
+const SHORTEST_IBAN = 15
+const SPOKEN_PHONE = /[공영]일[공영](?:[-. ]{0,3}[공영일이삼사오육륙칠팔구\d]){8}/g
+
+interface Span {
+  start: number
+  end: number
+}
+
+const digitsOf = (number: string) => number.replace(/\D/g, '')
+
+/** A number that is the tail of a name, such as `KB5068898`, or the head of one. */
+function isInName(text: string, { start, end }: Span): boolean {
+  const before = text.slice(Math.max(0, start - 9), start)
+  const after = text.slice(end, end + 12)
+  if (/[a-z]$/i.test(before) && /\d/.test(text.charAt(start)) && !LABEL_BEFORE.test(before)) return true
+  return /^[a-z]/i.test(after) && !EXTENSION.test(after)
+}
+
+function evidentAt(text: string, span: Span): string | undefined {
+  const number = text.slice(span.start, span.end)
+  const digits = digitsOf(number)
+  if (digits.length < FEWEST_DIGITS) return undefined
+  return number === digits && isInName(text, span) ? undefined : evidentKind(number, digits)
+}
+
+function kindByContext(text: string, span: Span): string | undefined {
+  const { start, end } = span
+  const number = text.slice(start, end)
+  const digits = digitsOf(number)
+  if (digits.length < FEWEST_DIGITS || digits.length > MOST_DIGITS) return undefined
+  if (isImpersonal(number) || isInName(text, span)) return undefined
+  const before = text.slice(Math.max(0, start - 6), start)
+  if (/\b[A-Z]{2,}-$/.test(before)) return undefined
+  if (number === digits && (AMOUNT_BEFORE.test(before) || AMOUNT_AFTER.test(text.slice(end, end + 10))))
+    return undefined
+  const cued = cuedKind(text, start, end, digits.length)
+  return cued === 'other' ? undefined : (cued ?? likelyKind(number, digits))
+}
+
+/** Tries each stretch of neighbouring chunks, the longest first. Returns the rows of chunks that are left over. */
+function take(chunks: Span[], kindAt: (span: Span) => string | undefined, found: Finding[]): Span[][] {
+  const rows: Span[][] = []
+  let row: Span[] = []
+  let taken = 0
+  chunks.forEach((chunk, i) => {
+    if (chunk.start < taken) return
+    const { start } = chunk
+    for (const { end } of chunks.slice(i, i + MOST_CHUNKS).reverse()) {
+      const kind = end - start <= LONGEST_NUMBER && kindAt({ start, end })
+      if (!kind) continue
+      found.push({ kind, start, end })
+      taken = end
+      rows.push(row)
+      row = []
+      return
+    }
+    row.push(chunk)
+  })
+  return [...rows, row]
+}
+
+function findInRun(text: string, { 0: run, index }: RegExpExecArray, found: Finding[]): void {
+  const chunks = matchesOf(CHUNK, run)
+    .filter(([chunk]) => chunk !== '-')
+    .map((chunk) => {
+      const isBracketOfProse = chunk[0].startsWith('(') && !chunk[0].includes(')')
+      const start = index + chunk.index
+      return { start: start + Number(isBracketOfProse), end: start + chunk[0].replace(/[-.]$/, '').length }
+    })
+  for (const row of take(chunks, (span) => evidentAt(text, span), found)) {
+    const span = { start: row[0]?.start ?? 0, end: row.at(-1)?.end ?? 0 }
+    const kind = kindByContext(text, span)
+    if (kind) found.push({ kind, ...span })
+    else if (row.length > 1) {
+      for (const chunk of row) {
+        const kindAlone = kindByContext(text, chunk)
+        if (kindAlone) found.push({ kind: kindAlone, ...chunk })
+      }
+    }
+  }
+}
+
+/** The words after an IBAN can look like more of its groups, so it ends where the check digits hold. */
+function findIban(text: string, { 0: candidate, index: start }: RegExpExecArray): Finding[] {
+  for (let end = candidate.length; end >= SHORTEST_IBAN; end = candidate.lastIndexOf(' ', end - 1)) {
+    const iban = candidate.slice(0, end).replace(/[ -]/g, '')
+    if (iban.length < SHORTEST_IBAN || digitsOf(iban).length < 10 || /^[\da-f]{32}$/.test(iban)) break
+    if (passesIban(iban)) return [{ kind: 'account', start, end: start + end }]
+  }
+  const mistyped = candidate.replace(/(?: [a-z]+)+$/i, '')
+  const end = start + mistyped.length
+  const isCued = mistyped.length >= SHORTEST_IBAN && cuedKind(text, start, end, SHORTEST_IBAN) === 'account'
+  return isCued ? [{ kind: 'account', start, end }] : []
+}
+
+/** Phone, registration, card and account numbers: by shape and check digit, or else by the words around them. */
+export function findNumbers(text: string): Finding[] {
+  if (!HINT.test(text)) return []
+  const found = matchesOf(IBAN, text).flatMap((match) => findIban(text, match))
+  for (const match of matchesOf(SPOKEN_PHONE, text)) found.push(findingAt('phone', match))
+  for (const match of matchesOf(RUN, text))
+    if (match[1] && match[1].length >= FEWEST_DIGITS) findInRun(text, match, found)
+  for (const finding of found) {
+    if (finding.kind === 'phone')
+      finding.end += EXTENSION.exec(text.slice(finding.end, finding.end + 12))?.[0].length ?? 0
+  }
+  return found
+}
