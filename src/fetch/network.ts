@@ -4,10 +4,10 @@ import { isIP, Socket } from 'node:net'
 import { LRUCache } from 'lru-cache'
 import { buildConnector } from 'undici'
 import { DoornoteError, messageOf } from '../conversation/error.ts'
+import { withDeadline } from '../platform/deadline.ts'
 import { CONNECT_TIMEOUT_MS, createHttpClient, type Environment, type HttpReply } from '../platform/http-client.ts'
 import { type Zone, zoneOf } from './address-guard.ts'
 import { allowHostMatcher, bareHost } from './allow-hosts.ts'
-import { withDeadline } from './deadline.ts'
 import { createHostGate } from './host-gate.ts'
 
 /** Every address of a name. */
