@@ -109,7 +109,7 @@ export function createSearcher(settings: SearcherOptions): Searcher {
       results: lists.length > 1 ? mergeByRank(lists, count) : (lists[0] ?? []).map((result) => ({ ...result })),
       engine: [...new Set(answers.map(({ engine }) => engine))].join('+'),
       cached: answers.every(({ cached }) => cached),
-      retrievedAt: answers.map(({ retrievedAt }) => retrievedAt).reduce((a, b) => (a < b ? a : b)),
+      retrievedAt: answers.map(({ retrievedAt }) => retrievedAt).sort()[0] ?? '',
       masked,
     }
   }

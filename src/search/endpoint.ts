@@ -1,7 +1,7 @@
 import { unescape as percentDecode } from 'node:querystring'
 import { isObject, type JsonObject, parseObject } from '../conversation/json.ts'
 import { type HttpClient, type HttpReply, retryAfterSeconds } from '../platform/http-client.ts'
-import { EngineFailure, unrecognised } from './engine-failure.ts'
+import { type EngineFailure, statusFailure, unreachable, unrecognised } from './engine-failure.ts'
 import type { EngineSettings, EngineType } from './engine-types.ts'
 
 export const MAX_REPLY_BYTES = 8 * 1024 * 1024
@@ -63,11 +63,13 @@ export function createEndpoint(settings: EngineSettings, type: EngineType, http:
       text = await reply.text(MAX_REPLY_BYTES)
     } catch (error) {
       call.signal.throwIfAborted()
-      throw new EngineFailure(`gave no answer at ${url.origin} (${networkCause(error)})`)
+      throw unreachable(url, error)
     }
     if (reply.status < 300) return text
     const body = parseObject(text) ?? {}
-    throw call.explain?.(reply.status, body) ?? statusFailure(reply, body, type.keyless)
+    throw (
+      call.explain?.(reply.status, body) ?? statusFailure(reply.status, retryAfterSeconds(reply), body, type.keyless)
+    )
   }
 
   async function json(call: Call) {
@@ -111,31 +113,3 @@ function queryString(fields: JsonObject): string {
   }
   return pairs.join('&')
 }
-
-function networkCause(error: unknown): string {
-  if (!(error instanceof Error)) return 'unknown cause'
-  return error.message || ('code' in error ? String(error.code) : error.name)
-}
-
-/** In our own words: a service's may echo the query or the key, or tell the model to pay. */
-export function statusFailure(reply: HttpReply, body: JsonObject, keyless = false): EngineFailure {
-  const { status } = reply
-  const code = isObject(body.error) ? body.error.code : (body.tag ?? body.code)
-  const cause = typeof code === 'string' && /^[a-z]+(_[a-z]+){0,6}$/i.test(code) ? `${status} ${code}` : status
-  const wait = retryAfterSeconds(reply)
-  if (status < 400) return new EngineFailure(`answered with a redirect (${status}). Set base_url to its final address`)
-  // The paid services count by the second or the minute, and the keyless ones by the hour or the day.
-  if (status === 429)
-    return new EngineFailure(`is rate limited (${cause})`, 'limited', wait ?? (keyless ? undefined : 1))
-  if (keyless && status < 404 && status > 400) return new EngineFailure(`refused keyless access (${cause})`)
-  if (status === 401 || status === 403) return badKey(cause)
-  if ([402, 432, 433].includes(status)) return noCredit(cause)
-  if (status === 404) return new EngineFailure('has no search at that address (404). Check base_url')
-  if ([400, 413, 414, 422].includes(status)) return new EngineFailure(`refused the request (${cause})`, 'query')
-  return new EngineFailure(`failed (${cause})`, wait === undefined ? 'down' : 'limited', wait)
-}
-
-export const badKey = (cause: string | number) => new EngineFailure(`refused the key (${cause}). Check api_key`)
-
-export const noCredit = (cause: string | number) =>
-  new EngineFailure(`has no credit or quota left (${cause})`, 'limited')

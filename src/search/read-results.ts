@@ -26,32 +26,35 @@ export function textOf(value: unknown): string {
   return Array.isArray(value) ? value.filter((part) => part && typeof part === 'string').join('\n\n') : ''
 }
 
-/** The `Title:`, `URL:` and text records that MCP search tools write for a model. */
+/** A snippet may hold `---` and `Title:` lines of its own, so only a title with an address close under it counts. */
+const RECORD_START = /^(?=Title: .*\n(?:(?:Description|Snippet|Content|Author|ID): .*\n){0,3}(?:URL|Link): )/m
+const FIELD =
+  /^(?:(?<title>Title)|(?<url>URL|Link)|(?<date>Published(?: Date)?|Date)|(?<snippet>Highlights|Text|Description|Snippet|Content)|Author|ID|Score):/
+
+/** The records of `Title:`, `URL:` and text that MCP search tools write for a model. */
 export function readRecords(text: string): SearchResult[] {
-  // A snippet may hold `---` and `title:` lines of its own, so only a title with an address under it starts a record.
-  return text
-    .split(
-      /^(?=Title: .*\r?\n(?:(?:Description|Snippet|Content|Author|Published[ \w]*|ID): .*\r?\n){0,4}(?:URL|Link): )/m,
-    )
-    .flatMap((record) => {
-      const field = (name: string) => {
-        const value = new RegExp(`^(?:${name}): (.*)`, 'm').exec(record)?.[1]?.trim()
-        return value === 'N/A' ? undefined : value
-      }
-      const url = record.startsWith('Title: ') && field('URL|Link')
-      if (!url) return []
-      const date = field('Published[ \\w]*')
-      const body = record
-        .split(/^(?:Highlights|Text|Description|Snippet|Content):/m)
-        .slice(1)
-        .join('')
-      const snippet = body
-        .replace(`\nURL: ${url}`, '')
-        .trim()
-        .replace(/\n---$/, '')
-        .trim()
-      return [{ title: field('Title') ?? '', url, snippet, ...(date && { date }) }]
-    })
+  const records = text.replaceAll('\r\n', '\n').split(RECORD_START)
+  return records.filter((record) => record.startsWith('Title: ')).flatMap(readRecord)
+}
+
+function readRecord(record: string): SearchResult[] {
+  const fields: Record<string, string> = {}
+  const body: string[] = []
+  for (const line of record.split('\n')) {
+    // Past the address and the start of the text, a line that looks like a field is the page's own.
+    const field = body.length > 0 && fields.url ? null : FIELD.exec(line)
+    const name = Object.entries(field?.groups ?? {}).find(([, label]) => label)?.[0]
+    const value = field ? line.slice(field[0].length).trim() : line
+    if (!field || name === 'snippet') body.push(value)
+    else if (name && value !== 'N/A') fields[name] ??= value
+  }
+  const { title = '', url, date } = fields
+  const snippet = body
+    .join('\n')
+    .trim()
+    .replace(/(?:^|\n)---$/, '')
+    .trim()
+  return url ? [{ title, url, snippet, ...(date && { date }) }] : []
 }
 
 export const saysNoResults = (text: string) =>

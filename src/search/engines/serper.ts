@@ -1,6 +1,6 @@
-import { type Endpoint, type Explain, noCredit } from '../endpoint.ts'
+import type { Endpoint, Explain } from '../endpoint.ts'
 import type { EngineOptions } from '../engine.ts'
-import { EngineFailure } from '../engine-failure.ts'
+import { EngineFailure, noCredit } from '../engine-failure.ts'
 import type { Dialect, EngineSettings } from '../engine-types.ts'
 import { withSites } from '../query-syntax.ts'
 import { readResults, textOf } from '../read-results.ts'
