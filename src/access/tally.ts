@@ -1,0 +1,52 @@
+import type { Counters } from '../store/store.ts'
+import { USAGE_TTL_SECONDS } from './usage.ts'
+
+export const FLUSH_EVERY_MS = 1000
+
+/** Usage that no cap waits for. It is summed in memory and written in one go, so that a request touches no store. */
+export interface Tally {
+  add(counter: string, amount: number): void
+  /** Never fails: what the store does not take is kept for the next time. */
+  flush(): Promise<void>
+  close(): Promise<void>
+}
+
+export function createTally(counters: Counters): Tally {
+  let sums = new Map<string, number>()
+  let timer: NodeJS.Timeout | undefined
+  let writing = Promise.resolve()
+  let closed = false
+
+  function add(counter: string, amount: number): void {
+    if (amount === 0) return
+    sums.set(counter, (sums.get(counter) ?? 0) + amount)
+    if (!closed) timer ??= setTimeout(flush, FLUSH_EVERY_MS).unref()
+  }
+
+  async function write(): Promise<void> {
+    clearTimeout(timer)
+    timer = undefined
+    if (sums.size === 0) return
+    const changes = Array.from(sums, ([key, amount]) => ({ key, amount, ttlSeconds: USAGE_TTL_SECONDS }))
+    sums = new Map()
+    try {
+      await counters.add(changes)
+    } catch {
+      for (const { key, amount } of changes) add(key, amount)
+    }
+  }
+
+  function flush(): Promise<void> {
+    writing = writing.then(write)
+    return writing
+  }
+
+  return {
+    add,
+    flush,
+    close() {
+      closed = true
+      return flush()
+    },
+  }
+}

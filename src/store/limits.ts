@@ -1,0 +1,8 @@
+const MEGABYTE = 1024 * 1024
+
+export const CACHE_BYTES_IN_MEMORY = 64 * MEGABYTE
+export const TURN_BYTES_IN_MEMORY = 128 * MEGABYTE
+/** In SQLite or Redis. */
+export const CACHE_BYTES_IN_STORE = 256 * MEGABYTE
+/** A larger value is cached in this process only: turning it into JSON and writing it would hold up other requests. */
+export const MAX_SHARED_VALUE_BYTES = MEGABYTE / 2
