@@ -29,7 +29,7 @@ const YEAR = String.raw`(?:1[5-9]|20)\d\d`
 const MONTH = '(?:0?[1-9]|1[0-2])'
 const DAY = String.raw`(?:0?[1-9]|[12]\d|3[01])`
 const COMPACT_DATE = String.raw`(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])`
-const DATE = String.raw`(?:${YEAR}[-./] ?${MONTH}(?:[-./] ?${DAY})?|${DAY}[-./]${DAY}[-./]${YEAR}|${COMPACT_DATE}|${YEAR})`
+const DATE = `(?:${YEAR}[-./] ?${MONTH}(?:[-./] ?${DAY})?|${DAY}[-./]${DAY}[-./]${YEAR}|${COMPACT_DATE}|${YEAR})`
 const IMPERSONAL = anyOf(
   '',
   new RegExp(String.raw`^\(?${DATE}(?:\D{1,3}${DATE})*(?: \d\d?)?$`),

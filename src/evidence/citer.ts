@@ -1,0 +1,171 @@
+import type { Source } from '../conversation/source.ts'
+import { type CiterEvent, Claims } from './claims.ts'
+import { Lookahead } from './lookahead.ts'
+import { type Marker, MarkerReader } from './markers.ts'
+import { splitSentences } from './sentences.ts'
+import { followsName, SUBSCRIPT_LOOKAHEAD, subscriptVerdict } from './subscripts.ts'
+import { type Region, regionOpenedBy } from './verbatim-regions.ts'
+
+export interface Citer {
+  write(text: string): void
+  /** Gives out what was held back, and ends the last sentence. */
+  end(): void
+}
+
+/** The most white space that is held back for a marker that may follow it. */
+export const LONGEST_GAP = 32
+
+const LONGEST_STOP = 48
+const SPACE = /[ \t\u00a0\u3000]/
+const MARKER_OPENERS = '[【［〔(（<h'
+const STOPS = '.!?。！？'
+/** What may follow a full stop and still belong to its sentence. */
+const CLOSERS = `${STOPS}"'”’)]」』）*_`
+const NOTABLE = /[[【［〔(（<`~$\\{\r\n.!?。！？]|h(?:ttp|t{0,2}$)/g
+const HALF_A_PAIR = /[\ud800-\udbff]/
+
+class StreamingCiter implements Citer {
+  readonly #input = new Lookahead()
+  readonly #markers: MarkerReader
+  readonly #claims: Claims
+  #at = 0
+  #halfPair = ''
+  #region: Region | undefined
+  /** The text up to a full stop, until what follows shows whether the sentence ended there. */
+  #stop: string | undefined
+
+  constructor(sources: readonly Source[], emit: (event: CiterEvent) => void) {
+    this.#markers = new MarkerReader(this.#input, sources)
+    this.#claims = new Claims(sources, emit)
+  }
+
+  write(text: string): void {
+    const whole = this.#halfPair + text
+    this.#halfPair = HALF_A_PAIR.test(whole.slice(-1)) ? whole.slice(-1) : ''
+    this.#read(this.#halfPair ? whole.slice(0, -1) : whole)
+  }
+
+  end(): void {
+    this.#input.ended = true
+    this.#read(this.#halfPair)
+    this.#halfPair = ''
+    this.#claims.endLine()
+  }
+
+  #read(text: string): void {
+    const input = this.#input
+    input.text = input.text.slice(this.#at) + text
+    input.starved = false
+    this.#at = 0
+    while (this.#at < input.text.length && !input.starved) {
+      if (this.#region) this.#readRegion(this.#region)
+      else this.#readProse()
+    }
+    this.#claims.flush()
+  }
+
+  #take(end: number): string {
+    const text = this.#input.text.slice(this.#at, end)
+    this.#at = end
+    return text
+  }
+
+  #readRegion(region: Region): void {
+    const { text } = this.#input
+    let end = this.#at
+    while (end < text.length && region(text.charAt(end))) end++
+    if (end < text.length) this.#region = undefined
+    this.#claims.pass(this.#take(end))
+  }
+
+  /** Reads a gap and what follows it, or nothing if more text is needed to tell what that is. */
+  #readProse(): void {
+    const input = this.#input
+    const claims = this.#claims
+    const start = input.skip(this.#at, SPACE, LONGEST_GAP)
+    const next = input.peek(start)
+    if (input.starved) return
+    if (next === '' || next === '\n' || next === '\r') {
+      this.#stop = undefined
+      claims.endLine()
+      claims.pass(this.#take(start + next.length))
+      return
+    }
+    if (MARKER_OPENERS.includes(next) && (this.#readMarker(start) || input.starved)) return
+    if (this.#stop !== undefined && start === this.#at && CLOSERS.includes(next)) {
+      claims.prose(this.#take(start + 1))
+      this.#stop = (this.#stop + next).slice(-LONGEST_STOP)
+      return
+    }
+    const gap = this.#take(start)
+    this.#settleStop(gap, next)
+    claims.pass(gap)
+    if (!SPACE.test(next)) this.#readText(next)
+  }
+
+  #settleStop(gap: string, next: string): void {
+    const stop = this.#stop
+    this.#stop = undefined
+    if (stop === undefined) return
+    const before = gap ? `${stop} ` : stop
+    // Only one character of what follows is known. With a stop after it, a digit reads as more of a date: 2024. 3. 5.
+    const sample = `${before}${SPACE.test(next) ? 'A' : next}.`
+    if (splitSentences(sample).some(({ start }) => start === before.length)) this.#claims.endSentence()
+  }
+
+  #readText(first: string): void {
+    const claims = this.#claims
+    const { text } = this.#input
+    if ('`~$\\{['.includes(first)) this.#region = regionOpenedBy(first, claims.recent.slice(-1), claims.startsLine)
+    if (this.#region) {
+      claims.pass(this.#take(this.#at + 1))
+    } else if (STOPS.includes(first)) {
+      // The number of a list item or a heading ends no sentence.
+      const isNumbering = /^[\s>#*_-]*[\d.]+$/.test(claims.recent)
+      claims.prose(this.#take(this.#at + 1))
+      if (!isNumbering) this.#stop = claims.recent
+    } else {
+      NOTABLE.lastIndex = this.#at + 1
+      let end = NOTABLE.exec(text)?.index ?? text.length
+      while (SPACE.test(text.charAt(end - 1))) end--
+      claims.prose(this.#take(end))
+    }
+  }
+
+  /** Deals with the marker at an offset, if there is one. */
+  #readMarker(start: number): boolean {
+    const input = this.#input
+    const claims = this.#claims
+    const before = claims.recent + input.text.slice(this.#at, start)
+    const marker = this.#markers.read(start, before)
+    if (!marker || input.starved) return false
+    if (marker.kind === 'number' && claims.startsLine) {
+      const isAlone = /^[\r\n.]?$/.test(input.peek(input.skip(marker.end, SPACE, LONGEST_GAP)))
+      if (input.starved) return false
+      if (!isAlone || !claims.hasEarlierClaim) {
+        const isReference = /[\s:.*]/.test(input.peek(marker.end))
+        claims.announce(marker, this.#take(marker.end), isReference)
+        return true
+      }
+    }
+    const isCode = marker.kind === 'number' && input.peek(start) === '[' && this.#isSubscript(marker, before)
+    if (input.starved || isCode) return false
+    claims.marker(marker, this.#take(marker.end))
+    return true
+  }
+
+  #isSubscript(marker: Marker, before: string): boolean {
+    const input = this.#input
+    const end = followsName(before) ? input.skip(marker.end, /[^\n]/, SUBSCRIPT_LOOKAHEAD) : marker.end
+    const verdict = subscriptVerdict(before, input.text.slice(marker.end, end))
+    return verdict === 'code' || (verdict === 'unclear' && !input.starved && !this.#claims.isBackedBy(marker))
+  }
+}
+
+/**
+ * Turns one run of answer text into text and cite events as it streams. Their texts and markers, joined, are the text
+ * written. Each marker makes a cite event, and so does the end of each sentence or line that no marker ends.
+ */
+export function createCiter(sources: readonly Source[], emit: (event: CiterEvent) => void): Citer {
+  return new StreamingCiter(sources, emit)
+}

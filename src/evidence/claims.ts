@@ -1,0 +1,157 @@
+import type { CiteEvent } from '../conversation/event.ts'
+import type { Citation, Source } from '../conversation/source.ts'
+import { Attribution } from './attribution.ts'
+import type { Marker } from './markers.ts'
+
+export type CiterEvent = { type: 'text'; text: string } | CiteEvent
+
+/** Only the end of a longer claim is matched. */
+export const LONGEST_CLAIM = 2000
+/** How much of a line's start, and of the text just written, is kept to judge what comes next. */
+const CONTEXT = 48
+
+const LINE_PREFIX = /^[\s>]*(?:(?:[-*+•]|\d{1,3}[.)])\s*)?[*_]{0,2}$/
+/** A heading, a table row, HTML or a link definition: a link put at its end would damage it. */
+const TAKES_NO_LINK = /^[\s>]*(?:#{1,6}\s|\||<[a-z/!]|\[[^\]]+\]: ?<?http)/
+/** A question, a lead-in, the end of a table row, a hard line break, or the inside of a link's label. */
+const IS_NO_STATEMENT = /[?？:|\\][*_"”)]*$|\[[^\]]*$/
+const LETTER = /\p{L}/u
+
+/** The end of a growing text. Cutting only now and then keeps appending cheap. */
+const grown = (text: string, more: string, keep: number) =>
+  text.length > 2 * keep ? text.slice(-keep) + more : text + more
+
+/** Takes an answer's text, markers and ends of sentences and lines in order, and emits its events. */
+export class Claims {
+  readonly #attribution: Attribution
+  readonly #emit: (event: CiterEvent) => void
+  #unsent = ''
+  #recent = ''
+  #lineHead = ''
+  #claim = ''
+  /** What a marker cites when no words stand between it and the cite before it. */
+  #lastClaim = ''
+  #hasProse = false
+  /** Code or maths on lines of its own has passed since the last cite. */
+  #followsBlock = false
+  #sentenceIsMarked = false
+  #citedOnLine = new Set<Source>()
+  /** Named by a number that starts the line. The number stays as text, and they are cited after their words. */
+  #announced: Source[] = []
+  #isReference = false
+
+  constructor(sources: readonly Source[], emit: (event: CiterEvent) => void) {
+    this.#attribution = new Attribution(sources)
+    this.#emit = emit
+  }
+
+  /** The last characters of the line so far. */
+  get recent(): string {
+    return this.#recent.slice(-CONTEXT)
+  }
+
+  /** Nothing but a bullet or a quote mark stands on the line so far. */
+  get startsLine(): boolean {
+    return this.#lineHead.length < CONTEXT && LINE_PREFIX.test(this.#lineHead)
+  }
+
+  get hasWords(): boolean {
+    return LETTER.test(this.#words)
+  }
+
+  get hasEarlierClaim(): boolean {
+    return this.#lastClaim !== ''
+  }
+
+  get #words(): string {
+    return this.#claim.slice(-LONGEST_CLAIM)
+  }
+
+  /** White space, code or maths. */
+  pass(text: string): void {
+    this.#unsent += text
+    this.#claim = grown(this.#claim, text, LONGEST_CLAIM)
+    this.#see(text)
+  }
+
+  prose(text: string): void {
+    if (this.#followsBlock) this.#cite([], '', 'none')
+    this.#hasProse = true
+    this.pass(text)
+  }
+
+  /** Whether a source of the marker holds words of the claim so far. */
+  isBackedBy({ sources }: Marker): boolean {
+    return this.#attribution.hasQuote(this.#words, sources)
+  }
+
+  /** A number at the start of a line: of a reference (`[1] Title`), or as the subject (`[1]에 따르면`). */
+  announce({ sources }: Marker, text: string, isReference: boolean): void {
+    this.prose(text)
+    this.#claim = ''
+    this.#announced = sources
+    this.#isReference = isReference
+  }
+
+  marker({ kind, sources }: Marker, text: string): void {
+    const { hasWords } = this
+    const isRepeat = sources.every((source) => this.#citedOnLine.has(source))
+    if (isRepeat && (!hasWords || (this.#isReference && kind !== 'number'))) {
+      this.prose(text)
+      return
+    }
+    const standsAlone = !hasWords && (kind === 'number' || !this.startsLine) && !this.#isReference
+    const claim = standsAlone ? this.#lastClaim : this.#words
+    const canMove = kind === 'number' && hasWords && !this.#isReference
+    this.#cite(this.#attribution.named(claim, sources, canMove), text, kind)
+    this.#see(text)
+    for (const source of sources) this.#citedOnLine.add(source)
+    this.#announced = []
+    this.#sentenceIsMarked = true
+  }
+
+  endSentence(isEndOfLine = false): void {
+    if (this.#hasProse) this.#cite(this.#isReference && !isEndOfLine ? [] : this.#unmarkedCitations(), '', 'none')
+    this.#sentenceIsMarked = false
+  }
+
+  endLine(): void {
+    this.endSentence(true)
+    this.#followsBlock ||= this.#claim.trim() !== ''
+    this.#claim = ''
+    this.#citedOnLine.clear()
+    this.#announced = []
+    this.#isReference = false
+  }
+
+  flush(): void {
+    const text = this.#unsent
+    this.#unsent = ''
+    if (text) this.#emit({ type: 'text', text })
+  }
+
+  #unmarkedCitations(): Citation[] {
+    const claim = this.#words
+    if (this.#sentenceIsMarked || !this.hasWords) return []
+    if (TAKES_NO_LINK.test(this.#lineHead) || IS_NO_STATEMENT.test(this.recent)) return []
+    const announced = this.#announced.splice(0)
+    if (announced.length > 0) return this.#attribution.named(claim, announced, false)
+    return this.#isReference ? [] : this.#attribution.unnamed(claim)
+  }
+
+  #cite(citations: Citation[], marker: string, markerKind: CiteEvent['markerKind']): void {
+    this.flush()
+    this.#emit({ type: 'cite', citations, marker, markerKind })
+    if (this.hasWords) this.#lastClaim = this.#words
+    this.#claim = ''
+    this.#hasProse = false
+    this.#followsBlock = false
+  }
+
+  #see(text: string): void {
+    const lineStart = text.lastIndexOf('\n') + 1
+    if (lineStart > 0) this.#recent = this.#lineHead = ''
+    this.#recent = grown(this.#recent, text.slice(lineStart), CONTEXT)
+    this.#lineHead += text.slice(lineStart, lineStart + CONTEXT - this.#lineHead.length)
+  }
+}

@@ -1,0 +1,27 @@
+/**
+ * Streamed text that has not been dealt with. A read past its end sets `starved`, and whoever sees that drops what it
+ * concluded and reads again when there is more. So no conclusion depends on where the stream was cut.
+ */
+export class Lookahead {
+  text = ''
+  starved = false
+  ended = false
+
+  /** The character at an offset, or '' past the end. */
+  peek(at: number): string {
+    if (at >= this.text.length && !this.ended) this.starved = true
+    return this.text.charAt(at)
+  }
+
+  /** Where a run of characters of one class ends, at most `most` characters on. */
+  skip(from: number, characters: RegExp, most: number): number {
+    let at = from
+    while (at < from + most && characters.test(this.peek(at))) at++
+    return at
+  }
+
+  has(at: number, expected: string): boolean {
+    for (let i = 0; i < expected.length; i++) if (this.peek(at + i) !== expected.charAt(i)) return false
+    return true
+  }
+}

@@ -1,0 +1,108 @@
+import { splitSentences } from './sentences.ts'
+import { stemOf } from './terms.ts'
+import { endOfWord, foldText, HANGUL, isDigit, LETTER, scriptOf } from './words.ts'
+
+/** A source as far as matching goes. A quote never runs from one of its texts into the next. */
+export interface Quotable {
+  /** Words that hold for all of its texts, and are never quoted. */
+  title: string
+  texts: readonly string[]
+}
+
+/** A sentence of a source, a piece of a very long one, or a title (`text` is -1). */
+export interface Unit {
+  source: number
+  text: number
+  start: number
+  end: number
+  folded: string
+}
+
+export interface SupportIndex {
+  sources: readonly Quotable[]
+  /** Each source's title, then its sentences. */
+  units: Unit[]
+  /** The units that hold a term, in order. */
+  unitsWith(term: string): number[]
+}
+
+/** About 100 tokens, in letters and in Korean, Chinese or Japanese characters. */
+export const LONGEST_QUOTE = { letters: 440, dense: 170 }
+const DENSE = /[\u3041-\u9fff가-힣]{2}/
+const THOUSANDS = /(?<=\d),(?=\d{3}(?!\d))/g
+
+export const longestQuoteOf = (folded: string) => (DENSE.test(folded) ? LONGEST_QUOTE.dense : LONGEST_QUOTE.letters)
+
+export function foldForMatch(text: string): string {
+  const folded = foldText(text)
+  return folded.includes(',') ? folded.replace(THOUSANDS, '') : folded
+}
+
+/** Where to cut a sentence that is too long to quote: at a space, into pieces of about one size. */
+function cutOf(text: string, start: number, end: number, longest: number): number {
+  const even = start + Math.ceil((end - start) / Math.ceil((end - start) / longest))
+  const space = text.slice(start, even + 1).lastIndexOf(' ')
+  if (space > longest / 4) return start + space
+  return (text.codePointAt(even - 1) ?? 0) > 0xffff ? even - 1 : even
+}
+
+function addUnits(units: Unit[], source: number, text: number, content: string): void {
+  for (let { start, end } of splitSentences(content)) {
+    const folded = foldForMatch(content.slice(start, end))
+    const longest = folded.length > LONGEST_QUOTE.dense ? longestQuoteOf(folded) : LONGEST_QUOTE.dense
+    if (folded.length <= longest) {
+      units.push({ source, text, start, end, folded })
+      continue
+    }
+    while (start < end) {
+      const cut = end - start > longest ? cutOf(content, start, end, longest) : end
+      units.push({ source, text, start, end: cut, folded: foldForMatch(content.slice(start, cut)) })
+      start = content.charAt(cut) === ' ' ? cut + 1 : cut
+    }
+  }
+}
+
+/** What every word with this stem begins with: "happi" is the stem of "happy", and "hope" of "hoping". */
+const beginningOf = (stem: string) =>
+  stem.length > 3 && 'eil'.includes(stem.charAt(stem.length - 1)) ? stem.slice(0, -1) : stem
+
+function standsAt(body: string, at: number, term: string, script: number): boolean {
+  if (script !== LETTER && !(script === HANGUL && term.length === 1)) return true
+  if (at > 0 && scriptOf(body.charCodeAt(at - 1)) === script) return false
+  if (script === HANGUL) return true
+  const word = body.slice(at, endOfWord(body, at, LETTER))
+  return word === term || (!isDigit(term.charCodeAt(term.length - 1)) && stemOf(word) === term)
+}
+
+/**
+ * Indexes sources for matching. A term is looked up in the text when it is first asked for, which costs a small part of
+ * stemming every word: an answer uses few of its sources' words.
+ */
+export function indexSources(sources: readonly Quotable[]): SupportIndex {
+  const units: Unit[] = []
+  sources.forEach(({ title, texts }, source) => {
+    units.push({ source, text: -1, start: 0, end: 0, folded: foldForMatch(title) })
+    for (const [text, content] of texts.entries()) addUnits(units, source, text, content)
+  })
+  const body = units.map(({ folded }) => folded).join('\n')
+  let length = 0
+  const ends = units.map(({ folded }) => (length += folded.length + 1))
+  const known = new Map<string, number[]>()
+
+  function lookUp(term: string): number[] {
+    const script = scriptOf(term.charCodeAt(0))
+    const needle = script === LETTER ? beginningOf(term) : term
+    const found: number[] = []
+    let unit = 0
+    for (let at = body.indexOf(needle); at >= 0; at = body.indexOf(needle, at + 1)) {
+      if (!standsAt(body, at, term, script)) continue
+      while ((ends[unit] ?? length) <= at) unit++
+      found.push(unit)
+      at = (ends[unit] ?? length) - 1
+    }
+    known.set(term, found)
+    return found
+  }
+
+  return { sources, units, unitsWith: (term) => known.get(term) ?? lookUp(term) }
+}
