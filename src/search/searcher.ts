@@ -30,6 +30,8 @@ export interface SearchReply {
   retrievedAt: string
   /** The kinds of personal data that were masked. */
   masked: string[]
+  /** The answer may change within minutes, so its pages too must be fresh. */
+  timeSensitive?: boolean
 }
 
 export interface EngineHealth {
