@@ -96,7 +96,7 @@ export class Claims {
   marker({ kind, sources }: Marker, text: string): void {
     const { hasWords } = this
     const isRepeat = sources.every((source) => this.#citedOnLine.has(source))
-    if (isRepeat && (!hasWords || (this.#isReference && kind !== 'number'))) {
+    if (isRepeat && (!hasWords || this.#isReference)) {
       this.prose(text)
       return
     }
