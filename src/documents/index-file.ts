@@ -1,0 +1,51 @@
+import { createHash } from 'node:crypto'
+import { readFileSync, statSync } from 'node:fs'
+import { DoornoteError } from '../conversation/error.ts'
+import { causeOf } from './file-failure.ts'
+import type { IndexedFile, IndexWriter } from './index-writer.ts'
+import { readerOf } from './read-document.ts'
+import type { Section } from './sections.ts'
+
+export const MAX_FILE_BYTES = 200 * 1024 * 1024
+
+export type Outcome = 'added' | 'updated' | 'unchanged' | { reason: string; kept: boolean }
+
+function stampOf(path: string): string {
+  // The change time shows an edit even where a copy or an archive has put the old modification time back.
+  const { size, mtimeNs, ctimeNs } = statSync(path, { bigint: true })
+  if (size <= MAX_FILE_BYTES) return `${size}:${mtimeNs}:${ctimeNs}`
+  throw new DoornoteError('page_too_large', `It is over ${MAX_FILE_BYTES / 1024 / 1024} MB. Split it.`)
+}
+
+/**
+ * Brings one file up to date in the index. A file that cannot be opened keeps its earlier text. One that has changed
+ * into something unreadable loses it, since a citation would quote what the file no longer says.
+ */
+export async function indexFile(
+  writer: IndexWriter,
+  { path, name }: Pick<IndexedFile, 'path' | 'name'>,
+  before: IndexedFile | undefined,
+): Promise<Outcome> {
+  const same = before?.name === name ? before : undefined
+  let file: IndexedFile
+  let sections: Section[] | undefined
+  try {
+    const read = readerOf(path)
+    const stamp = stampOf(path)
+    if (same?.stamp === stamp) return 'unchanged'
+    const bytes = readFileSync(path)
+    file = { path, name, stamp, hash: createHash('sha256').update(bytes).digest('base64') }
+    if (same?.hash !== file.hash) sections = await read(bytes)
+  } catch (error) {
+    const kept = before !== undefined && error instanceof Error && 'syscall' in error
+    if (before && !kept) writer.dropFile(path)
+    return { reason: causeOf(error), kept }
+  }
+  if (!sections) {
+    writer.restamp(path, file.stamp)
+    return 'unchanged'
+  }
+  if (before) writer.dropFile(path)
+  await writer.addFile(file, sections)
+  return before ? 'updated' : 'added'
+}
