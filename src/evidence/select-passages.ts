@@ -1,51 +1,43 @@
-import { estimateTokens } from './estimate-tokens.ts'
-import { splitSentences } from './sentences.ts'
-import { queryTermsOf, termsOf } from './terms.ts'
+import { Budget, type Limits } from './passages/budget.ts'
+import { fill, type Passage } from './passages/fill.ts'
+import { matchSources, type SourceText } from './passages/matches.ts'
+import type { Network } from './passages/network.ts'
+import { readQuery } from './passages/query.ts'
+import { rankClosely, rankRoughly } from './passages/rank.ts'
+import { Repeats } from './passages/repeats.ts'
+import weights from './passages/weights.json' with { type: 'json' }
 
-export interface SourceText {
-  title: string
-  text: string
-}
+export type { Passage, SourceText }
 
-export interface Passage {
-  /** An index into the sources given. */
-  source: number
-  /** Always the source's text from `start` to `end`. */
-  text: string
-  start: number
-  end: number
-  /** A table row's header, or a line's heading. */
-  context?: string
-}
-
-export interface PassageOptions {
-  maxCharacters?: number
-  maxTokens?: number
+export interface PassageOptions extends Limits {
   /** The user's own question, beside the model's query. */
   question?: string
   /** Passages that the model has read. They and their near-duplicates are left out. */
   seen?: readonly string[]
 }
 
-/** The passages of the sources that best answer the query, best first, within the budget. */
+/** `selectPassages` with a ranker of one's own, which is how training tries one on cases that it has not seen. */
+export function selectWith(
+  network: Network,
+  query: string,
+  sources: readonly SourceText[],
+  options: PassageOptions,
+): Passage[] {
+  const asked = readQuery(query, options.question)
+  const budget = new Budget(options, query)
+  const matches = matchSources(asked, sources)
+  // The learned ranker decides what to leave out. It has no work where all fits, or where nothing matches.
+  const choosing = matches.weights.length > 0 && !budget.holds(sources)
+  const ranked = choosing ? rankClosely(asked, matches, network) : rankRoughly(matches)
+  return fill(ranked, budget, new Repeats(options.seen ?? []), matches.countIn)
+}
+
+/**
+ * The verbatim passages of the sources that best answer the query, best first, within the budget. Where nothing
+ * matches, they are the tops of the sources.
+ *
+ * @example selectPassages('price of the pro plan', [{ title, text }], { maxTokens: 500 })
+ */
 export function selectPassages(query: string, sources: readonly SourceText[], options: PassageOptions = {}): Passage[] {
-  const wanted = new Set(queryTermsOf(query))
-  const ranked = sources
-    .flatMap(({ text }, source) =>
-      splitSentences(text).map(({ start, end }) => ({ source, text: text.slice(start, end), start, end })),
-    )
-    .filter(({ text }) => !options.seen?.some((seen) => seen.includes(text)))
-    .map((passage) => ({ passage, score: new Set(termsOf(passage.text).filter((term) => wanted.has(term))).size }))
-    .sort((a, b) => b.score - a.score)
-  let characters = options.maxCharacters ?? Number.POSITIVE_INFINITY
-  let tokens = options.maxTokens ?? (options.maxCharacters === undefined ? 1500 : Number.POSITIVE_INFINITY)
-  const passages: Passage[] = []
-  for (const { passage } of ranked) {
-    const cost = estimateTokens(passage.text)
-    if (passage.text.length > characters || cost > tokens) continue
-    characters -= passage.text.length
-    tokens -= cost
-    passages.push(passage)
-  }
-  return passages
+  return selectWith(weights, query, sources, options)
 }

@@ -1,12 +1,78 @@
-export interface Span {
-  start: number
-  end: number
+import { type Block, isSpace, readBlocks, type Span } from './blocks.ts'
+import { isDigit } from './words.ts'
+
+export type { Span }
+
+const ABBREVIATIONS: ReadonlySet<string> = new Set(
+  `mr mrs ms messrs dr prof rev hon st mt ft sr jr gen gov sen rep lt col sgt capt vs v cf al approx ca dept est fig figs
+  eq ref refs vol pp ch sec inc ltd co corp bros ave blvd ph jan feb mar apr jun jul aug sep sept oct nov dec incl excl
+  misc`.split(/\s+/),
+)
+const LONGEST_WORD_BEFORE = 8
+
+const CLOSERS = `["')”’」』）*_]{0,4}`
+const FOOTNOTES = String.raw`(?:\\?\[{1,2}\^?\d{1,3}\\?\]{1,2}(?:\(\S{1,200}?\))?){0,8}`
+const STOP = new RegExp(
+  `[.!?]${CLOSERS}${FOOTNOTES}(?=\\s)|[。！？।]{1,3}${CLOSERS}${FOOTNOTES}|[다요][.!?](?=[가-힣])`,
+  'g',
+)
+const WORD_BEFORE = /[\p{L}\d]*$/u
+/** After a closing quote, these go on with a Korean sentence: `"간다."라고 말했다`. */
+const QUOTING = /^(?:이?라[고는며]|고 |하고 |며 )/
+
+/** Whether the stop at `stop` ends a sentence, given that the next word starts at `next`. */
+function endsSentence(text: string, start: number, stop: number, next: number): boolean {
+  const first = text.charCodeAt(next)
+  if (first >= 0xac00 && QUOTING.test(text.slice(next, next + 3))) return false
+  const goesOnSmall = first >= 0x61 && first <= 0x7a
+  if (text[stop] !== '.') return text.charCodeAt(stop) > 0x7f || !goesOnSmall
+  if (text.charCodeAt(stop - 1) >= 0x1100) return true
+
+  const word = WORD_BEFORE.exec(text.slice(Math.max(start, stop - LONGEST_WORD_BEFORE), stop))?.[0] ?? ''
+  if (isDigit(word.charCodeAt(0))) {
+    // A list's number, or a part of a Korean date such as `2024. 3. 5.`
+    const numbersPart = word.length <= 3 && stop - word.length === start
+    const datesPart =
+      /^\d{1,2}\./.test(text.slice(next, next + 3)) || text.slice(stop - word.length - 2, stop - word.length) === '. '
+    return !numbersPart && !datesPart && !goesOnSmall
+  }
+  if (word.length === 1 || ABBREVIATIONS.has(word.toLowerCase())) return false
+  if (isDigit(first) && /^(?:nos?|art|op)$/i.test(word)) return false
+  return !goesOnSmall || word.length > 4
 }
 
-const SENTENCE =
-  /\S.*?(?:(?<!\b(?:[A-Z]|Mrs?|Dr|St|vs|e\.g|i\.e|^\d+))[.!?]["')”’]*(?=\s+[^a-z\s])|[。！？]|(?=\s*$))/gm
+/** Calls `visit` with each sentence of a block. A heading, a table row and a piece of code stay whole. */
+export function forEachSentence(text: string, block: Block, visit: (start: number, end: number) => void): void {
+  let start = 0
+  if (block.kind === 'prose' || block.kind === 'item') {
+    const body = text.slice(block.start, block.end)
+    STOP.lastIndex = 0
+    for (let match = STOP.exec(body); match; match = STOP.exec(body)) {
+      const end = STOP.lastIndex
+      let next = end
+      while (next < body.length && isSpace(body.charCodeAt(next))) next++
+      if (next === body.length || !endsSentence(body, start, match.index, next)) continue
+      visit(block.start + start, block.start + end)
+      start = next
+      STOP.lastIndex = next
+    }
+  }
+  visit(block.start + start, block.end)
+}
 
-/** The sentences of a Markdown text, in order, without the white space around them. */
+/**
+ * The sentences of a Markdown or plain text, in order, without the white space around them. A heading, a table row
+ * and a line of code each count as one; a footnote mark stays with the sentence before it.
+ */
 export function splitSentences(text: string): Span[] {
-  return Array.from(text.matchAll(SENTENCE), (match) => ({ start: match.index, end: match.index + match[0].length }))
+  const spans: Span[] = []
+  for (const block of readBlocks(text)) {
+    if (block.kind !== 'code') forEachSentence(text, block, (start, end) => spans.push({ start, end }))
+    else {
+      for (const { index, 0: line } of text.slice(block.start, block.end).matchAll(/\S(?:.*\S)?/g)) {
+        spans.push({ start: block.start + index, end: block.start + index + line.length })
+      }
+    }
+  }
+  return spans
 }

@@ -10,6 +10,10 @@ const KOREAN = `무엇 무엇인가 무엇인가요 무엇인지 무엇입니까
 /** Words that say how a question is asked, not what it is about. */
 export const STOP_WORDS: ReadonlySet<string> = new Set(`${ENGLISH} ${KOREAN}`.split(/\s+/))
 
+/** Chinese and Japanese question words and particles, which no space sets apart. */
+export const UNSPACED_STOP_WORDS =
+  /[为為]什[么麼]|什[么麼]|怎[么麼][样樣]?|多少|如何|哪[里裡个個些]?|[请請][问問]|[的是吗嗎呢谁誰]|について|教えて|ください|[でま]すか?|とは|どこ|いつ|いくら|なぜ|[のはをがに](?![ぁ-ん])/g
+
 const ENDINGS = `은 는 이 가 을 를 의 에 와 과 도 로 만 으로 에서 에게 에는 에도 에서는 에서의 으로는 로는 으로서 로서 부터 까지 보다
 처럼 이란 란 이나 이며 이고 이다 인 인가 인가요 인지 일까 일까요 입니까 입니다 이야 였나 였나요 였는가 이었나 이었는가 한 된 할 될 하는
 되는 하고 하여 했던 하였나 했나 했나요 했는가 하였는가 하나요 하는가 하는지 되나요 되는가 되었나 되었나요 되었는가 됐나 했을까 나요 는가`

@@ -1,6 +1,6 @@
 import { stem } from 'porter2'
-import { STOP_WORDS, withoutEnding } from './stop-words.ts'
-import { foldText, forEachWord, HANGUL, isDigit, LETTER } from './words.ts'
+import { STOP_WORDS, UNSPACED_STOP_WORDS, withoutEnding } from './stop-words.ts'
+import { foldText, forEachWord, HANGUL, isDigit, isHan, LETTER } from './words.ts'
 
 /** The stem of a folded word of letters and digits. */
 export function stemOf(word: string): string {
@@ -13,13 +13,17 @@ function addTerms(terms: string[], word: string, script: number): void {
     return
   }
   // The first syllable finds a Korean noun of one syllable under any particle.
-  if (script === HANGUL || word.length === 1) terms.push(word.charAt(0))
-  for (let at = 0; at + 1 < word.length; at++) terms.push(word.slice(at, at + 2))
+  for (let at = 0; at < word.length; at++) {
+    const standsAlone = script === HANGUL ? at === 0 : word.length === 1 || isHan(word.charCodeAt(at))
+    if (standsAlone) terms.push(word.charAt(at))
+    if (at + 1 < word.length) terms.push(word.slice(at, at + 2))
+  }
 }
 
 /**
- * The index terms of a text, in order and with repeats: English stems, pairs of Chinese and Japanese characters, and
- * for a Korean word its first syllable and its pairs. A term holds only letters and digits.
+ * The index terms of a text, in order and with repeats: English stems; for a Korean word, its first syllable and its
+ * pairs of syllables; for Chinese and Japanese, pairs of characters and each Chinese character. A term holds only
+ * letters and digits.
  *
  * @example termsOf('Cafés in 서울은') // ['cafe', 'in', '서', '서울', '울은']
  */
@@ -30,14 +34,14 @@ export function termsOf(text: string): string[] {
 }
 
 /**
- * The terms to look for: those of `termsOf`, less stop words and Korean particles. A text of nothing but stop words
+ * The terms to look for: those of `termsOf`, less stop words and particles. A text of nothing but stop words
  * ("The Who") keeps them.
  *
  * @example queryTermsOf('서울의 인구는 얼마인가?') // ['서', '서울', '인', '인구']
  */
 export function queryTermsOf(text: string): string[] {
   const terms: string[] = []
-  forEachWord(foldText(text), (word, script) => {
+  forEachWord(foldText(text).replace(UNSPACED_STOP_WORDS, ' '), (word, script) => {
     const bare = script === HANGUL ? withoutEnding(word) : word
     if (!STOP_WORDS.has(word) && !STOP_WORDS.has(bare)) addTerms(terms, bare, script)
   })

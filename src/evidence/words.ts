@@ -10,18 +10,31 @@ const OTHER_LETTER = /[\p{L}\p{N}\p{M}]/u
 
 const foldRun = (run: string) => run.normalize('NFKD').replace(ACCENTS_AND_INVISIBLES, '').normalize('NFC')
 
-/** Lower case, with accents dropped, Hangul composed and full-width forms made plain. Offsets are not kept. */
-export function foldText(text: string): string {
+/** Accents dropped, Hangul composed and full-width forms made plain. Offsets are not kept. */
+export function foldForms(text: string): string {
   // Normalising is slow, so only the runs that it could change go through it.
-  return text.replace(UNFOLDED, foldRun).toLowerCase()
+  return text.replace(UNFOLDED, foldRun)
 }
+
+/** False if `foldForms` is sure to leave the text as it is. */
+export const mayFold = (text: string) => text.search(UNFOLDED) >= 0
+
+/** `foldForms`, in lower case. */
+export const foldText = (text: string) => foldForms(text).toLowerCase()
 
 export const isDigit = (code: number) => code >= 0x30 && code <= 0x39
 
+/** A Chinese character, which unlike a kana or a Thai letter can be a word by itself. */
+export const isHan = (code: number) => code >= 0x3400 && code <= 0x9fff
+
 export function scriptOf(code: number): number {
-  if (code < 0x80) return ((code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a) || isDigit(code) ? LETTER : GAP
+  if (code >= 0x80) return scriptBeyondAscii(code)
+  return ((code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a) || isDigit(code) ? LETTER : GAP
+}
+
+function scriptBeyondAscii(code: number): number {
   if (code >= 0xac00 && code <= 0xd7a3) return HANGUL
-  if (code >= 0x3400 && code <= 0x9fff) return CJK
+  if (isHan(code)) return CJK
   if (code >= 0x3041 && code <= 0x30ff) return code === 0x30fb ? GAP : CJK
   if (code >= 0x2000 && code <= 0x3040) return GAP
   // Thai and Lao are written without spaces too.
@@ -30,9 +43,9 @@ export function scriptOf(code: number): number {
 }
 
 /** Where the word that starts at `start` ends. A word keeps to one script, and `1,000` is one word. */
-export function endOfWord(text: string, start: number, script: number): number {
+export function endOfWord(text: string, start: number, script: number, limit = text.length): number {
   let end = start + 1
-  for (; end < text.length; end++) {
+  for (; end < limit; end++) {
     const code = text.charCodeAt(end)
     if (scriptOf(code) !== script && !(code === 0x2c && separatesThousands(text, end))) break
   }

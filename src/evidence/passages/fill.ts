@@ -1,0 +1,139 @@
+import type { Span } from '../blocks.ts'
+import { type Budget, NOTHING, plus, type Size } from './budget.ts'
+import { contextOf } from './context.ts'
+import type { Page } from './matches.ts'
+import { forEachPiece, middleCut } from './pieces.ts'
+import type { Candidate } from './rank.ts'
+import type { Repeats } from './repeats.ts'
+import type { Unit } from './units.ts'
+
+/** After this many units that do not fit, the budget counts as spent. */
+const MOST_MISFITS = 40
+/** A line of fewer words may mean something else under each heading. */
+const STANDALONE_WORDS = 7
+
+export interface Passage {
+  /** An index into the sources given. */
+  source: number
+  /** Always the source's text from `start` to `end`. */
+  text: string
+  start: number
+  end: number
+  /** A table row's header, or a line's heading. */
+  context?: string
+}
+
+/** Chosen units that follow one another, and so become one passage. */
+interface Run {
+  page: Page
+  first: Unit
+  last: Unit
+  size: Size
+  context: string | undefined
+  charge: Size
+  rank: number
+}
+
+/** A run keeps to one section, and to one table, so that one context holds for all of it. */
+function joins(before: Unit, after: Unit): boolean {
+  return before.section === after.section && (after.header === before.header || after.header === before.block)
+}
+
+function passageOf({ source }: Page, index: number, { start, end }: Span, context: string | undefined): Passage {
+  const passage = { source: index, text: source.text.slice(start, end), start, end }
+  return context === undefined ? passage : { ...passage, context }
+}
+
+/** The run that a unit would make with the runs that end just before it and start just after it. */
+function runWith(
+  candidate: Candidate,
+  left: Run | undefined,
+  right: Run | undefined,
+  budget: Budget,
+  rank: number,
+): Run {
+  const { page, unit } = candidate
+  const first = left?.first ?? unit
+  const added = budget.sizeOf(page.source.text, left?.last.end ?? unit.start, right?.first.start ?? unit.end)
+  const size = plus(added, plus(left?.size ?? NOTHING, right?.size ?? NOTHING))
+  const label = unit.header ?? unit.section.heading
+  const holdsLabel = first.start === label?.start
+  const context = holdsLabel
+    ? undefined
+    : (left?.context ?? contextOf(candidate) ?? (unit.header === right?.first.header ? right?.context : undefined))
+  const charge = budget.chargeFor(size, context === undefined ? undefined : budget.sizeOf(context))
+  return {
+    page,
+    first,
+    last: right?.last ?? unit,
+    size,
+    context,
+    charge,
+    rank: Math.min(rank, left?.rank ?? rank, right?.rank ?? rank),
+  }
+}
+
+/** The part of a unit that the budget can pay for: it is halved, keeping the half with more matches, until it fits. */
+function partOf(candidate: Candidate, budget: Budget, matchesIn: (text: string) => number): Passage[] {
+  const { page, unit } = candidate
+  const label = contextOf(candidate)
+  const labelSize = budget.sizeOf(label ?? '')
+  const context = budget.affords(plus(labelSize, labelSize)) ? label : undefined
+  const matches = ({ start, end }: Span) => matchesIn(page.text.slice(start, end))
+  for (let part: Span | undefined = unit; part; ) {
+    const { start, end }: Span = part
+    const size = budget.sizeOf(page.source.text, start, end)
+    if (budget.affords(budget.chargeFor(size, context === undefined ? undefined : labelSize)))
+      return [passageOf(page, unit.source, part, context)]
+    const halves: Span[] = []
+    const cut = middleCut(page.text, start, end)
+    if (cut <= start || cut >= end) break
+    for (const [from, to] of [
+      [start, cut],
+      [cut, end],
+    ] as const)
+      forEachPiece(page.text, from, to, end, (start, end) => halves.push({ start, end }))
+    part = halves.sort((a, b) => matches(b) - matches(a))[0]
+  }
+  return []
+}
+
+/** Takes units in the order given while the budget lasts, and joins neighbours. The best passage comes first. */
+export function fill(
+  ranked: readonly Candidate[],
+  budget: Budget,
+  repeats: Repeats,
+  matchesIn: (text: string) => number,
+): Passage[] {
+  const runs = new Set<Run>()
+  const runAt = new Map<Unit, Run>()
+  let misfits = 0
+  for (const [rank, candidate] of ranked.entries()) {
+    const { page, index, unit } = candidate
+    const before = index > 0 ? page.units[index - 1] : undefined
+    const after = page.units[index + 1]
+    const left = before && joins(before, unit) ? runAt.get(before) : undefined
+    const right = after && joins(unit, after) ? runAt.get(after) : undefined
+    const run = runWith(candidate, left, right, budget, rank)
+    const refund = plus(left?.charge ?? NOTHING, right?.charge ?? NOTHING)
+    const fits = budget.affords(run.charge, refund)
+    if (!fits && runs.size > 0) {
+      if (++misfits === MOST_MISFITS) break
+      continue
+    }
+    const leans = unit.kind === 'row' || unit.words < STANDALONE_WORDS
+    if (!repeats.admits(page.text.slice(unit.start, unit.end), leans ? contextOf(candidate) : undefined)) continue
+    if (!fits) return partOf(candidate, budget, matchesIn)
+
+    budget.spend(run.charge, refund)
+    if (left) runs.delete(left)
+    if (right) runs.delete(right)
+    runs.add(run)
+    runAt.set(run.first, run).set(run.last, run)
+  }
+  return [...runs]
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ page, first, last, context }) =>
+      passageOf(page, first.source, { start: first.start, end: last.end }, context),
+    )
+}

@@ -1,0 +1,130 @@
+import { hideAddresses } from './addresses.ts'
+import type { Query } from './query.ts'
+import { TermFinder } from './term-finder.ts'
+import { type Unit, unitsOf } from './units.ts'
+
+export interface SourceText {
+  title: string
+  text: string
+}
+
+/** A set of terms is the bits of one small integer, which makes unions free. The most telling terms are kept. */
+export const MAX_TERMS = 30
+/** Together, the terms that only the question has weigh at most this share of the query's. */
+const QUESTION_SHARE = 0.6
+
+/** One source, matched against a query. */
+export interface Page {
+  source: SourceText
+  /** The source's text, with its addresses hidden. */
+  text: string
+  units: Unit[]
+  title: Pick<Unit, 'terms' | 'related' | 'pairs' | 'matches' | 'words' | 'names' | 'numbers' | 'hidden'>
+  terms: number
+}
+
+export interface Matches {
+  pages: Page[]
+  /** By bit, each term's share of the query: the rarer in these sources, the greater. They sum to 1. */
+  weights: number[]
+  /** How many matches a text holds. */
+  countIn(text: string): number
+}
+
+/** The sum of the weights of a set of terms. */
+export function weightOf(terms: number, weights: readonly number[]): number {
+  let sum = 0
+  for (let left = terms; left !== 0; left &= left - 1) sum += weights[31 - Math.clz32(left & -left)] as number
+  return sum
+}
+
+export const rarity = (holders: number, all: number) => Math.log(1 + (all - holders + 0.5) / (holders + 0.5))
+
+/** Gives the best terms a bit each, and a weight. `bits` is by term, and 0 for a term that is left out. */
+function chooseTerms(query: Query, holders: readonly number[], units: number): { bits: number[]; weights: number[] } {
+  const worth = query.weights.map((weight, term) => (holders[term] ? weight * rarity(holders[term], units) : 0))
+  const worthOf = (term: number) => worth[term] ?? 0
+  const sumOf = (terms: number[]) => terms.reduce((sum, term) => sum + worthOf(term), 0)
+  const found = query.terms.map((_, term) => term).filter(worthOf)
+  const own = sumOf(found.filter((term) => term < query.ownTerms))
+  const others = found.filter((term) => term >= query.ownTerms)
+  const scale = own > 0 ? Math.min(1, (QUESTION_SHARE * own) / sumOf(others)) : 1
+  for (const term of others) worth[term] = worthOf(term) * scale
+
+  const chosen = found.sort((a, b) => worthOf(b) - worthOf(a)).slice(0, MAX_TERMS)
+  const bits = worth.map(() => 0)
+  for (const [bit, term] of chosen.entries()) bits[term] = 1 << bit
+  const total = sumOf(chosen)
+  return { bits, weights: chosen.map((term) => worthOf(term) / total) }
+}
+
+function markTerms(
+  target: Page['title'],
+  hits: readonly number[],
+  from: number,
+  to: number,
+  bits: readonly number[],
+): void {
+  for (let at = from; at < to; at += 2) {
+    const hit = hits[at] as number
+    const bit = bits[hit >> 1] as number
+    if (hit & 1) target.related |= bit
+    else target.terms |= bit
+    const step = at > from ? (hit >> 1) - ((hits[at - 2] as number) >> 1) : 0
+    const distance = at > from ? (hits[at + 1] as number) - (hits[at - 1] as number) : 1
+    if (distance > 0) target.matches++
+    if (step === 1 && distance <= 2) target.pairs |= bit
+  }
+  target.related &= ~target.terms
+}
+
+/** Splits the sources into units, and marks which of the query's terms each unit, block, section and title holds. */
+export function matchSources(query: Query, sources: readonly SourceText[]): Matches {
+  const finder = new TermFinder(query.terms)
+  const { hits } = finder
+  const holders = query.terms.map(() => 0)
+  const lastHolder = query.terms.map(() => -1)
+  const ends = [0]
+  const scan = (text: string, start: number, end: number, target: Page['title']) => {
+    const from = hits.length
+    finder.scan(text, start, end, target)
+    for (let at = from; at < hits.length; at += 2) {
+      const term = (hits[at] as number) >> 1
+      if (lastHolder[term] !== from) holders[term] = (holders[term] as number) + 1
+      lastHolder[term] = from
+    }
+    ends.push(hits.length)
+  }
+
+  const pages = sources.map((source, index): Page => {
+    const text = hideAddresses(source.text)
+    const title = { terms: 0, related: 0, pairs: 0, matches: 0, words: 0, names: 0, numbers: 0, hidden: 0 }
+    const name = hideAddresses(source.title)
+    scan(name, 0, name.length, title)
+    const units = unitsOf(text, index)
+    for (const unit of units) scan(text, unit.start, unit.end, unit)
+    return { source, text, units, title, terms: 0 }
+  })
+
+  const { bits, weights } = chooseTerms(query, holders, ends.length)
+  let scanned = 0
+  const mark = (target: Page['title']) =>
+    markTerms(target, hits, ends[scanned] as number, ends[++scanned] as number, bits)
+  for (const page of pages) {
+    mark(page.title)
+    for (const unit of page.units) {
+      mark(unit)
+      const terms = unit.terms | unit.related
+      unit.block.terms |= terms
+      unit.section.terms |= terms
+      page.terms |= terms
+    }
+    page.units = page.units.filter((unit) => unit.words > 0 || unit.hidden > 0 || unit.kind === 'code')
+  }
+  const countIn = (text: string) => {
+    const before = hits.length
+    finder.scan(text, 0, text.length, { words: 0, names: 0, numbers: 0, hidden: 0 })
+    return (hits.length - before) / 2
+  }
+  return { pages, weights, countIn }
+}

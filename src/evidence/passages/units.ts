@@ -1,0 +1,98 @@
+import { type Block, type BlockKind, readBlocks, type Span } from '../blocks.ts'
+import { forEachSentence } from '../sentences.ts'
+import { forEachPiece } from './pieces.ts'
+
+/** A longer sentence, row or piece of code is ranked in pieces. */
+export const MAX_UNIT_CHARACTERS = 420
+
+/** What is ranked: a sentence, heading, table row or piece of code, with its place in the page. */
+export class Unit implements Span {
+  readonly source: number
+  readonly start: number
+  readonly end: number
+  readonly kind: BlockKind
+  /** The block and the section that hold it. */
+  readonly block: Group
+  readonly section: Section
+  /** For a table row, the table's header. */
+  readonly header: Group | undefined
+
+  /** A bit for each query term that it holds, and for each that it holds only as a related word. */
+  terms = 0
+  related = 0
+  /** A bit for each term that comes right after the term before it in the query. */
+  pairs = 0
+  matches = 0
+  words = 0
+  /** Words with a capital, and numbers, that are not in the query: the stuff of answers. */
+  names = 0
+  numbers = 0
+  /** Characters of addresses. */
+  hidden = 0
+
+  constructor(source: number, start: number, end: number, block: Group, section: Section, header: Group | undefined) {
+    this.source = source
+    this.start = start
+    this.end = end
+    this.kind = block.kind
+    this.block = block
+    this.section = section
+    this.header = header
+  }
+}
+
+/** A block, with the query terms of all its units. */
+export interface Group extends Block {
+  terms: number
+  /** For a heading or a header, its text as a context, once that is known. */
+  context: string | undefined
+}
+
+export interface Section {
+  heading: Group | undefined
+  parent: Section | undefined
+  terms: number
+}
+
+const DELIMITER_ROW = /^\|[-:| ]*-[-:| ]*$/
+const cellsOf = (text: string, row: Span) => text.slice(row.start, row.end).split('|').length - 2
+
+/** Whether a table's first row names its columns. Without a delimiter row, it must at least have the table's shape. */
+function isHeader(text: string, first: Block, second: Block | undefined): boolean {
+  if (second?.kind !== 'row' || !/[^|\s]/.test(text.slice(first.start, first.end))) return false
+  if (DELIMITER_ROW.test(text.slice(second.start, second.end))) return true
+  const cells = cellsOf(text, first)
+  return cells > 2 && cells === cellsOf(text, second)
+}
+
+function sectionUnder(heading: Group, current: Section): Section {
+  let parent = current
+  while (parent.parent && (parent.heading?.level ?? 0) >= heading.level) parent = parent.parent
+  return { heading, parent, terms: 0 }
+}
+
+/** The units of one source, in order. */
+export function unitsOf(text: string, source: number): Unit[] {
+  const units: Unit[] = []
+  const blocks = readBlocks(text)
+  let section: Section = { heading: undefined, parent: undefined, terms: 0 }
+  let tableHeader: Group | undefined
+  let header: Group | undefined
+  let group: Group
+  const addUnit = (start: number, end: number) => units.push(new Unit(source, start, end, group, section, header))
+  const addSentence = (start: number, end: number) => forEachPiece(text, start, end, MAX_UNIT_CHARACTERS, addUnit)
+
+  for (const [index, block] of blocks.entries()) {
+    group = { start: block.start, end: block.end, kind: block.kind, level: block.level, terms: 0, context: undefined }
+    if (block.kind === 'heading') section = sectionUnder(group, section)
+    header = undefined
+    if (block.kind === 'row') {
+      const before = blocks[index - 1]
+      if (before?.kind === 'row' && text.indexOf('\n', before.end) === text.lastIndexOf('\n', block.start))
+        header = tableHeader
+      else tableHeader = isHeader(text, block, blocks[index + 1]) ? group : undefined
+    }
+    forEachSentence(text, block, addSentence)
+  }
+  return units
+}
