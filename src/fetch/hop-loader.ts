@@ -36,7 +36,7 @@ export function tooSlow(url: URL, timeoutMs: number): DoornoteError {
 }
 
 export function createHopLoader({ network, cache, ttlSeconds, timeoutMs }: LoaderOptions) {
-  const checkRobots = createRobotsCheck(network, cache, timeoutMs)
+  const checkRobots = createRobotsCheck(network, timeoutMs)
   const reader = createContentReader()
   // Spares a search's own reads from waiting on the same dead link again. A fetch that was asked for always tries.
   const failures = new LRUCache<string, DoornoteError>({ max: MAX_FAILURES, ttl: FAILURE_TTL_MS })
@@ -72,18 +72,10 @@ export function createHopLoader({ network, cache, ttlSeconds, timeoutMs }: Loade
     const key = `page ${target.zone} ${target.url.href}`
     const failure = charged === false && failures.get(key)
     if (failure) throw failure
-    let ours = false
-    try {
-      return await cache.through({ key, ttlSeconds, maxAgeSeconds, store, signal }, async (shared) => {
-        ours = true
-        await admit()
-        return attempt(key, target, shared)
-      })
-    } catch (error) {
-      // The load that we joined was stopped by another caller's budget.
-      if (!ours && error instanceof DoornoteError && error.code === 'budget_exceeded') return load(target, options)
-      throw error
-    }
+    return cache.through({ key, ttlSeconds, maxAgeSeconds, store, signal }, async (shared) => {
+      await admit()
+      return attempt(key, target, shared)
+    })
   }
 
   return { load, close: reader.close }

@@ -5,10 +5,10 @@ import { LRUCache } from 'lru-cache'
 import { buildConnector } from 'undici'
 import { DoornoteError, messageOf } from '../conversation/error.ts'
 import { withDeadline } from '../platform/deadline.ts'
+import { createGate } from '../platform/gate.ts'
 import { CONNECT_TIMEOUT_MS, createHttpClient, type Environment, type HttpReply } from '../platform/http-client.ts'
 import { type Zone, zoneOf } from './address-guard.ts'
 import { allowHostMatcher, bareHost } from './allow-hosts.ts'
-import { createHostGate } from './host-gate.ts'
 
 /** Every address of a name. */
 export type Lookup = (name: string) => Promise<LookupAddress[]>
@@ -34,6 +34,8 @@ interface NetworkOptions {
   lookup?: Lookup | undefined
 }
 
+export const MAX_REQUESTS_PER_HOST = 6
+export const MAX_WAITING_PER_HOST = 256
 const MAX_HEADER_BYTES = 64 * 1024
 const MAX_NAMES = 2000
 const NAME_TTL_MS = 30_000
@@ -43,8 +45,9 @@ const LOOKUP_BEHIND_PROXY_MS = 1000
 /** The only way from this folder to a socket. */
 export function createNetwork({ allowHosts, env, timeoutMs, lookup = allAddresses }: NetworkOptions): Network {
   const listed = allowHostMatcher(allowHosts)
-  const gate = createHostGate()
+  const gate = createGate({ maxRunning: MAX_REQUESTS_PER_HOST, maxWaiting: MAX_WAITING_PER_HOST })
   const names = new LRUCache<string, Promise<LookupAddress[]>>({ max: MAX_NAMES, ttl: NAME_TTL_MS })
+  const namesBehindProxy = new LRUCache<string, Promise<LookupAddress[]>>({ max: MAX_NAMES, ttl: NAME_TTL_MS })
   const connecting = new Set<Socket>()
   // Each zone has its own sockets, so a request that was judged public never reuses one to a private host.
   const clients = { public: clientFor('public'), private: clientFor('private') }
@@ -95,7 +98,11 @@ export function createNetwork({ allowHosts, env, timeoutMs, lookup = allAddresse
   /** A name that the proxy alone can resolve has no addresses here. */
   function resolveBehindProxy(host: string): Promise<LookupAddress[]> {
     const patience = { ms: LOOKUP_BEHIND_PROXY_MS, signal: undefined, late: () => new Error('no answer') }
-    return withDeadline(patience, () => resolve(host)).catch(() => [])
+    const known = namesBehindProxy.get(host)
+    if (known) return known
+    const found = withDeadline(patience, () => resolve(host)).catch(() => [])
+    namesBehindProxy.set(host, found)
+    return found
   }
 
   const hasProxy = Boolean(env.http_proxy || env.HTTP_PROXY || env.https_proxy || env.HTTPS_PROXY)

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache'
 import { DoornoteError } from '../conversation/error.ts'
 import { withDeadline } from '../platform/deadline.ts'
 import type { HttpReply } from '../platform/http-client.ts'
-import type { Cache } from '../store/cache.ts'
+import { createFlights } from '../store/flights.ts'
 import { ledIntoPrivate } from './address-guard.ts'
 import type { Network, Target } from './network.ts'
 import { redirectOf } from './page-url.ts'
@@ -16,21 +16,24 @@ const ROBOTS_TIMEOUT_MS = 5000
 const RULES_TTL_MS = 60 * 60_000
 const FAILURE_TTL_MS = 60_000
 const MAX_ORIGINS = 5000
-const MAX_CACHED_RULES = 200_000
+const MAX_CACHED_BYTES = 16 * 1024 * 1024
 
 /** An origin's rules, or why they could not be had. By RFC 9309 nothing is allowed then. */
-type Verdict = { rules: RobotsRule[] } | { failure: string }
+type Verdict = { rules: RobotsRule[]; fileSize: number } | { failure: string }
+
+const NO_FILE: Verdict = { rules: [], fileSize: 0 }
 
 class TooSlow extends Error {}
 
 /** A check that fails unless the site's robots.txt lets us read the target. */
-export function createRobotsCheck(network: Network, cache: Cache, timeoutMs: number) {
+export function createRobotsCheck(network: Network, timeoutMs: number) {
   // Half of a short deadline, so that the refusal can still name robots.txt.
   const ms = Math.min(ROBOTS_TIMEOUT_MS, timeoutMs / 2)
+  const flights = createFlights()
   const verdicts = new LRUCache<string, Verdict>({
     max: MAX_ORIGINS,
-    maxSize: MAX_CACHED_RULES,
-    sizeCalculation: (verdict) => 1 + ('rules' in verdict ? verdict.rules.length : 0),
+    maxSize: MAX_CACHED_BYTES,
+    sizeCalculation: (verdict) => 1 + ('rules' in verdict ? verdict.fileSize : 0),
   })
 
   async function download({ url, zone }: Target, signal: AbortSignal): Promise<Verdict> {
@@ -39,29 +42,29 @@ export function createRobotsCheck(network: Network, cache: Cache, timeoutMs: num
       const from = target
       const outcome = await network.get(from, 'text/plain, */*;q=0.8', signal, (reply) => read(reply, from.url))
       if (!(outcome instanceof URL)) return outcome
-      if (redirects === MAX_ROBOTS_REDIRECTS) return { rules: [] }
+      if (redirects === MAX_ROBOTS_REDIRECTS) return NO_FILE
       target = await network.target(outcome)
       if (from.zone === 'public' && target.zone === 'private') throw ledIntoPrivate(outcome)
     }
   }
 
-  async function learn(key: string, target: Target, signal: AbortSignal): Promise<Verdict> {
+  async function learn(key: string, target: Target, signal: AbortSignal): Promise<void> {
     const deadline = { ms, signal, late: () => new TooSlow() }
     const verdict = await withDeadline(deadline, (inTime) => download(target, inTime)).catch((error: unknown) => {
       if (error instanceof TooSlow) return { failure: `did not answer within ${ms / 1000} s` }
       throw error
     })
     verdicts.set(key, verdict, { ttl: 'rules' in verdict ? RULES_TTL_MS : FAILURE_TTL_MS })
-    return verdict
   }
 
   return async (target: Target, signal: AbortSignal): Promise<void> => {
     const { url, zone } = target
     const key = `robots ${zone} ${url.origin}`
-    // The shared cache keeps nothing here; it only makes one request serve all who ask at once.
-    const verdict =
-      verdicts.get(key) ??
-      (await cache.through({ key, ttlSeconds: 0, store: false, signal }, (shared) => learn(key, target, shared))).value
+    let verdict = verdicts.get(key)
+    while (!verdict) {
+      await (flights.join(key, signal) ?? flights.start(key, signal, (shared) => learn(key, target, shared)))
+      verdict = verdicts.get(key)
+    }
     if ('failure' in verdict) {
       throw new DoornoteError(
         'robots_disallowed',
@@ -78,11 +81,11 @@ async function read(reply: HttpReply, url: URL): Promise<Verdict | URL> {
   if (reply.status >= 300) {
     discardBody(reply)
     if (reply.status >= 500 || reply.status === 429) return { failure: `answered HTTP ${reply.status}` }
-    return redirectOf(reply, url) ?? { rules: [] }
+    return redirectOf(reply, url) ?? NO_FILE
   }
   const body = await readBody(reply, () => MAX_ROBOTS_BYTES)
   const text = joinBody(body).toString()
   // Half a line could be a wider rule than the whole.
   const end = body.cut ? Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r'), 0) : text.length
-  return { rules: parseRobots(text.slice(0, end), PRODUCT_TOKEN) }
+  return { rules: parseRobots(text.slice(0, end), PRODUCT_TOKEN), fileSize: end }
 }

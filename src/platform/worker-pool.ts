@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os'
 import type { ResourceLimits } from 'node:worker_threads'
 import type { Piscina } from 'piscina'
-import { DoornoteError } from '../conversation/error.ts'
+import { createGate } from './gate.ts'
 import { packageFile } from './package-files.ts'
 
 export interface WorkerPool<Task, Result> {
@@ -18,7 +18,9 @@ const IDLE_MS = 30_000
 /** Runs the default export of a built worker file. Workers start on first need, and exit when idle. */
 export function createWorkerPool<Task, Result>(file: string, resourceLimits: ResourceLimits): WorkerPool<Task, Result> {
   let started: Promise<Piscina<Task, Result>> | undefined
-  let tasks = 0
+  let closed = false
+  // Piscina's own queue stalls when an abort ends its last worker, so tasks wait here instead.
+  const gate = createGate({ maxRunning: MAX_WORKERS, maxWaiting: MAX_WAITING_TASKS })
 
   async function start() {
     const { Piscina } = await import('piscina')
@@ -37,25 +39,22 @@ export function createWorkerPool<Task, Result>(file: string, resourceLimits: Res
   }
 
   return {
-    async run(task, { signal, transfer = [] }) {
-      if (tasks >= MAX_WORKERS + MAX_WAITING_TASKS) {
-        throw new DoornoteError('overloaded', `${MAX_WAITING_TASKS} tasks are waiting for a worker. Try again shortly.`)
-      }
-      tasks++
-      try {
-        started ??= start()
-        return await (await started).run(task, { signal, transferList: transfer })
-      } catch (error) {
-        signal.throwIfAborted()
-        throw error
-      } finally {
-        tasks--
-      }
+    run(task, { signal, transfer = [] }) {
+      return gate('a worker', signal, async () => {
+        try {
+          started ??= start()
+          const pool = await started
+          if (closed) throw new Error('The worker pool is closed.')
+          return await pool.run(task, { signal, transferList: transfer })
+        } catch (error) {
+          signal.throwIfAborted()
+          throw error
+        }
+      })
     },
     async close() {
-      const pool = started
-      started = undefined
-      await (await pool)?.destroy()
+      closed = true
+      await (await started)?.destroy()
     },
   }
 }
