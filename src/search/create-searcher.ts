@@ -1,4 +1,3 @@
-import type { Caller } from '../access/caller.ts'
 import { DoornoteError } from '../conversation/error.ts'
 import type { HttpClient } from '../platform/http-client.ts'
 import { localDate } from '../platform/local-date.ts'
@@ -6,10 +5,10 @@ import type { Cache } from '../store/cache.ts'
 import { cleanResults, mergeByRank } from './clean-results.ts'
 import { domainScopes } from './domain-scope.ts'
 import type { SearchEngine, SearchResult } from './engine.ts'
-import { EngineFailure } from './engine-failure.ts'
 import { type EngineSettings, KEYLESS_NOTICE } from './engine-types.ts'
 import { gatherAnswers } from './fail-over.ts'
 import { isTimeSensitive, localeOf, type Privacy, queryPreparer } from './prepare-query.ts'
+import { RECENCY_DAYS } from './query-syntax.ts'
 import { chooseMembers, createRoster, type Member } from './roster.ts'
 import type { Searcher, SearchOptions, SearchReply } from './searcher.ts'
 import type { Attempt } from './tended-engine.ts'
@@ -39,12 +38,6 @@ interface Found {
   retrievedAt: string
 }
 
-/** What a shared call gives everyone when the caller who started it may not search. It is never cached. */
-interface Refused {
-  refusal: unknown
-  caller: string
-}
-
 export function createSearcher(settings: SearcherOptions): Searcher {
   const { cache, ttlSeconds, now = () => new Date() } = settings
   const roster = createRoster(settings.engines, settings.http, now)
@@ -55,13 +48,17 @@ export function createSearcher(settings: SearcherOptions): Searcher {
   async function search(asked: string, options: SearchOptions): Promise<SearchReply> {
     const { caller, recency, signal, store } = options
     signal?.throwIfAborted()
+    checkOptions(options)
     const members = chooseMembers(roster, options.engine)
-    const count = checkCount(options.count)
+    const count = Math.min(options.count, MAX_COUNT)
     const { query, masked } = prepare(asked)
     const { language, country } = localeOf(query, options)
     const scope = scopeOf(caller.domains, options.domains)
     const date = today(now(), options.location?.timezone || settings.timeZone)
-    const maxAgeSeconds = options.fresh || recency === 'day' || isTimeSensitive(query) ? FRESH_SECONDS : undefined
+    const timeSensitive = recency === 'day' || isTimeSensitive(query)
+    const maxAgeSeconds = options.fresh || timeSensitive ? FRESH_SECONDS : undefined
+    // The rules are in the cache key, so a hit has passed the very rules of this search.
+    const terms = [date, language, country, recency, scope.key, count, query]
 
     async function find(member: Member, attempt: Attempt, signal: AbortSignal): Promise<Found> {
       if (member.keyless) {
@@ -75,28 +72,13 @@ export function createSearcher(settings: SearcherOptions): Searcher {
     }
 
     async function ask(member: Member, attempt: Attempt) {
-      // The rules are in the key, so a hit has passed the very rules of this search.
       const owner = member.perCaller ? caller.name : undefined
-      const key = JSON.stringify([
-        'search',
-        member.cacheKey,
-        owner,
-        date,
-        language,
-        country,
-        recency,
-        scope.key,
-        count,
-        query,
-      ])
-      for (;;) {
-        const { value, cached } = await cache.through(
-          { key, ttlSeconds, maxAgeSeconds, store, signal, keep },
-          (signal) => charged(caller, member, signal, () => find(member, attempt, signal)),
-        )
-        if (!('refusal' in value)) return { ...value, cached, engine: member.name }
-        if (value.caller === caller.name) throw value.refusal
-      }
+      const key = JSON.stringify(['search', member.cacheKey, owner, ...terms])
+      const use = { kind: 'search', engine: member.name, price: member.price } as const
+      const { value, cached } = await cache.through({ key, ttlSeconds, maxAgeSeconds, store, signal, keep }, (signal) =>
+        caller.charge(use, () => find(member, attempt, signal)),
+      )
+      return { ...value, cached, engine: member.name }
     }
 
     const merge = settings.mode === 'merge'
@@ -105,12 +87,12 @@ export function createSearcher(settings: SearcherOptions): Searcher {
     const lists = answers.map(({ results }) => results)
     return {
       query,
-      // Copied, as callers who shared a call must not share what they may change.
-      results: lists.length > 1 ? mergeByRank(lists, count) : (lists[0] ?? []).map((result) => ({ ...result })),
+      results: lists.length > 1 ? mergeByRank(lists, count) : (lists[0] ?? []),
       engine: [...new Set(answers.map(({ engine }) => engine))].join('+'),
       cached: answers.every(({ cached }) => cached),
       retrievedAt: answers.map(({ retrievedAt }) => retrievedAt).sort()[0] ?? '',
       masked,
+      timeSensitive,
     }
   }
 
@@ -123,20 +105,15 @@ export function createSearcher(settings: SearcherOptions): Searcher {
   }
 }
 
-const keep = (value: Found | Refused) => 'results' in value && value.results.length > 0
+const keep = ({ results }: Found) => results.length > 0
 
-async function charged(caller: Caller, { name, price }: Member, signal: AbortSignal, work: () => Promise<Found>) {
-  try {
-    return await caller.charge({ kind: 'search', engine: name, price }, work)
-  } catch (error) {
-    if (error instanceof EngineFailure || signal.aborted) throw error
-    return { refusal: error, caller: caller.name } satisfies Refused
+function checkOptions({ count, recency }: SearchOptions) {
+  if (!Number.isInteger(count) || count < 1) {
+    throw new DoornoteError('invalid_request', 'The number of results must be a whole number, 1 or more.')
   }
-}
-
-function checkCount(count: number): number {
-  if (Number.isInteger(count) && count > 0) return Math.min(count, MAX_COUNT)
-  throw new DoornoteError('invalid_request', 'The number of results must be a whole number, 1 or more.')
+  if (recency !== undefined && !Object.hasOwn(RECENCY_DAYS, recency)) {
+    throw new DoornoteError('invalid_request', 'The recency must be day, week, month or year.', { param: 'recency' })
+  }
 }
 
 function today(now: Date, timeZone: string | undefined): string {

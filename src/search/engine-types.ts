@@ -105,6 +105,7 @@ function httpFault(settings: EngineSettings, { origin, variables, keyless }: Omi
   if (!origin && !base_url) return `The ${type} engine needs base_url, the address of its server.`
   if (keyless && api_key) return `The ${type} engine takes no api_key. With a key, use parallel, exa or tavily.`
   if (origin && variables && !api_key) return `The ${type} engine needs api_key, such as \${${variables[0]}_API_KEY}.`
+  if (/[^ -~]/.test(api_key ?? '')) return `The api_key of the ${type} engine holds a character that cannot be sent.`
   return urlFault(type, base_url)
 }
 

@@ -1,7 +1,7 @@
 import type { Recency } from './engine.ts'
 
 const MAX_SITE_OPERATORS = 8
-const DAYS: Record<Recency, number> = { day: 1, week: 7, month: 31, year: 366 }
+export const RECENCY_DAYS: Record<Recency, number> = { day: 1, week: 7, month: 31, year: 366 }
 
 /** The whole words of `query` that fit a service's limits. */
 export function clipQuery(query: string, maxCharacters: number, maxWords?: number): string {
@@ -24,7 +24,7 @@ export const wholeList = (hosts: readonly string[] | undefined, most: number) =>
 
 /** When a period of recency began, in ISO 8601. */
 export function since(recency: Recency | undefined): string | undefined {
-  return recency && new Date(Date.now() - DAYS[recency] * 86_400_000).toISOString()
+  return recency && new Date(Date.now() - RECENCY_DAYS[recency] * 86_400_000).toISOString()
 }
 
 export function countryName(country: string | undefined): string | undefined {

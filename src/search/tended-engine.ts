@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../conversation/error.ts'
+import { withDeadline } from '../platform/deadline.ts'
 import type { EngineOptions, SearchEngine, SearchResult } from './engine.ts'
 import { EngineFailure, redact, unrecognised } from './engine-failure.ts'
 import type { EngineSettings } from './engine-types.ts'
@@ -108,30 +109,12 @@ export class TendedEngine {
     return slot - now
   }
 
-  /** Ends on time even if the engine ignores its signal. */
   #callBefore(deadline: number, query: string, options: EngineOptions): Promise<SearchResult[]> {
-    const { signal } = options
-    const controller = new AbortController()
-    const milliseconds = deadline - performance.now()
-    let timer: NodeJS.Timeout
-    let onAbort: () => void
-    return new Promise<SearchResult[]>((resolve, reject) => {
-      const stop = (reason: unknown) => {
-        reject(reason)
-        controller.abort(reason)
-      }
-      onAbort = () => stop(signal.reason)
-      signal.throwIfAborted()
-      signal.addEventListener('abort', onAbort)
-      timer = setTimeout(
-        () => stop(new EngineFailure(`timed out after ${+(milliseconds / 1000).toFixed(1)} s`)),
-        milliseconds,
-      )
-      Promise.resolve(this.#engine.search(query, { ...options, signal: controller.signal })).then(resolve, reject)
-    }).finally(() => {
-      clearTimeout(timer)
-      signal.removeEventListener('abort', onAbort)
-    })
+    const ms = deadline - performance.now()
+    const late = () => new EngineFailure(`timed out after ${Number((ms / 1000).toFixed(1))} s`)
+    return withDeadline({ ms, signal: options.signal, late }, async (signal) =>
+      this.#engine.search(query, { ...options, signal }),
+    )
   }
 
   #note(failure: EngineFailure) {

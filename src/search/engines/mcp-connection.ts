@@ -6,7 +6,7 @@ import { bearer, type Endpoint, MAX_REPLY_BYTES } from '../endpoint.ts'
 import { statusFailure, unreachable } from '../engine-failure.ts'
 import type { EngineSettings } from '../engine-types.ts'
 
-const CONNECT_TIMEOUT_MS = 60_000
+export const CONNECT_TIMEOUT_MS = 60_000
 const PASSED_HEADERS = ['content-type', 'mcp-session-id', 'mcp-protocol-version']
 
 export interface McpConnection {

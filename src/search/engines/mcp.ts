@@ -1,14 +1,17 @@
 import { ProtocolError, SdkHttpError } from '@modelcontextprotocol/client'
 import { messageOf } from '../../conversation/error.ts'
+import { withDeadline } from '../../platform/deadline.ts'
 import type { Endpoint } from '../endpoint.ts'
 import type { EngineOptions } from '../engine.ts'
 import { EngineFailure, redact, statusFailure } from '../engine-failure.ts'
 import type { Dialect, EngineSettings } from '../engine-types.ts'
-import { connect, type McpConnection } from './mcp-connection.ts'
+import { CONNECT_TIMEOUT_MS, connect, type McpConnection } from './mcp-connection.ts'
 import { chooseTool, toolInput, toolResults } from './mcp-tool.ts'
 
 /** Shorter values are switches such as `1` or `true`, and hiding them would garble a message. */
 const MIN_SECRET_CHARACTERS = 6
+
+const late = () => new EngineFailure('did not finish the MCP handshake in time')
 
 /** Any MCP server's search tool. One connection serves all searches, and is made again when it breaks. */
 export function dialect(endpoint: Endpoint, settings: EngineSettings): Dialect {
@@ -40,7 +43,9 @@ export function dialect(endpoint: Endpoint, settings: EngineSettings): Dialect {
     current ??= open()
     const connection = current
     try {
-      const tool = chooseTool(await unlessAborted(connection.tools, signal), settings.tool)
+      // One search's signal must not end a handshake that others wait for.
+      const tools = await withDeadline({ ms: CONNECT_TIMEOUT_MS, signal, late }, () => connection.tools)
+      const tool = chooseTool(tools, settings.tool)
       const input = toolInput(tool, query, options, settings.params)
       return await connection.client.callTool({ name: tool.name, arguments: input }, { signal })
     } catch (error) {
@@ -74,14 +79,4 @@ export function dialect(endpoint: Endpoint, settings: EngineSettings): Dialect {
       return drop(current)
     },
   }
-}
-
-/** One search's deadline must not end a handshake that others wait for. */
-function unlessAborted<T>(waiting: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted()
-    const onAbort = () => reject(signal.reason)
-    signal.addEventListener('abort', onAbort)
-    waiting.then(resolve, reject).finally(() => signal.removeEventListener('abort', onAbort))
-  })
 }

@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest'
+import { engineFault, enginesFromEnvironment } from './engine-types.ts'
+
+const base_url = 'http://127.0.0.1:1'
+
+test.each([
+  [{ type: 'google_pse' }, /closed.*serper.*searxng/],
+  [{ type: 'bing' }, /closed.*serper.*searxng/],
+  [{ type: 'constructor' }, /not an engine type.*searxng.*keyless/],
+  [{ type: 'brave' }, /api_key.*BRAVE_API_KEY/],
+  [{ type: 'searxng' }, /base_url/],
+  [{ type: 'searxng', base_url: 'localhost:8080' }, /http:\/\//],
+  [{ type: 'searxng', base_url, params: { langauge: 'ko' } }, /does not support the option "langauge".*language/],
+  [{ type: 'tavily', api_key: 'k', params: { query: 'x' } }, /"query"/],
+  [{ type: 'tavily', api_key: 'k', tool: 'x' }, /takes no tool/],
+  [{ type: 'brave', api_key: 'k\ney' }, /api_key.*cannot be sent/],
+  [{ type: 'keyless', api_key: 'k' }, /takes no api_key/],
+  [{ type: 'mcp' }, /base_url or command/],
+  [{ type: 'mcp', base_url, command: 'x' }, /base_url or command/],
+])('%j is a fault', (settings, message) => {
+  expect(engineFault(settings)).toMatch(message)
+})
+
+test.each([
+  { type: 'keyless' },
+  { type: 'mcp', command: 'x' },
+  { type: 'tavily', api_key: 'k', params: { topic: 'news' } },
+])('%j is none', (settings) => {
+  expect(engineFault(settings)).toBeUndefined()
+})
+
+test('the usual variables name engines, as people really type them', () => {
+  const env = {
+    PARALLEL_AI_API_KEY: 'p',
+    SEARXNG_API_BASE: ` "${base_url}"\r`,
+    SEARXNG_URL: '',
+    BRAVE_SEARCH_API_KEY: "'b'",
+    BRAVE_API_BASE: base_url,
+    TAVILY_API_BASE: base_url,
+    EXA_API_KEY: ' ',
+  }
+  expect(enginesFromEnvironment(env)).toEqual([
+    { type: 'searxng', base_url },
+    { type: 'brave', base_url, api_key: 'b' },
+    { type: 'parallel', api_key: 'p' },
+  ])
+  expect(enginesFromEnvironment({})).toEqual([])
+})
