@@ -41,9 +41,9 @@ const deployment = {
     .optional(),
 }
 
-const Deployment = z.strictObject(deployment)
+export const Deployment = z.strictObject(deployment)
 
-const Model = z.strictObject({
+export const Model = z.strictObject({
   ...deployment,
   /** More places that serve this model. Each takes from the model whatever it does not set itself. */
   deployments: z.array(Deployment.partial()).optional(),
@@ -58,7 +58,7 @@ const Model = z.strictObject({
   max_rounds: count.optional(),
 })
 
-const Engine = z.strictObject({
+export const Engine = z.strictObject({
   type: text,
   name: text.optional(),
   base_url: url.optional(),

@@ -1,0 +1,118 @@
+import * as z from 'zod'
+import { didYouMean } from './did-you-mean.ts'
+import { findUnset, readsUnset, type Setting } from './setting.ts'
+import { asBoolean, asNumber } from './variables.ts'
+
+/** Read as left out, a blank one of these would allow everything. */
+const ALLOW_LISTS = new Set(['allowed_domains', 'models', 'tools'])
+
+/** Other tools' names for our keys. */
+const SYNONYMS = new Map([
+  ['api_base', 'base_url'],
+  ['url', 'base_url'],
+  ['key', 'api_key'],
+  ['api_key', 'key'],
+  ['extra_headers', 'headers'],
+  ['max_tokens', 'max_output_tokens'],
+  ['num_retries', 'retries'],
+  ['provider', 'type'],
+])
+
+const EXPECTED: Record<string, string> = {
+  string: 'text. Write one value, in quotes if it starts with [ or {',
+  number: 'a number. Write digits only, with no unit or separator',
+  int: 'a whole number. Remove the fraction',
+  boolean: 'true or false. Write one of the two',
+}
+
+/** The value that `schema` makes of a setting. A fault names the place where it was written. */
+export function applySchema<Schema extends z.ZodType>(schema: Schema, setting: Setting): z.output<Schema> {
+  const unset = findUnset(setting)
+  if (unset) throw unset.fault(`${readsUnset(unset)}. Set it`)
+  // Compiling a validator costs more than the one run that it gets.
+  const result = schema.safeParse(shaped(schema, setting), { jitless: true })
+  if (result.success) return result.data
+  const [issue] = result.error.issues as [z.core.$ZodIssue]
+  const at = setting.near(...issue.path)
+  const key = issue.path.at(-1)
+  const isMissing = typeof key === 'string' && (at.isBlank || at === setting.near(...issue.path.slice(0, -1)))
+  if (isMissing) throw at.fault(at.isBlank ? 'is empty. Give it a value' : `has no "${key}". Add it`)
+  throw at.fault(explain(issue, at))
+}
+
+function unwrapped(schema: z.core.$ZodType | undefined): z.core.$ZodType | undefined {
+  const wraps = schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault
+  return wraps ? unwrapped(schema.unwrap()) : schema
+}
+
+/** Plain data, with each scalar read as the type that its place wants. */
+function shaped(wanted: z.core.$ZodType | undefined, setting: Setting): unknown {
+  const schema = unwrapped(wanted)
+  const { value, text } = setting
+  if (schema instanceof z.ZodObject) return shapedObject(schema.shape, setting)
+  if (schema instanceof z.ZodArray) {
+    if (value instanceof Map) throw setting.fault('must be a list. Start each entry with "- "')
+    return setting.items().map((item) => shaped(schema.element, item))
+  }
+  if (schema instanceof z.ZodRecord || value instanceof Map) {
+    const each = schema instanceof z.ZodRecord ? schema.valueType : undefined
+    const reserved = setting.get('__proto__')
+    if (reserved) throw reserved.fault('is a reserved name. Choose another')
+    return Object.fromEntries(setting.entries().map(([key, item]) => [key, shaped(each, item)]))
+  }
+  if (Array.isArray(value)) return value.map((item) => shaped(undefined, item))
+  switch (schema?._zod.def.type) {
+    case 'number':
+      return typeof value === 'string' ? (asNumber(text) ?? value) : value
+    case 'boolean':
+      return asBoolean(text) ?? value
+    case 'enum':
+      return value === false ? 'off' : text?.toLowerCase()
+    case 'string':
+      return text
+    default:
+      return value
+  }
+}
+
+function shapedObject(shape: z.core.$ZodShape, setting: Setting): unknown {
+  const entries = setting.entries().flatMap(([key, item]) => {
+    if (!Object.hasOwn(shape, key)) throw unknownKey(key, item, Object.keys(shape))
+    if (!item.isBlank) return [[key, shaped(shape[key], item)]]
+    if (ALLOW_LISTS.has(key) && unwrapped(shape[key]) instanceof z.ZodArray) {
+      throw item.fault('has nothing after it. List what is allowed, write [] to allow nothing, or remove the key')
+    }
+    return []
+  })
+  return Object.fromEntries(entries)
+}
+
+function unknownKey(key: string, item: Setting, known: string[]): Error {
+  const synonym = known.find((name) => name === SYNONYMS.get(key))
+  const hint = didYouMean(synonym ?? key, known)
+  return item.fault(`is not a setting.${hint || ` Check its indentation; the settings here are ${known.join(', ')}`}`)
+}
+
+/** Never quotes the value, which may be a secret. */
+function explain(issue: z.core.$ZodIssue, at: Setting): string {
+  switch (issue.code) {
+    case 'invalid_type':
+      return `must be ${EXPECTED[issue.expected] ?? issue.expected}`
+    case 'invalid_value': {
+      const choices = issue.values.map(String)
+      return `must be one of ${choices.join(', ')}.${didYouMean(at.text ?? '', choices) || ' Choose one'}`
+    }
+    case 'invalid_format':
+      return 'is not a web address. Write a URL that starts with http:// or https://'
+    case 'too_small':
+      if (issue.origin !== 'string')
+        return `is too small. Give ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`
+      return issue.minimum === 1
+        ? 'is empty. Give it a value'
+        : `is too short. Use at least ${issue.minimum} characters`
+    case 'too_big':
+      return `is too large. Give at most ${issue.maximum}`
+    default:
+      return `cannot be used: ${issue.message}`
+  }
+}

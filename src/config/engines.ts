@@ -1,0 +1,63 @@
+import type { Environment } from '../platform/http-client.ts'
+import { engineFault, engineType } from '../search/engine-types.ts'
+import { applySchema } from './apply-schema.ts'
+import { allowsKeyless } from './from-environment.ts'
+import { resolvePath } from './paths.ts'
+import { type Config, Engine } from './schema.ts'
+import { findUnset, readsUnset, type Setting } from './setting.ts'
+import { readVariable } from './variables.ts'
+
+type EngineConfig = Config['engines'][number]
+
+interface Context {
+  env: Environment
+  warnings: string[]
+  folder: string
+  skipsFaultyEngines: boolean
+}
+
+/** The engines and remote collections that can work. Each one that is left out gets a warning. */
+export function readEngines(root: Setting, context: Context): Pick<Config, 'engines' | 'collections'> {
+  const listed = root.get('engines')
+  if (listed?.value instanceof Map) throw listed.fault('must be a list. Start each engine with "- type: "')
+  const collections = (root.get('collections')?.entries() ?? []).flatMap(([name, entry]) => {
+    const engine = readEngine(entry, { ...context, skipsFaultyEngines: false })
+    return engine ? [[name, engine] as const] : []
+  })
+  return {
+    engines: (listed?.items() ?? []).flatMap((entry) => readEngine(entry, context) ?? []),
+    collections: Object.fromEntries(collections),
+  }
+}
+
+/** The variables that stand in for an engine's `api_key` and `base_url`. */
+export function engineVariables(type: string): { api_key: string[]; base_url: string[] } {
+  const { variables = [], origin } = engineType(type) ?? {}
+  const named = (...suffixes: string[]) => suffixes.flatMap((suffix) => variables.map((name) => `${name}_${suffix}`))
+  return { api_key: named('API_KEY'), base_url: origin ? named('API_BASE') : named('URL', 'API_BASE') }
+}
+
+function readEngine(written: Setting, { env, warnings, folder, skipsFaultyEngines }: Context) {
+  const leaveOut = (warning: string) => void warnings.push(`${warning} The engine is left out.`)
+  const unset = findUnset(written)
+  if (unset) return leaveOut(unset.say(readsUnset(unset)))
+
+  const entry = withUsualVariables(written, env)
+  const engine: EngineConfig = applySchema(Engine, entry)
+  if (engine.command && /^(\.\.?|~)[\\/]/.test(engine.command)) engine.command = resolvePath(folder, engine.command)
+
+  const isKeyless = engine.type === 'keyless' || engineType(engine.type)?.keyless
+  if (isKeyless && !allowsKeyless(env)) return leaveOut(entry.say('is keyless, and DOORNOTE_KEYLESS is off'))
+  const fault = engineFault(engine)
+  if (!fault) return engine
+  if (skipsFaultyEngines) return leaveOut(entry.say(`cannot be used. ${fault}`))
+  throw entry.fault(`cannot be used. ${fault}`)
+}
+
+function withUsualVariables(entry: Setting, env: Environment): Setting {
+  const usual = Object.entries(engineVariables(entry.get('type')?.text ?? '')).map(([key, names]) => [
+    key,
+    entry.given(key) ?? names.map((name) => readVariable(env, name)).find(Boolean),
+  ])
+  return entry.with(Object.fromEntries(usual))
+}

@@ -1,0 +1,87 @@
+import type { Environment } from '../platform/http-client.ts'
+import { enginesFromEnvironment } from '../search/engine-types.ts'
+import { resolvePath, resolveStore } from './paths.ts'
+import { Setting, toSetting } from './setting.ts'
+import { asBoolean, readVariable, unquoted } from './variables.ts'
+
+/** A variable as a setting, so that a fault in it is reported under its name. */
+function variable(env: Environment, name: string, read = (text: string): unknown => text): Setting | undefined {
+  const text = readVariable(env, name)
+  const value = text && read(text)
+  return value ? toSetting(value, { line: '', path: name }) : undefined
+}
+
+function commaList(text: string): string[] | undefined {
+  const entries = text
+    .split(/[,\s]+/)
+    .map(unquoted)
+    .filter(Boolean)
+  return entries.length ? entries : undefined
+}
+
+export function allowsKeyless(env: Environment): boolean {
+  const setting = variable(env, 'DOORNOTE_KEYLESS')
+  if (!setting) return true
+  const allows = asBoolean(setting.text)
+  if (allows === undefined) throw setting.fault('must be on or off. Write one of the two')
+  return allows
+}
+
+/** The models and engines of a run with no file. */
+export function sourcesFromEnvironment(env: Environment): { models: Setting | undefined; engines: Setting[] } {
+  const found = enginesFromEnvironment(env)
+  const engines = found.length || !allowsKeyless(env) ? found : [{ type: 'keyless' }]
+  return {
+    models: variable(env, 'DOORNOTE_MODEL', (model) => {
+      return new Map([[model, toSetting({ model }, { line: '', path: 'DOORNOTE_MODEL' })]])
+    }),
+    engines: engines.map((engine) => toSetting(engine, { line: '', path: `${engine.type.toUpperCase()}_*` })),
+  }
+}
+
+/** Adds the admin key, and fills from `DOORNOTE_*` what the settings leave out. */
+export function withEnvironment(root: Setting, env: Environment, warnings: string[]): Setting {
+  function fill(section: Setting, key: string, name: string, read?: (text: string) => unknown): Setting {
+    const [own, filling] = [section.given(key), variable(env, name, read)]
+    if (!filling) return section
+    if (!own) return section.with({ [key]: filling })
+    if (
+      own
+        .items()
+        .map(({ text }) => text)
+        .join() !==
+      filling
+        .items()
+        .map(({ text }) => text)
+        .join()
+    ) {
+      warnings.push(own.say(`is set, so ${name} is not used`))
+    }
+    return section
+  }
+
+  const fetch = root.get('fetch') ?? new Setting(null, root.place)
+  let settings = root.with({
+    keys: withAdminKey(root, env, warnings),
+    fetch: fill(fetch, 'allow_hosts', 'DOORNOTE_ALLOW_HOSTS', commaList),
+  })
+  settings = fill(settings, 'store', 'DOORNOTE_STORE', (store) => resolveStore('.', store))
+  settings = fill(settings, 'data_dir', 'DOORNOTE_DATA_DIR', (folder) => resolvePath('.', folder))
+  settings = fill(settings, 'secrets', 'DOORNOTE_SECRET')
+  settings = fill(settings, 'allowed_domains', 'DOORNOTE_ALLOWED_DOMAINS', commaList)
+  return fill(settings, 'blocked_domains', 'DOORNOTE_BLOCKED_DOMAINS', commaList)
+}
+
+function withAdminKey(root: Setting, env: Environment, warnings: string[]): Setting {
+  const keys = root.get('keys') ?? new Setting(null, root.place)
+  const key = variable(env, 'DOORNOTE_API_KEY')
+  if (!key) {
+    if (env.DOORNOTE_API_KEY !== undefined) warnings.push('DOORNOTE_API_KEY is empty, so it makes no key.')
+    return keys
+  }
+  // The file has placed this key itself, perhaps with limits.
+  if (keys.children.some((entry) => entry.get('key')?.text === key.text)) return keys
+  const taken = keys.get('admin')
+  if (taken) throw taken.fault('has the name that DOORNOTE_API_KEY takes. Rename it, or unset the variable')
+  return keys.with({ admin: toSetting({ key, admin: true }, key.place) })
+}

@@ -1,0 +1,156 @@
+import { PROVIDERS, type Provider } from '../../providers/catalog.ts'
+import { Setting, toSetting } from '../setting.ts'
+import { asNumber, readVariable } from '../variables.ts'
+import { type Context, required, subsection } from './context.ts'
+import type { Section } from './leftovers.ts'
+import { requestDefaults } from './request-defaults.ts'
+
+/** LiteLLM guesses the provider of a name that has no prefix. */
+const GUESSES: [RegExp, string][] = [
+  [/^(ft:)?(gpt-|chatgpt-|codex-|o\d)/, 'openai'],
+  [/^claude-/, 'anthropic'],
+  [/^((us|eu|apac|global)\.)?(anthropic|amazon|meta|mistral|cohere|ai21|deepseek)\./, 'bedrock'],
+]
+
+const AWS: [key: string, param: string, variables: string[]][] = [
+  ['region', 'aws_region_name', ['AWS_REGION_NAME', 'AWS_REGION', 'AWS_DEFAULT_REGION']],
+  ['profile', 'aws_profile_name', ['AWS_PROFILE']],
+  ['access_key_id', 'aws_access_key_id', ['AWS_ACCESS_KEY_ID']],
+  ['secret_access_key', 'aws_secret_access_key', ['AWS_SECRET_ACCESS_KEY']],
+  ['session_token', 'aws_session_token', ['AWS_SESSION_TOKEN']],
+]
+
+/** One entry of `model_list`. */
+export interface Entry {
+  name: Setting
+  provider: string
+  /** The native keys of a deployment. */
+  deployment: Setting
+  contextWindow: Setting | undefined
+  maxOutputTokens: Setting | undefined
+  toolCalling: Setting | undefined
+  retries: Setting | undefined
+  maxRounds: Setting | undefined
+  /** Why we cannot serve it, where that shows only in LiteLLM's terms. */
+  refusal: string | undefined
+}
+
+export interface EntryDefaults {
+  credentials: Map<string, Setting>
+  timeout: Setting | undefined
+}
+
+export function translateEntry(setting: Setting, defaults: EntryDefaults, context: Context): Entry {
+  const { leftovers, variables } = context
+  const entry = leftovers.open(setting)
+  const name = required(entry, 'model_name')
+  const info = subsection(entry, 'model_info', leftovers)
+  const params = leftovers.open(withCredential(entry, defaults.credentials))
+
+  const { model, provider } = prefixedModel(params)
+  const known = Object.hasOwn(PROVIDERS, provider) ? PROVIDERS[provider] : undefined
+  const mode = info.optional('mode')
+  const isResponses = mode?.text === 'responses' || /^[^/]+\/responses\//.test(model.text ?? '')
+  const format = isResponses ? 'responses' : (known?.api ?? 'chat-completions')
+  const isBedrock = format === 'converse'
+  const [window, input] = [info.optional('context_window'), info.optional('max_input_tokens')]
+  const contextWindow = window ?? input
+
+  const baseUrl =
+    (isBedrock ? params.take('aws_bedrock_runtime_endpoint') : undefined) ??
+    params.take('api_base') ??
+    params.take('base_url') ??
+    variables.find(known?.baseUrlVariables ?? [])
+  const wantsCompletionTokens =
+    format === 'chat-completions' && takesCompletionTokens(provider, known, baseUrl, context)
+  const upstream = { format, wantsCompletionTokens, contextWindow: asNumber(contextWindow?.text) }
+  const deployment = {
+    model,
+    base_url: baseUrl,
+    api_key: params.take('api_key') ?? variables.find(known?.keyVariables ?? []),
+    api_version: params.take('api_version') ?? (provider === 'azure' ? azureVersion(context) : undefined),
+    api: mode?.text === 'responses' ? 'responses' : undefined,
+    headers: headersOf(params),
+    extra_body: requestDefaults(params, upstream, leftovers),
+    drop_params: params.optional('additional_drop_params'),
+    timeout: params.optional('timeout') ?? defaults.timeout,
+    aws: isBedrock ? awsOf(params, context) : undefined,
+  }
+  return {
+    name,
+    provider,
+    deployment: toSetting(deployment, setting.place),
+    contextWindow,
+    maxOutputTokens: info.optional('max_output_tokens'),
+    toolCalling: info.optional('supports_function_calling'),
+    retries: params.optional('num_retries') ?? params.optional('max_retries'),
+    maxRounds: params.optional('max_agentic_loops'),
+    refusal: refusalOf(mode, params.take('aws_role_name')),
+  }
+}
+
+function withCredential(entry: Section, credentials: EntryDefaults['credentials']): Setting {
+  const params = entry.take('litellm_params')
+  if (!params) throw entry.setting.fault('has no "litellm_params". Add it, or check its indentation')
+  const name = params.given('litellm_credential_name')
+  if (!name) return params
+  const values = credentials.get(name.text ?? '')
+  if (!values) throw name.fault('is not in credential_list. Add it there; credentials in a database cannot be read')
+  return params.with({
+    ...Object.fromEntries([...values.entries(), ...params.entries()]),
+    litellm_credential_name: undefined,
+  })
+}
+
+function prefixedModel(params: Section): { model: Setting; provider: string } {
+  const written = required(params, 'model')
+  const custom = params.take('custom_llm_provider')
+  if (custom?.unset) return { model: custom, provider: '' }
+  if (written.text === undefined) return { model: written, provider: '' }
+  // Converse serves every chat model that the invoke route does.
+  const id = written.text.replace(/^bedrock\/invoke\//, 'bedrock/')
+  const hasAddress = params.setting.given('api_base') ?? params.setting.given('base_url')
+  const guess = () => GUESSES.find(([pattern]) => pattern.test(id))?.[1] ?? (hasAddress && 'openai')
+  const prefix = custom?.text ?? (id.includes('/') ? undefined : guess())
+  const model = prefix && !id.startsWith(`${prefix}/`) ? `${prefix}/${id}` : id
+  return { model: new Setting(model, written.place), provider: model.split('/', 1)[0] ?? '' }
+}
+
+function takesCompletionTokens(
+  name: string,
+  provider: Provider | undefined,
+  baseUrl: Setting | undefined,
+  { env }: Context,
+) {
+  if (!provider?.quirks?.includes('max_completion_tokens')) return false
+  const address = baseUrl?.text ?? provider.baseUrlVariables.map((variable) => env[variable]).find(Boolean)
+  return name !== 'openai' || !address || address.startsWith('https://api.openai.com')
+}
+
+function azureVersion({ variables, env }: Context): Setting | string | undefined {
+  return variables.find(['AZURE_API_VERSION']) ?? readVariable(env, 'AZURE_API_VERSION')
+}
+
+function headersOf(params: Section): Setting | undefined {
+  const organization = params.take('organization')
+  const headers = params.take('extra_headers') ?? params.take('headers')
+  if (!organization) return headers
+  return (headers ?? toSetting({}, organization.place)).with({ 'OpenAI-Organization': organization })
+}
+
+function awsOf(params: Section, { variables }: Context): Map<string, Setting> | undefined {
+  const aws = new Map<string, Setting>()
+  for (const [key, param, names] of AWS) {
+    const setting = params.take(param) ?? variables.find(names)
+    // Only temporary credentials have a token, and files name the variable either way.
+    if (setting && !(key === 'session_token' && setting.unset)) aws.set(key, setting)
+  }
+  return aws.size ? aws : undefined
+}
+
+function refusalOf(mode: Setting | undefined, role: Setting | undefined): string | undefined {
+  if (mode && mode.text !== 'chat' && mode.text !== 'responses')
+    return mode.say('is not chat, the only kind that is served')
+  // Without the role, calls would be made and billed as someone else.
+  return role?.say('cannot be assumed here. Put the role in an AWS profile, and name that in aws_profile_name')
+}

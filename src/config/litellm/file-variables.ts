@@ -1,0 +1,50 @@
+import type { Environment } from '../../platform/http-client.ts'
+import { Setting } from '../setting.ts'
+import { readVariable } from '../variables.ts'
+
+/** LiteLLM would take `${NAME}` as it stands, which nobody means. */
+const REFERENCE = /^(?:os\.environ\/(.+)|\$\{(\w+)\})$/s
+/** LiteLLM reads YAML 1.1, where these are booleans unless quoted. */
+const OLD_BOOLEAN = /^(?:(yes|Yes|YES|on|On|ON)|no|No|NO|off|Off|OFF)$/
+
+export interface FileVariables {
+  /** The tree with each `os.environ/NAME` filled in. */
+  fill(root: Setting): Setting
+  /** The first of `names` that `environment_variables` sets. */
+  find(names: readonly string[]): Setting | undefined
+  /** The entries of `environment_variables` that nothing has asked for. */
+  unused(): Setting[]
+}
+
+/** The environment as a LiteLLM file sees it: its own `environment_variables` lie over that of the process. */
+export function fileVariables(section: Setting | undefined, env: Environment): FileVariables {
+  const own = new Map<string, Setting>()
+  const used = new Set<string>()
+
+  function find(names: readonly string[]): Setting | undefined {
+    const name = names.find((name) => own.has(name))
+    if (name === undefined) return undefined
+    used.add(name)
+    return own.get(name)
+  }
+
+  function fillScalar(scalar: Setting): Setting {
+    const { value, place, typed } = scalar
+    if (typeof value !== 'string') return scalar
+    const [, first, name = first] = REFERENCE.exec(value) ?? []
+    if (name === undefined) {
+      const word = typed === undefined ? null : OLD_BOOLEAN.exec(typed)
+      return word ? new Setting(Boolean(word[1]), place, { typed }) : scalar
+    }
+    const text = find([name])?.text ?? readVariable(env, name)
+    if (!text) return new Setting(null, place, { unset: name })
+    return new Setting(/^(true|false)$/i.test(text) ? /^t/i.test(text) : text, place, { typed: text })
+  }
+
+  for (const [name, entry] of section?.entries() ?? []) if (!entry.isBlank) own.set(name, entry.mapScalars(fillScalar))
+  return {
+    fill: (root) => root.mapScalars(fillScalar),
+    find,
+    unused: () => [...own].filter(([name]) => !used.has(name)).map(([, entry]) => entry),
+  }
+}

@@ -1,0 +1,127 @@
+import { didYouMean, nearest } from '../did-you-mean.ts'
+import { readsUnset, type Setting } from '../setting.ts'
+
+const words = (list: string) => list.trim().split(/\s+/)
+
+/** Settings and callbacks that hold something back. To ignore one would let through what the operator meant to stop. */
+const GUARDS: [what: string, names: string[], pattern: RegExp, wayOut: string][] = [
+  [
+    'access',
+    words(`allowed_ips allowed_routes admin_only_routes custom_auth enable_jwt_auth litellm_jwtauth enable_oauth2_auth
+      enable_oauth2_proxy_auth enforce_user_param enforced_params enforce_rbac role_permissions blocked_user_list
+      blocked_user_check enable_tag_filtering allowed_model_region key_management_system use_azure_key_vault
+      use_google_kms reject_clientside_metadata_tags`),
+    /^custom_auth/,
+    'limit callers under "keys", or in a proxy in front',
+  ],
+  [
+    'a budget or a rate',
+    words(`max_parallel_requests default_max_parallel_requests max_request_size_mb max_response_size_mb
+      dynamic_rate_limiter dynamic_rate_limiter_v3 router_budget_limiting enforce_model_rate_limits`),
+    /max_\w*budget|budget_(config|limit)/,
+    'give each entry of "keys" its own limits, or keep LiteLLM behind Doornote',
+  ],
+  [
+    'content',
+    words(`policies policy_attachments presidio hide_secrets banned_keywords banned_keywords_list azure_content_safety
+      output_parse_pii`),
+    /guardrail|moderation|prompt_injection|l(lama|lm)_?guard/i,
+    'keep LiteLLM behind Doornote for it',
+  ],
+]
+
+/** Lists whose entries each turn something on. */
+const SWITCH_LISTS = new Set(['optional_pre_call_checks'])
+
+const HINTS = new Map([
+  ['database_url', 'Virtual keys in it do not work here; list them under "keys"'],
+  ['drop_params', 'Known quirks of providers are handled; additional_drop_params drops any other parameter'],
+  ['rpm', 'requests_per_minute under "keys" limits a caller'],
+])
+
+function isOff({ value, unset, children }: Setting): boolean {
+  return !unset && (value === false || value === '' || (typeof value === 'object' && children.length === 0))
+}
+
+function holdsMasterKey(name: string, setting: Setting): boolean {
+  if (nearest(name, ['master_key', 'litellm_master_key'], 2)) return true
+  return setting.value instanceof Map && [...setting.value].some(([key, item]) => holdsMasterKey(key, item))
+}
+
+/** Hands out the settings of one map, and remembers which were never asked for. */
+export interface Section {
+  readonly setting: Setting
+  /** The value at `key`. One that reads an unset variable is returned as such. */
+  take(key: string): Setting | undefined
+  /** As `take`, for a value that we can do without: an unset variable gets a warning. */
+  optional(key: string): Setting | undefined
+  /** All that has not been taken, which is hereby taken. */
+  rest(): [string, Setting][]
+}
+
+/** Sees to it that no setting of a LiteLLM file is dropped without a word. */
+export class Leftovers {
+  readonly #sections: { section: Section; asked: Set<string> }[] = []
+  readonly #warnings = new Map<string, string>()
+
+  open(setting: Setting): Section {
+    const entries = setting.entries()
+    const asked = new Set<string>()
+    const section: Section = {
+      setting,
+      take: (key) => {
+        asked.add(key)
+        return setting.given(key)
+      },
+      optional: (key) => this.unlessUnset(section.take(key)),
+      rest: () => {
+        const rest = entries.filter(([key, item]) => !asked.has(key) && !item.isBlank)
+        for (const [key] of rest) asked.add(key)
+        return rest
+      },
+    }
+    this.#sections.push({ section, asked })
+    return section
+  }
+
+  unlessUnset(setting: Setting | undefined): Setting | undefined {
+    if (!setting?.unset) return setting
+    this.warn(setting, `${readsUnset(setting)}, so it is ignored`)
+    return undefined
+  }
+
+  /** One warning for each `topic`, however many entries share it. */
+  warn(at: Setting, words: string, topic = `${at.place.path.replace(/\[\d+\]/g, '')} ${words}`): void {
+    if (!this.#warnings.has(topic)) this.#warnings.set(topic, at.say(words))
+  }
+
+  /** Stops at a guard, and warns of anything else. */
+  ignore(name: string, setting: Setting, known: Iterable<string> = []): void {
+    this.stopAtGuard(name, setting)
+    if (holdsMasterKey(name, setting)) {
+      throw setting.fault('is not read, and the gateway would be open. Put master_key under general_settings')
+    }
+    if (SWITCH_LISTS.has(name)) for (const item of setting.items()) this.stopAtGuard(item.text ?? '', item)
+    const hint = HINTS.get(name)
+    const subject = setting.place.path.endsWith(name) ? '' : `("${name}") `
+    const misspelt = nearest(name, known, 1)
+    const advice = hint ? ` ${hint}` : misspelt ? didYouMean(name, [misspelt]) : ''
+    this.warn(setting, `${subject}is ignored.${advice}`, hint && name)
+  }
+
+  stopAtGuard(name: string, setting: Setting): void {
+    const guard = GUARDS.find(([, names, pattern]) => names.includes(name) || pattern.test(name))
+    if (!guard || isOff(setting)) return
+    const subject = setting.place.path.endsWith(name) ? '' : `("${name}") `
+    throw setting.fault(`${subject}guards ${guard[0]}, and Doornote cannot keep it. Remove it, and ${guard[3]}`)
+  }
+
+  /** Ignores whatever is left in every section, and gives all the warnings. */
+  close(): string[] {
+    for (const { section, asked } of this.#sections) {
+      const known = [...asked]
+      for (const [key, setting] of section.rest()) this.ignore(key, setting, known)
+    }
+    return [...this.#warnings.values()]
+  }
+}

@@ -1,0 +1,69 @@
+import type { Format } from '../../conversation/message.ts'
+import { Setting, toSetting } from '../setting.ts'
+import { asNumber } from '../variables.ts'
+import type { Leftovers, Section } from './leftovers.ts'
+
+const same = (names: string) => Object.fromEntries(names.split(' ').map((name) => [name, name]))
+
+/** Where each default of `litellm_params` goes in a request of each format. */
+const FIELDS: Record<Format, Record<string, string>> = {
+  'chat-completions': same(
+    'temperature top_p top_k min_p seed stop presence_penalty frequency_penalty repetition_penalty logit_bias user reasoning_effort verbosity service_tier response_format chat_template_kwargs max_tokens',
+  ),
+  responses: {
+    ...same('temperature top_p user service_tier'),
+    reasoning_effort: 'reasoning.effort',
+    max_tokens: 'max_output_tokens',
+  },
+  messages: { ...same('temperature top_p top_k thinking max_tokens'), stop: 'stop_sequences' },
+  converse: {
+    ...same('performanceConfig requestMetadata'),
+    temperature: 'inferenceConfig.temperature',
+    top_p: 'inferenceConfig.topP',
+    stop: 'inferenceConfig.stopSequences',
+    max_tokens: 'inferenceConfig.maxTokens',
+    thinking: 'additionalModelRequestFields.thinking',
+  },
+}
+
+/** The loop decides these for each request. A server refuses `stream_options` on one that is not streamed. */
+const OURS = ['stream', 'stream_options']
+
+interface Upstream {
+  format: Format
+  /** OpenAI's newer models refuse `max_tokens`. */
+  wantsCompletionTokens: boolean
+  contextWindow: number | undefined
+}
+
+/** The defaults in `litellm_params` that the upstream's format can take, under the entry's own `extra_body`. */
+export function requestDefaults(params: Section, upstream: Upstream, leftovers: Leftovers): Setting | undefined {
+  const { format, wantsCompletionTokens } = upstream
+  let body = new Setting(null, params.setting.place)
+  for (const [name, field] of Object.entries(FIELDS[format])) {
+    const given = name === 'max_tokens' ? outputLimit(params, upstream, leftovers) : params.optional(name)
+    if (!given) continue
+    const value = name === 'stop' ? given.items() : name === 'user' ? given : withNumbers(given)
+    const [key = '', inner] = (field === 'max_tokens' && wantsCompletionTokens ? 'max_completion_tokens' : field).split(
+      '.',
+    )
+    body = body.with({ [key]: inner ? (body.get(key) ?? toSetting({}, body.place)).with({ [inner]: value }) : value })
+  }
+  const extra = params.take('extra_body')?.entries() ?? []
+  for (const [key, setting] of extra) if (OURS.includes(key)) leftovers.ignore(key, setting)
+  body = body.with(Object.fromEntries(extra.filter(([key]) => !OURS.includes(key))))
+  return body.children.length ? body : undefined
+}
+
+function outputLimit(params: Section, { contextWindow }: Upstream, leftovers: Leftovers): Setting | undefined {
+  const limit = params.optional('max_completion_tokens') ?? params.optional('max_tokens')
+  if (!limit || (asNumber(limit.text) ?? 0) < (contextWindow ?? Number.POSITIVE_INFINITY)) return limit
+  leftovers.warn(limit, 'is ignored, as it would leave no room for the prompt')
+  return undefined
+}
+
+/** A variable always gives text. */
+function withNumbers(setting: Setting): Setting {
+  const number = asNumber(setting.text)
+  return number === undefined ? setting : new Setting(number, setting.place)
+}

@@ -1,0 +1,88 @@
+import type { Environment } from '../../platform/http-client.ts'
+import type { LoadedConfig } from '../loaded-config.ts'
+import { ConfigSchema } from '../schema.ts'
+import { Setting, toSetting } from '../setting.ts'
+import { fillVariables, readVariable } from '../variables.ts'
+import { type Context, subsection } from './context.ts'
+import { fileVariables } from './file-variables.ts'
+import { readInterception } from './interception.ts'
+import { Leftovers, type Section } from './leftovers.ts'
+import { translateModelList } from './model-list.ts'
+import { addAliases, addFallbacks } from './routing.ts'
+import { translateSearchTools } from './search-tools.ts'
+
+const MASTER_KEY = 'LITELLM_MASTER_KEY'
+const LISTED_AS = new Map([
+  ['models', 'model_list'],
+  ['engines', 'search_tools'],
+])
+
+export interface Translation extends Omit<LoadedConfig, 'config' | 'file'> {
+  /** In the native shape. Each value keeps its place in the LiteLLM file, for the checks that follow. */
+  settings: Setting
+}
+
+/** A LiteLLM config, with its includes already joined, as a native one. Pure. */
+export function translate(root: Setting, env: Environment): Translation {
+  const { native, foreign } = splitOffNativeKeys(root, env)
+  const variables = fileVariables(root.get('environment_variables'), env)
+  const leftovers = new Leftovers()
+  const top = leftovers.open(variables.fill(foreign.with({ environment_variables: undefined })))
+  const litellm = subsection(top, 'litellm_settings', leftovers)
+  const general = subsection(top, 'general_settings', leftovers)
+  const sections = { top, litellm, router: subsection(top, 'router_settings', leftovers) }
+  const interception = readInterception(litellm, subsection(top, 'callback_settings', leftovers), leftovers)
+  const context: Context = { env, variables, leftovers, interception }
+
+  const models = translateModelList(sections, context)
+  addFallbacks(models, addAliases(models, sections, context), sections, context)
+  const master = masterKey(general, context)
+  const parallel = general.optional('global_max_parallel_requests')
+  const add = (key: string, entries: Record<string, unknown>) =>
+    (native.get(key) ?? toSetting({}, root.place)).with(entries)
+  if (master && native.near('keys').get('master')) {
+    throw native.near('keys', 'master').fault('has the name that master_key takes. Rename it')
+  }
+  const settings = native.with({
+    models: models.served,
+    engines: translateSearchTools(top.take('search_tools'), context),
+    max_rounds: native.given('max_rounds') ?? interception?.maxLoops,
+    ...(master && { keys: add('keys', { master: toSetting({ key: master, admin: true }, master.place) }) }),
+    ...(parallel && { server: add('server', { max_concurrent_requests: parallel }) }),
+  })
+
+  for (const variable of variables.unused())
+    leftovers.warn(variable, 'is ignored. Set it in the environment if it is needed')
+  const refusals = [...models.refused].map(([name, reason]) => {
+    const outcome = models.served.has(name) ? 'is served by its other deployments' : 'is left out'
+    return `${reason} The model ${JSON.stringify(name)} ${outcome}.`
+  })
+  return {
+    settings,
+    servesAnyModel: models.servesAnyModel,
+    unavailableModels: Object.fromEntries([...models.refused].filter(([name]) => !models.served.has(name))),
+    warnings: [...leftovers.close(), ...refusals],
+  }
+}
+
+/** Our own keys may stand beside LiteLLM's, so that nobody has to convert a file to add one rule. */
+function splitOffNativeKeys(root: Setting, env: Environment): { native: Setting; foreign: Setting } {
+  const native = new Map<string, Setting>()
+  const foreign = new Map<string, Setting>()
+  for (const [key, setting] of root.entries()) {
+    const list = LISTED_AS.get(key)
+    if (list) throw setting.fault(`cannot stand in a LiteLLM file. Use ${list}, or remove LiteLLM's sections`)
+    ;(Object.hasOwn(ConfigSchema.shape, key) ? native : foreign).set(key, setting)
+  }
+  return { native: fillVariables(new Setting(native, root.place), env), foreign: new Setting(foreign, root.place) }
+}
+
+/** A `master_key` that is named but has no value is kept, so that start-up stops at it. */
+function masterKey(general: Section, { env, variables }: Context): Setting | undefined {
+  const inEnvironment = readVariable(env, MASTER_KEY)
+  return (
+    general.take('master_key') ??
+    variables.find([MASTER_KEY]) ??
+    (inEnvironment ? new Setting(inEnvironment, { line: '', path: MASTER_KEY }) : general.setting.get('master_key'))
+  )
+}

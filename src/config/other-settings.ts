@@ -1,0 +1,42 @@
+import { applySchema } from './apply-schema.ts'
+import { resolvePath, resolveStore } from './paths.ts'
+import { type Config, ConfigSchema } from './schema.ts'
+import type { Setting } from './setting.ts'
+
+const SHARED_STORE = /^rediss?:\/\//
+
+/** Everything but the models and engines. Unlike one of those, nothing here can be left out and the rest served. */
+export async function readOtherSettings(root: Setting, folder: string): Promise<Config> {
+  const config = applySchema(ConfigSchema, root.with({ models: undefined, engines: undefined, collections: undefined }))
+  checkKeysDiffer(config, root)
+  if (config.store) {
+    config.store = resolveStore(folder, config.store)
+    checkStore(config.store, config.secrets, root.near('store'))
+  }
+  config.data_dir = config.data_dir
+    ? resolvePath(folder, config.data_dir)
+    : (await import('env-paths')).default('doornote', { suffix: '' }).data
+  return config
+}
+
+function checkKeysDiffer({ keys }: Config, root: Setting): void {
+  const owners = new Map<string, string>()
+  for (const [name, { key }] of Object.entries(keys)) {
+    const owner = owners.get(key)
+    if (owner !== undefined) {
+      throw root.near('keys', name, 'key').fault(`has the same value as the key "${owner}". Give each key its own`)
+    }
+    owners.set(key, name)
+  }
+}
+
+function checkStore(store: string, secrets: string[], at: Setting): void {
+  if (!SHARED_STORE.test(store)) {
+    if (!/^[\w+.-]{2,}:/.test(store)) return
+    throw at.fault('is not a kind of store. Give memory, the path of an SQLite file, or a redis:// or rediss:// URL')
+  }
+  if (!URL.canParse(store)) throw at.fault('is not a valid URL. Percent-encode any / ? # or @ in its password')
+  if (secrets.length === 0) {
+    throw at.fault('is shared, so every node must seal with one secret. Add "secrets", or set DOORNOTE_SECRET')
+  }
+}

@@ -1,0 +1,127 @@
+import {
+  type ErrorCode,
+  isAlias,
+  isMap,
+  isScalar,
+  LineCounter,
+  type ParsedNode,
+  parseDocument,
+  type Scalar,
+  type YAMLMap,
+} from 'yaml'
+import { faultAt, MAX_DEPTH, type Place, pathTo, Setting } from './setting.ts'
+
+/** Counted with every alias written out. */
+export const MAX_VALUES = 200_000
+
+const INDENT = 'Line it up with the keys beside it, and quote a value that holds ": "'
+const QUOTE = 'Put the value in quotes'
+
+/** The parser's own messages may quote the text, which may be a secret. */
+const SYNTAX: Partial<Record<ErrorCode, string>> = {
+  TAB_AS_INDENT: 'is indented with a tab. Use spaces',
+  BAD_INDENT: 'has wrong indentation or an unclosed bracket here. Line the key up with those beside it',
+  BLOCK_AS_IMPLICIT_KEY: `has a key inside a value, here or on the next line. ${INDENT}`,
+  MULTILINE_IMPLICIT_KEY: 'has a line that is not "key: value". Put a colon and a space after the key',
+  MISSING_CHAR: 'lacks a closing quote, a comma, a dash or a colon and space here. Add it, or check the indentation',
+  BAD_DQ_ESCAPE: 'has a backslash inside double quotes. Use single quotes',
+  BAD_SCALAR_START: `has a value that starts with a character which YAML reserves. ${QUOTE}`,
+  TAG_RESOLVE_FAILED: `has a value that starts with "!", which YAML reads as a tag. ${QUOTE}`,
+  MULTIPLE_DOCS: 'holds a second YAML document. Remove the "---" line',
+  RESOURCE_EXHAUSTION: `is nested more than ${MAX_DEPTH} deep. Flatten it`,
+}
+const OTHER_SYNTAX = `is not valid YAML here. Check the indentation, and quote a \${NAME} that stands inside [ ] or { }`
+
+/** What a word processor or a web page leaves in pasted text. YAML takes each as part of the name or value. */
+const PASTED: [RegExp, string][] = [
+  [/^[“”‘’„«].*[“”‘’»]$|^[“‘„]/s, 'is in curly quotes. Use straight quotes (") or none'],
+  [/^[^\S \t\n]|[^\S \t\n]$|:[^\S \t\n]/, 'has a no-break or full-width space. Retype it as a plain space'],
+  [/^[\u200B-\u200F\u2060]|[\u200B\u200E\u200F\u2060]$/, 'has an invisible character. Retype it'],
+]
+
+/** YAML text as settings, with anchors and merge keys applied. */
+export function parseYaml(text: string, file: string): Setting {
+  const lineCounter = new LineCounter()
+  // The parser's own check for repeated keys takes quadratic time.
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, uniqueKeys: false, version: '1.2' })
+  const placeAt = (offset: number, path = ''): Place => ({ line: `${file}:${lineCounter.linePos(offset).line}`, path })
+
+  const error = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED')
+  if (error) {
+    const oddIndent = /^ *[^\S \t\n]/m.exec(text)
+    if (oddIndent)
+      throw faultAt(placeAt(oddIndent.index), 'is indented with a no-break or full-width space. Use spaces')
+    throw faultAt(placeAt(error.pos[0]), SYNTAX[error.code] ?? OTHER_SYNTAX)
+  }
+
+  const anchors = new Map<string, { setting: Setting; size: number; height: number }>()
+  let values = 0
+  let deepest = 0
+
+  function count(place: Place, size: number, depth: number): void {
+    values += size
+    deepest = Math.max(deepest, depth)
+    if (depth > MAX_DEPTH) throw faultAt(place, `is nested more than ${MAX_DEPTH} deep. Flatten it`)
+    if (values > MAX_VALUES) throw faultAt(place, `takes the file past ${MAX_VALUES} values. Use fewer aliases`)
+  }
+
+  function read(node: ParsedNode | null, place: Place, depth: number): Setting {
+    if (isAlias(node)) {
+      const anchor = anchors.get(node.source)
+      if (!anchor) throw faultAt(place, `starts with "*", but no anchor above has that name. ${QUOTE}`)
+      count(place, anchor.size, depth + anchor.height)
+      return anchor.setting
+    }
+    const before = { values, deepest }
+    deepest = 0
+    count(place, 1, depth)
+    const setting = readValue(node, place, depth)
+    if (node?.anchor) anchors.set(node.anchor, { setting, size: values - before.values, height: deepest - depth })
+    deepest = Math.max(deepest, before.deepest)
+    return setting
+  }
+
+  function readValue(
+    node: Exclude<ParsedNode, { source: string; resolve: unknown }> | null,
+    place: Place,
+    depth: number,
+  ) {
+    if (node === null) return new Setting(null, place)
+    if (isScalar(node)) return readScalar(node, place)
+    if (isMap(node)) return new Setting(readMap(node, place, depth), place)
+    const items = node.items.map((item, index) =>
+      read(item, placeAt(item.range?.[0] ?? node.range[0], pathTo(place.path, index)), depth + 1),
+    )
+    return new Setting(items, place)
+  }
+
+  function readMap(node: YAMLMap.Parsed, { path }: Place, depth: number): Map<string, Setting> {
+    const own = new Map<string, Setting>()
+    const merged = new Map<string, Setting>()
+    for (const { key, value } of node.items) {
+      const keyPlace = placeAt(key.range[0], path)
+      const name = read(key, keyPlace, depth + 1).text
+      if (name === undefined) throw faultAt(keyPlace, 'has a key that is not text. Put the key in quotes')
+      const setting = read(value, { line: keyPlace.line, path: name === '<<' ? path : pathTo(path, name) }, depth + 1)
+      if (name === '<<') {
+        for (const [shared, item] of setting.items().flatMap((source) => source.entries())) {
+          if (!merged.has(shared)) merged.set(shared, item)
+        }
+      } else if (own.has(name)) {
+        throw faultAt({ line: keyPlace.line, path: pathTo(path, name) }, 'is given twice. Keep one, or join the two')
+      } else own.set(name, setting)
+    }
+    return merged.size ? new Map([...merged, ...own]) : own
+  }
+
+  return read(document.contents, placeAt(document.contents?.range[0] ?? 0), 0)
+}
+
+function readScalar({ value, source, type }: Scalar.Parsed, place: Place): Setting {
+  if (value === null) return new Setting(null, place)
+  if (typeof value === 'number' || typeof value === 'boolean') return new Setting(value, place, { typed: source })
+  if (type !== 'PLAIN') return new Setting(source, place)
+  const pasted = PASTED.find(([pattern]) => pattern.test(source))
+  if (pasted) throw faultAt(place, pasted[1])
+  return new Setting(source, place, { typed: source })
+}

@@ -1,0 +1,36 @@
+import { createReadStream } from 'node:fs'
+import { buffer } from 'node:stream/consumers'
+import { getEncoding } from 'encoding-sniffer/sniffer'
+import { DoornoteError, messageOf } from '../conversation/error.ts'
+import { parseYaml } from './parse-yaml.ts'
+import type { Setting } from './setting.ts'
+
+export const MAX_FILE_BYTES = 2 ** 20
+const BOM_BYTES = 3
+
+const CAUSES: Record<string, string> = {
+  ENOENT: 'does not exist. Check the path',
+  EISDIR: 'is a folder. Name a YAML file; Docker makes a folder when a mounted file is missing',
+  EACCES: 'may not be read by this user. Check its permissions',
+}
+
+/** The settings in a YAML or JSON file. A file that cannot be read is reported at the setting that names it. */
+export async function readConfigFile(file: string, namedBy?: Setting): Promise<Setting> {
+  const fault = (cause: string) =>
+    namedBy?.fault(`names ${file}, which ${cause}`) ?? new DoornoteError('invalid_config', `${file} ${cause}.`)
+
+  // A stream, as a pipe such as `--config <(…)` has no size to ask for.
+  const read = async () => buffer(createReadStream(file, { end: MAX_FILE_BYTES }))
+  const bytes = await read().catch((error: NodeJS.ErrnoException) => {
+    throw fault(CAUSES[error.code ?? ''] ?? `cannot be read (${messageOf(error)}). Check the path`)
+  })
+  if (bytes.length > MAX_FILE_BYTES) throw fault('is larger than 1 MiB. Check that it is the config file')
+
+  const text = new TextDecoder(getEncoding(bytes.subarray(0, BOM_BYTES), { defaultEncoding: 'utf-8' })).decode(bytes)
+  const garbled = text.search(/[\0\uFFFD]/)
+  if (garbled >= 0) {
+    const line = text.slice(0, garbled).split('\n').length
+    throw new DoornoteError('invalid_config', `${file}:${line}: the text is not UTF-8. Save the file as UTF-8.`)
+  }
+  return parseYaml(text.normalize('NFC').replace(/\r\n?/g, '\n'), file)
+}
