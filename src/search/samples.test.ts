@@ -10,7 +10,7 @@ const SAMPLES = {
   'brave-web.json': [
     'brave',
     7,
-    { url: 'https://www.python.org/', title: 'Welcome to Python.org', date: '2023-09-09T15:55:05' },
+    { url: 'https://www.python.org', title: 'Welcome to Python.org', date: '2023-09-09T15:55:05' },
   ],
   'brave-llm-context.http.json': [
     'brave',
