@@ -6,3 +6,7 @@ export const TURN_BYTES_IN_MEMORY = 128 * MEGABYTE
 export const CACHE_BYTES_IN_STORE = 256 * MEGABYTE
 /** A larger value is cached in this process only: turning it into JSON and writing it would hold up other requests. */
 export const MAX_SHARED_VALUE_BYTES = MEGABYTE / 2
+/** How often expired entries are removed. Until then they are only unreadable. */
+export const SWEEP_EVERY_MS = 60_000
+/** What an entry is taken to cost beside its value. */
+export const ENTRY_OVERHEAD_BYTES = 200

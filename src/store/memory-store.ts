@@ -1,20 +1,17 @@
 import { LRUCache } from 'lru-cache'
 import { DoornoteError } from '../conversation/error.ts'
-import { CACHE_BYTES_IN_MEMORY, TURN_BYTES_IN_MEMORY } from './limits.ts'
+import { CACHE_BYTES_IN_MEMORY, ENTRY_OVERHEAD_BYTES, SWEEP_EVERY_MS, TURN_BYTES_IN_MEMORY } from './limits.ts'
+import { withMissesForFailures } from './outage.ts'
 import type { Counters, Shelf, Store } from './store.ts'
-
-const ENTRY_OVERHEAD_BYTES = 200
-const SWEEP_EVERY_MS = 60_000
 
 /** A store that lasts as long as this process. Past a size, the entries used longest ago go first. */
 export function createMemoryStore({
   cacheBytes = CACHE_BYTES_IN_MEMORY,
   turnBytes = TURN_BYTES_IN_MEMORY,
 } = {}): Store {
-  const cache = createMemoryShelf(cacheBytes)
   return {
     kind: 'memory',
-    cache: { ...cache, set: (key, value, ttlSeconds) => cache.set(key, value, ttlSeconds).catch(() => {}) },
+    cache: withMissesForFailures(createMemoryShelf(cacheBytes)),
     turns: createMemoryShelf(turnBytes),
     counters: createMemoryCounters(),
     async check() {},

@@ -1,0 +1,52 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { createServer } from 'node:net'
+import { onTestFinished } from 'vitest'
+import { scratch } from './scratch.ts'
+
+async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1')
+  await once(server, 'listening')
+  const { port } = server.address()
+  await new Promise((resolve) => server.close(resolve))
+  return port
+}
+
+/**
+ * A real `redis-server` on loopback for the length of one test. `stop` kills it, and `restart` brings it back on the
+ * same port with its data. After `freeze` it takes connections and answers nothing, until `thaw`.
+ */
+export async function startRedis({ password = '' } = {}) {
+  const port = await freePort()
+  const settings = { port, bind: '127.0.0.1', dir: scratch(), save: '', appendonly: 'yes', requirepass: password }
+  const args = Object.entries(settings).flatMap(([name, value]) => [`--${name}`, String(value)])
+  let server
+
+  async function stop() {
+    if (server?.kill('SIGKILL')) await once(server, 'exit')
+  }
+
+  async function restart() {
+    await stop()
+    server = spawn('redis-server', args, { stdio: ['ignore', 'pipe', 'inherit'] })
+    let log = ''
+    await new Promise((resolve, reject) => {
+      server.on('error', reject).on('exit', () => reject(new Error(`redis-server did not start:\n${log}`)))
+      server.stdout.on('data', (chunk) => {
+        log += chunk
+        if (log.includes('Ready to accept connections')) resolve()
+      })
+    })
+  }
+
+  onTestFinished(stop)
+  await restart()
+  return {
+    url: `redis://${password && `:${encodeURIComponent(password)}@`}127.0.0.1:${port}`,
+    port,
+    stop,
+    restart,
+    freeze: () => server.kill('SIGSTOP'),
+    thaw: () => server.kill('SIGCONT'),
+  }
+}
