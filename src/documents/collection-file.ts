@@ -10,7 +10,7 @@ const FILE = /^(.+)-[0-9a-f]{8}\.sqlite$/
 
 const folderOf = (dataDir: string) => join(dataDir, 'collections')
 
-export const isCollectionName = (name: string) => name.length <= MAX_NAME_LENGTH && NAME.test(name)
+const isCollectionName = (name: string) => name.length <= MAX_NAME_LENGTH && NAME.test(name)
 
 /** The name as it is stored, or an error. */
 export function checkedName(given: string): string {
@@ -33,10 +33,12 @@ export function collectionFile(dataDir: string, name: string): string {
 /** The names that have a file. A file may be empty: its collection was removed, or its first run did not finish. */
 export function namesOnDisk(dataDir: string): string[] {
   if (!existsSync(folderOf(dataDir))) return []
-  return readdirSync(folderOf(dataDir))
-    .flatMap((file) => FILE.exec(file.normalize('NFC'))?.[1] ?? [])
-    .sort()
+  const names = readdirSync(folderOf(dataDir)).flatMap((file) => FILE.exec(file.normalize('NFC'))?.[1] ?? [])
+  return [...new Set(names)].filter((name) => hasFile(dataDir, name)).sort()
 }
+
+export const hasFile = (dataDir: string, name: string) =>
+  isCollectionName(name) && existsSync(collectionFile(dataDir, name))
 
 export const noSuchCollection = (name: string) =>
   new DoornoteError(

@@ -1,14 +1,15 @@
 import { existsSync } from 'node:fs'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { DoornoteError } from '../conversation/error.ts'
-import { checkedName, collectionFile } from './collection-file.ts'
+import { checkedName } from './collection-file.ts'
 import { causeOf } from './file-failure.ts'
 import { findFiles } from './find-files.ts'
 import { indexFile } from './index-file.ts'
-import { type IndexWriter, type WriteOptions, writeIndex } from './index-writer.ts'
+import { type IndexWriter, writeIndex } from './index-writer.ts'
 import { printable } from './printable.ts'
 import { extensionOf, isDocument } from './read-document.ts'
 import { checkPath, nameUnder, nearest, type Root, rootsFor, wasDeleted } from './roots.ts'
+import type { WriteOptions } from './write-transaction.ts'
 
 export type Progress =
   | { step: 'waiting' }
@@ -131,7 +132,7 @@ export async function indexPaths(paths: readonly string[], options: IndexOptions
   const collection = checkedName(options.collection)
   for (const path of paths) checkPath(path)
   const onWait = () => onProgress?.({ step: 'waiting' })
-  return writeIndex(collectionFile(dataDir, collection), { signal, waitMs, onWait }, async (writer) => {
+  return writeIndex(dataDir, collection, { signal, waitMs, onWait }, async (writer) => {
     const tally = await update(writer, paths, options)
     if (!writer.exists && tally.added === 0) throw nothingToIndex(tally)
     const totals = await writer.finish((done, total) => onProgress?.({ step: 'writing', done, total }))

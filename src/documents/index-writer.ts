@@ -1,11 +1,12 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
-import { DoornoteError, messageOf } from '../conversation/error.ts'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { termsOf } from '../evidence/terms.ts'
+import type { Database } from '../store/open-database.ts'
 import { cutPassages } from './cut-passages.ts'
 import { placeTermsOf, termsFingerprint } from './index-terms.ts'
 import type { Root } from './roots.ts'
-import { type Database, isBusy, openIndex, rowOf, rowsOf } from './schema.ts'
+import { rowOf, rowsOf } from './schema.ts'
 import type { Section } from './sections.ts'
+import { type WriteOptions, writeTransaction } from './write-transaction.ts'
 
 export interface IndexedFile {
   path: string
@@ -16,15 +17,6 @@ export interface IndexedFile {
   hash: string
 }
 
-export interface WriteOptions {
-  signal?: AbortSignal | undefined
-  /** How long to wait for another writer of the same collection. */
-  waitMs?: number | undefined
-  onWait?: (() => void) | undefined
-}
-
-export const MAX_WAIT_MS = 10 * 60 * 1000
-const RETRY_MS = 100
 const COMMON_TERM_PASSAGES = 200
 /** The event loop gets a turn after so many passages, for signals, searches and the native side's clean-up. */
 const PASSAGES_A_TURN = 200
@@ -129,50 +121,12 @@ function writerOn(db: Database, signal: AbortSignal | undefined) {
   }
 }
 
-async function lock(file: string, { signal, waitMs = MAX_WAIT_MS, onWait }: WriteOptions): Promise<Database> {
-  const giveUpAt = Date.now() + waitMs
-  let db: Database | undefined
-  for (;;) {
-    try {
-      signal?.throwIfAborted()
-      db ??= openIndex(file)
-      db.exec('PRAGMA busy_timeout = 0; BEGIN IMMEDIATE')
-      return db
-    } catch (error) {
-      if (!isBusy(error) || Date.now() >= giveUpAt) {
-        db?.close()
-        throw error
-      }
-    }
-    onWait?.()
-    await sleep(RETRY_MS)
-  }
-}
-
-/** Runs `change` as one transaction: readers, and whoever comes after a kill, see all of it or none of it. */
-export async function transact<T>(
-  file: string,
-  options: WriteOptions,
-  change: (db: Database) => Promise<T>,
-): Promise<T> {
-  let db: Database | undefined
-  try {
-    db = await lock(file, options)
-    const result = await change(db)
-    options.signal?.throwIfAborted()
-    db.exec('COMMIT')
-    return result
-  } catch (cause) {
-    if (db?.inTransaction) db.exec('ROLLBACK')
-    if (cause instanceof DoornoteError || options.signal?.aborted) throw cause
-    const why = isBusy(cause) ? 'another index run is still writing to it. Try again when that ends' : messageOf(cause)
-    throw new DoornoteError('store_unavailable', `Cannot write ${file}: ${why}. Nothing was changed.`, { cause })
-  } finally {
-    db?.close()
-  }
-}
-
 /** Changes a collection's files in one transaction. `change` must end with the writer's `finish`. */
-export function writeIndex<T>(file: string, options: WriteOptions, change: (writer: IndexWriter) => Promise<T>) {
-  return transact(file, options, (db) => change(writerOn(db, options.signal)))
+export function writeIndex<T>(
+  dataDir: string,
+  name: string,
+  options: WriteOptions,
+  change: (writer: IndexWriter) => Promise<T>,
+) {
+  return writeTransaction(dataDir, name, options, (db) => change(writerOn(db, options.signal)))
 }

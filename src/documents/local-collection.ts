@@ -1,69 +1,95 @@
 import { statSync } from 'node:fs'
-import { DoornoteError, messageOf } from '../conversation/error.ts'
-import { noSuchCollection } from './collection-file.ts'
+import { DoornoteError } from '../conversation/error.ts'
+import { withDeadline } from '../platform/deadline.ts'
+import { whenFree } from '../store/open-database.ts'
+import { collectionFile, noSuchCollection } from './collection-file.ts'
+import { indexFailure } from './index-failure.ts'
 import { termsFingerprint } from './index-terms.ts'
-import { type Database, openIndex } from './schema.ts'
+import { openIndex } from './schema.ts'
 import { type Hit, searcherOn } from './search-index.ts'
 
-type State = { fingerprint: string; passages: number } | undefined
+/** How long one search waits for the terms to be rebuilt. The rebuilding goes on without it. */
+const REBUILD_WAIT_MS = 30_000
 
-function connect(file: string, identity: string) {
-  const db: Database = openIndex(file)
+async function connect(dataDir: string, name: string) {
+  const db = await openIndex(dataDir, name)
   const state = db.prepare('SELECT fingerprint, passages FROM collection')
-  return { db, identity, state: () => state.get() as State, search: searcherOn(db) }
+  return {
+    state: () => state.get() as { fingerprint: string; passages: number } | undefined,
+    search: searcherOn(db),
+    /** An index run that ends meanwhile changes nothing that `work` sees. */
+    inSnapshot<T>(work: () => T): T {
+      db.exec('BEGIN')
+      try {
+        return work()
+      } finally {
+        if (db.inTransaction) db.exec('ROLLBACK')
+      }
+    },
+    close: () => void db.close(),
+  }
 }
 
+type Connection = Awaited<ReturnType<typeof connect>>
+
 /** One indexed collection, for as long as a process searches it. Each call sees the last finished index run. */
-export function localCollection(name: string, file: string, closing: AbortSignal) {
+export function localCollection(dataDir: string, name: string, closing: AbortSignal) {
+  const file = collectionFile(dataDir, name)
   const fingerprint = termsFingerprint()
-  let open: ReturnType<typeof connect> | undefined
+  let open: { identity: string; connection: Promise<Connection> } | undefined
   let rebuilding: Promise<void> | undefined
 
-  function close() {
-    open?.db.close()
+  async function close() {
+    const connection = open?.connection
     open = undefined
+    await connection?.then(({ close }) => close()).catch(() => {})
   }
 
-  /** Gives `use` one snapshot of the collection. The file may have been deleted or replaced since the last call. */
-  function read<T>(use: (state: State, connection: typeof open) => T): T {
+  /** Undefined where there is no file. It may have been deleted or replaced since the last call. */
+  async function read<T>(work: (connection: Connection) => T): Promise<T | undefined> {
     try {
       const stats = statSync(file, { throwIfNoEntry: false })
       const identity = `${stats?.dev}:${stats?.ino}`
-      if (open?.identity !== identity) close()
-      if (!stats) return use(undefined, undefined)
-      open ??= connect(file, identity)
-      open.db.exec('BEGIN')
-      return use(open.state(), open)
-    } catch (cause) {
-      if (cause instanceof DoornoteError) throw cause
-      throw new DoornoteError('store_unavailable', `The collection "${name}" cannot be read: ${messageOf(cause)}.`, {
-        cause,
+      if (open && open.identity !== identity) await close()
+      if (!stats) return undefined
+      open ??= { identity, connection: connect(dataDir, name) }
+      const connection = await open.connection.catch((error: unknown) => {
+        open = undefined
+        throw error
       })
-    } finally {
-      if (open?.db.inTransaction) open.db.exec('ROLLBACK')
+      return await whenFree(() => connection.inSnapshot(() => work(connection)))
+    } catch (error) {
+      throw indexFailure(name, 'read', error)
     }
   }
 
   async function rebuild() {
     const { writeIndex } = await import('./index-writer.ts')
-    await writeIndex(file, { signal: closing, waitMs: 0 }, async (writer) => {
+    await writeIndex(dataDir, name, { signal: closing, waitMs: 0 }, async (writer) => {
       if (!writer.exists) throw noSuchCollection(name)
       await writer.finish()
     })
   }
 
-  async function search(terms: readonly string[], count: number): Promise<Hit[]> {
-    const hits = read((state, connection) => {
-      if (!state || !connection) throw noSuchCollection(name)
-      return state.fingerprint === fingerprint ? connection.search(terms, count, state.passages) : undefined
+  async function search(terms: readonly string[], count: number, signal: AbortSignal | undefined): Promise<Hit[]> {
+    const hits = await read(({ state, search }) => {
+      const built = state()
+      return built && (built.fingerprint === fingerprint ? search(terms, count, built.passages) : 'stale')
     })
-    if (hits) return hits
+    if (!hits) throw noSuchCollection(name)
+    if (hits !== 'stale') return hits
     rebuilding ??= rebuild().finally(() => {
       rebuilding = undefined
     })
-    await rebuilding
-    return search(terms, count)
+    const rebuilt = rebuilding
+    const late = () =>
+      new DoornoteError(
+        'store_unavailable',
+        `The collection "${name}" is being rebuilt after an upgrade. Try again in a minute.`,
+      )
+    await withDeadline({ ms: REBUILD_WAIT_MS, signal, late }, () => rebuilt)
+    return search(terms, count, signal)
   }
 
-  return { exists: () => read((state) => state !== undefined), search, close }
+  return { exists: async () => (await read(({ state }) => state())) !== undefined, search, close }
 }

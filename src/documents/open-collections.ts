@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs'
 import { queryTermsOf } from '../evidence/terms.ts'
 import type { HttpClient } from '../platform/http-client.ts'
 import type { EngineSettings } from '../search/engine-types.ts'
-import { collectionFile, isCollectionName, namesOnDisk, noSuchCollection } from './collection-file.ts'
+import { hasFile, namesOnDisk, noSuchCollection } from './collection-file.ts'
 import type { Collections, DocumentResult } from './collections.ts'
 import { localCollection } from './local-collection.ts'
 import { citePlace } from './place.ts'
@@ -33,18 +32,22 @@ export function openCollections({ dataDir, remote, http }: CollectionsOptions): 
   function local(name: string) {
     let collection = locals.get(name)
     if (collection) return collection
-    const file = collectionFile(dataDir, name)
-    if (!isCollectionName(name) || !existsSync(file)) throw noSuchCollection(name)
-    collection = localCollection(name, file, closing.signal)
+    if (!hasFile(dataDir, name)) throw noSuchCollection(name)
+    collection = localCollection(dataDir, name, closing.signal)
     locals.set(name, collection)
     return collection
   }
 
-  async function searchLocal(names: string[], query: string, count: number): Promise<DocumentResult[]> {
+  async function searchLocal(
+    names: string[],
+    query: string,
+    count: number,
+    signal: AbortSignal | undefined,
+  ): Promise<DocumentResult[]> {
     const terms = queryTermsOf(query)
     const lists = await Promise.all(
       names.map(async (collection) =>
-        (await local(collection).search(terms, count)).map((hit) => ({ hit, collection })),
+        (await local(collection).search(terms, count, signal)).map((hit) => ({ hit, collection })),
       ),
     )
     return lists
@@ -53,24 +56,26 @@ export function openCollections({ dataDir, remote, http }: CollectionsOptions): 
       .map(({ hit, collection }) => ({ ...citePlace(collection, hit), snippet: hit.text, collection }))
   }
 
-  /** A damaged file is listed, so that searching it names the fault and the other collections still work. */
-  function isListed(name: string): boolean {
-    try {
-      return local(name).exists()
-    } catch {
-      return existsSync(collectionFile(dataDir, name))
-    }
-  }
-
   return {
-    names: async () => [...new Set([...namesOnDisk(dataDir).filter(isListed), ...remotes.keys()])].sort(),
+    async names() {
+      const onDisk = namesOnDisk(dataDir)
+      // A damaged file is listed, so that searching it names the fault and the other collections still work.
+      const listed = await Promise.all(
+        onDisk.map((name) =>
+          local(name)
+            .exists()
+            .catch(() => true),
+        ),
+      )
+      return [...new Set([...onDisk.filter((_, at) => listed[at]), ...remotes.keys()])].sort()
+    },
 
     async search(query, { collections, count, signal }) {
       signal?.throwIfAborted()
       const names = [...new Set(collections.map((name) => name.normalize('NFC')))]
       const indexed = names.filter((name) => !remotes.has(name))
       const lists = await Promise.all([
-        searchLocal(indexed, query, count),
+        searchLocal(indexed, query, count, signal),
         ...names.flatMap((name) => remotes.get(name)?.search(query, count, signal) ?? []),
       ])
       return interleave(lists).slice(0, count)
@@ -78,8 +83,7 @@ export function openCollections({ dataDir, remote, http }: CollectionsOptions): 
 
     async close() {
       closing.abort()
-      for (const collection of locals.values()) collection.close()
-      await Promise.all([...remotes.values()].map((collection) => collection.close()))
+      await Promise.all([...locals.values(), ...remotes.values()].map((collection) => collection.close()))
     },
   }
 }

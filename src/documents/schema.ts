@@ -1,8 +1,5 @@
-import { mkdirSync } from 'node:fs'
-import { dirname } from 'node:path'
-import Libsql from 'libsql'
-
-export type Database = Libsql.Database
+import { type Database, openDatabase } from '../store/open-database.ts'
+import { collectionFile } from './collection-file.ts'
 
 /** The steps to each format version of a collection's file. A released step never changes. */
 const MIGRATIONS = [
@@ -31,17 +28,10 @@ export const CLEAR = `
   DELETE FROM collection; DELETE FROM roots; DELETE FROM files; DELETE FROM passages; DELETE FROM common_terms;
   INSERT INTO terms (terms) VALUES ('delete-all')`
 
-export function openIndex(file: string): Database {
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
-  const db = new Libsql(file)
-  db.exec('PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL')
-  if (rowOf<{ user_version: number }>(db, 'PRAGMA user_version')?.user_version === 0) {
-    db.exec(`BEGIN IMMEDIATE; ${MIGRATIONS.join('')}; PRAGMA user_version = 1; COMMIT`)
-  }
-  return db
-}
+const FORMAT = { name: 'collection', applicationId: 0x444e_4443, migrations: MIGRATIONS }
 
-export const isBusy = (error: unknown) => error instanceof Error && /database is locked/.test(error.message)
+/** Opens a collection's file, and makes it where there is none. */
+export const openIndex = (dataDir: string, name: string) => openDatabase(collectionFile(dataDir, name), FORMAT)
 
 export const rowOf = <Row>(db: Database, sql: string) => db.prepare(sql).get() as Row | undefined
 

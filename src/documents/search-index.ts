@@ -1,7 +1,7 @@
 import { termsOf } from '../evidence/terms.ts'
+import type { Database } from '../store/open-database.ts'
 import { placeTermsOf } from './index-terms.ts'
 import type { Place } from './place.ts'
-import type { Database } from './schema.ts'
 
 export interface Hit extends Place {
   text: string
