@@ -6,6 +6,7 @@ import { createFlights, type Load } from './flights.ts'
 import { copyJson, sizeOfJson } from './json-value.ts'
 import { CACHE_BYTES_IN_MEMORY, MAX_SHARED_VALUE_BYTES } from './limits.ts'
 import type { Store } from './store.ts'
+import { untilAborted } from './until-aborted.ts'
 
 export interface CacheRequest<T> {
   /** It may hold queries and URLs: only its hash reaches the store. */
@@ -77,7 +78,7 @@ export function createCache(store: Store): Cache {
       if (ttlSeconds <= 0) return { value: await load(signal ?? new AbortController().signal), cached: false }
 
       const key = hash('sha256', request.key, 'base64url')
-      const entry = await read(key, Math.min(maxAgeSeconds, ttlSeconds))
+      const entry = await untilAborted(read(key, Math.min(maxAgeSeconds, ttlSeconds)), signal)
       signal?.throwIfAborted()
       if (entry) return hit<T>(entry.value)
 

@@ -1,4 +1,5 @@
 import { copyJson } from './json-value.ts'
+import { untilAborted } from './until-aborted.ts'
 
 export type Load<T> = (signal: AbortSignal) => Promise<T>
 
@@ -24,17 +25,10 @@ export function createFlights(): Flights {
 
   function wait<T>(key: string, flight: Flight<T>, signal: AbortSignal | undefined, result: Promise<T>): Promise<T> {
     flight.waiters++
-    if (!signal) return result
-    return new Promise((resolve, reject) => {
-      const leave = () => {
-        reject(signal.reason)
-        if (--flight.waiters > 0) return
-        end(key, flight)
-        flight.controller.abort(signal.reason)
-      }
-      result.finally(() => signal.removeEventListener('abort', leave)).then(resolve, reject)
-      if (signal.aborted) leave()
-      else signal.addEventListener('abort', leave)
+    return untilAborted(result, signal, () => {
+      if (--flight.waiters > 0) return
+      end(key, flight)
+      flight.controller.abort(signal?.reason)
     })
   }
 
