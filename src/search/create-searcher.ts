@@ -98,6 +98,15 @@ export function createSearcher(settings: SearcherOptions): Searcher {
 
   return {
     search,
+    mask(query) {
+      try {
+        const prepared = prepare(query)
+        return prepared.masked.length > 0 ? prepared.query : query
+      } catch {
+        return query
+      }
+    },
+    isKeyless: roster.some(({ keyless }) => keyless),
     health: () => roster.map(({ engine }) => engine.health()),
     async close() {
       await Promise.all(roster.map((member) => member.close()))

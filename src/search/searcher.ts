@@ -45,6 +45,10 @@ export interface EngineHealth {
 /** Search with everything that surrounds an engine: masking, cache, budgets, fail-over and domain rules. */
 export interface Searcher {
   search(query: string, options: SearchOptions): Promise<SearchReply>
+  /** The query as it would leave, or as it is where it would be refused. */
+  mask(query: string): string
+  /** Whether an anonymous service may answer. Its results are no more trusted than any public page. */
+  readonly isKeyless: boolean
   health(): EngineHealth[]
   close(): Promise<void>
 }
