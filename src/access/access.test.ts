@@ -40,6 +40,7 @@ test('a wildcard matches what a regular expression would', () => {
     expect(callerWith({ models: [pattern] }).mayUseModel(name)).toBe(expression.test(name))
   })
   fc.assert(property, { seed: 7, numRuns: 500 })
+  expect(callerWith({ models: ['qwen'] }).mayUseModel('qwen\0-large')).toBe(false)
 })
 
 test.each([

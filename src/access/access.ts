@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto'
 import { DoornoteError } from '../conversation/error.ts'
 import type { DomainRule, ServerToolName } from '../conversation/tool.ts'
+import { matchesWildcard } from '../conversation/wildcard.ts'
 import type { Store } from '../store/store.ts'
 import { createCalendar } from './calendar.ts'
 import type { Caller, Use } from './caller.ts'
 import { type Books, createMeter, type Limits } from './meter.ts'
 import { createTally } from './tally.ts'
 import { readUsage, USAGE_DAYS, type UsageRow } from './usage.ts'
-import { matchesWildcard } from './wildcard.ts'
 
 export type { UsageRow } from './usage.ts'
 
@@ -107,9 +107,13 @@ function createCaller(name: string, rights: Rights, gatewayRule: DomainRule, boo
     name,
     admin,
     domains: [gatewayRule, ownRule].filter((rule) => rule.allowed || rule.blocked),
-    mayUseModel: (model) => models.some((pattern) => matchesWildcard(pattern, model)),
+    mayUseModel: matcherOf(models),
     mayUseTool: (tool) => tools?.includes(tool) ?? true,
-    mayReadCollection: (collection) => collections.some((pattern) => matchesWildcard(pattern, collection)),
+    mayReadCollection: matcherOf(collections),
     ...createMeter(name, rights, books),
   }
+}
+
+function matcherOf(patterns: readonly string[]): (name: string) => boolean {
+  return (name) => patterns.some((pattern) => pattern === '*' || matchesWildcard(pattern, name))
 }
