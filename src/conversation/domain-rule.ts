@@ -1,5 +1,6 @@
 import { domainToASCII } from 'node:url'
 import type { DomainRule } from './tool.ts'
+import { startsLike } from './wildcard.ts'
 
 interface Pattern {
   host: string
@@ -32,18 +33,6 @@ export function domainEntryFault(entry: string): string | undefined {
   return undefined
 }
 
-/** Whether `path` starts with a pattern, given as the pieces between its `*`s. It never backtracks. */
-export function matchesPath(path: string, [first = '', ...rest]: string[]): boolean {
-  if (!path.startsWith(first)) return false
-  let at = first.length
-  for (const piece of rest) {
-    at = path.indexOf(piece, at)
-    if (at < 0) return false
-    at += piece.length
-  }
-  return true
-}
-
 /** A test for URLs that pass every one of the rules. Entries must have passed `domainEntryFault`. */
 export function domainFilter(rules: readonly (DomainRule | undefined)[]): (url: string) => boolean {
   const parsed = rules.flatMap((rule) =>
@@ -58,7 +47,22 @@ export function domainFilter(rules: readonly (DomainRule | undefined)[]): (url: 
     const host = hostname.replace(/\.+$/, '')
     const path = comparablePath(pathname)
     const matches = (pattern: Pattern) =>
-      (host === pattern.host || host.endsWith(`.${pattern.host}`)) && matchesPath(path, pattern.pieces)
+      (host === pattern.host || host.endsWith(`.${pattern.host}`)) && startsLike(path, pattern.pieces)
     return parsed.every(({ allowed, blocked }) => (allowed?.some(matches) ?? true) && !blocked?.some(matches))
   }
+}
+
+/** One rule that passes just what all of `rules` pass, for a provider that takes only one. */
+export function narrowedRule(rules: readonly (DomainRule | undefined)[]): DomainRule | undefined {
+  const lists = rules.flatMap((rule) => (rule?.allowed ? [rule.allowed] : []))
+  const blocked = rules.flatMap((rule) => rule?.blocked ?? [])
+  if (lists.length === 0) return blocked.length > 0 ? { blocked } : undefined
+  const passes = domainFilter(rules)
+  const allowed = [...new Set(lists.flat())].filter((entry) => passes(`https://${entry}`))
+  const hostOf = (entry: string) => parse(entry).host
+  const inside = domainFilter([{ allowed: allowed.map(hostOf) }])
+  const stillNeeded = blocked.filter(
+    (entry) => inside(`https://${entry}`) || allowed.some((kept) => hostOf(kept).endsWith(`.${hostOf(entry)}`)),
+  )
+  return stillNeeded.length > 0 ? { allowed, blocked: stillNeeded } : { allowed }
 }

@@ -51,6 +51,8 @@ export interface ErrorDetails {
   retryAfterSeconds?: number
   /** The machine-readable code that the wire format or the upstream has for this fault. */
   wireCode?: string
+  /** An upstream's own `type` for its refusal. */
+  wireType?: string
   cause?: unknown
 }
 
@@ -62,6 +64,7 @@ export class DoornoteError extends Error {
   readonly param: string | undefined
   readonly retryAfterSeconds: number | undefined
   readonly wireCode: string | undefined
+  readonly wireType: string | undefined
 
   constructor(code: ErrorCode, message: string, details: ErrorDetails = {}) {
     super(message, details.cause === undefined ? undefined : { cause: details.cause })
@@ -70,9 +73,21 @@ export class DoornoteError extends Error {
     this.param = details.param
     this.retryAfterSeconds = details.retryAfterSeconds
     this.wireCode = details.wireCode
+    this.wireType = details.wireType
   }
 }
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
+}
+
+/** Anything else is a fault of ours, whose words are not for the client. */
+export function asDoornoteError(error: unknown): DoornoteError {
+  if (error instanceof DoornoteError) return error
+  if (error instanceof RangeError && error.message.includes('call stack')) {
+    return new DoornoteError('invalid_request', 'The request is nested too deeply.')
+  }
+  return new DoornoteError('internal', 'Doornote failed. The log has the details, under the id of this request.', {
+    cause: error,
+  })
 }

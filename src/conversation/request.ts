@@ -41,6 +41,10 @@ export interface TurnRequest extends Omit<ModelRequest, 'hosted'> {
   atRoundLimit: 'pause' | 'answer'
   /** A server call in the same round as a client's call runs at once, or when the client's result comes back. */
   besideClientCall: 'run' | 'defer'
+  /** What the ids of the client's calls start with in its format: `call` or `toolu`. */
+  callIdPrefix: string
+  /** What to search for if the model will not, where the request itself says so. */
+  knownQuery?: string
   /** False keeps the turn and its cache entries in memory only. */
   store: boolean
   /** Takes no search result older than 60 seconds. */

@@ -56,6 +56,7 @@ export interface FetchDeclaration {
   maxUses?: number
   domains?: DomainRule
   maxContentTokens?: number
+  maxUrlLength?: number
   /** Takes no page from the cache. */
   fresh?: boolean
   /** Each is `all` by default. `serverResults` lists `ServerToolName`s. */

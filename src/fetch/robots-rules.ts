@@ -1,4 +1,4 @@
-import { comparablePath, matchesPath } from '../conversation/domain-rule.ts'
+import { comparablePath, startsLike } from '../conversation/domain-rule.ts'
 
 export interface RobotsRule {
   allow: boolean
@@ -55,5 +55,5 @@ export function robotsAllow(rules: readonly RobotsRule[], url: URL): boolean {
   if (rules.length === 0 || url.pathname === '/robots.txt') return true
   // Taken from `href`, because `search` drops a bare `?`.
   const path = spell(url.href.slice(url.origin.length)) + END
-  return rules.find(({ pieces }) => matchesPath(path, pieces))?.allow ?? true
+  return rules.find(({ pieces }) => startsLike(path, pieces))?.allow ?? true
 }

@@ -5,3 +5,12 @@ export function randomId(): string {
   const uuid = randomUUID()
   return uuid.slice(0, 8) + uuid.slice(9, 13) + uuid.slice(24)
 }
+
+/** An id for a client's tool call. Whatever the next turn needs is kept under it. */
+export function mintCallId(prefix: string): string {
+  return `${prefix}_dn${randomId()}`
+}
+
+export function isMintedCallId(id: unknown): id is string {
+  return typeof id === 'string' && /_dn[0-9a-f]{24}$/.test(id)
+}

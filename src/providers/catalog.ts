@@ -4,6 +4,8 @@ import type { Quirk } from '../formats/called-format.ts'
 export interface Provider {
   /** The format that it is called in unless the config names another. */
   api: Format
+  /** A request in one of these is sent in its own format. */
+  speaks?: Format[]
   /** The format in which it runs a search of its own. */
   hostedApi?: Format
   baseUrl?: string
@@ -15,8 +17,8 @@ export interface Provider {
   keyHeader?: string
   /** At its own address it serves no one without a key. */
   needsKey?: boolean
-  /** The least that its current models take, in tokens. */
-  contextWindow?: number
+  /** All its current models take 100,000 tokens or more. */
+  largeContext?: boolean
   /** Where the server tells its context size: a path from the base URL, and the keys that may hold it. */
   contextProbe?: { path: string; keys: string[] }
   /** A response schema there leaves the model free to call tools. */
@@ -67,6 +69,7 @@ const litellm = local('LITELLM_PROXY', { hostedApi: 'chat-completions', quirks: 
 const bedrock: Provider = {
   api: 'converse',
   hostedApi: 'converse',
+  largeContext: true,
   baseUrlVariables: ['AWS_ENDPOINT_URL_BEDROCK_RUNTIME', 'AWS_BEDROCK_RUNTIME_ENDPOINT'],
   keyVariables: ['AWS_BEARER_TOKEN_BEDROCK'],
 }
@@ -77,8 +80,9 @@ export const COMPATIBLE_SERVER = local('OPENAI', { hostedApi: 'responses', quirk
 /** Each prefix of a model's name, LiteLLM's spellings among them. */
 export const PROVIDERS: Readonly<Record<string, Provider>> = {
   openai: hosted('https://api.openai.com/v1', 'OPENAI', {
+    speaks: ['responses'],
     hostedApi: 'responses',
-    contextWindow: 128_000,
+    largeContext: true,
     callsToolsUnderSchema: true,
     quirks: ['max_completion_tokens'],
   }),
@@ -87,7 +91,7 @@ export const PROVIDERS: Readonly<Record<string, Provider>> = {
     baseUrlVariables: ['AZURE_OPENAI_ENDPOINT', 'AZURE_API_BASE'],
     keyVariables: ['AZURE_OPENAI_API_KEY', 'AZURE_API_KEY'],
     keyHeader: 'api-key',
-    contextWindow: 128_000,
+    largeContext: true,
     callsToolsUnderSchema: true,
     quirks: ['max_completion_tokens'],
   }),
@@ -96,7 +100,7 @@ export const PROVIDERS: Readonly<Record<string, Provider>> = {
     hostedApi: 'messages',
     basePath: '/v1',
     keyHeader: 'x-api-key',
-    contextWindow: 200_000,
+    largeContext: true,
     callsToolsUnderSchema: true,
   }),
   bedrock,
@@ -104,13 +108,13 @@ export const PROVIDERS: Readonly<Record<string, Provider>> = {
   gemini: hosted('https://generativelanguage.googleapis.com', 'GEMINI', {
     basePath: '/v1beta/openai',
     keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
-    contextWindow: 128_000,
+    largeContext: true,
     quirks: ['needs_thought_signature'],
   }),
   openrouter: hosted('https://openrouter.ai/api/v1', 'OPENROUTER', { hostedApi: 'chat-completions' }),
   groq: hosted('https://api.groq.com/openai/v1', 'GROQ', { quirks: ['strict_messages'] }),
   deepseek: hosted('https://api.deepseek.com/v1', 'DEEPSEEK', {
-    contextWindow: 128_000,
+    largeContext: true,
     quirks: ['needs_reasoning_content'],
   }),
   mistral: hosted('https://api.mistral.ai/v1', 'MISTRAL', { quirks: ['strict_messages', 'mistral'] }),

@@ -35,6 +35,8 @@ export interface Deployment {
   baseUrl: string
   apiKey: string | undefined
   region: string | undefined
+  /** Known only at the maker's own address: any model may stand behind another. */
+  hasLargeContext: boolean
   /** Set when the config fixes the format. */
   api: Format | undefined
 }
@@ -69,8 +71,19 @@ export function resolveDeployment(settings: DeploymentSettings, env: Environment
   if (!apiKey && provider.needsKey && atOwnAddress) {
     throw fault(`${providerName} needs a key. Set api_key or ${provider.keyVariables[0]}`)
   }
+  const hasLargeContext = Boolean(provider.largeContext) && (atOwnAddress || ownUrl === undefined)
   const api = settings.api ?? (route === 'responses' ? route : undefined)
-  return { settings, providerName, provider, model, baseUrl: withBasePath(givenUrl, provider), apiKey, region, api }
+  return {
+    settings,
+    providerName,
+    provider,
+    model,
+    baseUrl: withBasePath(givenUrl, provider),
+    apiKey,
+    region,
+    api,
+    hasLargeContext,
+  }
 }
 
 function regionOf({ aws }: DeploymentSettings, model: string, env: Environment): string {

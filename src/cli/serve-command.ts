@@ -1,0 +1,30 @@
+import { destination } from 'pino'
+import { loadConfig } from '../config/load-config.ts'
+import { KEYLESS_NOTICE } from '../search/engine-types.ts'
+import { startServer } from '../server/start-server.ts'
+
+export interface ServeOptions {
+  config?: string
+  host: string
+  port: number
+  model?: string
+}
+
+/** Log lines are gathered and written together, which saves a system call for each request. */
+const LOG_BUFFER = { sync: false, minLength: 8192, periodicFlush: 100, maxLength: 16 * 1024 * 1024 }
+
+export async function serveCommand({ config, host, port, model }: ServeOptions): Promise<void> {
+  const env = model ? { ...process.env, DOORNOTE_MODEL: model } : process.env
+  const loaded = await loadConfig(config, env)
+  for (const warning of loaded.warnings) console.error(`Warning: ${warning}`)
+  const server = await startServer(loaded, { host, port, env, logTo: destination(LOG_BUFFER) })
+  if (server.core.services.searcher.isKeyless) console.error(KEYLESS_NOTICE)
+  console.log(`Doornote is at ${server.url}`)
+
+  const stop = () => {
+    // With the handlers gone, a second signal ends the process at once.
+    process.off('SIGTERM', stop).off('SIGINT', stop)
+    void server.close()
+  }
+  process.on('SIGTERM', stop).on('SIGINT', stop)
+}

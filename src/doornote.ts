@@ -1,0 +1,110 @@
+import { join } from 'node:path'
+import { createAccess } from './access/access.ts'
+import type { Use } from './access/caller.ts'
+import type { LoadedConfig } from './config/loaded-config.ts'
+import type { Core } from './gateway/core.ts'
+import { createHttpClient, type Environment } from './platform/http-client.ts'
+import { localDate } from './platform/local-date.ts'
+import { createSearcher } from './search/create-searcher.ts'
+import type { SearchEngine } from './search/engine.ts'
+import { createCache } from './store/cache.ts'
+import { openStore } from './store/open-store.ts'
+
+export interface Wiring {
+  env: Environment
+  /** Where the config names no store: an SQLite file for the server, and memory for everyone else. */
+  defaultStore: 'file' | 'memory'
+  /** In place of the config's engines. */
+  engines?: readonly (LoadedConfig['config']['engines'][number] | SearchEngine)[]
+  now?: () => Date
+  /** Hears the one line that says where keyless queries go. */
+  onNotice?: (notice: string) => void
+  onUse?: (caller: string, use: Use) => void
+}
+
+/** Wires the parts together. What only some users need is loaded when it is first asked for. */
+export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Core> {
+  const { config } = loaded
+  const { env, now = () => new Date(), engines = config.engines } = wiring
+  const dataDir = config.data_dir ?? ''
+  const store = await openStore(
+    config.store ?? (wiring.defaultStore === 'file' ? join(dataDir, 'doornote.db') : 'memory'),
+  )
+  const cache = createCache(store)
+  const http = createHttpClient(env)
+  const domains = { allowed: config.allowed_domains, blocked: config.blocked_domains }
+  const access = createAccess({
+    keys: config.keys,
+    domains,
+    store,
+    timeZone: config.time_zone,
+    now,
+    onUse: wiring.onUse,
+  })
+  const searcher = createSearcher({
+    engines,
+    http,
+    cache,
+    ttlSeconds: config.cache.search_ttl,
+    mode: config.search.mode,
+    timeoutSeconds: config.search.timeout,
+    privacy: config.privacy,
+    timeZone: config.time_zone,
+    now,
+    onFirstKeylessQuery: wiring.onNotice,
+  })
+
+  const opened: Promise<{ close?(): Promise<void> }>[] = []
+  function lazily<Part extends object>(open: () => Promise<Part>): () => Promise<Part> {
+    let part: Promise<Part> | undefined
+    return () => {
+      if (!part) {
+        part = open()
+        opened.push(part)
+      }
+      return part
+    }
+  }
+
+  return {
+    access,
+    store,
+    cache,
+    offersFilter: config.search.filter_sources,
+    models: lazily(async () => {
+      const { createModels } = await import('./providers/models.ts')
+      const { servesAnyModel, unavailableModels: unavailable } = loaded
+      return createModels({
+        models: config.models,
+        unavailable,
+        servesAnyModel,
+        maxRounds: config.max_rounds,
+        env,
+        http,
+      })
+    }),
+    services: {
+      searcher,
+      readPages: config.search.read_pages,
+      today: (timeZone) => localDate(now(), timeZone ?? config.time_zone),
+      fetcher: lazily(async () => {
+        const { createFetcher } = await import('./fetch/create-fetcher.ts')
+        const { allow_hosts: allowHosts, price, timeout: timeoutSeconds } = config.fetch
+        return createFetcher({ allowHosts, price, timeoutSeconds, env, cache, ttlSeconds: config.cache.page_ttl })
+      }),
+      collections: lazily(async () => {
+        const { openCollections } = await import('./documents/open-collections.ts')
+        return openCollections({ dataDir, remote: config.collections, http })
+      }),
+      sandbox: lazily(async () => (await import('./sandbox/sandbox.ts')).createSandbox()),
+    },
+    async close() {
+      await Promise.allSettled([
+        searcher.close(),
+        access.close(),
+        ...opened.map(async (part) => (await part).close?.()),
+      ])
+      await Promise.all([http.close(), store.close()])
+    },
+  }
+}

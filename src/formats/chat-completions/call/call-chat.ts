@@ -1,0 +1,66 @@
+import { DoornoteError } from '../../../conversation/error.ts'
+import { usageOf } from '../../../conversation/event.ts'
+import { isObject } from '../../../conversation/json.ts'
+import { estimateTokens } from '../../../evidence/estimate-tokens.ts'
+import { estimatePrompt } from '../../../turn/context-budget.ts'
+import type { CalledFormat } from '../../called-format.ts'
+import { renamed } from '../../model-name.ts'
+import { isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
+import { broken } from '../../upstream-faults.ts'
+import type { ChatReply } from '../wire.ts'
+import { passReply } from './pass-reply.ts'
+import { postChat } from './post-chat.ts'
+import { OWN_REPAIRS, oneSystemMessage, REPAIRS } from './quirks.ts'
+import { ReplyReader } from './reply-reader.ts'
+import { writeRequest } from './write-request.ts'
+
+/** Groq refuses a call that it could not parse, and hands over what the model wrote. That is a call leaked as text. */
+function failedGeneration(error: unknown): ChatReply | undefined {
+  const content = error instanceof DoornoteError && isObject(error.cause) && error.cause.failed_generation
+  return typeof content === 'string' && content
+    ? { choices: [{ message: { content }, finish_reason: 'stop' }] }
+    : undefined
+}
+
+export const callChat: CalledFormat = {
+  async call(request, upstream, sink, signal) {
+    const reader = new ReplyReader(request, sink, upstream.issuer)
+    try {
+      const reply = await postChat(
+        upstream,
+        { body: oneSystemMessage(writeRequest(request, upstream)), signal },
+        OWN_REPAIRS,
+      )
+      if (isEventStream(reply)) {
+        let done = false
+        const onEvent = (data: string) => {
+          if (data === '[DONE]') done = true
+          else reader.read(parseEvent(data))
+        }
+        await readEvents(reply, { onEvent, drained: () => sink.drained() }, signal)
+        if (!done && !reader.finishReason) throw broken('ended before the answer was finished')
+      } else {
+        const whole: ChatReply = await readJson(reply, signal)
+        if (!whole.error && !whole.choices?.[0]) throw broken('has no choices')
+        reader.read(whole)
+      }
+    } catch (error) {
+      const written = failedGeneration(error)
+      if (!written) throw error
+      reader.read(written)
+    }
+    const stopReason = reader.end()
+    const usage =
+      reader.usage ??
+      usageOf({
+        inputTokens: estimatePrompt(request.messages, request.tools),
+        outputTokens: estimateTokens(reader.written),
+      })
+    return { stopReason, usage }
+  },
+
+  async pass(passing, upstream) {
+    const reply = await postChat(upstream, { ...renamed(passing, upstream.model), signal: passing.signal }, REPAIRS)
+    return passReply(reply, passing)
+  },
+}

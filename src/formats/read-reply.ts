@@ -1,0 +1,56 @@
+import { StringDecoder } from 'node:string_decoder'
+import { createParser } from 'eventsource-parser'
+import { type JsonObject, parseObject } from '../conversation/json.ts'
+import type { HttpReply } from '../platform/http-client.ts'
+import { broken, connectionFault } from './upstream-faults.ts'
+
+export const MAX_EVENT_LENGTH = 32 * 1024 * 1024
+
+export function isEventStream(reply: HttpReply): boolean {
+  return reply.header('content-type')?.includes('event-stream') ?? false
+}
+
+export function parseEvent(data: string): JsonObject {
+  const event = parseObject(data)
+  if (!event) throw broken(`is not JSON: ${JSON.stringify(data.slice(0, 100))}`)
+  return event
+}
+
+export async function readJson(reply: HttpReply, signal: AbortSignal): Promise<JsonObject> {
+  try {
+    return parseEvent(await reply.text())
+  } catch (error) {
+    throw connectionFault(error, signal)
+  }
+}
+
+export interface EventReader {
+  onEvent(data: string, name: string | undefined): void
+  /** Asked after each read of the socket. While its promise is pending, the upstream waits. */
+  drained(): Promise<void> | undefined
+}
+
+/** Reads server-sent events to the end of the reply. Whether that end was a proper one is the format's to judge. */
+export async function readEvents(reply: HttpReply, reader: EventReader, signal: AbortSignal): Promise<void> {
+  const decoder = new StringDecoder()
+  const parser = createParser({
+    maxBufferSize: MAX_EVENT_LENGTH,
+    onEvent({ data, event }) {
+      if (data) reader.onEvent(data, event)
+    },
+    onError(error) {
+      if (error.type === 'max-buffer-size-exceeded')
+        throw broken(`has an event longer than ${MAX_EVENT_LENGTH} characters`)
+    },
+  })
+  try {
+    await reply.each((bytes) => {
+      parser.feed(decoder.write(bytes))
+      return reader.drained()
+    })
+    // Some servers close without the blank line after their last event.
+    parser.feed('\n\n')
+  } catch (error) {
+    throw connectionFault(error, signal)
+  }
+}

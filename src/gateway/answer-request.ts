@@ -1,0 +1,82 @@
+import type { Caller } from '../access/caller.ts'
+import { asDoornoteError, DoornoteError } from '../conversation/error.ts'
+import type { Usage } from '../conversation/event.ts'
+import { isObject } from '../conversation/json.ts'
+import type { ReplyChannel, ReplyWriter, RequestContext, ServedFormat } from '../formats/served-format.ts'
+import type { Core } from './core.ts'
+import { readOwnOptions } from './own-options.ts'
+import { planTurn } from './plan-turn.ts'
+import { chargingHosted, takeTurn } from './take-turn.ts'
+
+export const KEEP_ALIVE_MS = 5000
+
+export interface Exchange extends Omit<RequestContext, 'trace'> {
+  body: unknown
+  /** `body` as it came. */
+  text: string | undefined
+  caller: Caller
+  channel: ReplyChannel & { readonly begun: boolean }
+  signal: AbortSignal
+  onToolRun(): void
+}
+
+/**
+ * Answers one request in a served format: passes it through where nothing is to be done, and otherwise runs a turn.
+ * A failure is thrown either way; once a stream has begun, it has been written to the stream first.
+ */
+export async function answerRequest(core: Core, format: ServedFormat, exchange: Exchange): Promise<Usage> {
+  const { caller, channel, signal, headers } = exchange
+  if (!isObject(exchange.body)) throw new DoornoteError('invalid_request', 'The body must be a JSON object.')
+  const { doornote, ...body } = exchange.body
+  const options = readOwnOptions(doornote, headers)
+  const served = format.open(body, { ...exchange, trace: options.trace ?? false })
+  const front = format.name
+  const { model, serverTools, byOptions } = served
+  const plan = planTurn(
+    { model, serverTools, byOptions, front, options },
+    caller,
+    await core.models(),
+    core.offersFilter,
+  )
+  const approach = { front, hosted: plan.hosted !== undefined }
+
+  let writer: ReplyWriter | undefined
+  let keepAlive: NodeJS.Timeout | undefined
+  try {
+    if (served.passable && plan.asDeclared && !options.trace && plan.route.passes(approach)) {
+      const text = doornote === undefined ? exchange.text : undefined
+      const passing = { body, text, headers: served.headers, modelName: model, channel, signal }
+      const usage = await chargingHosted(plan, caller, () => plan.route.pass(passing, approach, () => channel.begun))
+      caller.recordTokens(usage.inputTokens, usage.outputTokens)
+      return usage
+    }
+
+    const request = await served.read()
+    if (options.fresh) request.fresh = true
+    const replying = served.writer(channel)
+    writer = replying
+    const result = await takeTurn(core, {
+      plan,
+      request,
+      front,
+      caller,
+      signal,
+      sink: {
+        emit(event) {
+          // Not before the first event: until then, a refusal can still keep its status.
+          if (served.stream) keepAlive ??= setInterval(() => channel.drained() ?? replying.keepAlive(), KEEP_ALIVE_MS)
+          if (event.type === 'server_result') exchange.onToolRun()
+          replying.emit(event)
+        },
+        drained: () => channel.drained(),
+      },
+    })
+    await replying.finish(result)
+    return result.usage
+  } catch (error) {
+    if (channel.begun && !signal.aborted) (writer ?? served.writer(channel)).fail(asDoornoteError(error))
+    throw error
+  } finally {
+    clearInterval(keepAlive)
+  }
+}

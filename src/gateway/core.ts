@@ -1,0 +1,18 @@
+import type { Access } from '../access/access.ts'
+import type { Models } from '../providers/models.ts'
+import type { Cache } from '../store/cache.ts'
+import type { Store } from '../store/store.ts'
+import type { ToolServices } from '../tools/server-tool.ts'
+
+/** The wired parts, which every way in shares. */
+export interface Core {
+  services: ToolServices
+  /** Loaded on first use: a plain search needs no model. */
+  models(): Promise<Models>
+  access: Access
+  store: Store
+  cache: Cache
+  /** Whether `filter_sources` comes with every search. */
+  offersFilter: boolean
+  close(): Promise<void>
+}

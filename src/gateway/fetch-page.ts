@@ -1,0 +1,51 @@
+import type { Caller } from '../access/caller.ts'
+import { checkTool } from '../access/permissions.ts'
+import { estimateTokens } from '../evidence/estimate-tokens.ts'
+import type { Page } from '../fetch/page.ts'
+import { viewPage } from '../tools/page-view.ts'
+import { joinPassages } from '../tools/render-sources.ts'
+import type { Core } from './core.ts'
+
+export const DEFAULT_CONTENT_LENGTH = 50_000
+/** With a question, the reader wants the answer and not the page. */
+export const DEFAULT_PASSAGES_LENGTH = 6000
+
+export interface PlainFetch {
+  /** In characters: 50,000 by default, and 6,000 with a `query`. */
+  maxContentLength?: number | undefined
+  /** Where to read on in a page that was cut. */
+  startIndex?: number | undefined
+  /** Gives the passages that answer this, where the page does not fit whole. */
+  query?: string | undefined
+  /** Takes no copy from the cache. */
+  fresh?: boolean | undefined
+  signal?: AbortSignal | undefined
+}
+
+export interface FetchedPage extends Omit<Page, 'cutBy' | 'private'> {
+  /** Whether `content` is less than the whole page. */
+  truncated: boolean
+  /** The `startIndex` that reads on. */
+  nextIndex?: number
+  /** What was left out, and how to get it. */
+  notice?: string
+  totalLength: number
+  /** An estimate, for `content`. */
+  tokens: number
+}
+
+/** A fetch that no model asked for, so any public URL will do. */
+export async function fetchPage(core: Core, caller: Caller, url: string, options: PlainFetch): Promise<FetchedPage> {
+  const { query, startIndex, signal, fresh } = options
+  checkTool('fetch_url', caller)
+  const page = await (await core.services.fetcher()).fetch(url, {
+    caller,
+    signal,
+    maxAgeSeconds: fresh ? 0 : undefined,
+  })
+  const maxCharacters = options.maxContentLength ?? (query ? DEFAULT_PASSAGES_LENGTH : DEFAULT_CONTENT_LENGTH)
+  const { passages, ...view } = viewPage(page, { maxCharacters, startIndex, query })
+  const content = joinPassages(passages, '\n\n')
+  const { cutBy, private: _, ...shown } = page
+  return { ...shown, content, ...view, totalLength: page.content.length, tokens: estimateTokens(content) }
+}

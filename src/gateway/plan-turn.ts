@@ -1,0 +1,106 @@
+import type { Caller } from '../access/caller.ts'
+import { checkCollections, checkTool } from '../access/permissions.ts'
+import { narrowedRule } from '../conversation/domain-rule.ts'
+import { DoornoteError } from '../conversation/error.ts'
+import type { Format } from '../conversation/message.ts'
+import type { ServerToolName, ServerTools } from '../conversation/tool.ts'
+import type { Models } from '../providers/models.ts'
+import type { Route } from '../providers/route.ts'
+import type { OwnOptions } from './own-options.ts'
+
+const ONLINE = ':online'
+
+export interface Asked {
+  model: string
+  serverTools: ServerTools
+  byOptions?: boolean | undefined
+  front: Format | undefined
+  options: OwnOptions
+}
+
+/** Which model answers, and who runs which tools. */
+export interface Plan {
+  route: Route
+  /** What the gateway runs. */
+  serverTools: ServerTools
+  /** What the provider runs. */
+  hosted: ServerTools | undefined
+  /** Whether the request already says just this, so that it could go upstream as it is. */
+  asDeclared: boolean
+}
+
+export function planTurn(asked: Asked, caller: Caller, models: Models, offersFilter: boolean): Plan {
+  const { front, options } = asked
+  const online = asked.model.endsWith(ONLINE) && !models.names.includes(asked.model)
+  const name = online ? asked.model.slice(0, -ONLINE.length) : asked.model
+  if (!caller.mayUseModel(name)) {
+    const message = `The key "${caller.name}" may not use the model ${JSON.stringify(name.slice(0, 100))}.`
+    throw new DoornoteError('forbidden', message, { param: 'model' })
+  }
+  const route = models.route(name)
+  const setting = route.settings.web_search
+
+  const byName = !asked.serverTools.search && (online || (setting === 'always' && caller.mayUseTool('web_search')))
+  const declared = byName
+    ? { ...(front !== 'messages' && { fetch: {} }), ...asked.serverTools, search: {} }
+    : asked.serverTools
+  const { collections } = options
+  if (!declared.search && !declared.fetch && !collections?.length)
+    return { route, serverTools: {}, hosted: undefined, asDeclared: true }
+  if (setting === 'off' && (declared.search || declared.fetch)) {
+    throw new DoornoteError(
+      'invalid_request',
+      `Web search is off for the model "${name}" (web_search: off in the config).`,
+    )
+  }
+
+  const tools = permitted(
+    {
+      ...declared,
+      collections,
+      filter: declared.filter || (offersFilter && Boolean(declared.search ?? declared.fetch)),
+    },
+    caller,
+    options,
+  )
+  const atProvider = setting === 'provider' || (asked.byOptions && route.settings.web_search_options === 'provider')
+  if (options.placement && (options.placement === 'provider') !== Boolean(atProvider) && !caller.admin) {
+    throw new DoornoteError('forbidden', "Only an admin's key may move a model's search.", {
+      param: 'doornote.placement',
+    })
+  }
+  const hosts = (options.placement ? options.placement === 'provider' : atProvider) && (tools.search || tools.fetch)
+  if (!hosts) return { route, serverTools: tools, hosted: undefined, asDeclared: false }
+
+  if (tools.collections?.length) {
+    const message =
+      "Private collections cannot be used beside the provider's search, which could send their text out. Search at the gateway."
+    throw new DoornoteError('invalid_request', message, { param: 'doornote.collections' })
+  }
+  const bound = <T extends ServerTools['search' | 'fetch']>(tool: T) =>
+    tool && { ...tool, domains: narrowedRule([...caller.domains, tool.domains]) }
+  // Outside Messages, the provider's search opens pages by itself.
+  const hosted = {
+    ...tools,
+    filter: declared.filter,
+    search: bound(tools.search),
+    fetch: front === 'messages' ? bound(tools.fetch) : undefined,
+  }
+  const whole = Boolean(tools.search) === Boolean(declared.search) && Boolean(tools.fetch) === Boolean(declared.fetch)
+  return { route, serverTools: {}, hosted, asDeclared: !byName && whole && caller.domains.length === 0 }
+}
+
+/** The tool that a request is about must be allowed. Those that only come along are left out quietly. */
+function permitted(tools: ServerTools, caller: Caller, options: OwnOptions): ServerTools {
+  const wanted = (tool: ServerToolName) => options.tools?.includes(tool) ?? true
+  const search = wanted('web_search') ? tools.search : undefined
+  const fetch = wanted('fetch_url') ? tools.fetch : undefined
+  if (search || fetch) checkTool(search ? 'web_search' : 'fetch_url', caller)
+  if (tools.collections?.length) checkCollections(tools.collections, caller)
+  return {
+    ...tools,
+    search,
+    fetch: caller.mayUseTool('fetch_url') ? fetch : undefined,
+    filter: tools.filter && wanted('filter_sources') && caller.mayUseTool('filter_sources'),
+  }
+}

@@ -1,0 +1,63 @@
+import type { Caller } from '../access/caller.ts'
+import { DoornoteError } from '../conversation/error.ts'
+import type { EventSink, TurnResult } from '../conversation/event.ts'
+import type { Format } from '../conversation/message.ts'
+import type { TurnRequest } from '../conversation/request.ts'
+import { runTurn } from '../turn/run-turn.ts'
+import type { Core } from './core.ts'
+import type { Plan } from './plan-turn.ts'
+
+export interface Taking {
+  plan: Plan
+  request: TurnRequest
+  front: Format | undefined
+  caller: Caller
+  sink: EventSink
+  signal: AbortSignal
+}
+
+/** A provider's searches cannot be counted beforehand, so a request that may search there counts as one. */
+export function chargingHosted<T>({ hosted }: Plan, caller: Caller, work: () => Promise<T>): Promise<T> {
+  return hosted ? caller.charge({ kind: 'search', engine: 'provider', price: 0 }, work) : work()
+}
+
+/** Runs a planned turn, and charges its tokens round by round, so that a turn that fails is counted too. */
+export async function takeTurn(
+  core: Core,
+  { plan, request, front, caller, sink, signal }: Taking,
+): Promise<TurnResult> {
+  const { route, serverTools, hosted } = plan
+  if (!route.settings.tool_calling && request.tools.length > 0) {
+    const message = `The model "${route.name}" has tool_calling: false, so it cannot be given tools of the client's.`
+    throw new DoornoteError('invalid_request', message, { param: 'tools' })
+  }
+  if (serverTools.collections?.length) await checkExist(core, serverTools.collections)
+  const findsSources = Boolean(serverTools.search ?? serverTools.fetch ?? serverTools.collections)
+  const model = await route.model({ front, hosted: hosted !== undefined }, findsSources)
+  const counting: EventSink = {
+    emit(event) {
+      if (event.type === 'round_end') caller.recordTokens(event.usage.inputTokens, event.usage.outputTokens)
+      sink.emit(event)
+    },
+    drained: () => sink.drained(),
+  }
+  return chargingHosted(plan, caller, () =>
+    runTurn({
+      request: { ...request, serverTools },
+      hosted,
+      model,
+      services: core.services,
+      caller,
+      sink: counting,
+      signal,
+    }),
+  )
+}
+
+async function checkExist(core: Core, collections: readonly string[]) {
+  const names = await (await core.services.collections()).names()
+  const missing = collections.find((name) => !names.includes(name.normalize('NFC')))
+  if (missing === undefined) return
+  const message = `There is no collection ${JSON.stringify(missing)}. Make it with: doornote index PATH --collection NAME`
+  throw new DoornoteError('not_found', message, { param: 'collections' })
+}

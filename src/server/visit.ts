@@ -1,0 +1,59 @@
+import type { ServerResponse } from 'node:http'
+import type { Caller } from '../access/caller.ts'
+import type { DoornoteError } from '../conversation/error.ts'
+import type { Usage } from '../conversation/event.ts'
+import type { JsonObject } from '../conversation/json.ts'
+import type { Core } from '../gateway/core.ts'
+import type { Keeper } from '../store/keeper.ts'
+
+/** What the server knows of one request, from its first byte to its log line. */
+export class Visit {
+  readonly startedAt = performance.now()
+  /** The body as it came. */
+  text: string | undefined
+  usage: Usage | undefined
+  hasSearched = false
+  error: DoornoteError | undefined
+  /** Unset on a route that needs no key, and until the key is checked. */
+  identified: Caller | undefined
+  readonly #response: ServerResponse
+  #controller: AbortController | undefined
+
+  constructor(response: ServerResponse) {
+    this.#response = response
+  }
+
+  get caller(): Caller {
+    if (!this.identified) throw new Error('An open route has no caller.')
+    return this.identified
+  }
+
+  /** Aborts when the client leaves. */
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController()
+    if (this.#response.destroyed) this.leave()
+    return this.#controller.signal
+  }
+
+  leave(): void {
+    this.#controller?.abort()
+  }
+}
+
+/** What the routes are given. */
+export interface Serving {
+  core: Core
+  keeperOf(caller: Caller, store: boolean): Keeper
+}
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    visit: Visit
+  }
+  interface FastifyContextConfig {
+    /** Served without a key. */
+    open?: boolean
+    /** The route's own error shape. OpenAI's by default. */
+    errorBody?: (error: DoornoteError, requestId: string) => JsonObject
+  }
+}

@@ -1,0 +1,63 @@
+import type { Passage, Source } from '../conversation/source.ts'
+import { cutToTokens, estimateTokens } from '../evidence/estimate-tokens.ts'
+import { selectPassages } from '../evidence/select-passages.ts'
+import { renderHeader } from './render-sources.ts'
+import type { Finding } from './server-tool.ts'
+import type { SourceBook } from './source-book.ts'
+
+/** A result with less than this beside its header tells the model nothing, so a later one is left out instead. */
+const MIN_SNIPPET_TOKENS = 30
+/** The snippets' part of the budget when pages were read too. */
+const SNIPPET_SHARE = 0.4
+
+export interface Arrangement {
+  query: string
+  question: string
+  maxTokens: number
+  book: SourceBook
+}
+
+/** Numbers the findings that fit the budget, each with its snippet and its share of the best passages. */
+export function arrangeFindings(
+  findings: readonly Finding[],
+  { query, question, maxTokens, book }: Arrangement,
+): Source[] {
+  let left = maxTokens
+  const kept: Finding[] = []
+  for (const finding of findings) {
+    const header = estimateTokens(renderHeader({ ...finding, number: 10 })) + 2
+    if (kept.length > 0 && left - header < MIN_SNIPPET_TOKENS * (kept.length + 1)) break
+    left -= header
+    kept.push(finding)
+  }
+
+  const hasPages = kept.some((finding) => finding.text)
+  const share = Math.max(MIN_SNIPPET_TOKENS, Math.floor(((hasPages ? SNIPPET_SHARE : 1) * left) / kept.length))
+  const chosen = kept.map((finding) => {
+    const { snippet = '', text } = finding
+    const shown = book.seen(finding.url).includes(snippet) ? '' : bestOf(snippet, query, share)
+    left -= estimateTokens(shown) + 1
+    const passages: Passage[] = shown ? [{ text: shown }] : []
+    // What did not fit of a long snippet competes with the pages.
+    return { finding, passages, rest: text ?? (shown.length < snippet.length ? snippet : '') }
+  })
+
+  if (left > 0 && chosen.some(({ rest }) => rest)) {
+    const seen = [...book.seen(), ...chosen.flatMap(({ passages }) => passages.map(({ text }) => text))]
+    const texts = chosen.map(({ finding, rest }) => ({ title: finding.title, text: rest }))
+    const best = selectPassages(query, texts, { maxTokens: left, question, seen })
+    for (const { source, text, context } of best.sort((a, b) => a.start - b.start)) {
+      chosen[source]?.passages.push(context ? { text, context } : { text })
+    }
+  }
+
+  return chosen.map(({ finding: { snippet, text, ...source }, passages }) =>
+    book.add({ ...source, number: 0, passages }, text ?? snippet),
+  )
+}
+
+function bestOf(snippet: string, query: string, maxTokens: number): string {
+  if (estimateTokens(snippet) <= maxTokens) return snippet
+  const [best] = selectPassages(query, [{ title: '', text: snippet }], { maxTokens })
+  return cutToTokens(snippet.slice(best?.start ?? 0), maxTokens)
+}

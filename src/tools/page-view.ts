@@ -1,0 +1,68 @@
+import { DoornoteError } from '../conversation/error.ts'
+import type { Passage } from '../conversation/source.ts'
+import { cutToTokens } from '../evidence/estimate-tokens.ts'
+import { selectPassages } from '../evidence/select-passages.ts'
+
+export interface ViewOptions {
+  maxCharacters?: number | undefined
+  maxTokens?: number | undefined
+  startIndex?: number | undefined
+  query?: string | undefined
+  question?: string | undefined
+}
+
+/** The part of a page that a reader gets. */
+export interface PageView {
+  passages: Passage[]
+  truncated: boolean
+  /** The `start_index` that reads on, where the page was cut by length. */
+  nextIndex?: number
+  /** Says what was left out, and how to get it. */
+  notice?: string
+}
+
+/** The page from `startIndex`, as far as it fits. Where it does not all fit, a `query` picks the passages that answer. */
+export function viewPage(page: { title: string; content: string; cutBy?: string }, options: ViewOptions): PageView {
+  const { maxCharacters = Number.POSITIVE_INFINITY, maxTokens, startIndex = 0, query, question } = options
+  const total = page.content.length
+  if (startIndex > 0 && startIndex >= total) {
+    const message = `start_index ${startIndex} is past the end of the page, which has ${total} characters.`
+    throw new DoornoteError('invalid_tool_input', message, { param: 'start_index' })
+  }
+
+  const start = onCharacter(page.content, startIndex)
+  let text = page.content.slice(start, onCharacter(page.content, start + maxCharacters))
+  if (maxTokens !== undefined) text = cutToTokens(text, maxTokens)
+  const end = start + text.length
+  if (end === total) {
+    const notice = page.cutBy && `The page goes on past what can be read (${page.cutBy}).`
+    return { passages: [{ text }], truncated: Boolean(notice), ...(notice && { notice }) }
+  }
+
+  if (query) {
+    const source = { title: page.title, text: page.content.slice(start) }
+    const budget = maxTokens === undefined || text.length >= maxCharacters - 1 ? { maxCharacters } : { maxTokens }
+    const best = selectPassages(query, [source], { ...budget, ...(question && { question }) })
+    if (best.length > 0) {
+      return {
+        passages: best
+          .sort((a, b) => a.start - b.start)
+          .map(({ text, context }) => (context ? { text, context } : { text })),
+        truncated: true,
+        notice: `These are the best passages of a page of ${total} characters. To read it in order, give start_index and no query.`,
+      }
+    }
+  }
+  return {
+    passages: [{ text }],
+    truncated: true,
+    nextIndex: end,
+    notice: `The page was cut at character ${end} of ${total}. To read on, fetch it again with start_index ${end}.`,
+  }
+}
+
+/** Steps back out of the middle of a surrogate pair. */
+function onCharacter(text: string, index: number): number {
+  const code = text.charCodeAt(index)
+  return index > 0 && code >= 0xdc00 && code <= 0xdfff ? index - 1 : index
+}

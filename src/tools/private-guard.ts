@@ -1,0 +1,35 @@
+import { DoornoteError } from '../conversation/error.ts'
+import { textOf } from '../conversation/message.ts'
+import { findPrivateLeak } from '../privacy/private-text.ts'
+import type { ToolContext } from './server-tool.ts'
+
+const LEAKS = { identifier: 'an identifier', number: 'a long number', phrase: 'a run of words' }
+
+/** Refuses a web query that repeats what the model can only have read in a private source. */
+export function refusePrivateText(query: string, { book, messages }: ToolContext): void {
+  const sources = book.all
+  if (!sources.some((source) => source.private)) return
+
+  const privateTexts: string[] = []
+  const publicTexts: string[] = []
+  for (const source of sources) {
+    const texts = source.private ? privateTexts : publicTexts
+    texts.push(source.title, book.fullTextOf(source) ?? '')
+    for (const { text, context = '' } of source.passages) texts.push(context, text)
+  }
+  for (const { role, parts } of messages()) {
+    if (role !== 'assistant') publicTexts.push(textOf(parts))
+    for (const part of parts) {
+      // Code may have printed any part of a private source.
+      if (part.type === 'server_result' && part.tool === 'filter_sources') privateTexts.push(part.content ?? '')
+    }
+  }
+
+  const leak = findPrivateLeak(query, { privateTexts, publicTexts })
+  if (leak) {
+    throw new DoornoteError(
+      'query_refused',
+      `The query repeats ${LEAKS[leak]} from a private source, so it was not sent. Search in general words.`,
+    )
+  }
+}

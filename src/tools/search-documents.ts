@@ -1,0 +1,32 @@
+import { arrangeFindings } from './arrange-findings.ts'
+import { documentsDefinition } from './definitions.ts'
+import type { Finding, ServerTool, ToolContext } from './server-tool.ts'
+import { requiredText } from './tool-input.ts'
+import { TOKENS_BY_CONTEXT_SIZE } from './web-search.ts'
+
+const RESULTS = 8
+
+export function searchDocuments(collections: readonly string[], context: ToolContext): ServerTool {
+  const { services, request, book, question } = context
+  return {
+    definition: documentsDefinition(collections),
+    wantedTokens: TOKENS_BY_CONTEXT_SIZE[request.serverTools.search?.contextSize ?? 'medium'],
+    async gather(input, signal) {
+      const query = requiredText(input, 'query')
+      const results = await (await services.collections()).search(query, { collections, count: RESULTS, signal })
+      const retrievedAt = new Date().toISOString()
+      const findings = new Map<string, Finding>()
+      for (const { url, title, snippet } of results) {
+        const earlier = findings.get(url)
+        if (earlier) earlier.text = `${earlier.text ?? ''}\n\n${snippet}`
+        else findings.set(url, { url, title, snippet, retrievedAt, private: true })
+      }
+      return {
+        present: (maxTokens) => ({
+          sources: arrangeFindings([...findings.values()], { query, question, maxTokens, book }),
+          notice: results.length === 0 ? 'No document matched. Try other words.' : undefined,
+        }),
+      }
+    },
+  }
+}

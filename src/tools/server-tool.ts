@@ -1,0 +1,65 @@
+import type { Caller } from '../access/caller.ts'
+import type { CallReport } from '../conversation/event.ts'
+import type { JsonObject } from '../conversation/json.ts'
+import type { Message } from '../conversation/message.ts'
+import type { TurnRequest } from '../conversation/request.ts'
+import type { Source } from '../conversation/source.ts'
+import type { FunctionTool } from '../conversation/tool.ts'
+import type { Collections } from '../documents/collections.ts'
+import type { Fetcher } from '../fetch/page.ts'
+import type { Sandbox } from '../sandbox/sandbox.ts'
+import type { Searcher } from '../search/searcher.ts'
+import type { SourceBook } from './source-book.ts'
+
+/** What the tools stand on. The parts that not every user needs are loaded on first use. */
+export interface ToolServices {
+  searcher: Searcher
+  fetcher(): Promise<Fetcher>
+  collections(): Promise<Collections>
+  sandbox(): Promise<Sandbox>
+  /** How many of a search's top pages the loop reads. */
+  readPages: number
+  today(timeZone: string | undefined): string
+}
+
+export interface ToolContext {
+  services: ToolServices
+  caller: Caller
+  request: TurnRequest
+  /** The conversation so far, this turn's results included. */
+  messages(): readonly Message[]
+  book: SourceBook
+  /** The user's last words. */
+  question: string
+  today: string
+}
+
+/** A page or document before it has a number and its passages are chosen. */
+export interface Finding extends Omit<Source, 'number' | 'passages'> {
+  /** Is shown while the budget allows. */
+  snippet?: string
+  /** Competes for the rest of the budget. */
+  text?: string
+}
+
+/** What a call has to show, once it knows how much room there is. */
+export interface Presentation {
+  sources: Source[]
+  /** A line for the model, after the sources. */
+  notice?: string | undefined
+  content?: string
+}
+
+export interface Gathered {
+  /** Runs in call order, so that source numbers do not depend on which call was quicker. */
+  present(maxTokens: number): Presentation
+  report?: Omit<CallReport, 'milliseconds'>
+}
+
+export interface ServerTool {
+  definition: FunctionTool
+  /** The tokens that one result should take where the model has room. */
+  wantedTokens: number
+  maxUses?: number | undefined
+  gather(input: JsonObject, signal: AbortSignal): Promise<Gathered>
+}

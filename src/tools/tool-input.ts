@@ -1,0 +1,21 @@
+import { DoornoteError } from '../conversation/error.ts'
+import type { JsonObject } from '../conversation/json.ts'
+
+/** The text argument `name`. Small models also wrap it in a list, or give a source's number as a number. */
+export function textArgument(input: JsonObject, name: string): string | undefined {
+  const value = input[name]
+  const single: unknown = Array.isArray(value) ? value[0] : value
+  return typeof single === 'string' || typeof single === 'number' ? String(single).trim() || undefined : undefined
+}
+
+export function requiredText(input: JsonObject, name: string): string {
+  const text = textArgument(input, name)
+  if (text) return text
+  throw new DoornoteError('invalid_tool_input', `The arguments must be a JSON object with the text "${name}".`)
+}
+
+/** A whole number from `min` up. Anything else counts as not given. */
+export function numberArgument(input: JsonObject, name: string, min: number): number | undefined {
+  const value = Math.floor(Number(input[name] ?? Number.NaN))
+  return value >= min ? value : undefined
+}

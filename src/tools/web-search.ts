@@ -1,0 +1,39 @@
+import type { SearchDeclaration } from '../conversation/tool.ts'
+import { arrangeFindings } from './arrange-findings.ts'
+import { DEFAULT_RESULTS, MAX_RESULTS, searchDefinition } from './definitions.ts'
+import { refusePrivateText } from './private-guard.ts'
+import { readTopPages } from './read-top-pages.ts'
+import type { ServerTool, ToolContext } from './server-tool.ts'
+import { numberArgument, requiredText } from './tool-input.ts'
+
+export const TOKENS_BY_CONTEXT_SIZE = { low: 600, medium: 1500, high: 4000 }
+
+export function webSearch(declared: SearchDeclaration, context: ToolContext): ServerTool {
+  const { services, caller, request, book, question, today } = context
+  const { domains, location, maxUses, contextSize = 'medium' } = declared
+  return {
+    definition: searchDefinition(today, declared),
+    wantedTokens: TOKENS_BY_CONTEXT_SIZE[contextSize],
+    maxUses,
+    async gather(input, signal) {
+      const asked = requiredText(input, 'query')
+      refusePrivateText(asked, context)
+      const count = Math.min(numberArgument(input, 'top_n', 1) ?? DEFAULT_RESULTS, MAX_RESULTS)
+      const { fresh, store } = request
+      const reply = await services.searcher.search(asked, { caller, count, domains, location, fresh, store, signal })
+      const { query, engine, cached, masked } = reply
+      const findings = await readTopPages(reply, domains, context, signal)
+      const notices = [
+        ...(masked.length > 0 ? [`Personal data (${masked.join(', ')}) was taken out of the query.`] : []),
+        ...(findings.length === 0 ? ['The search found no results. Try other words.'] : []),
+      ]
+      return {
+        report: { engine, cached, masked },
+        present: (maxTokens) => ({
+          sources: arrangeFindings(findings, { query, question, maxTokens, book }),
+          notice: notices.join(' '),
+        }),
+      }
+    },
+  }
+}

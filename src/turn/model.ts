@@ -1,0 +1,15 @@
+import type { EventSink, RoundEnd } from '../conversation/event.ts'
+import type { Opaque } from '../conversation/message.ts'
+import type { ModelRequest } from '../conversation/request.ts'
+
+/** A model as the loop sees it, whatever serves it. */
+export interface Model {
+  /** Its size in tokens; `large` where only that much is known. */
+  readonly contextWindow: number | 'large' | undefined
+  readonly maxOutputTokens: number | undefined
+  readonly maxRounds: number
+  readonly callsTools: boolean
+  readonly callsToolsUnderSchema: boolean
+  accepts(opaque: Opaque | undefined): boolean
+  call(request: ModelRequest, sink: EventSink, signal: AbortSignal): Promise<RoundEnd>
+}

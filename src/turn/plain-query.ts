@@ -1,0 +1,49 @@
+import { parseObject } from '../conversation/json.ts'
+import { type Message, textOf } from '../conversation/message.ts'
+import { queryTermsOf } from '../evidence/terms.ts'
+
+const MAX_QUERY_WORDS = 12
+const MAX_QUERY_LENGTH = 100
+const CONTEXT_MESSAGES = 4
+const CONTEXT_LENGTH = 1000
+
+/** Asks for a search query in plain text, of a model that cannot or will not call a tool. */
+export function queryPrompt(messages: readonly Message[], today: string): Message[] {
+  const conversation = messages
+    .filter(({ role }) => role !== 'system')
+    .map(({ role, parts }) => ({ role, text: textOf(parts).trim().slice(-CONTEXT_LENGTH).toWellFormed() }))
+    .filter(({ text }) => text)
+    .slice(-CONTEXT_MESSAGES)
+    .map(({ role, text }) => `${role}: ${text}`)
+    .join('\n')
+  const text = `${conversation}\n\nToday is ${today}. Write one web search query for the user's last message: a few keywords in its language, and nothing else.`
+  return [{ role: 'user', parts: [{ type: 'text', text }] }]
+}
+
+function isShortQuery(text: string): boolean {
+  return text.length <= MAX_QUERY_LENGTH && text.split(/\s+/).length <= MAX_QUERY_WORDS && !/\n|[.?!。] +\S/.test(text)
+}
+
+/**
+ * The query in the model's reply. A question that is itself a short query stands in where the model rambled, or
+ * wrote nothing; any other question is never sent whole.
+ */
+export function queryFrom(reply: string, question: string): string {
+  const asJson = parseObject(reply)?.query
+  const lines = (typeof asJson === 'string' ? asJson : reply).split('\n').map((line) => line.trim())
+  const line = lines.find((line) => /[\p{L}\p{N}]/u.test(line) && !line.endsWith(':') && !line.startsWith('```')) ?? ''
+  const query = line
+    .replace(/^(?:[-*]|\d\.) |^(?:(?:web )?search )?(?:query|검색어): */i, '')
+    .replace(/^["'`“*]+|["'`”*]+$/g, '')
+  const short = isShortQuery(question)
+  if (query && isShortQuery(query) && !(short && strays(query, question))) return query
+  if (short) return question
+  const firstSentence = query.split(/(?<=[.?!。]) /, 1)[0] ?? ''
+  return firstSentence.split(/\s+/).slice(0, MAX_QUERY_WORDS).join(' ').slice(0, MAX_QUERY_LENGTH).toWellFormed()
+}
+
+/** Weak models answer, greet or apologise when asked for a query: a whole sentence with none of the question in it. */
+function strays(query: string, question: string): boolean {
+  const asked = new Set(queryTermsOf(question))
+  return /[.!]$/.test(query) && !queryTermsOf(query).some((term) => asked.has(term))
+}

@@ -1,0 +1,156 @@
+import type { EventSink, TurnEvent } from '../conversation/event.ts'
+import type { Part, ReasoningPart, ServerCallPart, TextPart, ToolCallPart } from '../conversation/message.ts'
+import type { ServerToolName } from '../conversation/tool.ts'
+import { createCiter } from '../evidence/citer.ts'
+import { mintCallId } from '../platform/ids.ts'
+import type { Toolbox } from '../tools/toolbox.ts'
+
+export interface RoundRules {
+  toolbox: Toolbox
+  sink: EventSink
+  callIdPrefix: string
+  /** `until_call` shows the text only if a call follows it: otherwise the model ignored a forced call. */
+  text: 'show' | 'until_call' | 'hide'
+  /** False where the answer must stay as the model wrote it, as JSON must. */
+  cites: boolean
+  /** Whether a call to a server tool is taken. Otherwise it is dropped, and never reaches the client. */
+  takes(tool: ServerToolName): boolean
+  /** False when the client declared no tool, so that it could not answer any call. */
+  clientAnswersCalls: boolean
+}
+
+/** Stands between the model and the client for one round: takes out our calls, cites the text, and records it all. */
+export class Round implements EventSink {
+  parts: Part[] = []
+  readonly serverCalls: ServerCallPart[] = []
+  /** Whether the model has sent anything. Until then, the round can be tried again. */
+  started = false
+  hasClientCall = false
+  droppedCall = false
+  readonly #rules: RoundRules
+  #held: boolean
+  #text: TextPart | undefined
+  #reasoning: ReasoningPart | undefined
+  #call: { part: ToolCallPart; tool: ServerToolName | undefined; isClients: boolean } | undefined
+  #citer: ReturnType<typeof createCiter> | undefined
+
+  constructor(rules: RoundRules) {
+    this.#rules = rules
+    this.#held = rules.text !== 'show'
+  }
+
+  get hasText(): boolean {
+    return this.parts.some((part) => part.type === 'text' && part.text.trim() !== '')
+  }
+
+  drained() {
+    return this.#rules.sink.drained()
+  }
+
+  emit(event: TurnEvent): void {
+    this.started = true
+    if (event.type === 'text') this.#addText(event.text)
+    else if (event.type === 'call_start') this.#startCall(event.id, event.name)
+    else if (event.type === 'call_delta' || event.type === 'call_end') this.#continueCall(event)
+    else {
+      this.#record(event)
+      this.#rules.sink.emit(event)
+    }
+  }
+
+  /** Call when the model has finished. */
+  end(): void {
+    this.#endText()
+    if (this.#held) this.parts = this.parts.filter((part) => part.type !== 'text')
+    const ids = this.parts.flatMap((part) =>
+      part.type === 'server_call' || part.type === 'tool_call' ? [part.id] : [],
+    )
+    if (ids.length > 1) for (const call of this.serverCalls) call.round = ids
+  }
+
+  /** Adds a call to a server tool: the model's own, or one made on its behalf. */
+  addServerCall(tool: ServerToolName, made: ToolCallPart): void {
+    const call = this.#rules.toolbox.admit(tool, made)
+    if (!call) this.droppedCall = true
+    else {
+      this.parts.push(call)
+      this.serverCalls.push(call)
+      this.#rules.sink.emit({ type: 'server_call', call })
+    }
+  }
+
+  #addText(text: string) {
+    if (!this.#text) {
+      this.#text = { type: 'text', text: '' }
+      this.parts.push(this.#text)
+    }
+    this.#text.text += text
+    if (!this.#held) this.#show(text)
+  }
+
+  #show(text: string) {
+    const { toolbox, sink, cites } = this.#rules
+    if (cites && !this.#citer && !toolbox.book.isEmpty)
+      this.#citer = createCiter(toolbox.book.all, (event) => sink.emit(event))
+    if (this.#citer) this.#citer.write(text)
+    else sink.emit({ type: 'text', text })
+  }
+
+  #endText() {
+    this.#citer?.end()
+    this.#citer = undefined
+    this.#text = undefined
+  }
+
+  #startCall(id: string, name: string) {
+    const { toolbox, sink, callIdPrefix, clientAnswersCalls, text } = this.#rules
+    if (this.#held && text === 'until_call') {
+      this.#held = false
+      for (const part of this.parts) if (part.type === 'text') this.#show(part.text)
+    }
+    this.#endText()
+    const tool = toolbox.toolNamed(name)
+    const isClients = !tool && clientAnswersCalls
+    // Models reuse ids such as `call_0`, and what is kept for the next turn is kept under this one.
+    const ids = isClients ? { id: mintCallId(callIdPrefix), modelId: id } : { id }
+    this.#call = { part: { type: 'tool_call', ...ids, name, arguments: '' }, tool, isClients }
+    if (!isClients) return
+    this.hasClientCall = true
+    this.parts.push(this.#call.part)
+    sink.emit({ type: 'call_start', id: ids.id, name })
+  }
+
+  #continueCall(event: Extract<TurnEvent, { type: 'call_delta' | 'call_end' }>) {
+    if (!this.#call) return
+    const { part, tool, isClients } = this.#call
+    if (event.type === 'call_delta') part.arguments += event.arguments
+    else if (event.opaque) part.opaque = event.opaque
+    if (isClients) this.#rules.sink.emit(event)
+    else if (event.type === 'call_end') {
+      if (tool && this.#rules.takes(tool)) this.addServerCall(tool, part)
+      else this.droppedCall = true
+    }
+  }
+
+  #record(event: TurnEvent) {
+    if (event.type === 'cite' && this.#text) {
+      this.#text.text += event.marker
+      if (event.citations.length > 0) this.#text.citations = event.citations
+    }
+    this.#endText()
+    if (event.type === 'server_call') this.parts.push(event.call)
+    else if (event.type === 'server_result') this.parts.push(event.result)
+    else if (event.type === 'foreign') this.parts.push(event.part)
+    else if (event.type === 'reasoning' || event.type === 'reasoning_end') {
+      if (!this.#reasoning) {
+        this.#reasoning = { type: 'reasoning', text: '' }
+        this.parts.push(this.#reasoning)
+      }
+      if (event.type === 'reasoning') this.#reasoning.text += event.text
+      else {
+        if (event.opaque) this.#reasoning.opaque = event.opaque
+        this.#reasoning = undefined
+      }
+    }
+  }
+}
