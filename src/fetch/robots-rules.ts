@@ -1,4 +1,5 @@
-import { comparablePath, startsLike } from '../conversation/domain-rule.ts'
+import { comparablePath } from '../conversation/domain-rule.ts'
+import { startsLike } from '../conversation/wildcard.ts'
 
 export interface RobotsRule {
   allow: boolean
