@@ -27,6 +27,15 @@ test('spellings of one page are one result, and different pages are not', () => 
   expect(urlsOf([...same, ...others])).toEqual([same[0], ...others])
 })
 
+test('a page is the same page however its address is read', () => {
+  const piece = fc.constantFrom('www.', 'a', 'xn--', '-', '.', '..', '/', '1', 'test', '(', '%41', 'B')
+  const property = fc.property(fc.array(piece), fc.array(piece), (host, path) => {
+    const url = `https://${host.join('')}a.test/${path.join('')}`
+    expect(urlsOf([url, `${url}#part`])).toHaveLength(URL.canParse(url) ? 1 : 0)
+  })
+  fc.assert(property, { seed: 7, numRuns: 1000 })
+})
+
 test('text that a reader cannot see is dropped, and a missing title is the host', () => {
   const snippet = ' <div>\u{e0041}\u202e\x1b 👩‍💻\nnext '
   expect(clean([{ url: 'https://a.test/', title: ' \n', snippet }])).toEqual([

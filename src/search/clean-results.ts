@@ -13,6 +13,8 @@ const MAYBE_INVISIBLE = /[^\n -~\u00a0-\u00ac\u00ae-\u200a\u2010-\u2027\u2070-\u
 const TRACKING = /^(?:utm_\w+|gclid|fbclid|msclkid|srsltid|mc_[ce]id|igshid)(?:=|$)/
 /** An address that every reader takes the same way, so it can stay as written, Korean letters and all. */
 const PLAIN_URL = /^https?:\/\/[\w.:-]+(?:[/?#][!#-;=?-[\]-_a-~가-힣]*)?$/
+/** Most addresses: parsing would change nothing in them, so they are spared its cost. */
+const SIMPLE_URL = /^https?:\/\/((?:www\.)?((?:[a-z\d]+(?:-[a-z\d]+)*\.)+[a-z]+))((?:\/[\w(-][\w().,~-]*)*)\/?$/
 
 const visible = (text: string) => (MAYBE_INVISIBLE.test(text) ? text.replace(INVISIBLE, '').toWellFormed() : text)
 
@@ -44,7 +46,10 @@ export function cleanResults(raw: readonly SearchResult[], allows: (url: string)
 }
 
 function webPage(given: string): { url: string; host: string; identity: string } | undefined {
-  const parsed = given?.length <= MAX_URL_CHARACTERS ? URL.parse(given) : null
+  if (typeof given !== 'string' || given.length > MAX_URL_CHARACTERS) return undefined
+  const simple = SIMPLE_URL.exec(given)
+  if (simple) return { url: given, host: simple[1] ?? '', identity: `${simple[2]}${simple[3]}` }
+  const parsed = URL.parse(given)
   if (parsed?.protocol !== 'https:' && parsed?.protocol !== 'http:') return undefined
   const fields = parsed.search.slice(1).split('&')
   const kept = fields.filter((field) => !TRACKING.test(field))

@@ -15,7 +15,7 @@ import type { Attempt } from './tended-engine.ts'
 
 export const FRESH_SECONDS = 60
 export const MAX_COUNT = 100
-/** Asked for where domain rules may drop some. No engine charges more for ten than for one. */
+/** Asked for where domain rules may drop some. Engines charge extra only past ten. */
 const COUNT_UNDER_RULES = 10
 
 export interface SearcherOptions {
@@ -78,7 +78,7 @@ export function createSearcher(settings: SearcherOptions): Searcher {
       const { value, cached } = await cache.through({ key, ttlSeconds, maxAgeSeconds, store, signal, keep }, (signal) =>
         caller.charge(use, () => find(member, attempt, signal)),
       )
-      return { ...value, cached, engine: member.name }
+      return { results: value.results, retrievedAt: value.retrievedAt, cached, engine: member.name }
     }
 
     const merge = settings.mode === 'merge'

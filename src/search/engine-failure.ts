@@ -52,7 +52,8 @@ export const noCredit = (cause: string | number) =>
 /** Someone else's error text, fit for a log: short, on one line, and without `secrets` in any usual spelling. */
 export function redact(text: string, secrets: readonly (string | undefined)[]): string {
   const spellings = secrets.flatMap((secret) => {
-    if (!secret) return []
+    // Hiding a letter or two would garble the text and protect nothing.
+    if (!secret || /^\w\w?$/.test(secret)) return []
     const encoded = encodeURIComponent(secret.toWellFormed())
     return [
       secret,

@@ -129,13 +129,14 @@ test.each([
   expect(toolResults(result)).toEqual([page])
 })
 
-test.each(['No results found.', '[]', '{"results":[]}'])('%s is no hits', (words) => {
+test.each(['No results found.', 'No results for "rate limit".', '[]', '{"results":[]}'])('%s is no hits', (words) => {
   expect(toolResults({ content: [text(words)] })).toEqual([])
 })
 
-test.each(['Limit reached. [Sign up](https://pay.test/) for more.', '{"error":"quota","results":[]}'])(
-  '%s is a failure',
-  (words) => {
-    expect(() => toolResults({ content: [text(words)] })).toThrow('no search results in it')
-  },
-)
+test.each([
+  'No results: quota exceeded',
+  'Limit reached. [Sign up](https://pay.test/) for more.',
+  '{"error":"quota","results":[]}',
+])('%s is a failure', (words) => {
+  expect(() => toolResults({ content: [text(words)] })).toThrow('no search results in it')
+})

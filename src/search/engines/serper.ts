@@ -7,7 +7,7 @@ import { readResults, textOf } from '../read-results.ts'
 
 const NO_OPERATORS = 'allows no search operators on a free account (400)'
 
-/** Google's results through Serper. More than ten cost double, and a free account refuses them. */
+/** Google's results through Serper. A free account may refuse more than ten. */
 export function dialect(endpoint: Endpoint, { api_key = '' }: EngineSettings): Dialect {
   async function ask(q: string, { count, recency, language, country, signal }: EngineOptions) {
     const fields = {
