@@ -35,8 +35,9 @@ export function applySchema<Schema extends z.ZodType>(schema: Schema, setting: S
   const [issue] = result.error.issues as [z.core.$ZodIssue]
   const at = setting.near(...issue.path)
   const key = issue.path.at(-1)
-  const isMissing = typeof key === 'string' && (at.isBlank || at === setting.near(...issue.path.slice(0, -1)))
-  if (isMissing) throw at.fault(at.isBlank ? 'is empty. Give it a value' : `has no "${key}". Add it`)
+  const isMissing = typeof key === 'string' && at === setting.near(...issue.path.slice(0, -1))
+  if (isMissing) throw at.fault(`has no "${key}". Add it`)
+  if (at.isBlank) throw at.fault('is empty. Give it a value')
   throw at.fault(explain(issue, at))
 }
 
@@ -58,7 +59,9 @@ function shaped(wanted: z.core.$ZodType | undefined, setting: Setting): unknown 
     const each = schema instanceof z.ZodRecord ? schema.valueType : undefined
     const reserved = setting.get('__proto__')
     if (reserved) throw reserved.fault('is a reserved name. Choose another')
-    return Object.fromEntries(setting.entries().map(([key, item]) => [key, shaped(each, item)]))
+    const keepsBlanks = each === undefined || each instanceof z.ZodObject
+    const entries = setting.entries().filter(([, item]) => keepsBlanks || !item.isBlank)
+    return Object.fromEntries(entries.map(([key, item]) => [key, shaped(each, item)]))
   }
   if (Array.isArray(value)) return value.map((item) => shaped(undefined, item))
   switch (schema?._zod.def.type) {
@@ -90,7 +93,9 @@ function shapedObject(shape: z.core.$ZodShape, setting: Setting): unknown {
 function unknownKey(key: string, item: Setting, known: string[]): Error {
   const synonym = known.find((name) => name === SYNONYMS.get(key))
   const hint = didYouMean(synonym ?? key, known)
-  return item.fault(`is not a setting.${hint || ` Check its indentation; the settings here are ${known.join(', ')}`}`)
+  if (hint) return item.fault(`is not a setting.${hint}`)
+  const anchors = item.place.path === key ? '. A key that only holds anchors must start with x-' : ''
+  return item.fault(`is not a setting. Check its indentation; the settings here are ${known.join(', ')}${anchors}`)
 }
 
 /** Never quotes the value, which may be a secret. */
@@ -104,6 +109,8 @@ function explain(issue: z.core.$ZodIssue, at: Setting): string {
     }
     case 'invalid_format':
       return 'is not a web address. Write a URL that starts with http:// or https://'
+    case 'invalid_key':
+      return 'is not the name of a header. Use letters, digits and hyphens'
     case 'too_small':
       if (issue.origin !== 'string')
         return `is too small. Give ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`

@@ -8,7 +8,7 @@ import { readModels } from './models.ts'
 import { readOtherSettings } from './other-settings.ts'
 import { resolvePath } from './paths.ts'
 import type { ConfigInput } from './schema.ts'
-import { type Setting, TOP, toSetting } from './setting.ts'
+import { Setting, TOP, toSetting } from './setting.ts'
 import { fillVariables, readVariable } from './variables.ts'
 
 /** Settings in the native shape, with their variables filled in and nothing checked yet. */
@@ -44,7 +44,7 @@ export async function loadConfig(source: string | ConfigInput | undefined, env: 
 async function fromFile(path: string, env: Environment): Promise<Draft> {
   const { readConfigFile } = await import('./read-file.ts')
   const file = resolvePath('.', path)
-  const root = await readConfigFile(path.startsWith('~') ? file : path)
+  const root = withoutNotes(await readConfigFile(path.startsWith('~') ? file : path))
   if (!isLiteLlm(root)) return { settings: fillVariables(root, env), file }
 
   const [{ withIncludes }, { translate }] = await Promise.all([
@@ -54,6 +54,11 @@ async function fromFile(path: string, env: Environment): Promise<Draft> {
   const warnings: string[] = []
   const translation = translate(await withIncludes(root, file, warnings), env)
   return { ...translation, warnings: [...warnings, ...translation.warnings], file, skipsFaultyEngines: true }
+}
+
+/** `x-` keys hold YAML anchors, as in Compose, and `$schema` is for editors. */
+function withoutNotes(root: Setting): Setting {
+  return new Setting(new Map(root.entries().filter(([key]) => !/^(x-|\$schema$)/.test(key))), root.place)
 }
 
 function fromObject(input: ConfigInput, env: Environment): Draft {

@@ -1,11 +1,11 @@
 import { DoornoteError } from '../conversation/error.ts'
+import { matchesWildcard } from '../conversation/wildcard.ts'
 import type { Environment } from '../platform/http-client.ts'
-import { resolveDeployment } from '../providers/deployment.ts'
+import { type DeploymentSettings, resolveDeployment } from '../providers/deployment.ts'
 import { applySchema } from './apply-schema.ts'
 import { didYouMean } from './did-you-mean.ts'
 import { type Config, Deployment, Model } from './schema.ts'
 import { findUnset, readsUnset, type Setting } from './setting.ts'
-import { matchWildcard } from './wildcard.ts'
 
 type ModelConfig = Config['models'][string]
 
@@ -15,11 +15,14 @@ interface Context {
   unavailableModels: Record<string, string>
 }
 
-/** Every key of a deployment, unset. Spread under one, it keeps the model's own from showing through. */
 const NO_DEPLOYMENT = Object.fromEntries(Object.keys(Deployment.shape).map((key) => [key, undefined]))
+/** What a deployment takes from its model even when their providers differ. */
 const ANY_PROVIDER = new Set(['model', 'timeout'])
 
-/** The models that can be called. Each of the others is added to `unavailableModels`, with a warning. */
+/**
+ * The models that can be called, each deployment complete in itself.
+ * Each of the others is added to `unavailableModels`, with a warning.
+ */
 export function readModels(listed: Setting | undefined, context: Context): Config['models'] {
   const { env, warnings, unavailableModels } = context
   const models = new Map<string, ModelConfig>()
@@ -28,22 +31,34 @@ export function readModels(listed: Setting | undefined, context: Context): Confi
     const { model, reasons } = readModel(name, entry, env)
     if (model) models.set(name, model)
     else unavailableModels[name] = reasons.join(' ')
-    const outcome = model ? 'is served by its other deployments' : 'is left out'
-    warnings.push(...reasons.map((reason) => `${reason} The model ${JSON.stringify(name)} ${outcome}.`))
+    for (const reason of reasons) warnings.push(modelWarning(reason, name, model !== undefined))
   }
+  if (listed) settleFallbacks(models, listed, unavailableModels)
+  return Object.fromEntries(models)
+}
+
+export function modelWarning(reason: string, name: string, isServed: boolean): string {
+  return `${reason} The model ${JSON.stringify(name)} ${isServed ? 'is served by its other deployments' : 'is left out'}.`
+}
+
+/** Stops at a fallback that names no model, and drops one whose model was left out. */
+function settleFallbacks(
+  models: Map<string, ModelConfig>,
+  listed: Setting,
+  unavailableModels: Record<string, string>,
+): void {
   const wildcards = [...models.keys(), ...Object.keys(unavailableModels)].filter((name) => name.includes('*'))
   for (const [name, model] of models) {
     if (!model.fallbacks) continue
     model.fallbacks = model.fallbacks.filter((fallback, index) => {
       if (Object.hasOwn(unavailableModels, fallback)) return false
       if (models.has(fallback)) return fallback !== name
-      const wildcard = wildcards.find((pattern) => matchWildcard(pattern, fallback) !== undefined)
+      const wildcard = wildcards.find((pattern) => matchesWildcard(pattern, fallback))
       if (wildcard) return models.has(wildcard)
       const hint = didYouMean(fallback, models.keys()) || ' List it under "models"'
-      throw listed?.near(name, 'fallbacks', index).fault(`names "${fallback}", which is not a model.${hint}`)
+      throw listed.near(name, 'fallbacks', index).fault(`names "${fallback}", which is not a model.${hint}`)
     })
   }
-  return Object.fromEntries(models)
 }
 
 function readModel(name: string, entry: Setting, env: Environment): { model?: ModelConfig; reasons: string[] } {
@@ -70,7 +85,7 @@ function readModel(name: string, entry: Setting, env: Environment): { model?: Mo
   const [first, ...rest] = usable
   if (!first) return { reasons }
   const model = applySchema(Model, shared.with(Object.fromEntries(first.entries())))
-  if (rest.length) model.deployments = rest.map((place) => ({ ...NO_DEPLOYMENT, ...applySchema(Deployment, place) }))
+  if (rest.length) model.deployments = rest.map((place) => applySchema(Deployment, place))
   return { model, reasons }
 }
 
@@ -84,7 +99,7 @@ function completed(deployment: Setting, model: Setting): Setting {
   return deployment.with(Object.fromEntries(inherited))
 }
 
-function refusalOf(settings: Parameters<typeof resolveDeployment>[0], env: Environment): string | undefined {
+function refusalOf(settings: DeploymentSettings, env: Environment): string | undefined {
   try {
     resolveDeployment(settings, env)
     return undefined

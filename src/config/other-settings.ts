@@ -1,5 +1,5 @@
 import { applySchema } from './apply-schema.ts'
-import { resolvePath, resolveStore } from './paths.ts'
+import { isAddress, resolvePath, resolveStore } from './paths.ts'
 import { type Config, ConfigSchema } from './schema.ts'
 import type { Setting } from './setting.ts'
 
@@ -9,6 +9,7 @@ const SHARED_STORE = /^rediss?:\/\//
 export async function readOtherSettings(root: Setting, folder: string): Promise<Config> {
   const config = applySchema(ConfigSchema, root.with({ models: undefined, engines: undefined, collections: undefined }))
   checkKeysDiffer(config, root)
+  await checkAllowHosts(config.fetch.allow_hosts, root.near('fetch', 'allow_hosts'))
   if (config.store) {
     config.store = resolveStore(folder, config.store)
     checkStore(config.store, config.secrets, root.near('store'))
@@ -30,9 +31,18 @@ function checkKeysDiffer({ keys }: Config, root: Setting): void {
   }
 }
 
+async function checkAllowHosts(hosts: string[], at: Setting): Promise<void> {
+  if (hosts.length === 0) return
+  const { allowHostFault } = await import('../fetch/allow-hosts.ts')
+  for (const [index, host] of hosts.entries()) {
+    const fault = allowHostFault(host)
+    if (fault) throw at.near(index).fault(`cannot be used: ${fault}`)
+  }
+}
+
 function checkStore(store: string, secrets: string[], at: Setting): void {
   if (!SHARED_STORE.test(store)) {
-    if (!/^[\w+.-]{2,}:/.test(store)) return
+    if (!isAddress(store)) return
     throw at.fault('is not a kind of store. Give memory, the path of an SQLite file, or a redis:// or rediss:// URL')
   }
   if (!URL.canParse(store)) throw at.fault('is not a valid URL. Percent-encode any / ? # or @ in its password')

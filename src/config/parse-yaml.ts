@@ -1,4 +1,5 @@
 import {
+  type Alias,
   type ErrorCode,
   isAlias,
   isMap,
@@ -9,10 +10,7 @@ import {
   type Scalar,
   type YAMLMap,
 } from 'yaml'
-import { faultAt, MAX_DEPTH, type Place, pathTo, Setting } from './setting.ts'
-
-/** Counted with every alias written out. */
-export const MAX_VALUES = 200_000
+import { faultAt, MAX_DEPTH, MAX_VALUES, type Place, pathTo, Setting } from './setting.ts'
 
 const INDENT = 'Line it up with the keys beside it, and quote a value that holds ": "'
 const QUOTE = 'Put the value in quotes'
@@ -42,8 +40,14 @@ const PASTED: [RegExp, string][] = [
 /** YAML text as settings, with anchors and merge keys applied. */
 export function parseYaml(text: string, file: string): Setting {
   const lineCounter = new LineCounter()
-  // The parser's own check for repeated keys takes quadratic time.
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, uniqueKeys: false, version: '1.2' })
+  const document = parseDocument(text, {
+    lineCounter,
+    prettyErrors: false,
+    schema: 'core',
+    resolveKnownTags: false,
+    // The parser's own check for repeated keys takes quadratic time.
+    uniqueKeys: false,
+  })
   const placeAt = (offset: number, path = ''): Place => ({ line: `${file}:${lineCounter.linePos(offset).line}`, path })
 
   const error = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED')
@@ -81,11 +85,7 @@ export function parseYaml(text: string, file: string): Setting {
     return setting
   }
 
-  function readValue(
-    node: Exclude<ParsedNode, { source: string; resolve: unknown }> | null,
-    place: Place,
-    depth: number,
-  ) {
+  function readValue(node: Exclude<ParsedNode, Alias.Parsed> | null, place: Place, depth: number) {
     if (node === null) return new Setting(null, place)
     if (isScalar(node)) return readScalar(node, place)
     if (isMap(node)) return new Setting(readMap(node, place, depth), place)
@@ -102,6 +102,8 @@ export function parseYaml(text: string, file: string): Setting {
       const keyPlace = placeAt(key.range[0], path)
       const name = read(key, keyPlace, depth + 1).text
       if (name === undefined) throw faultAt(keyPlace, 'has a key that is not text. Put the key in quotes')
+      if (value === null && /[:=]/.test(name))
+        throw faultAt(keyPlace, 'has a key with no value. Put ": " between the two')
       const setting = read(value, { line: keyPlace.line, path: name === '<<' ? path : pathTo(path, name) }, depth + 1)
       if (name === '<<') {
         for (const [shared, item] of setting.items().flatMap((source) => source.entries())) {

@@ -1,35 +1,59 @@
 import * as z from 'zod'
 import { domainEntryFault } from '../conversation/domain-rule.ts'
+import { messageOf } from '../conversation/error.ts'
 import { SERVER_TOOL_NAMES } from '../conversation/tool.ts'
+import { localDate } from '../platform/local-date.ts'
 
 const text = z.string().min(1)
 const url = z.url({ protocol: /^https?$/ })
 const count = z.int().positive()
-const seconds = z.number().positive()
+/** A timer of more than about 24 days fires at once. */
+const seconds = z.number().positive().max(86_400)
 const dollars = z.number().nonnegative()
 const json = z.record(z.string(), z.unknown())
-const headers = z.record(z.string(), z.string())
 
-const domains = z.array(
-  z.string().check((context) => {
-    const message = domainEntryFault(context.value)
+/** Text that `faultOf` has nothing to say against. */
+const checked = (faultOf: (value: string) => string | undefined) =>
+  text.check((context) => {
+    const message = faultOf(context.value)
     if (message) context.issues.push({ code: 'custom', message, input: context.value })
-  }),
-)
-const domainRule = { allowed_domains: domains.optional(), blocked_domains: domains.optional() }
+  })
 
-const deployment = {
-  model: text,
-  base_url: url.optional(),
-  api_key: text.optional(),
-  api_version: text.optional(),
-  /** The wire format, for a provider that speaks several. */
-  api: z.enum(['chat-completions', 'responses', 'messages', 'converse']).optional(),
-  headers: headers.optional(),
-  /** Sent with every request, under whatever the request sets itself. */
-  extra_body: json.optional(),
-  drop_params: z.array(text).optional(),
-  timeout: seconds.optional(),
+const headerValue = checked((value) =>
+  /^[!-~]([ -~]*[!-~])?$/.test(value)
+    ? undefined
+    : 'it goes in an HTTP header, but has a line break, a space at one end or a character outside ASCII. Retype it',
+)
+const headers = z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), headerValue)
+
+const timeZone = checked((zone) => {
+  try {
+    localDate(new Date(0), zone)
+    return undefined
+  } catch {
+    return `${JSON.stringify(zone)} is not a time zone. Give an IANA name, such as Asia/Seoul`
+  }
+})
+
+const domains = z.array(checked(domainEntryFault))
+const domainRule = {
+  allowed_domains: domains.optional().describe('Only these domains, with their subdomains, are searched and read.'),
+  blocked_domains: domains.optional().describe('These domains, with their subdomains, are never searched or read.'),
+}
+
+export const Deployment = z.strictObject({
+  model: text.describe('PROVIDER/NAME, such as ollama/qwen3. A * takes what the * in the listed name matched.'),
+  base_url: url.optional().describe("The server's address. The default is the provider's own."),
+  api_key: headerValue.optional().describe("The default is the provider's usual variable."),
+  api_version: text.optional().describe("Azure's api-version."),
+  api: z
+    .enum(['chat-completions', 'responses', 'messages', 'converse'])
+    .optional()
+    .describe('The wire format, for a provider that speaks several.'),
+  headers: headers.optional().describe('Sent with every request.'),
+  extra_body: json.optional().describe('Sent with every request, under whatever the request sets itself.'),
+  drop_params: z.array(text).optional().describe('Request fields that are never sent.'),
+  timeout: seconds.optional().describe('Seconds to wait for the model.'),
   aws: z
     .strictObject({
       region: text.optional(),
@@ -38,107 +62,128 @@ const deployment = {
       secret_access_key: text.optional(),
       session_token: text.optional(),
     })
-    .optional(),
-}
+    .optional()
+    .describe("For Bedrock. The default is AWS's standard credential chain."),
+})
 
-export const Deployment = z.strictObject(deployment)
-
-export const Model = z.strictObject({
-  ...deployment,
-  /** More places that serve this model. Each takes from the model whatever it does not set itself. */
-  deployments: z.array(Deployment.partial()).optional(),
-  fallbacks: z.array(text).optional(),
-  retries: z.int().min(0).max(10).default(2),
-  context_window: count.optional(),
-  max_output_tokens: count.optional(),
-  tool_calling: z.boolean().default(true),
-  web_search: z.enum(['gateway', 'provider', 'always', 'off']).default('gateway'),
-  /** Sends a search that `web_search_options` declares to the provider, whatever `web_search` says. */
-  web_search_options: z.literal('provider').optional(),
-  max_rounds: count.optional(),
+export const Model = Deployment.extend({
+  deployments: z
+    .array(Deployment.partial())
+    .optional()
+    .describe('More places that serve this model. Each takes from the model whatever it does not set itself.'),
+  fallbacks: z.array(text).optional().describe('Models to try when this one fails.'),
+  retries: z.int().min(0).max(10).default(2).describe('More tries after a 429, a 5xx or a dead connection.'),
+  context_window: count.optional().describe('The context size in tokens. Search results are cut to fit it.'),
+  max_output_tokens: count.optional().describe('The most tokens that the model can write in one reply.'),
+  tool_calling: z.boolean().default(true).describe('False for a model that cannot call tools: the search runs first.'),
+  web_search: z
+    .enum(['gateway', 'provider', 'always', 'off'])
+    .default('gateway')
+    .describe('Where a declared search runs. "always" offers search in every request.'),
+  web_search_options: z
+    .literal('provider')
+    .optional()
+    .describe('Sends a search that web_search_options declares to the provider, whatever web_search says.'),
+  max_rounds: count.optional().describe('Replaces the top-level max_rounds for this model.'),
 })
 
 export const Engine = z.strictObject({
-  type: text,
-  name: text.optional(),
-  base_url: url.optional(),
-  api_key: text.optional(),
-  headers: headers.optional(),
-  /** The engine's own options, sent with every search. */
-  params: json.optional(),
-  price: dollars.optional(),
-  requests_per_second: z.number().positive().optional(),
-  timeout: seconds.optional(),
-  /** Asked only by name, never as a fail-over. */
-  on_request_only: z.boolean().optional(),
-  command: text.optional(),
-  args: z.array(z.string()).optional(),
-  env: headers.optional(),
-  tool: text.optional(),
+  type: text.describe('searxng, brave, serper, tavily, exa, parallel, mcp or keyless.'),
+  name: text.optional().describe('What requests call it. The default is its type.'),
+  base_url: url.optional().describe("The server's address. The default is the service's own."),
+  api_key: headerValue.optional().describe("The default is the engine's usual variable."),
+  headers: headers.optional().describe('Sent with every search.'),
+  params: json.optional().describe("The engine's own options, sent with every search."),
+  price: dollars.optional().describe('US dollars for one search. The default is its list price.'),
+  requests_per_second: z.number().positive().optional().describe('The rate that the service allows.'),
+  timeout: seconds.optional().describe('Seconds to wait for this engine.'),
+  on_request_only: z.boolean().optional().describe('Asked only by name, never as a fail-over.'),
+  command: text.optional().describe('For mcp: the program that is the server.'),
+  args: z.array(z.string()).optional().describe("For mcp: the program's arguments."),
+  env: z.record(z.string(), z.string()).optional().describe("For mcp: the program's variables."),
+  tool: text.optional().describe('For mcp: the name of the search tool.'),
 })
 
 const Key = z.strictObject({
-  key: text,
-  admin: z.boolean().default(false),
-  models: z.array(text).optional(),
-  tools: z.array(z.enum(SERVER_TOOL_NAMES)).optional(),
-  collections: z.array(text).optional(),
-  requests_per_minute: count.optional(),
-  searches_per_day: z.int().nonnegative().optional(),
-  fetches_per_day: z.int().nonnegative().optional(),
-  spend_per_day: dollars.optional(),
+  key: headerValue.describe('What the caller sends as its API key.'),
+  admin: z.boolean().default(false).describe('May manage the gateway and read every collection.'),
+  models: z.array(text).optional().describe('The models that it may use; * stands for any text. The default is all.'),
+  tools: z.array(z.enum(SERVER_TOOL_NAMES)).optional().describe('The tools that it may use. The default is all.'),
+  collections: z.array(text).optional().describe('The collections that it may search. The default is none.'),
+  requests_per_minute: count.optional().describe('The most requests in a minute.'),
+  searches_per_day: z.int().nonnegative().optional().describe('The most searches in a day.'),
+  fetches_per_day: z.int().nonnegative().optional().describe('The most page fetches in a day.'),
+  spend_per_day: dollars.optional().describe('The most US dollars spent on searches and fetches in a day.'),
   ...domainRule,
 })
 
+const Search = z.strictObject({
+  read_pages: z.int().min(0).max(10).default(3).describe('Result pages that the loop reads. 0 keeps to snippets.'),
+  mode: z.enum(['failover', 'merge']).default('failover').describe('Ask the engines in order, or all at once.'),
+  timeout: seconds.default(30).describe('Seconds for one search, over all engines.'),
+  filter_sources: z.boolean().default(false).describe('Offers the model the filter_sources tool.'),
+})
+
+const Fetch = z.strictObject({
+  allow_hosts: z.array(text).default([]).describe('Private hosts that may be read: name, name:port, address or range.'),
+  price: dollars.default(0).describe('US dollars counted for one fetch.'),
+  timeout: seconds.default(20).describe('Seconds for one page.'),
+})
+
+const pattern = checked((source) => {
+  try {
+    const matchesAnything = new RegExp(source, /\\[pPu]\{/.test(source) ? 'u' : '').test('')
+    return matchesAnything ? 'it matches empty text. Make it need at least one character' : undefined
+  } catch (error) {
+    return `${messageOf(error).split(': ').at(-1)}. Write a JavaScript regular expression, in single quotes`
+  }
+})
+
+const Privacy = z.strictObject({
+  mode: z.enum(['mask', 'refuse', 'off']).default('mask').describe('What happens to personal data in a query.'),
+  patterns: z
+    .record(z.string(), pattern)
+    .default({})
+    .describe('More kinds of personal data: a name and a regular expression for each.'),
+})
+
+const Cache = z.strictObject({
+  search_ttl: z.number().nonnegative().default(300).describe('Seconds that results are kept. 0 turns it off.'),
+  page_ttl: z.number().nonnegative().default(900).describe('Seconds that pages are kept. 0 turns it off.'),
+})
+
+const origin = checked((value) =>
+  /^[a-z][a-z\d+.-]*:\/\/[^A-Z\s/*]+$/.test(value)
+    ? undefined
+    : 'it is not an origin. Write it as a browser sends it, such as https://app.example.com, with no path or *',
+)
+
+const Server = z.strictObject({
+  allowed_hosts: z.array(text).default([]).describe('More names that the Host header may hold.'),
+  allowed_origins: z.array(origin).default([]).describe('Web origins that may call the gateway from a browser.'),
+  max_concurrent_requests: count.default(4096).describe('Requests past this many at once are refused.'),
+  log_level: z.enum(['silent', 'error', 'warn', 'info']).default('info').describe('The least that is logged.'),
+})
+
 export const ConfigSchema = z.strictObject({
-  models: z.record(z.string(), Model).default({}),
-  engines: z.array(Engine).default([]),
-  keys: z.record(z.string(), Key).default({}),
-  /** Collections that live in another search engine, reached through MCP. */
-  collections: z.record(z.string(), Engine).default({}),
+  models: z.record(z.string(), Model).default({}).describe('Each model, under the name that clients ask for.'),
+  engines: z.array(Engine).default([]).describe('Search engines, tried in order.'),
+  keys: z.record(z.string(), Key).default({}).describe('Who may call the gateway, each under a name.'),
+  collections: z
+    .record(z.string(), Engine)
+    .default({})
+    .describe('Collections that live in another search engine, reached through MCP.'),
   ...domainRule,
-  max_rounds: count.default(10),
-  search: z
-    .strictObject({
-      read_pages: z.int().min(0).max(10).default(3),
-      mode: z.enum(['failover', 'merge']).default('failover'),
-      timeout: seconds.default(30),
-      filter_sources: z.boolean().default(false),
-    })
-    .prefault({}),
-  fetch: z
-    .strictObject({
-      allow_hosts: z.array(text).default([]),
-      price: dollars.default(0),
-      timeout: seconds.default(20),
-    })
-    .prefault({}),
-  privacy: z
-    .strictObject({
-      mode: z.enum(['mask', 'refuse', 'off']).default('mask'),
-      /** More kinds of personal data: a name and a regular expression for each. */
-      patterns: z.record(z.string(), text).default({}),
-    })
-    .prefault({}),
-  cache: z
-    .strictObject({
-      search_ttl: z.number().nonnegative().default(300),
-      page_ttl: z.number().nonnegative().default(900),
-    })
-    .prefault({}),
-  server: z
-    .strictObject({
-      allowed_hosts: z.array(text).default([]),
-      allowed_origins: z.array(text).default([]),
-      max_concurrent_requests: count.default(4096),
-      log_level: z.enum(['silent', 'error', 'warn', 'info']).default('info'),
-    })
-    .prefault({}),
-  /** `memory`, a `redis://` or `rediss://` URL, or the path of an SQLite file. */
-  store: text.optional(),
-  secrets: z.array(z.string().min(16)).default([]),
-  time_zone: text.optional(),
-  data_dir: text.optional(),
+  max_rounds: count.default(10).describe('The most rounds of tool calls in one turn.'),
+  search: Search.prefault({}).describe('How searches run.'),
+  fetch: Fetch.prefault({}).describe('How pages are read.'),
+  privacy: Privacy.prefault({}).describe('Personal data in queries.'),
+  cache: Cache.prefault({}).describe('How long results and pages are kept.'),
+  server: Server.prefault({}).describe('The HTTP server.'),
+  store: text.optional().describe('"memory", a redis:// or rediss:// URL, or the path of an SQLite file.'),
+  secrets: z.array(z.string().min(16)).default([]).describe("They seal a turn's state. The first seals, and all open."),
+  time_zone: timeZone.optional().describe("An IANA name, for today's date. The default is the machine's."),
+  data_dir: text.optional().describe("Where data is kept. The default is the platform's data folder."),
 })
 
 /** The config as a user writes it. */

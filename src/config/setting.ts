@@ -8,11 +8,13 @@ export interface Place {
 
 export const TOP: Place = { line: '', path: '' }
 export const MAX_DEPTH = 64
+/** Counted with every alias written out. */
+export const MAX_VALUES = 200_000
 
 type Scalar = string | number | boolean | null
 
-export interface Spelling {
-  /** A number or boolean as it was typed, so that `4.10` can still be read as text. */
+interface Spelling {
+  /** A value without quotes, as it was typed, so that `4.10` can still be read as text. */
   typed?: string
   /** The variable that the value reads, when that is not set. */
   unset?: string
@@ -131,6 +133,13 @@ export function toSetting(data: unknown, place: Place, depth = 0): Setting {
   const entries: [string, unknown][] = data instanceof Map ? [...data] : Object.entries(data)
   const given = entries.filter(([, item]) => item !== undefined)
   return new Setting(new Map(given.map(([key, item]) => [key, below(key, item)])), place)
+}
+
+/** Stops counting once it is past `most`. */
+export function countValues(setting: Setting, most: number): number {
+  let count = 1
+  for (const child of setting.children) if (count <= most) count += countValues(child, most - count)
+  return count
 }
 
 /** The first value in `setting` that reads a variable which is not set. */

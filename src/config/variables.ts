@@ -3,6 +3,8 @@ import { Setting } from './setting.ts'
 
 const REFERENCE = /\$\$\{|\$\{(?:([A-Za-z_]\w*)(?::-([^{}]*))?\})?/g
 
+const LITERAL = /^(true|false|-?(0|[1-9]\d{0,14})(\.\d+)?)$/
+
 /** Compose and `docker --env-file` keep the quotes that a shell would remove, and a mounted secret its line end. */
 export function unquoted(text: string): string {
   const trimmed = text.trim()
@@ -33,7 +35,10 @@ export function fillVariables(root: Setting, env: Environment): Setting {
       if (found === undefined) unset ??= name
       return found ?? ''
     })
-    return new Setting(unset ? null : filled || null, place, { unset })
+    if (unset || !filled) return new Setting(null, place, { unset })
+    // Where the schema wants no one type, as in extra_body, a reference without quotes is typed as YAML would type it.
+    const isLiteral = scalar.typed !== undefined && LITERAL.test(filled)
+    return new Setting(isLiteral ? JSON.parse(filled) : filled, place, { typed: filled })
   })
 }
 

@@ -64,10 +64,11 @@ export function translateEntry(setting: Setting, defaults: EntryDefaults, contex
   const wantsCompletionTokens =
     format === 'chat-completions' && takesCompletionTokens(provider, known, baseUrl, context)
   const upstream = { format, wantsCompletionTokens, contextWindow: asNumber(contextWindow?.text) }
+  const apiKey = params.take('api_key')
   const deployment = {
     model,
     base_url: baseUrl,
-    api_key: params.take('api_key') ?? variables.find(known?.keyVariables ?? []),
+    api_key: (apiKey?.value === '' ? undefined : apiKey) ?? variables.find(known?.keyVariables ?? []),
     api_version: params.take('api_version') ?? (provider === 'azure' ? azureVersion(context) : undefined),
     api: mode?.text === 'responses' ? 'responses' : undefined,
     headers: headersOf(params),

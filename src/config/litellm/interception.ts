@@ -1,4 +1,4 @@
-import type { Setting } from '../setting.ts'
+import { type Setting, toSetting } from '../setting.ts'
 import type { Leftovers, Section } from './leftovers.ts'
 
 const CALLBACK = 'websearch_interception'
@@ -25,8 +25,7 @@ export function readInterception(
     else if (leftovers.unlessUnset(entry)) {
       const nested = leftovers.open(entry)
       // Options indented too little stand beside the callback's name instead of under it.
-      if (entry.get(CALLBACK)) written.push(nested.take(CALLBACK) ?? entry.with({ [CALLBACK]: undefined }))
-      if (entry.get(CALLBACK)?.isBlank) nested.rest()
+      if (entry.get(CALLBACK)) written.push(nested.take(CALLBACK) ?? toSetting(new Map(nested.rest()), entry.place))
     }
   }
   if (!isListed && written.length === 0) return undefined

@@ -39,6 +39,9 @@ const HINTS = new Map([
   ['rpm', 'requests_per_minute under "keys" limits a caller'],
 ])
 
+/** A callback is an entry of a list, so its path does not name it. */
+const subject = (name: string, { place }: Setting) => (place.path.endsWith(name) ? '' : `("${name}") `)
+
 function isOff({ value, unset, children }: Setting): boolean {
   return !unset && (value === false || value === '' || (typeof value === 'object' && children.length === 0))
 }
@@ -103,17 +106,17 @@ export class Leftovers {
     }
     if (SWITCH_LISTS.has(name)) for (const item of setting.items()) this.stopAtGuard(item.text ?? '', item)
     const hint = HINTS.get(name)
-    const subject = setting.place.path.endsWith(name) ? '' : `("${name}") `
     const misspelt = nearest(name, known, 1)
     const advice = hint ? ` ${hint}` : misspelt ? didYouMean(name, [misspelt]) : ''
-    this.warn(setting, `${subject}is ignored.${advice}`, hint && name)
+    this.warn(setting, `${subject(name, setting)}is ignored.${advice}`, hint && name)
   }
 
   stopAtGuard(name: string, setting: Setting): void {
     const guard = GUARDS.find(([, names, pattern]) => names.includes(name) || pattern.test(name))
     if (!guard || isOff(setting)) return
-    const subject = setting.place.path.endsWith(name) ? '' : `("${name}") `
-    throw setting.fault(`${subject}guards ${guard[0]}, and Doornote cannot keep it. Remove it, and ${guard[3]}`)
+    throw setting.fault(
+      `${subject(name, setting)}guards ${guard[0]}, and Doornote cannot keep it. Remove it, and ${guard[3]}`,
+    )
   }
 
   /** Ignores whatever is left in every section, and gives all the warnings. */

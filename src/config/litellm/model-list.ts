@@ -6,6 +6,7 @@ import { type Entry, translateEntry } from './deployment.ts'
 import type { Section } from './leftovers.ts'
 
 const HAS_GROUNDING = /^bedrock(_converse)?\/.*amazon\.nova-(2-|premier)/
+const EVERY_PROVIDER = /^\*(\/\*)?$/
 const MAX_RETRIES = 10
 /** A key left blank in a deployment takes nothing from the model. */
 const INHERITS_NOTHING = Object.fromEntries(Object.keys(Deployment.shape).map((key) => [key, null]))
@@ -39,8 +40,10 @@ export function translateModelList({ top, router, litellm }: Sections, context: 
     const name = entry.name.text
     if (name === undefined) leftovers.warn(entry.name, `${readsUnset(entry.name)}, so the model is left out`)
     else if (entry.refusal) models.refused.set(name, entry.refusal)
-    else if (name === '*' && /^\*(\/\*)?$/.test(entry.deployment.get('model')?.text ?? '')) models.servesAnyModel = true
-    else if (!groups.get(name)?.push(entry)) groups.set(name, [entry])
+    else if (name === '*' && EVERY_PROVIDER.test(entry.deployment.get('model')?.text ?? '')) {
+      models.servesAnyModel = true
+      leftovers.warn(entry.name, "serves any provider/name from the provider's usual variables, with no other option")
+    } else if (!groups.get(name)?.push(entry)) groups.set(name, [entry])
   }
   const hasEngines = Boolean(top.setting.get('search_tools')?.items().length)
   for (const [name, group] of groups) {

@@ -1,5 +1,5 @@
+import { matchesWildcard } from '../../conversation/wildcard.ts'
 import { readsUnset, Setting } from '../setting.ts'
-import { matchWildcard } from '../wildcard.ts'
 import { type Context, required } from './context.ts'
 import type { Models, Sections } from './model-list.ts'
 
@@ -8,10 +8,10 @@ function modelNamed(name: string, { served }: Models): Setting | undefined {
   const exact = served.get(name)
   if (exact) return exact
   const [pattern] = [...served.keys()]
-    .filter((pattern) => matchWildcard(pattern, name) !== undefined)
+    .filter((pattern) => matchesWildcard(pattern, name))
     .sort((a, b) => b.length - a.length)
   if (pattern === undefined) return undefined
-  const part = matchWildcard(pattern, name) ?? ''
+  const part = name.slice(pattern.indexOf('*'), name.length - (pattern.length - 1 - pattern.lastIndexOf('*')))
   const filled = (place: Setting) => {
     const { text, place: at } = place.near('model')
     return text === undefined
@@ -53,24 +53,29 @@ export function addAliases(models: Models, { router, litellm }: Sections, { left
 
 /** Gives each model its fallbacks: its own, else those of the model that it is an alias of, else the general ones. */
 export function addFallbacks(models: Models, aliases: Map<string, string>, sections: Sections, context: Context): void {
-  const { router, litellm } = sections
-  const usable = (list: Setting | undefined) =>
-    list?.items().filter((entry) => {
-      if (!context.leftovers.unlessUnset(entry)) return false
+  const { leftovers } = context
+  const option = (key: string) => sections.router.optional(key) ?? sections.litellm.optional(key)
+  function usable(list: Setting): Setting {
+    const entries = list.items().filter((entry) => {
+      if (!leftovers.unlessUnset(entry)) return false
       if (entry.text === undefined) throw entry.fault('must be the name of a model. Write one from model_list')
       if (modelNamed(entry.text, models)) return true
-      context.leftovers.warn(entry, `names "${entry.text}", which is not served, so it is ignored`)
+      leftovers.warn(entry, `names "${entry.text}", which is not served, so it is ignored`)
       return false
     })
-  const rules = (router.optional('fallbacks') ?? litellm.optional('fallbacks'))?.items() ?? []
-  const lists = new Map(rules.flatMap((rule) => rule.entries()).map(([name, list]) => [name, usable(list)]))
-  const general =
-    lists.get('*') ?? usable(router.optional('default_fallbacks') ?? litellm.optional('default_fallbacks'))
-  for (const [name, model] of models.served) {
-    const fallbacks = lists.get(name) ?? lists.get(aliases.get(name) ?? name) ?? general
-    if (fallbacks?.length) models.served.set(name, model.with({ fallbacks }))
+    return new Setting(entries, list.place)
   }
-  for (const [name, list] of rules.flatMap((rule) => rule.entries())) {
-    if (name !== '*' && !models.served.has(name)) context.leftovers.warn(list, 'is ignored, as no model has that name')
+
+  const defaults = option('default_fallbacks')
+  const lists = new Map(defaults && [['*', usable(defaults)]])
+  for (const [name, list] of option('fallbacks')
+    ?.items()
+    .flatMap((rule) => rule.entries()) ?? []) {
+    if (name === '*' || models.served.has(name)) lists.set(name, usable(list))
+    else leftovers.warn(list, 'is ignored, as no model has that name')
+  }
+  for (const [name, model] of models.served) {
+    const fallbacks = lists.get(name) ?? lists.get(aliases.get(name) ?? name) ?? lists.get('*')
+    if (fallbacks?.children.length) models.served.set(name, model.with({ fallbacks }))
   }
 }

@@ -1,7 +1,8 @@
 import type { Environment } from '../../platform/http-client.ts'
 import type { LoadedConfig } from '../loaded-config.ts'
+import { modelWarning } from '../models.ts'
 import { ConfigSchema } from '../schema.ts'
-import { Setting, toSetting } from '../setting.ts'
+import { countValues, MAX_VALUES, Setting, toSetting } from '../setting.ts'
 import { fillVariables, readVariable } from '../variables.ts'
 import { type Context, subsection } from './context.ts'
 import { fileVariables } from './file-variables.ts'
@@ -53,10 +54,11 @@ export function translate(root: Setting, env: Environment): Translation {
 
   for (const variable of variables.unused())
     leftovers.warn(variable, 'is ignored. Set it in the environment if it is needed')
-  const refusals = [...models.refused].map(([name, reason]) => {
-    const outcome = models.served.has(name) ? 'is served by its other deployments' : 'is left out'
-    return `${reason} The model ${JSON.stringify(name)} ${outcome}.`
-  })
+  const refusals = [...models.refused].map(([name, reason]) => modelWarning(reason, name, models.served.has(name)))
+  // Each alias is a copy of its model.
+  if (countValues(settings, MAX_VALUES) > MAX_VALUES) {
+    throw root.fault(`has more than ${MAX_VALUES} values with its aliases and fallbacks written out. Use fewer`)
+  }
   return {
     settings,
     servesAnyModel: models.servesAnyModel,
@@ -72,7 +74,8 @@ function splitOffNativeKeys(root: Setting, env: Environment): { native: Setting;
   for (const [key, setting] of root.entries()) {
     const list = LISTED_AS.get(key)
     if (list) throw setting.fault(`cannot stand in a LiteLLM file. Use ${list}, or remove LiteLLM's sections`)
-    ;(Object.hasOwn(ConfigSchema.shape, key) ? native : foreign).set(key, setting)
+    const side = Object.hasOwn(ConfigSchema.shape, key) ? native : foreign
+    side.set(key, setting)
   }
   return { native: fillVariables(new Setting(native, root.place), env), foreign: new Setting(foreign, root.place) }
 }
