@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer'
-import { decodeBuffer } from 'encoding-sniffer'
 import { DoornoteError } from '../conversation/error.ts'
 
 export interface DecodeOptions {
@@ -21,14 +20,14 @@ const MAX_BROKEN_SHARE = 0.1
  * Bytes as text: UTF-8, or what a BOM, `charset` or the markup declares. Fails with `page_unreadable` rather than give
  * garbled text.
  */
-export function decodeText(bytes: Uint8Array, options: DecodeOptions = {}): string {
-  const { text, doubtful } = decodeLeniently(bytes, options)
+export async function decodeText(bytes: Uint8Array, options: DecodeOptions = {}): Promise<string> {
+  const { text, doubtful } = await decodeLeniently(bytes, options)
   if (doubtful) refuseGarbled(text)
   return text
 }
 
 /** For a caller that keeps only a part of the text. If it is `doubtful`, that part must pass `refuseGarbled`. */
-export function decodeLeniently(bytes: Uint8Array, { charset = '', markup }: DecodeOptions) {
+export async function decodeLeniently(bytes: Uint8Array, { charset = '', markup }: DecodeOptions) {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
   // Text in another encoding is next to never valid UTF-8, while servers often mislabel UTF-8. The exceptions, UTF-16
   // and ISO-2022-JP, hold NUL or ESC.
@@ -38,6 +37,7 @@ export function decodeLeniently(bytes: Uint8Array, { charset = '', markup }: Dec
   const maxBytes = markup ? MAX_DECLARATION_OFFSET : BOM_BYTES
   const declared = `charset=${charset} ${buffer.toString('latin1', 0, maxBytes)}`
   const defaultEncoding = CP949.test(declared) ? 'euc-kr' : 'utf-8'
+  const { decodeBuffer } = await import('encoding-sniffer')
   try {
     const text = decodeBuffer(buffer, { transportLayerEncodingLabel: charset, defaultEncoding, maxBytes })
     return { text, doubtful: true }

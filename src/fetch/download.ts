@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http'
 import { DoornoteError } from '../conversation/error.ts'
 import { type HttpReply, retryAfterSeconds } from '../platform/http-client.ts'
-import { charsetOf, type Kind, kindOf } from './content-kind.ts'
+import { charsetOf, kindOf } from './content-kind.ts'
 import type { Network, Target } from './network.ts'
 import { redirectOf } from './page-url.ts'
 import { discardBody, joinBody, readBody } from './read-body.ts'
@@ -45,17 +45,18 @@ async function receive(reply: HttpReply, url: URL): Promise<Download & { cutBy?:
   const contentType = reply.header('content-type') ?? ''
   const pdfTooLarge = () =>
     new DoornoteError('page_too_large', `${url.href} is a PDF of more than ${MAX_PDF_BYTES / MB} MB, the limit.`)
-  const seen: { kind: Kind } = { kind: 'text' }
   const body = await readBody(reply, (first) => {
-    seen.kind = kindOf(contentType, first, url)
-    if (seen.kind !== 'pdf') return MAX_PAGE_BYTES
+    if (kindOf(contentType, first, url) !== 'pdf') return MAX_PAGE_BYTES
     if (Number(reply.header('content-length')) > MAX_PDF_BYTES) throw pdfTooLarge()
     return MAX_PDF_BYTES
   })
-  if (body.cut && seen.kind === 'pdf') throw pdfTooLarge()
-  const whole = { url: url.href, kind: seen.kind, charset: charsetOf(contentType), bytes: joinBody(body) }
+  const bytes = await joinBody(body)
+  // The first piece may have been too short to tell.
+  const kind = kindOf(contentType, bytes, url)
+  if (body.cut && kind === 'pdf') throw pdfTooLarge()
+  const whole = { url: url.href, kind, charset: charsetOf(contentType), bytes }
   if (!body.cut) return whole
-  return { ...whole, bytes: withoutHalfCharacter(whole.bytes), cutBy: `the limit of ${MAX_PAGE_BYTES / MB} MB a page` }
+  return { ...whole, bytes: withoutHalfCharacter(bytes), cutBy: `the limit of ${MAX_PAGE_BYTES / MB} MB a page` }
 }
 
 /** A cut in the middle of a character would make the whole page look like something other than UTF-8. */

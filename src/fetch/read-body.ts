@@ -1,4 +1,5 @@
 import type { Transform } from 'node:stream'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib'
 import { DoornoteError, messageOf } from '../conversation/error.ts'
 import type { HttpReply } from '../platform/http-client.ts'
@@ -11,6 +12,7 @@ export interface Body {
 
 const FULL = new Error('the body has reached its limit')
 const MAX_DISCARDED_BYTES = 64 * 1024
+const BYTES_COPIED_A_TURN = 1024 * 1024
 const chunkSize = 64 * 1024
 
 // The flush mode lets a stream that lacks its end be read as far as it goes, as browsers do.
@@ -33,7 +35,7 @@ export async function readBody(reply: HttpReply, limitFor: (first: Buffer) => nu
     room -= piece.length
     if (room < 0) throw FULL
   }
-  const decompressor = DECOMPRESSORS.get(reply.header('content-encoding')?.trim().toLowerCase() ?? '')?.()
+  const decompressor = decompressorFor(reply.header('content-encoding')?.trim().toLowerCase() ?? '')
   try {
     await (decompressor ? decompress(reply, decompressor, take) : reply.each(take))
     return { pieces, cut: false }
@@ -43,6 +45,16 @@ export async function readBody(reply: HttpReply, limitFor: (first: Buffer) => nu
   } finally {
     decompressor?.destroy()
   }
+}
+
+function decompressorFor(encoding: string): Transform | undefined {
+  const create = DECOMPRESSORS.get(encoding)
+  // Some servers put a charset or "none" here, and send plain bytes.
+  if (create || !/gzip|br|deflate|zstd|compress/.test(encoding)) return create?.()
+  throw new DoornoteError(
+    'page_unreadable',
+    `The site compressed its reply with "${encoding}", which is not supported.`,
+  )
 }
 
 function decompress(reply: HttpReply, decompressor: Transform, take: (piece: Buffer) => void): Promise<void> {
@@ -71,9 +83,16 @@ export function discardBody(reply: HttpReply): void {
 }
 
 /** The body in memory of its own, which can move to a worker. `Buffer.concat` may use the pool that all buffers share. */
-export function joinBody({ pieces }: Body): Buffer<ArrayBuffer> {
+export async function joinBody({ pieces }: Body): Promise<Buffer<ArrayBuffer>> {
   const bytes = Buffer.allocUnsafeSlow(pieces.reduce((size, piece) => size + piece.length, 0))
   let at = 0
-  for (const piece of pieces) at += piece.copy(bytes, at)
+  let pausedAt = 0
+  for (const piece of pieces) {
+    at += piece.copy(bytes, at)
+    if (at - pausedAt < BYTES_COPIED_A_TURN) continue
+    // Writing to fresh memory is slow enough that a few large bodies at once would hold up other clients.
+    pausedAt = at
+    await nextTurn()
+  }
   return bytes
 }

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs'
 import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib'
-import { expect, test, vi } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { answers, article, refusal, sends, site, startFetcher } from '../../test/kit/fetching.ts'
 import { pdfOf } from '../../test/kit/pdf.ts'
 import { sharedPath, sharedTest } from '../../test/kit/shared.ts'
-import { MAX_INLINE_BYTES } from './content-reader.ts'
+import { createContentReader, MAX_INLINE_BYTES } from './content-reader.ts'
 import { decodeText } from './decode-text.ts'
 import { MAX_PAGE_BYTES, MAX_PDF_BYTES } from './download.ts'
 import { MAX_PDF_PAGES } from './read-content.ts'
@@ -39,14 +39,14 @@ test.each(['text/html', 'text/html; charset=utf-8', 'text/plain', 'text/html; ch
 
 test('a stray byte does not cost the page', async () => {
   expect((await read(sends(latin1(`<!-- \xa9 -->${article('Plain.')}`)))).content).toContain('Plain.')
-  expect(decodeText(Buffer.concat([Buffer.from(KOREAN.repeat(9)), latin1('\xea')]))).toContain(KOREAN)
+  expect(await decodeText(Buffer.concat([Buffer.from(KOREAN.repeat(9)), latin1('\xea')]))).toContain(KOREAN)
 })
 
-test('bytes are decoded by their BOM or label', () => {
-  expect(decodeText(Buffer.from('\uFEFF글'))).toBe('글')
-  expect(decodeText(Buffer.from('\uFEFF글', 'utf16le').swap16())).toBe('글')
-  expect(decodeText(latin1('\x93\x80\x94'), { charset: 'iso-8859-1' })).toBe('“€”')
-  expect(() => decodeText(Buffer.from('no BOM', 'utf16le'))).toThrow(/character encoding/)
+test('bytes are decoded by their BOM or label', async () => {
+  expect(await decodeText(Buffer.from('\uFEFF글'))).toBe('글')
+  expect(await decodeText(Buffer.from('\uFEFF글', 'utf16le').swap16())).toBe('글')
+  expect(await decodeText(latin1('\x93\x80\x94'), { charset: 'iso-8859-1' })).toBe('“€”')
+  await expect(decodeText(Buffer.from('no BOM', 'utf16le'))).rejects.toThrow(/character encoding/)
 })
 
 test('B39 and B42: a hidden body is read, and hidden asides are not', async () => {
@@ -118,6 +118,7 @@ test.each([
   ['an image', sends('GIF89a', 'image/gif'), 'unsupported_content_type', /image\/gif/],
   ['an unnamed archive', sends('PK\x03\x04\0\0', ''), 'unsupported_content_type', /binary/],
   ['damaged gzip', sends('not gzip', 'text/html', { 'content-encoding': 'gzip' }), 'page_unreadable', /damaged/],
+  ['unasked-for zstd', sends('?', 'text/html', { 'content-encoding': 'zstd' }), 'page_unreadable', /zstd/],
   ['a damaged PDF', sends('%PDF-1.4 oops', 'application/pdf'), 'page_unreadable', /PDF is damaged/],
   ['a scan', sends(pdfOf(['']), 'application/pdf'), 'page_unreadable', /scan/],
   ['a locked PDF', sends(pdfOf(['a'], { trailer: locked }), 'application/pdf'), 'page_blocked', /password/],
@@ -185,4 +186,15 @@ test.each([
   ['found', sends(gzipSync('%PDF-'.padEnd(MAX_PDF_BYTES + 1)), '', { 'content-encoding': 'gzip' })],
 ])('a PDF that is %s to be too large is refused', async (_, route) => {
   await expect(read(route)).rejects.toMatchObject(refusal('page_too_large', /32 MB/))
+})
+
+test('a small PDF that inflates without end is stopped by its use of memory', async () => {
+  const reader = createContentReader({ maxMemoryMb: 128 })
+  onTestFinished(() => reader.close())
+  // Run-length coding makes 128 spaces of two bytes, and deflate packs those a thousandfold.
+  const stream = deflateSync(Buffer.alloc(2 ** 24, '\x81 ', 'latin1')).toString('latin1')
+  const bomb = `<< /Filter [/FlateDecode /RunLengthDecode] /Length ${stream.length} >>\nstream\n${stream}\nendstream`
+  const bytes = new Uint8Array(pdfOf([{ stream: bomb }]))
+  const reading = reader.read({ url: 'bomb.pdf', kind: 'pdf', bytes }, new AbortController().signal)
+  await expect(reading).rejects.toMatchObject(refusal('page_too_large', /128 MB of memory/))
 })

@@ -34,21 +34,21 @@ export function obstacleAt(url: string, obstacle: keyof typeof OBSTACLES): Doorn
 
 /** Turns a download into text, on whichever thread calls it. */
 export async function readContent(download: Download): Promise<Content> {
-  const content = download.kind === 'pdf' ? await fromPdf(download) : fromText(download)
+  const content = await (download.kind === 'pdf' ? fromPdf(download) : fromText(download))
   if (content.forward || /\S/.test(content.content)) return content
   throw new DoornoteError('page_unreadable', `${download.url} has no readable text.`)
 }
 
-function fromText(download: Download): Content {
+async function fromText(download: Download): Promise<Content> {
   const { url, kind, charset, bytes } = download
   if (kind === 'html') return fromHtml(download)
   const isXml = Buffer.from(bytes.subarray(0, 5)).toString() === '<?xml'
-  const text = decodeText(bytes, { charset, markup: isXml })
+  const text = await decodeText(bytes, { charset, markup: isXml })
   return kind === 'markdown' ? { kind, ...readMarkdown(text, url) } : { kind, title: '', content: text }
 }
 
-function fromHtml({ url, charset, bytes }: Download): Content {
-  const { text, doubtful } = decodeLeniently(bytes, { charset, markup: true })
+async function fromHtml({ url, charset, bytes }: Download): Promise<Content> {
+  const { text, doubtful } = await decodeLeniently(bytes, { charset, markup: true })
   const { title, markdown, author, date, language, forward, obstacle } = htmlToMarkdown(text, { url })
   // A page that refreshes itself leads nowhere.
   if (forward && forward.split('#', 1)[0] !== url) return { kind: 'html', title: '', content: '', forward }

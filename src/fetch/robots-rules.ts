@@ -10,7 +10,7 @@ export interface RobotsRule {
 
 /** Stands for a final `$` in a pattern, and is put after each path. `spell` lets no other one through. */
 const END = '\n'
-const RECORD = /^[^\S\r\n]*(user-agent|allow|disallow)[ \t]*:([^#\r\n]*)/gim
+const RECORD = /^[ \t\xa0\uFEFF]*(user-agent|allow|disallow)[ \t]*:([^#\r\n]*)/gim
 const NEEDS_ESCAPE = /[^\w.~\-/?&=%;:@+,]+/g
 
 /** One spelling for paths that mean the same. A literal `*` or `$` is always escaped. */

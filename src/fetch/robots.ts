@@ -6,7 +6,7 @@ import { createFlights } from '../store/flights.ts'
 import { ledIntoPrivate } from './address-guard.ts'
 import type { Network, Target } from './network.ts'
 import { redirectOf } from './page-url.ts'
-import { discardBody, joinBody, readBody } from './read-body.ts'
+import { discardBody, readBody } from './read-body.ts'
 import { parseRobots, type RobotsRule, robotsAllow } from './robots-rules.ts'
 
 const PRODUCT_TOKEN = 'Doornote'
@@ -84,7 +84,7 @@ async function read(reply: HttpReply, url: URL): Promise<Verdict | URL> {
     return redirectOf(reply, url) ?? NO_FILE
   }
   const body = await readBody(reply, () => MAX_ROBOTS_BYTES)
-  const text = joinBody(body).toString()
+  const text = Buffer.concat(body.pieces).toString()
   // Half a line could be a wider rule than the whole.
   const end = body.cut ? Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r'), 0) : text.length
   return { rules: parseRobots(text.slice(0, end), PRODUCT_TOKEN), fileSize: end }
