@@ -1,5 +1,6 @@
-import { isUtf8 } from 'node:buffer'
+import { decodeBuffer } from 'encoding-sniffer'
 import { DoornoteError } from '../conversation/error.ts'
+import { plainUtf8 } from './plain-utf8.ts'
 
 export interface DecodeOptions {
   /** The charset of a `Content-Type` header. */
@@ -10,7 +11,6 @@ export interface DecodeOptions {
 
 const MAX_DECLARATION_OFFSET = 64 * 1024
 const BOM_BYTES = 3
-const ESCAPE = 0x1b
 /** Korean sites use these names, which the WHATWG list lacks. */
 const CP949 = /charset\s*=\s*["']?(x-)?(cp|ms|windows)-?949|charset\s*=\s*["']?euc_?kr/i
 /** A right encoding with a few broken characters stays far below this share; a wrong one is far above. */
@@ -20,27 +20,22 @@ const MAX_BROKEN_SHARE = 0.1
  * Bytes as text: UTF-8, or what a BOM, `charset` or the markup declares. Fails with `page_unreadable` rather than give
  * garbled text.
  */
-export async function decodeText(bytes: Uint8Array, options: DecodeOptions = {}): Promise<string> {
-  const { text, doubtful } = await decodeLeniently(bytes, options)
-  if (doubtful) refuseGarbled(text)
+export function decodeText(bytes: Uint8Array, options: DecodeOptions = {}): string {
+  const utf8 = plainUtf8(bytes)
+  if (utf8 !== undefined) return utf8
+  const text = decodeAsDeclared(bytes, options)
+  refuseGarbled(text)
   return text
 }
 
-/** For a caller that keeps only a part of the text. If it is `doubtful`, that part must pass `refuseGarbled`. */
-export async function decodeLeniently(bytes: Uint8Array, { charset = '', markup }: DecodeOptions) {
+/** For a caller that keeps only a part of the text. That part must pass `refuseGarbled`. */
+export function decodeAsDeclared(bytes: Uint8Array, { charset = '', markup }: DecodeOptions): string {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
-  // Text in another encoding is next to never valid UTF-8, while servers often mislabel UTF-8. The exceptions, UTF-16
-  // and ISO-2022-JP, hold NUL or ESC.
-  if (isUtf8(buffer) && !buffer.includes(0) && !buffer.includes(ESCAPE)) {
-    return { text: buffer.toString().replace(/^\uFEFF/, ''), doubtful: false }
-  }
   const maxBytes = markup ? MAX_DECLARATION_OFFSET : BOM_BYTES
   const declared = `charset=${charset} ${buffer.toString('latin1', 0, maxBytes)}`
   const defaultEncoding = CP949.test(declared) ? 'euc-kr' : 'utf-8'
-  const { decodeBuffer } = await import('encoding-sniffer')
   try {
-    const text = decodeBuffer(buffer, { transportLayerEncodingLabel: charset, defaultEncoding, maxBytes })
-    return { text, doubtful: true }
+    return decodeBuffer(buffer, { transportLayerEncodingLabel: charset, defaultEncoding, maxBytes })
   } catch (cause) {
     throw new DoornoteError('page_unreadable', 'The text declares a character encoding that is not supported.', {
       cause,

@@ -39,14 +39,14 @@ test.each(['text/html', 'text/html; charset=utf-8', 'text/plain', 'text/html; ch
 
 test('a stray byte does not cost the page', async () => {
   expect((await read(sends(latin1(`<!-- \xa9 -->${article('Plain.')}`)))).content).toContain('Plain.')
-  expect(await decodeText(Buffer.concat([Buffer.from(KOREAN.repeat(9)), latin1('\xea')]))).toContain(KOREAN)
+  expect(decodeText(Buffer.concat([Buffer.from(KOREAN.repeat(9)), latin1('\xea')]))).toContain(KOREAN)
 })
 
-test('bytes are decoded by their BOM or label', async () => {
-  expect(await decodeText(Buffer.from('\uFEFF글'))).toBe('글')
-  expect(await decodeText(Buffer.from('\uFEFF글', 'utf16le').swap16())).toBe('글')
-  expect(await decodeText(latin1('\x93\x80\x94'), { charset: 'iso-8859-1' })).toBe('“€”')
-  await expect(decodeText(Buffer.from('no BOM', 'utf16le'))).rejects.toThrow(/character encoding/)
+test('bytes are decoded by their BOM or label', () => {
+  expect(decodeText(Buffer.from('\uFEFF글'))).toBe('글')
+  expect(decodeText(Buffer.from('\uFEFF글', 'utf16le').swap16())).toBe('글')
+  expect(decodeText(latin1('\x93\x80\x94'), { charset: 'iso-8859-1' })).toBe('“€”')
+  expect(() => decodeText(Buffer.from('no BOM', 'utf16le'))).toThrow(/character encoding/)
 })
 
 test('B39 and B42: a hidden body is read, and hidden asides are not', async () => {

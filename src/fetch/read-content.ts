@@ -1,8 +1,8 @@
 import { DoornoteError } from '../conversation/error.ts'
 import { htmlToMarkdown } from '../extract/html-to-markdown.ts'
 import type { Kind } from './content-kind.ts'
-import { decodeLeniently, decodeText, refuseGarbled } from './decode-text.ts'
 import type { Page } from './page.ts'
+import { plainUtf8 } from './plain-utf8.ts'
 import { readMarkdown } from './read-markdown.ts'
 import { readPdf } from './read-pdf.ts'
 
@@ -20,6 +20,9 @@ export interface Content extends Pick<Page, 'title' | 'content' | 'kind' | 'auth
 
 export const MAX_PDF_PAGES = 500
 export const MAX_PDF_CHARACTERS = 5_000_000
+
+/** The tables of other encodings take as long to load as several pages take to read. */
+const otherEncodings = () => import('./decode-text.ts')
 
 const OBSTACLES = {
   challenge: ['page_blocked', 'shows a challenge page that checks for a human visitor, which is not bypassed'],
@@ -43,18 +46,19 @@ async function fromText(download: Download): Promise<Content> {
   const { url, kind, charset, bytes } = download
   if (kind === 'html') return fromHtml(download)
   const isXml = Buffer.from(bytes.subarray(0, 5)).toString() === '<?xml'
-  const text = await decodeText(bytes, { charset, markup: isXml })
+  const text = plainUtf8(bytes) ?? (await otherEncodings()).decodeText(bytes, { charset, markup: isXml })
   return kind === 'markdown' ? { kind, ...readMarkdown(text, url) } : { kind, title: '', content: text }
 }
 
 async function fromHtml({ url, charset, bytes }: Download): Promise<Content> {
-  const { text, doubtful } = await decodeLeniently(bytes, { charset, markup: true })
+  const utf8 = plainUtf8(bytes)
+  const text = utf8 ?? (await otherEncodings()).decodeAsDeclared(bytes, { charset, markup: true })
   const { title, markdown, author, date, language, forward, obstacle } = htmlToMarkdown(text, { url })
   // A page that refreshes itself leads nowhere.
   if (forward && forward.split('#', 1)[0] !== url) return { kind: 'html', title: '', content: '', forward }
   if (obstacle) throw obstacleAt(url, obstacle)
   // Stray bytes in a comment or a script harm no one.
-  if (doubtful) refuseGarbled(title + markdown)
+  if (utf8 === undefined) (await otherEncodings()).refuseGarbled(title + markdown)
   return { kind: 'html', title, content: markdown, author, date, language }
 }
 
