@@ -1,7 +1,6 @@
 import { setMaxListeners } from 'node:events'
 import type { DomainRule } from '../conversation/tool.ts'
 import { FRESH_SECONDS } from '../search/create-searcher.ts'
-import { isTimeSensitive } from '../search/prepare-query.ts'
 import type { SearchReply } from '../search/searcher.ts'
 import { withoutLinks } from './readable-text.ts'
 import type { Finding, ToolContext } from './server-tool.ts'
@@ -12,7 +11,7 @@ export const MAX_RANKED_CHARACTERS = 400_000
 
 /** The results as findings, the top ones with their page's text. A late or refused page keeps to its snippet. */
 export async function readTopPages(
-  { results, retrievedAt, query }: SearchReply,
+  { results, retrievedAt, timeSensitive }: SearchReply,
   domains: DomainRule | undefined,
   { services, caller, request }: ToolContext,
   signal: AbortSignal,
@@ -32,7 +31,7 @@ export async function readTopPages(
     domains,
     charged: false,
     publicOnly: services.searcher.isKeyless,
-    maxAgeSeconds: request.fresh || isTimeSensitive(query) ? FRESH_SECONDS : undefined,
+    maxAgeSeconds: request.fresh || timeSensitive ? FRESH_SECONDS : undefined,
     store: request.store,
     signal: deadline.signal,
   }

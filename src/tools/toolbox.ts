@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events'
 import type { Caller } from '../access/caller.ts'
 import { DoornoteError } from '../conversation/error.ts'
 import type { CallReport } from '../conversation/event.ts'
@@ -112,6 +113,8 @@ export class Toolbox {
   /** Runs the calls at once, and hands over their results in call order. A failed call is a result too. */
   async run({ calls, maxTokens, isLast, signal, onResult }: Batch): Promise<void> {
     const startedAt = performance.now()
+    // Each call listens for the abort, and Node warns of a leak past ten listeners.
+    if (calls.length > 1) setMaxListeners(0, signal)
     const running = calls.map((call, index) => ({ call, outcome: this.#gather(call, index, signal).catch(asFailure) }))
     const closing = isLast || this.spent
     for (const { call, outcome } of running) {

@@ -26,7 +26,7 @@ export class CallAssembly {
   add(piece: CallDelta, whole = false): AssembledCall {
     const call = (whole ? undefined : this.#continuedBy(piece)) ?? this.#open(piece)
     if (typeof piece.index === 'number') this.#byIndex.set(piece.index, call)
-    call.name ||= piece.function?.name ?? ''
+    if (typeof piece.function?.name === 'string') call.name ||= piece.function.name
     call.arguments += argumentsOf(piece)
     return call
   }
@@ -44,7 +44,7 @@ export class CallAssembly {
   #open({ id }: CallDelta): AssembledCall {
     const call = {
       number: this.calls.length,
-      id: id && !this.#byId.has(id) ? id : `call_${randomId()}`,
+      id: id && typeof id === 'string' && !this.#byId.has(id) ? id : `call_${randomId()}`,
       name: '',
       arguments: '',
     }
