@@ -3,6 +3,8 @@ import type { SearchResult } from '../search/engine.ts'
 /** `url` names the document and the place in it, `title` gives its path and heading or page, and `snippet` is verbatim. */
 export interface DocumentResult extends SearchResult {
   collection: string
+  /** The header of the table whose rows the snippet holds, where the snippet lacks it. */
+  context?: string
 }
 
 /** The private collections: indexed files, and those that live in another search engine. */

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto'
 import { readFileSync, statSync } from 'node:fs'
 import { DoornoteError } from '../conversation/error.ts'
+import type { DocumentReader } from './document-reader.ts'
 import { causeOf } from './file-failure.ts'
 import type { IndexedFile, IndexWriter } from './index-writer.ts'
-import { readerOf } from './read-document.ts'
+import { isDocument, unreadKind } from './read-document.ts'
 import type { Section } from './sections.ts'
 
 export const MAX_FILE_BYTES = 200 * 1024 * 1024
@@ -22,7 +23,7 @@ function stampOf(path: string): string {
  * into something unreadable loses it, since a citation would quote what the file no longer says.
  */
 export async function indexFile(
-  writer: IndexWriter,
+  { writer, reader, signal }: { writer: IndexWriter; reader: DocumentReader; signal: AbortSignal | undefined },
   { path, name }: Pick<IndexedFile, 'path' | 'name'>,
   before: IndexedFile | undefined,
 ): Promise<Outcome> {
@@ -30,14 +31,15 @@ export async function indexFile(
   let file: IndexedFile
   let sections: Section[] | undefined
   try {
-    const read = readerOf(path)
+    if (!isDocument(path)) throw unreadKind()
     const stamp = stampOf(path)
     if (same?.stamp === stamp) return 'unchanged'
     const bytes = readFileSync(path)
     file = { path, name, stamp, hash: createHash('sha256').update(bytes).digest('base64') }
-    if (same?.hash !== file.hash) sections = await read(bytes)
+    if (same?.hash !== file.hash) sections = await reader.read(path, bytes)
   } catch (error) {
-    const kept = before !== undefined && error instanceof Error && 'syscall' in error
+    signal?.throwIfAborted()
+    const kept = before !== undefined && !(error instanceof DoornoteError)
     if (before && !kept) writer.dropFile(path)
     return { reason: causeOf(error), kept }
   }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { DoornoteError } from '../conversation/error.ts'
 import { checkedName } from './collection-file.ts'
+import { createDocumentReader, type DocumentReader } from './document-reader.ts'
 import { causeOf } from './file-failure.ts'
 import { findFiles } from './find-files.ts'
 import { indexFile } from './index-file.ts'
@@ -86,7 +87,8 @@ function findDocuments(roots: ReadonlyMap<string, Root>, tally: Tally) {
   return { documents, closed }
 }
 
-async function update(writer: IndexWriter, paths: readonly string[], { signal, onProgress }: IndexOptions) {
+async function update(writer: IndexWriter, reader: DocumentReader, paths: readonly string[], options: IndexOptions) {
+  const { signal, onProgress } = options
   const tally: Tally = { added: 0, updated: 0, unchanged: 0, removed: 0, skipped: [], otherKinds: {}, missing: [] }
   const { roots, swept } = planRoots(writer, paths, tally)
   const { documents, closed } = findDocuments(roots, tally)
@@ -107,7 +109,7 @@ async function update(writer: IndexWriter, paths: readonly string[], { signal, o
     onProgress?.({ step: 'reading', done, total: documents.size, file: name })
     if (done++ % FILES_A_TURN === 0) await nextTurn()
     signal?.throwIfAborted()
-    const outcome = await indexFile(writer, { path, name }, indexed.get(path))
+    const outcome = await indexFile({ writer, reader, signal }, { path, name }, indexed.get(path))
     if (typeof outcome === 'string') tally[outcome]++
     else tally.skipped.push({ path, ...outcome })
   }
@@ -133,7 +135,8 @@ export async function indexPaths(paths: readonly string[], options: IndexOptions
   for (const path of paths) checkPath(path)
   const onWait = () => onProgress?.({ step: 'waiting' })
   return writeIndex(dataDir, collection, { signal, waitMs, onWait }, async (writer) => {
-    const tally = await update(writer, paths, options)
+    const reader = createDocumentReader(signal)
+    const tally = await update(writer, reader, paths, options).finally(reader.close)
     if (!writer.exists && tally.added === 0) throw nothingToIndex(tally)
     const totals = await writer.finish((done, total) => onProgress?.({ step: 'writing', done, total }))
     return { collection, ...tally, ...totals }

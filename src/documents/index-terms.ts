@@ -12,11 +12,19 @@ const SAMPLE = `The employees' generously running policies weren't e-mailed: naÃ
 export const termsFingerprint = () =>
   `${TERMS_VERSION}:${createHash('sha256').update(termsOf(SAMPLE).join(' ')).digest('hex').slice(0, 16)}`
 
-/** The terms of a passage's file name, nearest folder and headings. */
-export function placeTermsOf(file: string, headings: readonly string[]): string[] {
+/** The terms of what stands around a passage: its file's name and folder, its headings and its table's header. */
+export function placeTermsOf({
+  file,
+  headings,
+  context,
+}: {
+  file: string
+  headings: string[]
+  context: string | null
+}) {
   const name = file
     .replace(/\.\w+$/, '')
     .split('/')
     .slice(-2)
-  return [...new Set(termsOf([...name, ...headings].join(' ')))]
+  return [...new Set(termsOf([...name, ...headings, context].join(' ')))]
 }

@@ -29,7 +29,7 @@ export type IndexWriter = ReturnType<typeof writerOn>
 function writerOn(db: Database, signal: AbortSignal | undefined) {
   const insertFile = db.prepare('INSERT INTO files (path, name, stamp, hash) VALUES (:path, :name, :stamp, :hash)')
   const updateStamp = db.prepare('UPDATE files SET stamp = ? WHERE path = ?')
-  const insertPassage = db.prepare('INSERT INTO passages (file, headings, page, text) VALUES (?, ?, ?, ?)')
+  const insertPassage = db.prepare('INSERT INTO passages (file, headings, page, text, context) VALUES (?, ?, ?, ?, ?)')
   const insertRoot = db.prepare('REPLACE INTO roots VALUES (?, ?, ?, ?)')
   const insertTerms = db.prepare('INSERT INTO terms (rowid, place, body) VALUES (?, ?, ?)')
   const deletions = [
@@ -55,17 +55,19 @@ function writerOn(db: Database, signal: AbortSignal | undefined) {
     const count = db.prepare('SELECT count(*) AS total FROM passages WHERE id >= ?')
     const { total } = count.get(firstNewPassage) as { total: number }
     const batch = db.prepare(
-      `SELECT json_group_array(json_array(id, name, json(headings), text)) AS rows FROM (
-        SELECT p.id, f.name, p.headings, p.text FROM passages p JOIN files f ON f.id = p.file
+      `SELECT json_group_array(json_array(id, name, json(headings), text, context)) AS rows FROM (
+        SELECT p.id, f.name, p.headings, p.text, p.context FROM passages p JOIN files f ON f.id = p.file
         WHERE p.id >= ? ORDER BY p.id LIMIT ${PASSAGES_A_TURN})`,
     )
     let from = firstNewPassage
     for (let done = 0; done < total; done += PASSAGES_A_TURN) {
       onProgress?.(done, total)
       await breathe()
-      const rows: [number, string, string[], string][] = JSON.parse((batch.get(from) as { rows: string }).rows)
-      for (const [id, name, headings, text] of rows) {
-        insertTerms.run(id, placeTermsOf(name, headings).join(' '), termsOf(text).join(' '))
+      const rows: [number, string, string[], string, string | null][] = JSON.parse(
+        (batch.get(from) as { rows: string }).rows,
+      )
+      for (const [id, file, headings, text, context] of rows) {
+        insertTerms.run(id, placeTermsOf({ file, headings, context }).join(' '), termsOf(text).join(' '))
         from = id + 1
       }
     }
@@ -96,7 +98,13 @@ function writerOn(db: Database, signal: AbortSignal | undefined) {
       changed = true
       for (const { headings, page, text } of sections) {
         for (const passage of cutPassages(text)) {
-          const { lastInsertRowid } = insertPassage.run(id, JSON.stringify(headings), page ?? null, passage)
+          const { lastInsertRowid } = insertPassage.run(
+            id,
+            JSON.stringify(headings),
+            page ?? null,
+            passage.text,
+            passage.context ?? null,
+          )
           firstNewPassage = Math.min(firstNewPassage, Number(lastInsertRowid))
           if (++sinceTurn >= PASSAGES_A_TURN) await breathe()
         }

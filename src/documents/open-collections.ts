@@ -53,7 +53,12 @@ export function openCollections({ dataDir, remote, http }: CollectionsOptions): 
     return lists
       .flat()
       .sort((a, b) => b.hit.score - a.hit.score)
-      .map(({ hit, collection }) => ({ ...citePlace(collection, hit), snippet: hit.text, collection }))
+      .map(({ hit, collection }) => ({
+        ...citePlace(collection, hit),
+        snippet: hit.text,
+        ...(hit.context && { context: hit.context }),
+        collection,
+      }))
   }
 
   return {

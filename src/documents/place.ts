@@ -1,8 +1,10 @@
+import { printable } from './printable.ts'
+
 /** Where a passage stands. `file` is its path from the indexed folder, that folder's name included. */
 export interface Place {
   file: string
   headings: string[]
-  page?: number | undefined
+  page: number | null
 }
 
 // Korean stays readable. Only what would end a URL or a Markdown link is escaped.
@@ -28,7 +30,7 @@ const anchorOf = (heading: string) =>
 export function citePlace(collection: string, { file, headings, page }: Place): { title: string; url: string } {
   const fragment = page ? `page=${page}` : headings.map(anchorOf).filter(Boolean).join('/')
   return {
-    title: page ? `${file}, page ${page}` : [file, ...headings].join(' > '),
+    title: printable(page ? `${file}, page ${page}` : [file, ...headings].join(' > ')),
     url: documentUrl(collection, file) + (fragment && `#${fragment}`),
   }
 }

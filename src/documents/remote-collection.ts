@@ -14,7 +14,7 @@ const cleaned = (text: string, most: number) => text.slice(0, most).split('\n').
 
 /** A company's engine may name a document by a path or an id, which gets a `doc:` address like an indexed file. */
 function toResult(collection: string, { title, url, snippet, date }: SearchResult): DocumentResult {
-  const isLink = /^(?:https?|doc|file|s3|smb):\/\/[^\s<>]+$/i.test(url) && url === oneLine(url)
+  const isLink = /^(?!javascript:)[a-z][a-z\d+.-]*:\/\/[^\s<>]+$/i.test(url) && url === oneLine(url)
   return {
     title: oneLine((title || url).slice(0, MAX_TITLE_CHARACTERS)),
     url: isLink ? url : documentUrl(collection, url.replace(/^\/+/, '')),

@@ -13,7 +13,7 @@ const MIGRATIONS = [
     id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, name TEXT NOT NULL, stamp TEXT NOT NULL, hash TEXT NOT NULL
   );
   CREATE TABLE passages (
-    id INTEGER PRIMARY KEY, file INTEGER NOT NULL, headings TEXT NOT NULL, page INTEGER, text TEXT NOT NULL
+    id INTEGER PRIMARY KEY, file INTEGER NOT NULL, headings TEXT NOT NULL, page INTEGER, text TEXT NOT NULL, context TEXT
   );
   CREATE INDEX passages_of_file ON passages (file);
   -- The terms come ready-made, and the ascii tokenizer only splits them at the spaces.

@@ -17,6 +17,7 @@ const plain = (heading: string) =>
     .replace(/!?\[([^\]]*)\]\([^)]*\)/g, '$1')
     .replace(/(\*{1,3}|`)(.+?)\1/g, '$2')
     .replace(/\\([^\w\s])/g, '$1')
+    .replace(/\s+/g, ' ')
     .trim()
 
 function asHeading(markdown: string, { kind, level, start, end }: Block) {

@@ -1,0 +1,39 @@
+import { DoornoteError } from '../conversation/error.ts'
+import { withDeadline } from '../platform/deadline.ts'
+import { createWorkerPool, ranOutOfMemory } from '../platform/worker-pool.ts'
+import { extensionOf, readDocument } from './read-document.ts'
+import type { ReadOutcome, ReadTask } from './read-document.worker.ts'
+import type { Section } from './sections.ts'
+
+const LIMITS = { heapMb: 2048, seconds: 300 }
+const MAX_INLINE_BYTES = 4 * 1024 * 1024
+const PACKED = ['.pdf', '.docx']
+
+export type DocumentReader = ReturnType<typeof createDocumentReader>
+
+/** A PDF, a Word file or a large file is read in a worker: if it takes all memory or never ends, only it is lost. */
+export function createDocumentReader(signal: AbortSignal | undefined, { heapMb, seconds } = LIMITS) {
+  const workers = createWorkerPool<ReadTask, ReadOutcome>('dist/documents/read-document.worker.js', {
+    maxOldGenerationSizeMb: heapMb,
+  })
+  const tooMuch = (what: string) => new DoornoteError('page_too_large', `It needs over ${what} to read. Split it.`)
+
+  async function readApart(task: ReadTask): Promise<Section[]> {
+    const deadline = { ms: seconds * 1000, signal, late: () => tooMuch(`${seconds} seconds`) }
+    const outcome = await withDeadline(deadline, (signal) => workers.run(task, { signal })).catch((error: unknown) => {
+      throw ranOutOfMemory(error) ? tooMuch(`${heapMb} MB of memory`) : error
+    })
+    if ('code' in outcome) throw new DoornoteError(outcome.code, outcome.message)
+    return outcome
+  }
+
+  return {
+    async read(path: string, bytes: Buffer): Promise<Section[]> {
+      const apart = bytes.length > MAX_INLINE_BYTES || PACKED.includes(extensionOf(path))
+      const sections = await (apart ? readApart({ path, bytes }) : readDocument(path, bytes))
+      if (sections.some(({ text }) => /\S/.test(text))) return sections
+      throw new DoornoteError('page_unreadable', 'It holds no text.')
+    },
+    close: workers.close,
+  }
+}
