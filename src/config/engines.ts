@@ -55,7 +55,7 @@ function readEngine(written: Setting, { env, warnings, folder, skipsFaultyEngine
 }
 
 function withUsualVariables(entry: Setting, env: Environment): Setting {
-  const usual = Object.entries(engineVariables(entry.get('type')?.text ?? '')).map(([key, names]) => [
+  const usual = Object.entries(engineVariables(entry.get('type')?.text?.toLowerCase() ?? '')).map(([key, names]) => [
     key,
     entry.given(key) ?? names.map((name) => readVariable(env, name)).find(Boolean),
   ])

@@ -44,7 +44,10 @@ export async function loadConfig(source: string | ConfigInput | undefined, env: 
 async function fromFile(path: string, env: Environment): Promise<Draft> {
   const { readConfigFile } = await import('./read-file.ts')
   const file = resolvePath('.', path)
-  const root = withoutNotes(await readConfigFile(path.startsWith('~') ? file : path))
+  const content = await readConfigFile(path.startsWith('~') ? file : path)
+  // A failed copy leaves an empty file, which would start a gateway without its keys.
+  if (content.isBlank) throw content.fault('is empty. Add settings, or start without a file')
+  const root = withoutNotes(content)
   if (!isLiteLlm(root)) return { settings: fillVariables(root, env), file }
 
   const [{ withIncludes }, { translate }] = await Promise.all([

@@ -49,7 +49,7 @@ test('a key with nothing after it is left out', async () => {
   const { config } = await loadFiles(
     'models:\nengines:\nkeys:\nsearch:\n  read_pages:\nfetch:\nstore:\nblocked_domains:',
   )
-  expect(config).toEqual((await loadFiles('')).config)
+  expect(config).toEqual((await loadFiles('{}')).config)
   expect(config.search.read_pages).toBe(3)
 })
 
@@ -120,7 +120,7 @@ test('a fallback may be served by a wildcard', async () => {
 })
 
 test('an engine with an unset variable is left out, and one with no key reads its usual variable', async () => {
-  const loaded = await loadFiles('engines:\n  - type: searxng\n    base_url: ${URL}\n  - type: brave', {
+  const loaded = await loadFiles('engines:\n  - type: searxng\n    base_url: ${URL}\n  - type: Brave', {
     BRAVE_API_KEY: 'b',
   })
   expect(loaded.engines).toEqual([{ type: 'brave', api_key: 'b' }])

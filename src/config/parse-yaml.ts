@@ -30,6 +30,12 @@ const SYNTAX: Partial<Record<ErrorCode, string>> = {
 }
 const OTHER_SYNTAX = `is not valid YAML here. Check the indentation, and quote a \${NAME} that stands inside [ ] or { }`
 
+/** Causes that the parser reports as something else, and often on another line. */
+const HIDDEN_CAUSES: [RegExp, string][] = [
+  [/^```/m, 'has a Markdown code fence. Remove the ``` lines'],
+  [/^(?:[ -]*|[^#\n:]*:)[^\S \t\n]/m, 'has a no-break or full-width space. Retype it as a plain space'],
+]
+
 /** What a word processor or a web page leaves in pasted text. YAML takes each as part of the name or value. */
 const PASTED: [RegExp, string][] = [
   [/^[“”‘’„«].*[“”‘’»]$|^[“‘„]/s, 'is in curly quotes. Use straight quotes (") or none'],
@@ -52,9 +58,10 @@ export function parseYaml(text: string, file: string): Setting {
 
   const error = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED')
   if (error) {
-    const oddIndent = /^ *[^\S \t\n]/m.exec(text)
-    if (oddIndent)
-      throw faultAt(placeAt(oddIndent.index), 'is indented with a no-break or full-width space. Use spaces')
+    for (const [pattern, cause] of HIDDEN_CAUSES) {
+      const found = pattern.exec(text)
+      if (found) throw faultAt(placeAt(found.index), cause)
+    }
     throw faultAt(placeAt(error.pos[0]), SYNTAX[error.code] ?? OTHER_SYNTAX)
   }
 

@@ -35,6 +35,9 @@ test.each([
   ['a repeated key', 'store: a\n\nstore: b', ':3: store is given twice'],
   ['two documents', 'store: a\n---\nstore: b', ':2: the config holds a second YAML document'],
   ['a Windows path in double quotes', 'store: "C:\\data"', 'Use single quotes'],
+  ['a code fence', '```yaml\nstore: a\n```', ':1: the config has a Markdown code fence'],
+  ['a no-break space after a key', 'search:\u00a0\n  mode: merge', ':1: the config has a no-break'],
+  ['no settings', '# nothing', ':1: the config is empty'],
   ['prose', 'hello', ':1: the config must be a map'],
   ['an anchor that holds itself', 'search: &a\n  mode: *a', 'no anchor above'],
 ])('a file with %s gets a message that names the cause', async (_, content, message) => {
@@ -48,7 +51,7 @@ test('a missing file and a folder are named', async () => {
 })
 
 test('size is limited', async () => {
-  expect((await loadFiles('#'.repeat(MAX_FILE_BYTES))).models).toEqual({})
+  expect((await loadFiles('{} '.padEnd(MAX_FILE_BYTES, '#'))).models).toEqual({})
   expect(await faultOf(loadFiles('#'.repeat(MAX_FILE_BYTES + 1)))).toContain('is larger than 1 MiB')
 })
 

@@ -88,7 +88,7 @@ export const Model = Deployment.extend({
 })
 
 export const Engine = z.strictObject({
-  type: text.describe('searxng, brave, serper, tavily, exa, parallel, mcp or keyless.'),
+  type: text.toLowerCase().describe('searxng, brave, serper, tavily, exa, parallel, mcp or keyless.'),
   name: text.optional().describe('What requests call it. The default is its type.'),
   base_url: url.optional().describe("The server's address. The default is the service's own."),
   api_key: headerValue.optional().describe("The default is the engine's usual variable."),

@@ -41,7 +41,8 @@ function translateSearchTool(entry: Setting, { leftovers, variables }: Context):
   const name = required(tool, 'search_tool_name')
   const options = subsection(tool, 'litellm_params', leftovers)
   const provider = required(options, 'search_provider')
-  const type = TYPES.get(provider.text ?? '') ?? provider.text ?? ''
+  const written = provider.text?.toLowerCase() ?? ''
+  const type = TYPES.get(written) ?? written
   const usual = engineVariables(type)
   const engine = {
     type: provider.unset ? provider : type,
