@@ -1,18 +1,22 @@
 import {
   type Alias,
+  Composer,
+  type CST,
   type ErrorCode,
   isAlias,
   isMap,
   isScalar,
+  Lexer,
   LineCounter,
   type ParsedNode,
-  parseDocument,
+  Parser,
   type Scalar,
   type YAMLMap,
 } from 'yaml'
 import { faultAt, MAX_DEPTH, MAX_VALUES, type Place, pathTo, Setting } from './setting.ts'
 
 const INDENT = 'Line it up with the keys beside it, and quote a value that holds ": "'
+const TOO_DEEP = `is nested more than ${MAX_DEPTH} deep. Flatten it`
 const QUOTE = 'Put the value in quotes'
 
 /** The parser's own messages may quote the text, which may be a secret. */
@@ -25,8 +29,6 @@ const SYNTAX: Partial<Record<ErrorCode, string>> = {
   BAD_DQ_ESCAPE: 'has a backslash inside double quotes. Use single quotes',
   BAD_SCALAR_START: `has a value that starts with a character which YAML reserves. ${QUOTE}`,
   TAG_RESOLVE_FAILED: `has a value that starts with "!", which YAML reads as a tag. ${QUOTE}`,
-  MULTIPLE_DOCS: 'holds a second YAML document. Remove the "---" line',
-  RESOURCE_EXHAUSTION: `is nested more than ${MAX_DEPTH} deep. Flatten it`,
 }
 const OTHER_SYNTAX = `is not valid YAML here. Check the indentation, and quote a \${NAME} that stands inside [ ] or { }`
 
@@ -43,20 +45,24 @@ const PASTED: [RegExp, string][] = [
   [/^[\u200B-\u200F\u2060]|[\u200B\u200E\u200F\u2060]$/, 'has an invisible character. Retype it'],
 ]
 
-/** YAML text as settings, with anchors and merge keys applied. */
-export function parseYaml(text: string, file: string): Setting {
-  const lineCounter = new LineCounter()
-  const document = parseDocument(text, {
-    lineCounter,
-    prettyErrors: false,
-    schema: 'core',
-    resolveKnownTags: false,
-    // The parser's own check for repeated keys takes quadratic time.
-    uniqueKeys: false,
-  })
-  const placeAt = (offset: number, path = ''): Place => ({ line: `${file}:${lineCounter.linePos(offset).line}`, path })
+type PlaceAt = (offset: number, path?: string) => Place
 
-  const error = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED')
+/** The parser is fed by hand, as left alone it spends a gigabyte on a megabyte of brackets before it gives up. */
+function* tokensOf(text: string, lineCounter: LineCounter, placeAt: PlaceAt): Generator<CST.Token> {
+  const parser = new Parser(lineCounter.addNewLine)
+  lineCounter.addNewLine(0)
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme)
+    if (parser.stack.length > 2 * MAX_DEPTH) throw faultAt(placeAt(parser.offset), TOO_DEEP)
+  }
+  yield* parser.end()
+}
+
+function syntaxTree(text: string, lineCounter: LineCounter, placeAt: PlaceAt): ParsedNode | null {
+  // The parser's own check for repeated keys takes quadratic time.
+  const composer = new Composer({ schema: 'core', resolveKnownTags: false, uniqueKeys: false })
+  const [document, second] = composer.compose(tokensOf(text, lineCounter, placeAt), true, text.length)
+  const error = document?.errors[0] ?? document?.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED')
   if (error) {
     for (const [pattern, cause] of HIDDEN_CAUSES) {
       const found = pattern.exec(text)
@@ -64,6 +70,15 @@ export function parseYaml(text: string, file: string): Setting {
     }
     throw faultAt(placeAt(error.pos[0]), SYNTAX[error.code] ?? OTHER_SYNTAX)
   }
+  if (second) throw faultAt(placeAt(second.range[0]), 'holds a second YAML document. Remove the "---" line')
+  return document?.contents ?? null
+}
+
+/** YAML text as settings, with anchors and merge keys applied. */
+export function parseYaml(text: string, file: string): Setting {
+  const lineCounter = new LineCounter()
+  const placeAt: PlaceAt = (offset, path = '') => ({ line: `${file}:${lineCounter.linePos(offset).line}`, path })
+  const contents = syntaxTree(text, lineCounter, placeAt)
 
   const anchors = new Map<string, { setting: Setting; size: number; height: number }>()
   let values = 0
@@ -72,7 +87,7 @@ export function parseYaml(text: string, file: string): Setting {
   function count(place: Place, size: number, depth: number): void {
     values += size
     deepest = Math.max(deepest, depth)
-    if (depth > MAX_DEPTH) throw faultAt(place, `is nested more than ${MAX_DEPTH} deep. Flatten it`)
+    if (depth > MAX_DEPTH) throw faultAt(place, TOO_DEEP)
     if (values > MAX_VALUES) throw faultAt(place, `takes the file past ${MAX_VALUES} values. Use fewer aliases`)
   }
 
@@ -123,7 +138,7 @@ export function parseYaml(text: string, file: string): Setting {
     return merged.size ? new Map([...merged, ...own]) : own
   }
 
-  return read(document.contents, placeAt(document.contents?.range[0] ?? 0), 0)
+  return read(contents, placeAt(contents?.range[0] ?? 0), 0)
 }
 
 function readScalar({ value, source, type }: Scalar.Parsed, place: Place): Setting {
