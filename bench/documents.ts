@@ -10,7 +10,7 @@ import { type Case, openPack, percent, printTable } from './passages/pack.ts'
 
 const PASSAGES = 100_000
 /** MiniSearch is asked every nth query of the large collection, to keep the run short. */
-const PEER_STRIDE = 10
+const PEER_STRIDE = 20
 
 const { cases, BUDGET, charge, scoreEvidence } = await openPack()
 const pool = poolOf(cases)

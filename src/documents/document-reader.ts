@@ -1,17 +1,17 @@
 import { DoornoteError } from '../conversation/error.ts'
 import { withDeadline } from '../platform/deadline.ts'
 import { createWorkerPool, ranOutOfMemory } from '../platform/worker-pool.ts'
-import { extensionOf, readDocument } from './read-document.ts'
+import { readDocument, weightOf } from './read-document.ts'
 import type { ReadOutcome, ReadTask } from './read-document.worker.ts'
 import type { Section } from './sections.ts'
 
 const LIMITS = { heapMb: 2048, seconds: 300 }
-const MAX_INLINE_BYTES = 4 * 1024 * 1024
-const PACKED = ['.pdf', '.docx']
+/** A worker costs two more copies of the text, so plain text stays on this thread for as long as that is safe. */
+const MAX_INLINE_BYTES = { text: 64 * 1024 * 1024, markup: 4 * 1024 * 1024, packed: -1 }
 
 export type DocumentReader = ReturnType<typeof createDocumentReader>
 
-/** A PDF, a Word file or a large file is read in a worker: if it takes all memory or never ends, only it is lost. */
+/** A PDF, a Word file or a very large file is read in a worker: if it takes all memory or never ends, only it is lost. */
 export function createDocumentReader(signal: AbortSignal | undefined, { heapMb, seconds } = LIMITS) {
   const workers = createWorkerPool<ReadTask, ReadOutcome>('dist/documents/read-document.worker.js', {
     maxOldGenerationSizeMb: heapMb,
@@ -29,7 +29,7 @@ export function createDocumentReader(signal: AbortSignal | undefined, { heapMb, 
 
   return {
     async read(path: string, bytes: Buffer): Promise<Section[]> {
-      const apart = bytes.length > MAX_INLINE_BYTES || PACKED.includes(extensionOf(path))
+      const apart = bytes.length > MAX_INLINE_BYTES[weightOf(path)]
       const sections = await (apart ? readApart({ path, bytes }) : readDocument(path, bytes))
       if (sections.some(({ text }) => /\S/.test(text))) return sections
       throw new DoornoteError('page_unreadable', 'It holds no text.')

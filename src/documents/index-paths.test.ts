@@ -1,4 +1,5 @@
 import * as fs from 'node:fs'
+import fc from 'fast-check'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { startDocuments } from '../../test/kit/documents.ts'
 import { collectionFile } from './collection-file.ts'
@@ -36,6 +37,29 @@ test('a second run reads only what changed, and drops what was deleted', async (
   expect(await titles('berry')).toEqual([])
   expect(await titles('apple melon cherry')).toEqual(['d/a.md', 'd/b.md', 'd/e.md'])
 })
+
+test('after any edits and deletions, each word finds just the files that hold it', async () => {
+  const words = ['apple', 'berry', 'cherry']
+  const edit = fc.tuple(fc.constantFrom('x', 'y', 'z'), fc.subarray(words))
+  const property = fc.asyncProperty(fc.array(fc.array(edit, { maxLength: 3 })), async (rounds) => {
+    const { index, titles, at } = startDocuments({ 'd/kept.md': 'tea' })
+    const holding = new Map()
+    for (const edits of rounds) {
+      for (const [name, held] of edits) {
+        holding.set(`d/${name}.md`, held)
+        if (held.length > 0) fs.writeFileSync(at(`d/${name}.md`), held.join(' '))
+        else fs.rmSync(at(`d/${name}.md`), { force: true })
+      }
+      await index('d')
+      for (const word of words) {
+        expect(await titles(word)).toEqual(
+          [...holding.keys()].filter((file) => holding.get(file).includes(word)).sort(),
+        )
+      }
+    }
+  })
+  await fc.assert(property, { seed: 8, numRuns: 15 })
+}, 120_000)
 
 test("indexing one folder leaves another's files, and folders of one name stay apart", async () => {
   const { index, titles, at } = startDocuments({ 'a/docs/x.md': 'tea', 'b/docs/x.md': 'tea', 'a/docs2/x.md': 'tea' })

@@ -1,8 +1,9 @@
-import { truncateSync } from 'node:fs'
+import { readFileSync, truncateSync } from 'node:fs'
 import { basename } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { docxOf, startDocuments, wordParagraph } from '../../test/kit/documents.ts'
 import { pdfOf } from '../../test/kit/pdf.ts'
+import { sharedPath, sharedTest } from '../../test/kit/shared.ts'
 import { createDocumentReader } from './document-reader.ts'
 import { MAX_FILE_BYTES } from './index-file.ts'
 import { MAX_DOCX_XML_BYTES } from './read-docx.ts'
@@ -17,6 +18,8 @@ test.each([
   ['a BOM', `\ufeff${LEAVE}`],
   ['CRLF', LEAVE.replaceAll('\n', '\r\n')],
   ['CR', LEAVE.replaceAll('\n', '\r')],
+  ['trailing spaces', LEAVE.replaceAll('\n', ' \n')],
+  ['colour codes', LEAVE.replace('Café', '\x1b[32mCafé\x1b[0m')],
   ['UTF-16LE', utf16],
   ['UTF-16BE', Buffer.from(utf16).swap16()],
   ['NFD', LEAVE.normalize('NFD')],
@@ -35,7 +38,7 @@ test.each([
 
 test('inlined pictures and control characters reach no result', async () => {
   const picture = `![Map](data:image/png;base64,${'QUJD'.repeat(5000)})`
-  const { index, search } = startDocuments({ 'a\n[2].md': `${picture} Office\x1b\x07` })
+  const { index, search } = startDocuments({ 'a\n[2].md': `${picture} Office\x07` })
   await index('a\n[2].md')
   expect(await search('office')).toMatchObject([{ title: 'a\ufffd[2].md', snippet: '![Map]() Office' }])
 })
@@ -46,6 +49,12 @@ test('a PDF is cited by page, empty pages counted', async () => {
   expect(await search('parking')).toMatchObject([
     { title: 'd/a.PDF, page 3', url: 'doc://hr/d/a.PDF#page=3', snippet: 'Parking costs 40 dollars.' },
   ])
+})
+
+sharedTest('a Korean PDF whose font needs a character map is read', async () => {
+  const { index, search } = startDocuments({ 'a.pdf': readFileSync(sharedPath('samples/korean-cmap.pdf')) })
+  await index('a.pdf')
+  expect((await search('a'))[0].snippet).toMatch(/[가-힣]{2}/)
 })
 
 test('a Word file is cited by heading, and keeps its tables', async () => {

@@ -1,35 +1,34 @@
 import { extname } from 'node:path'
+import { stripVTControlCharacters } from 'node:util'
 import { DoornoteError } from '../conversation/error.ts'
 import { decodeText } from '../fetch/decode-text.ts'
-import { MAX_HEADING_LENGTH, markdownSections, type Section } from './sections.ts'
+import { markdownSections, type Section } from './sections.ts'
 
 type Reader = (bytes: Buffer) => Promise<Section[]>
 
-/** The same text whichever system saved it, with nothing that a terminal would act on, and no inlined picture. */
+const withNewlines = (text: string) => text.replace(/\r\n?|[\v\f\x85]/g, '\n')
+
+/** The same text however it was saved, with nothing that a terminal would act on, and no inlined picture. */
 const tidy = (text: string) =>
-  text
-    .replace(/\r\n?|[\v\f\x85]/g, '\n')
-    .replace(/[^\P{Cc}\t\n]|\ufeff/gu, '')
-    .replace(/data:image\/[\w+.-]+;base64,[\w+/=]+/g, '')
-    .normalize('NFC')
+  (text.includes('\x1b') ? stripVTControlCharacters(text) : text)
+    .replace(/[^\P{Cc}\t\n]|\ufeff|(?<![ \t])[ \t]+$|data:image\/[\w+.-]+;base64,[\w+/=]+/gmu, '')
+    // Normalising a long text at once would take five times its size in memory.
+    .replace(/.[\p{M}\u1160-\u11ff]+/gu, (letter) => letter.normalize('NFC'))
 
 async function fromHtml(html: string): Promise<Section[]> {
-  const { wholeHtml } = await import('./whole-html.ts')
-  const { title, markdown } = wholeHtml(html)
-  const sections = markdownSections(tidy(markdown))
-  const heading = tidy(title.slice(0, MAX_HEADING_LENGTH))
-  return sections.map((section) =>
-    section.headings.length || !heading ? section : { ...section, headings: [heading] },
+  const { title, markdown } = (await import('./whole-html.ts')).wholeHtml(html)
+  return markdownSections(withNewlines(markdown)).map((section) =>
+    section.headings.length > 0 || !title ? section : { ...section, headings: [title] },
   )
 }
 
-const readMarkdown: Reader = async (bytes) => markdownSections(tidy(decodeText(bytes)))
-const readText: Reader = async (bytes) => [{ headings: [], text: tidy(decodeText(bytes)) }]
+const readMarkdown: Reader = async (bytes) => markdownSections(withNewlines(decodeText(bytes)))
+const readText: Reader = async (bytes) => [{ headings: [], text: withNewlines(decodeText(bytes)) }]
 const readHtml: Reader = async (bytes) => fromHtml(decodeText(bytes, { markup: true }))
 const readDocx: Reader = async (bytes) => fromHtml(await (await import('./read-docx.ts')).docxToHtml(bytes))
 const readPages: Reader = async (bytes) => {
   const { pages } = await (await import('../fetch/read-pdf.ts')).readPdf(bytes)
-  return pages.map((text, at) => ({ headings: [], page: at + 1, text: tidy(text) }))
+  return pages.map((text, at) => ({ headings: [], page: at + 1, text: withNewlines(text) }))
 }
 
 const READERS = new Map([
@@ -50,6 +49,13 @@ export const extensionOf = (path: string) => extname(path).toLowerCase()
 
 export const isDocument = (path: string) => READERS.has(extensionOf(path))
 
+/** How much work a byte of the file can be. */
+export function weightOf(path: string): 'text' | 'markup' | 'packed' {
+  const read = READERS.get(extensionOf(path))
+  if (read === readHtml) return 'markup'
+  return read === readMarkdown || read === readText ? 'text' : 'packed'
+}
+
 export const unreadKind = () =>
   new DoornoteError('unsupported_content_type', `Only ${[...READERS.keys()].join(', ')} files are read.`)
 
@@ -57,5 +63,10 @@ export const unreadKind = () =>
 export async function readDocument(path: string, bytes: Buffer): Promise<Section[]> {
   const read = READERS.get(extensionOf(path))
   if (!read) throw unreadKind()
-  return read(bytes)
+  const sections = await read(bytes)
+  for (const section of sections) {
+    section.text = tidy(section.text)
+    section.headings = section.headings.map(tidy)
+  }
+  return sections
 }

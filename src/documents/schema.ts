@@ -31,7 +31,8 @@ export const CLEAR = `
 const FORMAT = { name: 'collection', applicationId: 0x444e_4443, migrations: MIGRATIONS }
 
 /** Opens a collection's file, and makes it where there is none. */
-export const openIndex = (dataDir: string, name: string) => openDatabase(collectionFile(dataDir, name), FORMAT)
+export const openIndex = (dataDir: string, name: string): Promise<Database> =>
+  openDatabase(collectionFile(dataDir, name), FORMAT)
 
 export const rowOf = <Row>(db: Database, sql: string) => db.prepare(sql).get() as Row | undefined
 

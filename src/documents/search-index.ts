@@ -20,6 +20,7 @@ interface Term {
 export const MATCHED_PASSAGES = 3000
 /** A term that only adds to the score of those costs about a twentieth as much for each passage that holds it. */
 const WEIGHED_PASSAGES = 30_000
+const MAX_COMMON_TERMS = 3
 /** The best that FTS5 finds are scored again here, with every term. */
 const CANDIDATES = 40
 /** Of a longer query, the rarest terms count. */
@@ -42,17 +43,18 @@ function within(terms: readonly Term[], most: number): Term[] {
   })
 }
 
-/** FTS5 expressions that between them find the likely passages. `terms` has the rarest first. */
-function expressionsFor(terms: readonly Term[]): string[] {
+/** FTS5 expressions for the likely passages, to be tried in turn until there are enough. `terms` has the rarest first. */
+function* expressionsFor(terms: readonly Term[]): Generator<string> {
   const rare = within(terms, MATCHED_PASSAGES)
   const common = terms.slice(rare.length)
-  if (common.length === 0) return [anyOf(rare)]
-  const weighed = within(common, WEIGHED_PASSAGES)
+  if (common.length === 0) return yield anyOf(rare)
   // The second half matches whatever the first does, and is there to let the common terms count in the score.
-  const byRare = rare.length === 0 ? [] : [`(${anyOf(rare)}) AND (${anyOf([...rare, ...weighed])})`]
-  if (rare.some(({ passages }) => passages >= CANDIDATES)) return byRare
-  const next = anyOf(common.slice(0, 1))
-  return [...new Set([...byRare, joined(common.slice(0, 3), 'AND'), `place: ${next}`, next])]
+  if (rare.length > 0) yield `(${anyOf(rare)}) AND (${anyOf([...rare, ...within(common, WEIGHED_PASSAGES)])})`
+  for (let count = Math.min(common.length, MAX_COMMON_TERMS); count > 1; count--) {
+    yield joined(common.slice(0, count), 'AND')
+  }
+  yield `place: ${anyOf(common.slice(0, 1))}`
+  yield anyOf(common.slice(0, 1))
 }
 
 /** BM25, with the terms of a passage's place counted extra. */
@@ -103,8 +105,10 @@ export function searcherOn(db: Database) {
     if (terms.length === 0) return []
 
     const candidates = new Map<number, Omit<Hit, 'score'>>()
+    const wanted = Math.max(CANDIDATES, count)
     for (const expression of expressionsFor(terms)) {
-      const { rows } = matching.get(expression, Math.max(CANDIDATES, count)) as { rows: string }
+      if (candidates.size >= wanted) break
+      const { rows } = matching.get(expression, wanted) as { rows: string }
       for (const [id, file, headings, page, text, context] of JSON.parse(rows)) {
         candidates.set(id, { file, headings, page, text, context })
       }
