@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { expect, onTestFinished } from 'vitest'
+import { freePort } from './free-port.ts'
 import { scratch } from './scratch.ts'
 import { sendJson, serve } from './serve.ts'
 
@@ -38,14 +38,6 @@ export async function startSearx(hits) {
     )
   await expect.poll(state, { timeout: 90_000, interval: 200 }).toBe(200)
   return { url, queries }
-}
-
-async function freePort() {
-  const server = createServer()
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  const { port } = server.address()
-  await once(server.close(), 'close')
-  return port
 }
 
 /** Debian ships no defaults, so every section must be here. */
