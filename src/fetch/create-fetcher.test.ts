@@ -165,6 +165,16 @@ test('B41: a lone frame is read under the address given, and obeys robots.txt', 
   expect(asked()).not.toContain('/Closed')
 })
 
+test("a refresh keeps the address given within a site, and takes another site's own", async () => {
+  const to = (host) => (response) =>
+    sends(`<meta http-equiv="refresh" content="0;url=//${host}:${port}/post">`)(response)
+  const { port } = await site({ '/near': to('m.a.test'), '/far': to('b.test'), '/post': page })
+  const names = Object.fromEntries(['www.a.test', 'm.a.test', 'b.test'].map((name) => [name, ['127.0.0.1']]))
+  const fetch = startFetcher({ names })
+  expect((await fetch(`http://www.a.test:${port}/near`)).url).toBe(`http://www.a.test:${port}/near`)
+  expect((await fetch(`http://www.a.test:${port}/far`)).url).toBe(`http://b.test:${port}/post`)
+})
+
 test('B35: an abort leaves the quick pages read and closes the slow sockets', async () => {
   const server = await site({ '/1': page, '/2': page, '/3': page, '/silent': hangs, '/slow': trickles })
   const [fetch, controller] = [startFetcher(), new AbortController()]

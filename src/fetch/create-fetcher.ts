@@ -36,7 +36,7 @@ export function createFetcher(settings: FetcherOptions): Fetcher {
   async function follow(start: URL, options: PageOptions & HopOptions): Promise<Page> {
     const passes = domainFilter([...options.caller.domains, options.domains])
     let url = start
-    let shownUrl: string | undefined
+    let shown: URL | undefined
     let publicOnly = options.publicOnly
     let isPrivate = false
     let allCached = true
@@ -60,9 +60,13 @@ export function createFetcher(settings: FetcherOptions): Fetcher {
 
       if ('redirect' in hop) url = new URL(hop.redirect)
       else if (hop.forward) {
-        shownUrl ??= url.href
+        shown ??= url
         url = nextUrl(hop.forward, url)
-      } else return { ...hop, url: shownUrl ?? url.href, private: isPrivate, cached: allCached }
+      } else {
+        // One site's words are never cited under another's address.
+        const { href } = shown && isSameSite(shown, url) ? shown : url
+        return { ...hop, url: href, private: isPrivate, cached: allCached }
+      }
     }
     throw new DoornoteError('page_unreachable', `${start.href} redirects more than ${MAX_REDIRECTS} times.`)
   }
@@ -86,6 +90,12 @@ export function createFetcher(settings: FetcherOptions): Fetcher {
 function blockedByRule(url: URL, start: URL): DoornoteError {
   const subject = url === start ? url.href : `${start.href} leads to ${url.href}, which`
   return new DoornoteError('domain_blocked', `${subject} is ruled out by allowed_domains or blocked_domains.`)
+}
+
+/** The same host, or one under the other, `www` aside. */
+function isSameSite(...urls: [URL, URL]): boolean {
+  const [a = '', b = ''] = urls.map(({ hostname }) => `.${hostname.replace(/^www\./, '')}`)
+  return a.endsWith(b) || b.endsWith(a)
 }
 
 function isSiteFault(error: unknown): boolean {

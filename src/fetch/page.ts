@@ -2,7 +2,7 @@ import type { Caller } from '../access/caller.ts'
 import type { DomainRule } from '../conversation/tool.ts'
 
 export interface Page {
-  /** Where the page was found: after redirects, but not after a frame or refresh. */
+  /** Where the page was found: after redirects, but not after a frame or refresh within the site. */
   url: string
   title: string
   /** The whole page: Markdown for HTML, and the text itself for anything else. */
