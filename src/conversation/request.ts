@@ -27,6 +27,8 @@ export interface ModelRequest {
   reasoning?: ReasoningSettings
   /** Set only when the provider is to run these tools itself. */
   hosted?: ServerTools
+  /** Whether some of `tools` are the client's. A call to any other is caught by the loop, whatever `toolChoice` says. */
+  offersClientTools?: boolean
   /** Whether someone waits for each piece. Either way the reply comes as events. */
   stream: boolean
   extras?: Extras

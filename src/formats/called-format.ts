@@ -39,6 +39,8 @@ export interface Upstream {
   readonly region?: string | undefined
   /** Goes on each opaque value that this upstream hands out. */
   readonly issuer: string
+  /** The config's `extra_body`, which `post` lays under each body. */
+  readonly defaults?: JsonObject | undefined
   readonly quirks: ReadonlySet<Quirk>
   /** Whether an opaque value may be sent here. */
   accepts(opaque: Opaque | undefined): opaque is Opaque

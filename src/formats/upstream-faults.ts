@@ -67,6 +67,12 @@ export function connectionFault(error: unknown, signal: AbortSignal, origin?: st
 }
 
 /** A request that this upstream has no way to express. */
-export function cannotExpress(what: string, upstream: { provider: string; model: string }): DoornoteError {
-  return new DoornoteError('invalid_request', `${what} cannot be sent to ${upstream.provider}/${upstream.model}.`)
+export function cannotExpress(
+  what: string,
+  upstream: { provider: string; model: string },
+  param?: string,
+): DoornoteError {
+  return new DoornoteError('invalid_request', `${what} cannot be sent to ${upstream.provider}/${upstream.model}.`, {
+    param,
+  })
 }

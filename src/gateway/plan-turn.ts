@@ -3,7 +3,7 @@ import { checkCollections, checkTool } from '../access/permissions.ts'
 import { narrowedRule } from '../conversation/domain-rule.ts'
 import { DoornoteError } from '../conversation/error.ts'
 import type { Format } from '../conversation/message.ts'
-import type { ServerToolName, ServerTools } from '../conversation/tool.ts'
+import type { DomainRule, ServerToolName, ServerTools } from '../conversation/tool.ts'
 import type { Models } from '../providers/models.ts'
 import type { Route } from '../providers/route.ts'
 import type { OwnOptions } from './own-options.ts'
@@ -78,16 +78,24 @@ export function planTurn(asked: Asked, caller: Caller, models: Models, offersFil
     throw new DoornoteError('invalid_request', message, { param: 'doornote.collections' })
   }
   const bound = <T extends ServerTools['search' | 'fetch']>(tool: T) =>
-    tool && { ...tool, domains: narrowedRule([...caller.domains, tool.domains]) }
+    tool && { ...tool, domains: providerRule(caller, tool.domains) }
   // Outside Messages, the provider's search opens pages by itself.
   const hosted = {
     ...tools,
     filter: declared.filter,
-    search: bound(tools.search),
+    search: bound(tools.search && { listsResults: front === 'messages', ...tools.search }),
     fetch: front === 'messages' ? bound(tools.fetch) : undefined,
   }
   const whole = Boolean(tools.search) === Boolean(declared.search) && Boolean(tools.fetch) === Boolean(declared.fetch)
   return { route, serverTools: {}, hosted, asDeclared: !byName && whole && caller.domains.length === 0 }
+}
+
+/** Providers read an empty allow list as no rule at all. */
+function providerRule(caller: Caller, asked: DomainRule | undefined): DomainRule | undefined {
+  const rule = narrowedRule([...caller.domains, asked])
+  if (rule?.allowed?.length !== 0) return rule
+  const message = `No domain is left to search: the request's domain rule and those that bind the key "${caller.name}" allow none in common. Ask for a domain that the key may reach.`
+  throw new DoornoteError('invalid_request', message, { param: 'allowed_domains' })
 }
 
 /** The tool that a request is about must be allowed. Those that only come along are left out quietly. */

@@ -80,8 +80,10 @@ export function isLoopback(host: string): boolean {
   return host === 'localhost' || host === '::1' || host === '[::1]' || (isIP(host) === 4 && host.startsWith('127.'))
 }
 
-/** Seconds to wait, from a `Retry-After` header in either of its forms. */
+/** Seconds to wait, from a `Retry-After` header in either of its forms, or from the finer one of OpenAI and Azure. */
 export function retryAfterSeconds(reply: HttpReply): number | undefined {
+  const milliseconds = Number(reply.header('retry-after-ms'))
+  if (milliseconds > 0) return milliseconds / 1000
   const value = reply.header('retry-after')
   if (!value) return undefined
   const seconds = Number.isFinite(Number(value)) ? Number(value) : (Date.parse(value) - Date.now()) / 1000

@@ -32,7 +32,7 @@ export function contextProbe(
   if (!probe) return undefined
   let last: { at: number; size: Promise<number | undefined> } | undefined
   const ask = async () => {
-    const url = urlOf(deployment, probe.path)
+    const url = urlOf(deployment.baseUrl, probe.path)
     const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS)
     const reply = await http.request({ url, headers: authHeaders(deployment), signal, timeoutMs: PROBE_TIMEOUT_MS })
     return sizeIn(parseObject(await reply.text()), probe.keys, deployment.model)

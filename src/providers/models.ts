@@ -3,7 +3,8 @@ import { DoornoteError, messageOf } from '../conversation/error.ts'
 import { matchesWildcard } from '../conversation/wildcard.ts'
 import type { Environment, HttpClient } from '../platform/http-client.ts'
 import { resolveDeployment } from './deployment.ts'
-import { type ModelSettings, Route, Target } from './route.ts'
+import { Route } from './route.ts'
+import { type ModelSettings, Target } from './target.ts'
 
 const MAX_NAME_LENGTH = 512
 /** Clients choose the names that a wildcard serves, so only this many are remembered. */
@@ -72,7 +73,7 @@ export function createModels({ models, unavailable, servesAnyModel, maxRounds, e
       const targets = [settings, ...(settings.deployments ?? [])].map(
         ({ model: written = settings.model, ...each }) => {
           const model = part === undefined ? written : written.replace('*', () => part)
-          return new Target(resolveDeployment({ ...each, model }, env), http)
+          return new Target(resolveDeployment({ ...each, model }, env), settings, http, env)
         },
       )
       const fallbacks = () =>

@@ -1,68 +1,11 @@
 import { DoornoteError } from '../conversation/error.ts'
-import type { EventSink, Usage } from '../conversation/event.ts'
+import type { Usage } from '../conversation/event.ts'
 import type { Format } from '../conversation/message.ts'
-import type { CalledFormat, Passing, Upstream } from '../formats/called-format.ts'
-import { CALLED_FORMATS } from '../formats/called-formats.ts'
-import type { HttpClient } from '../platform/http-client.ts'
+import type { Passing } from '../formats/called-format.ts'
 import type { Model } from '../turn/model.ts'
-import { contextProbe } from './context-probe.ts'
-import type { Deployment, DeploymentSettings } from './deployment.ts'
 import { withRetries } from './retry.ts'
-import { createUpstream } from './upstream.ts'
-
-export interface ModelSettings extends DeploymentSettings {
-  /** More places that serve it, each complete in itself. */
-  deployments?: Partial<DeploymentSettings>[]
-  fallbacks?: string[]
-  retries: number
-  context_window?: number
-  max_output_tokens?: number
-  tool_calling: boolean
-  web_search: 'gateway' | 'provider' | 'always' | 'off'
-  web_search_options?: 'provider'
-  max_rounds?: number
-}
-
-/** How a request reaches a model: the format that it came in, and whether the provider is to search. */
-export interface Approach {
-  front: Format | undefined
-  hosted: boolean
-}
-
-/** A deployment, with what is learnt of it while the gateway runs. */
-export class Target {
-  notBefore = 0
-  readonly deployment: Deployment
-  readonly probeContext: ReturnType<typeof contextProbe>
-  readonly #http: HttpClient
-  readonly #connections = new Map<Format, { upstream: Upstream; called: Promise<CalledFormat> }>()
-
-  constructor(deployment: Deployment, http: HttpClient) {
-    this.deployment = deployment
-    this.#http = http
-    this.probeContext = contextProbe(deployment, http)
-  }
-
-  /** Undefined where the provider is to search and cannot. */
-  formatFor({ front, hosted }: Approach): Format | undefined {
-    const { api, provider, model } = this.deployment
-    if (!hosted) return api ?? provider.speaks?.find((format) => format === front) ?? provider.api
-    // OpenAI's `*-search-*` models take `web_search_options`, and are not served on Responses.
-    const searchesInChat = provider.hostedApi === 'responses' && /-search-(api|preview)/.test(model)
-    return api ?? (searchesInChat ? 'chat-completions' : provider.hostedApi)
-  }
-
-  connection(format: Format) {
-    let connection = this.#connections.get(format)
-    if (!connection) {
-      const load = CALLED_FORMATS[format]
-      if (!load) throw new DoornoteError('invalid_config', `Models cannot be called in the ${format} format.`)
-      connection = { upstream: createUpstream(this.deployment, format, this.#http), called: load() }
-      this.#connections.set(format, connection)
-    }
-    return connection
-  }
-}
+import { RoutedModel } from './routed-model.ts'
+import type { Approach, ModelSettings, Target } from './target.ts'
 
 /** A model's name, and all the places that may answer for it. */
 export class Route {
@@ -84,12 +27,12 @@ export class Route {
   /** Whether every place that may answer speaks the request's own format. */
   passes(approach: Approach): boolean {
     const speaks = (target: Target) => target.formatFor(approach) === approach.front
-    return this.targets.every(speaks) && this.#fallbacks().every(speaks)
+    return this.targets.every(speaks) && this.#standBys(approach, false).every(speaks)
   }
 
   pass(passing: Passing, approach: Approach & { front: Format }, hasBegun: () => boolean): Promise<Usage> {
     return withRetries({
-      targets: this.#candidates(approach),
+      targets: [...this.#own(approach), ...this.#standBys(approach, false)],
       retries: this.settings.retries,
       signal: passing.signal,
       hasBegun,
@@ -102,52 +45,36 @@ export class Route {
     })
   }
 
-  /** The model for one turn. Its rounds all start at the same deployment, whose prefix cache is warm. */
-  async model(approach: Approach, needsWindow: boolean): Promise<Model> {
-    const { settings } = this
-    const targets = this.#candidates(approach)
-    const connect = (target: Target) => target.connection(target.formatFor(approach) ?? target.deployment.provider.api)
-    const [first] = targets
+  /** The model for one turn. */
+  async model(approach: Approach, findsSources: boolean): Promise<Model> {
+    const [first, ...more] = this.#own(approach)
     if (!first) {
       const provider = this.targets[0]?.deployment.providerName
       const message = `${provider} has no web search of its own. Set web_search: gateway on the model "${this.name}" (in a LiteLLM file, add ${provider} to enabled_providers).`
       throw new DoornoteError('invalid_request', message)
     }
-    const probed = settings.context_window ?? (needsWindow ? await first.probeContext?.() : undefined)
-    return {
-      contextWindow: probed ?? (first.deployment.hasLargeContext ? 'large' : undefined),
-      maxOutputTokens: settings.max_output_tokens,
+    const model = new RoutedModel([first, ...more, ...this.#standBys(approach, findsSources)], {
+      approach,
+      retries: this.settings.retries,
       maxRounds: this.#maxRounds,
-      callsTools: settings.tool_calling,
-      callsToolsUnderSchema: targets.every(({ deployment }) => deployment.provider.callsToolsUnderSchema),
-      accepts: (opaque) => connect(first).upstream.accepts(opaque),
-      call(request, sink, signal) {
-        let begun = false
-        const watched: EventSink = {
-          emit(event) {
-            begun = true
-            sink.emit(event)
-          },
-          drained: () => sink.drained(),
-        }
-        return withRetries({
-          targets,
-          retries: settings.retries,
-          signal,
-          hasBegun: () => begun,
-          async attempt(target) {
-            const { upstream, called } = connect(target)
-            return (await called).call(request, upstream, watched, signal)
-          },
-        })
-      },
-    }
+      needsWindow: findsSources,
+    })
+    await model.turnTo(first)
+    return model
   }
 
-  /** Its own deployments take turns to go first, and its fallbacks come last. */
-  #candidates(approach: Approach): Target[] {
+  /** They take turns to go first. */
+  #own(approach: Approach): Target[] {
     const first = this.#turn++ % this.targets.length
-    const all = [...this.targets.slice(first), ...this.targets.slice(0, first), ...this.#fallbacks()]
-    return approach.hosted ? all.filter((target) => target.formatFor(approach)) : all
+    return [...this.targets.slice(first), ...this.targets.slice(0, first)].filter((own) => own.formatFor(approach))
+  }
+
+  /** A fallback keeps its own `web_search`: no query goes to a provider that the operator did not choose for it. */
+  #standBys(approach: Approach, findsSources: boolean): Target[] {
+    return this.#fallbacks().filter((target) => {
+      const { web_search: placement, web_search_options: byOptions } = target.model
+      if (!approach.hosted) return !findsSources || placement !== 'off'
+      return (placement === 'provider' || (byOptions && placement !== 'off')) && target.formatFor(approach)
+    })
   }
 }

@@ -1,13 +1,17 @@
-import { isObject, type JsonObject, parseObject } from '../conversation/json.ts'
+import { parseObject } from '../conversation/json.ts'
 import type { Format, Opaque } from '../conversation/message.ts'
 import type { Upstream } from '../formats/called-format.ts'
 import { connectionFault, errorIn, refusal } from '../formats/upstream-faults.ts'
-import { type HttpClient, type HttpReply, retryAfterSeconds } from '../platform/http-client.ts'
+import { type Environment, type HttpClient, type HttpReply, retryAfterSeconds } from '../platform/http-client.ts'
+import type { AwsSigner } from './aws-signer.ts'
+import { azureBaseUrl } from './azure.ts'
+import { configuredBody } from './configured-body.ts'
 import type { Deployment } from './deployment.ts'
 
 /** A model may think this long before its first byte, and between two. */
 export const DEFAULT_TIMEOUT_SECONDS = 600
 const MAX_REFUSAL_BYTES = 1024 * 1024
+const STALE_CREDENTIALS = /security token included in the request is (expired|invalid)/i
 
 export function authHeaders({ apiKey, provider, settings }: Deployment): Record<string, string> {
   const own = Object.entries(settings.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value])
@@ -15,41 +19,61 @@ export function authHeaders({ apiKey, provider, settings }: Deployment): Record<
   return { ...(apiKey && auth), ...Object.fromEntries(own) }
 }
 
-export function urlOf({ baseUrl }: Deployment, path: string): URL {
+/** The base URL and the path may each have a query. */
+export function urlOf(baseUrl: string, path: string): URL {
   const [base = '', query] = baseUrl.split('?')
-  return new URL(`${base.replace(/\/$/, '')}${path}${query ? `?${query}` : ''}`)
+  return new URL(`${base.replace(/\/$/, '')}${path}${query ? `${path.includes('?') ? '&' : '?'}${query}` : ''}`)
 }
 
-export function createUpstream(deployment: Deployment, format: Format, http: HttpClient): Upstream {
+export function createUpstream(deployment: Deployment, format: Format, http: HttpClient, env: Environment): Upstream {
   const { providerName, provider, model, region, settings } = deployment
   const issuer = `${format}:${providerName}/${model}`
-  const headers = { 'content-type': 'application/json', ...authHeaders(deployment) }
+  // A signature that a client brings bare from Anthropic is Claude's, and Claude reads it on Bedrock too.
+  const issuers = [issuer, format, ...(format === 'converse' && model.includes('claude') ? ['messages'] : [])]
+  const baseUrl =
+    providerName === 'azure'
+      ? azureBaseUrl(deployment.baseUrl, settings.api_version, model, format)
+      : deployment.baseUrl
+  const own: Record<string, string> = { 'content-type': 'application/json', ...authHeaders(deployment) }
+  const signing: Promise<AwsSigner> | undefined =
+    region && !own.authorization
+      ? import('./aws-signer.ts').then(({ createAwsSigner }) => createAwsSigner(settings.aws ?? {}, region, env))
+      : undefined
   const timeoutMs = (settings.timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000
   const urls = new Map<string, URL>()
   const changesBody = settings.extra_body !== undefined || settings.drop_params !== undefined
+
+  async function send(
+    url: URL,
+    plain: Record<string, string>,
+    body: string,
+    signal: AbortSignal,
+    isRetry = false,
+  ): Promise<HttpReply> {
+    const signer = signing && (await signing)
+    const headers = signer ? await signer.sign(url, plain, body, signal) : plain
+    const reply = await http.request({ url, method: 'POST', headers, body, signal, timeoutMs })
+    if (reply.status < 300) return reply
+    const error = await refusalIn(reply, providerName, deployment.apiKey ?? headers['x-amz-security-token'])
+    // Temporary keys in a credentials file carry no expiry, so only a refusal tells that the file must be read again.
+    if (isRetry || !signer || !STALE_CREDENTIALS.test(error.message) || !signer.forget()) throw error
+    return send(url, plain, body, signal, true)
+  }
 
   return {
     provider: providerName,
     model,
     region,
     issuer,
+    defaults: settings.extra_body,
     quirks: new Set(provider.quirks),
-    accepts: (opaque): opaque is Opaque => opaque?.issuer === issuer || opaque?.issuer === format,
+    accepts: (opaque): opaque is Opaque => opaque !== undefined && issuers.includes(opaque.issuer),
     async post({ path, body, text, headers: more, signal }) {
-      const url = urls.get(path) ?? urlOf(deployment, path)
+      const url = urls.get(path) ?? urlOf(baseUrl, path)
       urls.set(path, url)
-      const sent = changesBody ? JSON.stringify(configured(body, deployment)) : (text ?? JSON.stringify(body))
+      const sent = changesBody ? JSON.stringify(configuredBody(body, settings)) : (text ?? JSON.stringify(body))
       try {
-        const reply = await http.request({
-          url,
-          method: 'POST',
-          headers: { ...more, ...headers },
-          body: sent,
-          signal,
-          timeoutMs,
-        })
-        if (reply.status >= 300) throw await refusalIn(reply, deployment)
-        return reply
+        return await send(url, { ...more, ...own }, sent, signal)
       } catch (error) {
         throw connectionFault(error, signal, url.origin)
       }
@@ -57,30 +81,10 @@ export function createUpstream(deployment: Deployment, format: Format, http: Htt
   }
 }
 
-/** `extra_body` lies under the request, and `drop_params` is taken off. */
-function configured(body: JsonObject, { settings }: Deployment): JsonObject {
-  const merged = under(settings.extra_body ?? {}, body)
-  // Servers refuse stream options on a request that is not streamed, and two output limits at once.
-  if (!merged.stream) merged.stream_options = body.stream_options
-  if (merged.max_tokens && merged.max_completion_tokens)
-    merged[body.max_tokens ? 'max_completion_tokens' : 'max_tokens'] = undefined
-  for (const name of settings.drop_params ?? []) merged[name] = undefined
-  return merged
-}
-
-function under(defaults: JsonObject, given: JsonObject): JsonObject {
-  const merged = { ...given }
-  for (const [name, value] of Object.entries(defaults)) {
-    const own = given[name]
-    merged[name] = isObject(own) && isObject(value) ? under(value, own) : (own ?? value)
-  }
-  return merged
-}
-
-async function refusalIn(reply: HttpReply, { apiKey, providerName }: Deployment) {
+async function refusalIn(reply: HttpReply, providerName: string, secret: string | undefined) {
   const body = await reply.text(MAX_REFUSAL_BYTES).catch(() => '')
   // Some servers echo the key that they refuse, and it is the operator's, not the client's.
-  const text = apiKey && apiKey.length >= 8 ? body.replaceAll(apiKey, '[key]') : body
+  const text = secret && secret.length >= 8 ? body.replaceAll(secret, '[key]') : body
   const error = errorIn(parseObject(`{"body":${text}}`)?.body)
   const words = text
     .replace(/<[^<>]*>|\s+/g, ' ')

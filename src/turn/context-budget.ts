@@ -53,23 +53,31 @@ export function estimatePrompt(messages: readonly Message[], tools: readonly Too
 
 /** Keeps a turn's prompts inside the model's context, with room for the answer. */
 export class ContextBudget {
-  readonly #window: Model['contextWindow']
+  readonly #model: Pick<Model, 'contextWindow'>
   readonly #tools: readonly Tool[]
-  readonly #answerTokens: number
+  readonly #maxOutputTokens: number
   readonly #question: string
   /** Set once the upstream has reported an overflow. */
   #resultCap = Number.POSITIVE_INFINITY
 
   constructor(
-    window: Model['contextWindow'],
+    model: Pick<Model, 'contextWindow'>,
     tools: readonly Tool[],
     question: string,
     maxOutputTokens = ANSWER_TOKENS,
   ) {
-    this.#window = window
+    this.#model = model
     this.#tools = tools
     this.#question = question
-    this.#answerTokens = Math.min(maxOutputTokens, ANSWER_TOKENS, typeof window === 'number' ? window / 4 : 0)
+    this.#maxOutputTokens = maxOutputTokens
+  }
+
+  get #window() {
+    return this.#model.contextWindow
+  }
+
+  get #answerTokens() {
+    return Math.min(this.#maxOutputTokens, ANSWER_TOKENS, typeof this.#window === 'number' ? this.#window / 4 : 0)
   }
 
   /** The tokens that the results of the next calls may take. */
@@ -102,7 +110,8 @@ export class ContextBudget {
   shrink(messages: readonly Message[]): boolean {
     const taken = sum(resultsIn(this.fit(messages)), tokensOfPart)
     if (taken === 0 || this.#resultCap < Number.POSITIVE_INFINITY) return false
-    this.#resultCap = taken / 3
+    // The results may have been sized for a larger model, which this one stands in for.
+    this.#resultCap = this.#window ? taken / 3 : Math.min(taken / 3, UNKNOWN_WINDOW_TOKENS)
     return true
   }
 

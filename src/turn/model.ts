@@ -2,14 +2,17 @@ import type { EventSink, RoundEnd } from '../conversation/event.ts'
 import type { Opaque } from '../conversation/message.ts'
 import type { ModelRequest } from '../conversation/request.ts'
 
-/** A model as the loop sees it, whatever serves it. */
+/** A model as the loop sees it, whatever serves it. Its limits change when a fallback takes over. */
 export interface Model {
   /** Its size in tokens; `large` where only that much is known. */
   readonly contextWindow: number | 'large' | undefined
   readonly maxOutputTokens: number | undefined
+  /** The limit for a client that sets none. */
+  readonly defaultOutputTokens: number | undefined
   readonly maxRounds: number
   readonly callsTools: boolean
   readonly callsToolsUnderSchema: boolean
   accepts(opaque: Opaque | undefined): boolean
-  call(request: ModelRequest, sink: EventSink, signal: AbortSignal): Promise<RoundEnd>
+  /** `write` is asked for each attempt, so that the request fits whoever gets it. */
+  call(write: () => ModelRequest, sink: EventSink, signal: AbortSignal): Promise<RoundEnd>
 }

@@ -65,12 +65,7 @@ class Turn {
     this.#toolbox = new Toolbox(services, caller, request, () => this.#messages())
     this.#earlier = restoreResults(request.messages, this.#toolbox.book)
     const { definitions, question, spent } = this.#toolbox
-    this.#budget = new ContextBudget(
-      model.contextWindow,
-      [...request.tools, ...definitions],
-      question,
-      request.maxOutputTokens,
-    )
+    this.#budget = new ContextBudget(model, [...request.tools, ...definitions], question, request.maxOutputTokens)
     this.#phase = !model.callsTools || definitions.length === 0 ? 'plain' : spent ? 'closing' : 'open'
   }
 
@@ -123,16 +118,16 @@ class Turn {
     let end: RoundEnd
     for (;;) {
       try {
-        end = await this.#callModel(this.#modelRequest(choice, holdsSchema), round)
+        end = await this.#callModel(() => this.#modelRequest(choice, holdsSchema), round)
         break
       } catch (error) {
         if (round.started || !(error instanceof DoornoteError)) throw error
         if (error.code === 'context_overflow') {
           if (!this.#budget.shrink(this.#messages())) throw error
         } else if (forced && choice && (error.status === 400 || error.status === 422)) choice = undefined
-        else if (open && this.#rounds === 0 && request.tools.length === 0 && refusesTools(error)) {
+        else if (this.#phase !== 'plain' && request.tools.length === 0 && refusesTools(error)) {
           this.#phase = 'plain'
-          await this.#searchFirst()
+          if (open && this.#rounds === 0) await this.#searchFirst()
           return this.#playRound(undefined)
         } else throw error
       }
@@ -150,7 +145,8 @@ class Turn {
     const { request, model, hosted } = this.#setting
     const offered = this.#phase !== 'plain'
     const fitted = this.#budget.fit(this.#messages())
-    const left = Math.min(this.#outputLeft(), model.maxOutputTokens ?? Number.POSITIVE_INFINITY)
+    const wanted = request.maxOutputTokens === undefined ? model.defaultOutputTokens : this.#outputLeft()
+    const left = Math.min(wanted ?? Number.POSITIVE_INFINITY, model.maxOutputTokens ?? Number.POSITIVE_INFINITY)
     return {
       ...request,
       messages: historyFor(fitted, {
@@ -158,6 +154,7 @@ class Turn {
         isHostedHere: (opaque) => hosted !== undefined && model.accepts(opaque),
       }),
       tools: offered ? [...this.#toolbox.definitions, ...request.tools] : request.tools,
+      offersClientTools: request.tools.length > 0,
       toolChoice: this.#toolChoice(choice),
       maxOutputTokens: Number.isFinite(left) ? this.#budget.outputLimit(left, fitted) : undefined,
       responseFormat: holdsSchema ? undefined : request.responseFormat,
@@ -212,14 +209,17 @@ class Turn {
       drained: () => undefined,
     }
     const messages = queryPrompt(this.#earlier, this.#toolbox.today)
-    const { usage } = await this.#callModel({ messages, tools: [], maxOutputTokens: QUERY_TOKENS, stream: false }, sink)
+    const { usage } = await this.#callModel(
+      () => ({ messages, tools: [], maxOutputTokens: QUERY_TOKENS, stream: false }),
+      sink,
+    )
     this.#asideTokens += usage.outputTokens
     return queryFrom(reply, this.#toolbox.question)
   }
 
-  async #callModel(request: ModelRequest, sink: EventSink): Promise<RoundEnd> {
+  async #callModel(write: () => ModelRequest, sink: EventSink): Promise<RoundEnd> {
     const startedAt = performance.now()
-    const end = await this.#setting.model.call(request, sink, this.#setting.signal)
+    const end = await this.#setting.model.call(write, sink, this.#setting.signal)
     if (sink instanceof Round) sink.end()
     this.#usage = addUsage(this.#usage, end.usage)
     this.#setting.sink.emit({ type: 'round_end', usage: end.usage, milliseconds: performance.now() - startedAt })

@@ -7,8 +7,6 @@ export interface LeakListener {
   call(name: string, input: string): void
 }
 
-const THINK = '<think>'
-const END_THINK = '</think>'
 const FENCE = '```'
 /** Where an opener, a fence or a piece of inline code may begin or end. */
 const WATCHED = /[<[`\n]/
@@ -21,6 +19,8 @@ export class LeakFilter {
   readonly #tools: Map<string, FunctionTool>
   readonly #leaks: readonly Leak[]
   readonly #listener: LeakListener
+  readonly #think: string
+  readonly #endThink: string
   #held = ''
   /** What the held text is the inside of. */
   #inside: Leak | 'thinking' | undefined
@@ -31,7 +31,9 @@ export class LeakFilter {
   #skipsSpace = false
 
   /** Without `takesLeading`, a reply that is bare JSON is an answer, and never a call. */
-  constructor(tools: readonly Tool[], takesLeading: boolean, listener: LeakListener) {
+  constructor(tools: readonly Tool[], takesLeading: boolean, listener: LeakListener, thinkingTag = 'think') {
+    this.#think = `<${thinkingTag}>`
+    this.#endThink = `</${thinkingTag}>`
     this.#tools = new Map(tools.flatMap((tool) => (tool.type === 'function' ? [[tool.name, tool]] : [])))
     this.#leaks = this.#tools.size === 0 ? [] : takesLeading ? LEAKS : LEAKS.filter((leak) => !leak.leading)
     this.#listener = listener
@@ -63,11 +65,11 @@ export class LeakFilter {
 
   #readStart(atEnd: boolean): boolean {
     const text = this.#held.trimStart()
-    const openers = [THINK, END_THINK, ...this.#leaks.map(({ opener }) => opener)]
+    const openers = [this.#think, this.#endThink, ...this.#leaks.map(({ opener }) => opener)]
     if (!atEnd && openers.some((opener) => opener.length > text.length && opener.startsWith(text))) return false
     const leak = this.#leaks.find(({ opener }) => text.startsWith(opener))
-    if (text.startsWith(THINK) || text.startsWith(END_THINK)) {
-      this.#held = text.startsWith(THINK) ? text.slice(THINK.length) : text
+    if (text.startsWith(this.#think) || text.startsWith(this.#endThink)) {
+      this.#held = text.startsWith(this.#think) ? text.slice(this.#think.length) : text
       this.#inside = 'thinking'
     } else if (leak && (leak.mayBeCall?.(text.slice(leak.opener.length), this.#tools) ?? true)) {
       if (leak.mayBeCall && !atEnd && text.length < 200) return false
@@ -82,7 +84,7 @@ export class LeakFilter {
     if (at !== 0) return this.#release(at < 0 ? this.#held.length : at)
     const text = this.#held
     const openers = this.#code ? [] : this.#leaks.filter((leak) => !leak.leading)
-    const watched = [FENCE, ...(this.#code ? [] : [END_THINK]), ...openers.map(({ opener }) => opener)]
+    const watched = [FENCE, ...(this.#code ? [] : [this.#endThink]), ...openers.map(({ opener }) => opener)]
     if (!atEnd && watched.some((opener) => opener.length > text.length && opener.startsWith(text))) return false
 
     if (text.startsWith(FENCE)) {
@@ -91,9 +93,9 @@ export class LeakFilter {
     }
     if (this.#code !== 'fence' && /^[`\n]/.test(text))
       this.#code = text[0] === '`' && !this.#code ? 'inline' : undefined
-    else if (!this.#code && text.startsWith(END_THINK)) {
+    else if (!this.#code && text.startsWith(this.#endThink)) {
       // The template opened the thinking, so it has gone out as text already. Only the stray tag can be saved.
-      this.#held = text.slice(END_THINK.length)
+      this.#held = text.slice(this.#endThink.length)
       return true
     }
     this.#inside = openers.find(({ opener }) => text.startsWith(opener))
@@ -109,7 +111,7 @@ export class LeakFilter {
   }
 
   #readThinking(atEnd: boolean): boolean {
-    const { before, closed } = this.#takeUpTo(END_THINK, atEnd)
+    const { before, closed } = this.#takeUpTo(this.#endThink, atEnd)
     if (before) this.#listener.reasoning(before)
     if (closed) this.#leave()
     return closed

@@ -1,0 +1,94 @@
+import { DoornoteError } from '../conversation/error.ts'
+import type { EventSink, RoundEnd } from '../conversation/event.ts'
+import type { Format, Opaque } from '../conversation/message.ts'
+import type { ModelRequest } from '../conversation/request.ts'
+import { bindingField } from '../formats/binding-fields.ts'
+import { cannotExpress } from '../formats/upstream-faults.ts'
+import type { Model } from '../turn/model.ts'
+import { withRetries } from './retry.ts'
+import type { Approach, Target } from './target.ts'
+
+interface Routing {
+  approach: Approach
+  retries: number
+  maxRounds: number
+  needsWindow: boolean
+}
+
+/**
+ * A route's model for one turn. It has the limits of whichever target is being asked, and stays with the one that last
+ * answered, whose prefix cache is warm and whose signatures the turn holds.
+ */
+export class RoutedModel implements Model {
+  contextWindow: Model['contextWindow']
+  readonly maxRounds: number
+  readonly callsTools: boolean
+  readonly callsToolsUnderSchema: boolean
+  readonly #targets: readonly Target[]
+  readonly #routing: Routing
+  #current: Target
+
+  constructor(targets: readonly [Target, ...Target[]], routing: Routing) {
+    this.#targets = targets
+    this.#routing = routing
+    this.#current = targets[0]
+    this.maxRounds = routing.maxRounds
+    this.callsTools = targets[0].model.tool_calling
+    this.callsToolsUnderSchema = targets.every(({ deployment }) => deployment.provider.callsToolsUnderSchema)
+  }
+
+  get maxOutputTokens() {
+    return this.#current.model.max_output_tokens
+  }
+
+  get defaultOutputTokens() {
+    return this.#current.defaultOutputTokens
+  }
+
+  accepts(opaque: Opaque | undefined): boolean {
+    return this.#current.connection(this.#format()).upstream.accepts(opaque)
+  }
+
+  async turnTo(target: Target): Promise<void> {
+    this.#current = target
+    const size = target.model.context_window ?? (this.#routing.needsWindow ? await target.probeContext?.() : undefined)
+    this.contextWindow = size ?? (target.deployment.hasLargeContext ? 'large' : undefined)
+  }
+
+  call(write: () => ModelRequest, sink: EventSink, signal: AbortSignal): Promise<RoundEnd> {
+    let begun = false
+    const watched: EventSink = {
+      emit(event) {
+        begun = true
+        sink.emit(event)
+      },
+      drained: () => sink.drained(),
+    }
+    return withRetries({
+      targets: [this.#current, ...this.#targets.filter((target) => target !== this.#current)],
+      retries: this.#routing.retries,
+      signal,
+      hasBegun: () => begun,
+      attempt: async (target) => {
+        if (target !== this.#current) await this.turnTo(target)
+        const format = this.#format()
+        const { upstream, called } = target.connection(format)
+        const request = write()
+        const lost = bindingField(request, format, target.deployment.settings.drop_params)
+        if (lost) throw cannotExpress(`The field ${lost}`, upstream, lost)
+        if (!target.model.tool_calling && request.tools.length > 0) throw refusalOfTools(request, upstream.model)
+        return (await called).call(request, upstream, watched, signal)
+      },
+    })
+  }
+
+  #format(): Format {
+    return this.#current.formatFor(this.#routing.approach) ?? this.#current.deployment.provider.api
+  }
+}
+
+/** Only a fallback gets here. The loop can do without its own tools, and tells so by these words; a client cannot. */
+function refusalOfTools({ offersClientTools }: ModelRequest, model: string): DoornoteError {
+  const code = offersClientTools ? 'invalid_request' : 'upstream_refused'
+  return new DoornoteError(code, `${model} does not support tools (tool_calling: false).`, { status: 400 })
+}
