@@ -5,6 +5,8 @@ import type { Visibility } from './visibility.ts'
 /** The unit that is kept or dropped: a paragraph, heading, list item, table row or code listing. */
 export interface Block {
   kind: 'text' | 'row' | 'code'
+  /** 1 to 6 for a heading, else 0. */
+  level: number
   /** The block element that it lies in; for a row, the `tr`. */
   owner: Node
   /** The innermost element that holds all of its text. */
@@ -45,6 +47,12 @@ export const isFormula = (outline: Outline, node: Node): boolean =>
   node.tag.name === 'math' ||
   (node.tag.name === 'script' && outline.attribute(node, ATTRIBUTE.type).startsWith('math/tex'))
 
+/** The text of a heading may lie in a block inside it. A very long one is a heading whose end tag was lost. */
+function headingLevel(owner: Node): number {
+  const heading = owner.tag.flags & HEADING ? owner : owner.parent?.block
+  return heading && heading.tag.flags & HEADING && heading.size < 600 ? Number(heading.tag.name.charAt(1)) : 0
+}
+
 class BlockSplitter {
   private readonly outline: Outline
   private readonly visibility: Visibility
@@ -57,6 +65,8 @@ class BlockSplitter {
   /** The row or listing being read. Block elements inside it do not end the block. */
   private whole: Node | undefined
   private table: Node | undefined
+  private plainFormulaEnd = 0
+  private lastRevealed: Node | undefined
 
   constructor(outline: Outline, visibility: Visibility, revealed: ReadonlySet<Node> | undefined) {
     this.outline = outline
@@ -84,6 +94,7 @@ class BlockSplitter {
     }
     const formula = isFormula(this.outline, node)
     if ((tag.flags & UNREAD && !formula) || this.isLeftOut(node)) return false
+    if (formula && this.hidesText(node)) return true
     if (formula || tag.name === 'img') this.add(node)
     else if (tag.name === 'br') this.addBreak(node)
     else if (tag.name === 'input' && node.block.tag.name === 'li' && !this.whole) this.addCheckbox(node)
@@ -98,9 +109,26 @@ class BlockSplitter {
     if (inCode && node.tag.name === 'button') return true
     if ((inCode || node.tag.flags & CELL) && this.isLineNumbers(node)) return true
     const hiding = this.visibility.hiding(node)
-    if (!hiding || this.revealed?.has(node)) return false
+    if (!hiding || this.isRevealed(node)) return false
     if (hiding === 'collapsed' && node.size > 0) this.collapsed.push(node)
     return true
+  }
+
+  /** The revealed container may be wrapped several times over, each wrapper hidden. */
+  private isRevealed(node: Node): boolean {
+    const outer = this.lastRevealed
+    if (!this.revealed?.has(node)) return outer?.contains(node) === true && node.size === outer.size
+    this.lastRevealed = node
+    return true
+  }
+
+  /** A formula with a hidden part is read as plain text, which leaves that part out. */
+  private hidesText(formula: Node): boolean {
+    if (formula.index < this.plainFormulaEnd) return true
+    const parts = this.outline.nodes.slice(formula.index + 1, formula.end)
+    const hides = parts.some((part) => part.tag !== TEXT && part.size > 0 && this.visibility.hiding(part))
+    if (hides) this.plainFormulaEnd = formula.end
+    return hides
   }
 
   private isLineNumbers(node: Node): boolean {
@@ -196,6 +224,7 @@ class BlockSplitter {
     while (holder.parent && !holder.contains(last)) holder = holder.parent
     this.blocks.push({
       kind,
+      level: headingLevel(owner),
       owner,
       holder,
       pieces,

@@ -1,27 +1,23 @@
-import { splitBlocks } from './blocks.ts'
-import { renderMarkdown } from './markdown/render.ts'
-import { squeeze } from './outline.ts'
-import { readOutline } from './read-outline.ts'
-import { Visibility } from './visibility.ts'
+import { DoornoteError } from '../conversation/error.ts'
+import { shippedModel } from './choice/model.ts'
+import { type ExtractedPage, extractPage } from './extract-page.ts'
 
-export interface ExtractedPage {
-  title: string
-  markdown: string
-  author?: string
-  date?: string
-  language?: string
-  forward?: string
-  obstacle?: 'challenge' | 'login' | 'script_shell'
+export type { ExtractedPage }
+
+export interface HtmlToMarkdownOptions {
+  /** The page's address, which makes its links absolute. */
+  url?: string | undefined
 }
 
-export function htmlToMarkdown(html: string, options: { url?: string } = {}): ExtractedPage {
-  const outline = readOutline(html)
-  const { blocks } = splitBlocks(outline, new Visibility(outline))
-  const title = outline.metadata.find((node) => node.tag.name === 'title')
-  const prose = blocks.map((block) => block.linked < 0.8 && !/^(?:nav|footer|aside)$/.test(block.owner.tag.name))
-  const kept = prose.includes(true) ? prose : blocks.map(() => true)
-  return {
-    title: title ? squeeze(outline.text(title)) : '',
-    markdown: renderMarkdown({ outline, base: options.url }, blocks, kept),
+/**
+ * The main content of a page as Markdown, without menus, banners or text that is hidden from readers.
+ *
+ * @example
+ * const { title, markdown } = htmlToMarkdown(html, { url: 'https://example.com/post' })
+ */
+export function htmlToMarkdown(html: string, options: HtmlToMarkdownOptions = {}): ExtractedPage {
+  if (typeof html !== 'string') {
+    throw new DoornoteError('invalid_request', 'htmlToMarkdown takes the page as a string. Decode its bytes first.')
   }
+  return extractPage(html, options.url, shippedModel())
 }

@@ -1,5 +1,5 @@
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode'
-import { ATTRIBUTE, BLOCK, type Tag, TEXT } from './tags.ts'
+import { ATTRIBUTE, BLOCK, CHROME, type Tag, TEXT } from './tags.ts'
 
 /** An element or a run of text. It holds positions in the source, so a string is made only for what is read. */
 export class Node {
@@ -11,6 +11,8 @@ export class Node {
   readonly block: Node
   /** The inline styles in force. */
   readonly marks: number
+  /** Whether it lies in a `nav`, `aside` or `footer`. */
+  readonly inChrome: boolean
   /** The index after its last descendant. */
   end: number
   /** The source range of a text, or of a raw element's content. */
@@ -33,6 +35,7 @@ export class Node {
     this.depth = parent ? parent.depth + 1 : 0
     this.block = parent && !(tag.flags & BLOCK) ? parent.block : this
     this.marks = (parent ? parent.marks : 0) | tag.marks
+    this.inChrome = (tag.flags & CHROME) !== 0 || (parent?.inChrome ?? false)
     this.end = index + 1
     this.link = parent?.link
   }

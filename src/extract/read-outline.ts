@@ -32,11 +32,12 @@ const [A, BUTTON, LI, P, PRE, TABLE, TR, MATH] = [
 ]
 const [DD, DL, DT, H1, TD, UL] = [id('dd'), id('dl'), id('dt'), id('h1'), id('td'), id('ul')]
 
+/** As in a browser, a paragraph ends a drawing that was left open, and `</noscript>` the tracking frame inside it. */
+const OTHER_ENDS: Record<string, string> = { svg: '|<(?:div|p)[\\s>]', iframe: '|</noscript' }
 const RAW_ENDS = new Map(
   [...KNOWN_TAGS.values()]
     .filter((tag) => tag.flags & RAW)
-    // As in a browser, a paragraph ends a drawing that was left open.
-    .map((tag) => [tag, new RegExp(tag.name === 'svg' ? '</svg|<(?:div|p)[\\s>]' : `</${tag.name}[\\s/>]`, 'gi')]),
+    .map((tag) => [tag, new RegExp(`</${tag.name}[\\s/>]${OTHER_ENDS[tag.name] ?? ''}`, 'gi')]),
 )
 
 /** Tags that end each other share one stack of open elements. */
@@ -80,12 +81,14 @@ class OutlineReader implements TokenizerCallbacks {
   }
 
   read(): Outline {
+    // In HTML, CDATA is a comment that ends at the first `>`. The tokenizer would wait for a `]]>` that may never come.
+    const input = this.html.replaceAll('<![CDATA[', '<!-CDATA[')
     // Scripts, styles and drawings are half of a usual page. Starting again after each saves tokenizing them.
     while (this.resumeAt >= 0) {
       this.offset = this.resumeAt
       this.resumeAt = -1
       this.tokenizer.reset()
-      this.tokenizer.write(this.html.slice(this.offset))
+      this.tokenizer.write(input.slice(this.offset))
     }
     this.tokenizer.end()
     while (this.current.parent) this.pop()

@@ -14,6 +14,8 @@ export const CELL = 128
 export const TABLE_PART = 256
 /** Says something about the page as a whole. */
 export const METADATA = 512
+/** Frames a page's content: menus, side bars and the foot. */
+export const CHROME = 1024
 
 export const STRONG = 1
 export const EMPHASIS = 2
@@ -43,8 +45,9 @@ export const extendKey = (key: number, code: number): number => (Math.imul(key, 
 
 const KINDS: [names: string, flags: number, marks?: number][] = [
   ['#text html head a span button label time small cite math u mark q abbr font', 0],
-  ['body address article aside blockquote center dd details dialog div dl dt fieldset figcaption figure', BLOCK],
-  ['footer form header hgroup legend li main nav p pre search section summary noscript frameset', BLOCK],
+  ['body address article blockquote center dd details dialog div dl dt fieldset figcaption figure', BLOCK],
+  ['form header hgroup legend li main p pre search section summary noscript frameset', BLOCK],
+  ['aside footer nav', BLOCK | CHROME],
   ['h1 h2 h3 h4 h5 h6', BLOCK | HEADING],
   ['ul ol menu dir', BLOCK | LIST],
   ['table', BLOCK | SCOPE | TABLE_PART],

@@ -1,6 +1,6 @@
 import { compact, type Hiding, type HidingRule, hidingOf, StyleSheet } from './hiding-styles.ts'
 import type { Node, Outline } from './outline.ts'
-import { ATTRIBUTE, extendKey, nameKey } from './tags.ts'
+import { ATTRIBUTE, BLOCK, extendKey, nameKey } from './tags.ts'
 
 const conventions = (hiding: Hiding, names: string) => names.split(' ').map((name) => [nameKey(name), hiding] as const)
 
@@ -12,6 +12,7 @@ const HIDING_CLASSES = new Map([
   ...conventions('masked', 'assistive-text blind screen_out sound_only'),
 ])
 const SHOWN_WHEN_WIDE = /(?:^|\s)(?:(?:sm|md|lg|xl|2xl):(?:block|flex|grid|inline|table|visible|not-sr)|d-\w\w-[bfgit])/
+const PANEL = /accord[ie][oa]n|faq|tab-?(?:pane|content)|collapsible/i
 const INK = /(?:^|;)color:([^;!]+)/
 const PAPER = /(?:^|;)background(?:-color)?:([^;!]+)/
 /** How many ancestors or descendants are searched for a background or a font size. */
@@ -23,11 +24,15 @@ const ARIA_HIDDEN = ATTRIBUTE['aria-hidden']
 /** Tells which elements a reader cannot see, as far as the markup and the page's own style sheets say. */
 export class Visibility {
   private readonly outline: Outline
+  private readonly isPaywalled: boolean
   private readonly sheet: StyleSheet
   private controlled: Set<string> | undefined
+  private placeholders: Set<string> | undefined
   private styledElsewhere: boolean | undefined
 
-  constructor(outline: Outline) {
+  /** Behind a paywall, a closed panel is not one that any reader can open. */
+  constructor(outline: Outline, isPaywalled: boolean) {
+    this.isPaywalled = isPaywalled
     this.outline = outline
     this.sheet = new StyleSheet(outline)
   }
@@ -38,9 +43,11 @@ export class Visibility {
     if (name === 'template') return this.outline.has(element, ATTRIBUTE.shadowrootmode) ? undefined : 'masked'
     if (name === 'dialog' && !this.outline.has(element, ATTRIBUTE.open)) return 'masked'
     if (element.attributesFrom === element.attributesTo) return undefined
-    const hiding = this.fromEyes(element)
-    if (hiding) return this.isFormulaTwin(element) || this.opensOnClick(element) ? undefined : hiding
-    return this.isAriaHidden(element) && !this.isSeenTwin(element) ? 'collapsed' : undefined
+    const hiding =
+      this.fromEyes(element) ?? (this.isAriaHidden(element) && !this.isSeenTwin(element) ? 'collapsed' : undefined)
+    if (!hiding || this.isFormulaTwin(element) || this.opensOnClick(element) || this.isStreamed(element))
+      return undefined
+    return hiding
   }
 
   private fromEyes(element: Node): Hiding | undefined {
@@ -143,17 +150,32 @@ export class Visibility {
     )
   }
 
-  /** A closed tab or accordion panel is there for the reader, who opens it with its button. */
+  /** React streams late parts of a page into hidden elements, and a script moves each to its placeholder. */
+  private isStreamed(element: Node): boolean {
+    const id = /^S:([\da-f]+)$/.exec(this.outline.attribute(element, ID))?.[1]
+    if (!id) return false
+    this.placeholders ??= this.valuesOf(ID, (node) => node.tag.name === 'template')
+    return this.placeholders.has(`B:${id}`) || this.placeholders.has(`P:${id}`)
+  }
+
+  /** A closed tab or accordion panel is there for the reader, who opens it with a click on its label. */
   private opensOnClick(element: Node): boolean {
     const { outline } = this
+    if (this.isPaywalled || !(element.tag.flags & BLOCK)) return false
+    if (outline.attribute(element, ATTRIBUTE.role) === 'tabpanel') return true
+    if (outline.attribute(element, HIDDEN) === 'until-found') return true
+    if (element.previous?.size && PANEL.test(outline.className(element))) return true
     const id = outline.attribute(element, ID)
     if (!id) return false
-    this.controlled ??= new Set(
-      outline.nodes
-        .filter((node) => node.size > 0 && outline.has(node, ATTRIBUTE['aria-controls']))
-        .map((node) => outline.attribute(node, ATTRIBUTE['aria-controls'])),
-    )
+    this.controlled ??= this.valuesOf(ATTRIBUTE['aria-controls'], (node) => node.size > 0)
     return this.controlled.has(id)
+  }
+
+  private valuesOf(key: number, test: (node: Node) => boolean): Set<string> {
+    const { outline } = this
+    return new Set(
+      outline.nodes.filter((node) => test(node) && outline.has(node, key)).map((node) => outline.attribute(node, key)),
+    )
   }
 }
 

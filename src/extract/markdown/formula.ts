@@ -7,7 +7,9 @@ export const MAX_FORMULA_DEPTH = 64
 /** A `<math>` element or a TeX script as `$…$`, or as `$$…$$` when it stands on a line of its own. */
 export function renderFormula(outline: Outline, node: Node): string {
   const isScript = node.tag.name === 'script'
-  const tex = disarm(squeeze(isScript ? outline.source(node) : texOf(outline, node)))
+  const tex = disarm(
+    squeeze(isScript ? outline.source(node).replace(/% ?(?:<!\[CDATA\[|\]\]>)/g, '') : texOf(outline, node)),
+  )
   const isDisplay = isScript
     ? outline.attribute(node, ATTRIBUTE.type).includes('display')
     : outline.attribute(node, ATTRIBUTE.display) === 'block'

@@ -29,7 +29,7 @@ const WRAPPERS: [mark: number, open: string, close: string][] = [
   [SUBSCRIPT, '<sub>', '</sub>'],
 ]
 const WORDY = /[\p{L}\p{N}]/u
-const PERMALINK = /^(?:[\s#¶§↩︎↑^]|🔗)*$/u
+const PERMALINK = /^(?:[\s#¶§↩↑^🔗]|\ufe0e)*$/u
 
 /** Renders pieces as one paragraph, with `\n` for each break. `ignoredMarks` are styles that its place implies. */
 export function renderInline(page: Page, pieces: Node[], ignoredMarks = 0): string {

@@ -1,6 +1,6 @@
 import type { Block } from '../blocks.ts'
 import type { Node, Outline } from '../outline.ts'
-import { ATTRIBUTE, HEADING, LIST, STRONG } from '../tags.ts'
+import { ATTRIBUTE, LIST, STRONG } from '../tags.ts'
 import { renderCode } from './code.ts'
 import { escapeLineStart } from './escape.ts'
 import { type Page, renderImage, renderInline } from './inline.ts'
@@ -42,14 +42,8 @@ export function renderMarkdown(page: Page, blocks: Block[], kept: boolean[]): st
   return writer.parts.join('')
 }
 
-/** A block's heading level, or 0. The text of a heading may lie in a block inside it. */
-export function headingLevel({ owner }: Block): number {
-  const heading = owner.tag.flags & HEADING ? owner : owner.parent?.block
-  return heading && heading.tag.flags & HEADING && heading.size < 400 ? Number(heading.tag.name.charAt(1)) : 0
-}
-
 function renderText(page: Page, block: Block): string {
-  const level = headingLevel(block)
+  const { level } = block
   const text = renderInline(page, block.pieces, level ? STRONG : 0)
   if (level && text) return `${'#'.repeat(level)} ${text.replaceAll('\n', ' ')}`
   return text.includes('\n') ? text.split('\n').map(escapeLineStart).join('  \n') : escapeLineStart(text)
@@ -79,7 +73,9 @@ class Writer {
       else startsItem ||= level.marker !== level.indent
       level.started = true
     }
-    const isTight = startsItem && nest?.list !== undefined && nest.list === this.last?.list
+    // Straight after its parent's text, a list that does not start at 1 would be read as more of that text.
+    const startsLate = nest?.outer === this.last && /^(?!1\.)\d/.test(nest?.marker ?? '')
+    const isTight = startsItem && !startsLate && nest?.list !== undefined && nest.list === this.last?.list
     if (this.parts.length > 0) this.parts.push(isTight ? '\n' : `\n${between.trimEnd()}\n`)
     this.parts.push(first, rest ? markdown.replaceAll('\n', `\n${rest}`) : markdown)
     this.last = nest

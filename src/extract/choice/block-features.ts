@@ -1,0 +1,183 @@
+import { type Box, type Item, LANDMARKS, type Layout } from './layout.ts'
+import { Wording } from './words.ts'
+
+export const BLOCK_FEATURES = 104
+export const CONTEXT_FEATURES = 42
+export const FEATURES = BLOCK_FEATURES + CONTEXT_FEATURES
+
+const TAG_RANKS = new Map(
+  ['p', 'li', 'div', 'td', 'tr', 'pre', 'dd', 'dt', 'summary', 'figcaption'].map((name, at) => [name, at + 1]),
+)
+
+/** Fills the columns of each row that no estimate changes. Trees need no scaling, so counts go in as they are. */
+export function writeBlockFeatures(layout: Layout, pageKinds: number[], rows: Float32Array): void {
+  const { items, root, head } = layout
+  const title = new Set(new Wording(head.meta.get('og:title') || head.title).words)
+  const summary = new Set(new Wording(head.meta.get('description') || head.meta.get('og:description') || '').words)
+  const inTitle = items.map((item) => likeness(item.wording.words, title))
+  const inSummary = items.map((item) => likeness(item.wording.words, summary))
+  const titleAt = indexOfBest(
+    items,
+    (item, at) => (inTitle[at] ?? 0) + (item.block.level === 1 ? 0.6 : item.block.level ? 0.15 : 0),
+  )
+  const summaryAt = indexOfBest(items, (_, at) => inSummary[at] ?? 0)
+  const sharedWithTitle = commonBoxes(items, titleAt)
+  const copies = new Map<number, { count: number; first: number }>()
+  const copyOf = items.map(({ wording }, at) => {
+    const copy = copies.get(wording.key) ?? { count: 0, first: at }
+    if (copy.count++ === 0) copies.set(wording.key, copy)
+    return copy
+  })
+  const [article = 0, forum = 0, list = 0, product = 0] = pageKinds
+  let lengthBefore = 0
+  let lengthToTitle = 0
+  for (let at = 0; at < titleAt; at++) lengthToTitle += items[at]?.wording.length ?? 0
+  let heading: Item | undefined
+  let worstSinceTitle = 0
+
+  items.forEach((item, at) => {
+    const { block, box, wording, group } = item
+    const before = items[at - 1] ?? item
+    const after = items[at + 1] ?? item
+    const card = box.card
+    if (block.level) heading = item
+    if (block.level && at > titleAt) worstSinceTitle = Math.min(worstSinceTitle, item.own)
+    let column = at * FEATURES
+
+    // The block itself.
+    rows[column++] = wording.length
+    rows[column++] = wording.commas
+    rows[column++] = wording.stops
+    rows[column++] = wording.digits
+    rows[column++] = wording.capitals
+    rows[column++] = wording.symbols
+    rows[column++] = wording.ending
+    rows[column++] = Number(wording.hasPrice)
+    rows[column++] = block.linked
+    rows[column++] = block.links
+    rows[column++] = block.strong
+    rows[column++] = block.slanted
+    rows[column++] = block.level
+    rows[column++] = block.images.length
+    rows[column++] = block.pieces.length
+    rows[column++] = TAG_RANKS.get(block.owner.tag.name) ?? 0
+    rows[column++] = block.holder.depth - block.owner.depth
+    rows[column++] = copyOf[at]?.count ?? 1
+    rows[column++] = at - (copyOf[at]?.first ?? at)
+    for (let bit = 0; bit < LANDMARKS.length; bit++) rows[column++] = (box.landmarks >> bit) & 1
+
+    // What its words and the words above it say.
+    rows[column++] = item.path
+    rows[column++] = item.inner
+    rows[column++] = item.own
+    rows[column++] = box.path
+    rows[column++] = box.inner
+    rows[column++] = box.path + item.path
+    rows[column++] = box.inner + item.inner
+    rows[column++] = box.own
+    rows[column++] = box.worst
+    rows[column++] = box.best
+    rows[column++] = box.worstInner
+    rows[column++] = box.recent
+    rows[column++] = box.inner - group.inner
+    rows[column++] = heading?.own ?? 0
+    rows[column++] = heading?.block.level ?? 0
+    rows[column++] = worstSinceTitle
+
+    // Its place on the page.
+    rows[column++] = at / items.length
+    rows[column++] = lengthBefore / root.length
+    rows[column++] = at - titleAt
+    rows[column++] = lengthBefore - lengthToTitle
+    rows[column++] = at - summaryAt
+    rows[column++] = inTitle[at] ?? 0
+    rows[column++] = inSummary[at] ?? 0
+    rows[column++] = (sharedWithTitle[at]?.length ?? 0) / root.length
+    rows[column++] = box.node.depth - (sharedWithTitle[at]?.node.depth ?? 0)
+    lengthBefore += wording.length
+
+    column = writeNeighbour(rows, column, item, before)
+    column = writeNeighbour(rows, column, item, after)
+    column = writeBox(rows, column, group, at)
+    column = writeBox(rows, column, group.wider, at)
+
+    // Repeated structure: the cards of a shop, the posts of a thread, the teasers under an article.
+    rows[column++] = box.alike
+    rows[column++] = card?.alike ?? 0
+    rows[column++] = card?.count ?? 0
+    rows[column++] = card?.length ?? 0
+    rows[column++] = card ? card.linked / card.length : -1
+    rows[column++] = card ? wording.length / card.length : -1
+    rows[column++] = card ? at - card.first : -1
+    rows[column++] = card ? card.images + 2 * card.prices : -1
+    rows[column++] = card ? card.wider.length / root.length : -1
+
+    // The page as a whole.
+    rows[column++] = article
+    rows[column++] = forum
+    rows[column++] = list
+    rows[column++] = product
+    rows[column++] = root.linked / root.length
+    rows[column] = root.prices / root.count
+  })
+}
+
+function writeNeighbour(rows: Float32Array, start: number, item: Item, other: Item): number {
+  let column = start
+  rows[column++] = other.wording.length
+  rows[column++] = other.block.linked
+  rows[column++] = other.block.level
+  rows[column++] = other.own
+  rows[column++] = Number(other.box.kind === item.box.kind) + 2 * Number(other.group === item.group)
+  rows[column++] = Math.abs(other.block.holder.index - item.block.holder.index)
+  rows[column++] = other.block.owner.depth - item.block.owner.depth
+  return column
+}
+
+function writeBox(rows: Float32Array, start: number, box: Box, at: number): number {
+  let column = start
+  rows[column++] = box.count
+  rows[column++] = box.length / box.count
+  rows[column++] = box.linked / box.length
+  rows[column++] = box.headings / box.count
+  rows[column++] = box.images / box.count
+  rows[column++] = box.length / (box.node.end - box.node.index)
+  rows[column++] = box.own
+  rows[column++] = at - box.first
+  rows[column++] = box.last - at
+  return column
+}
+
+/** How far some words and a set of words are the same, from 0 to 1. */
+function likeness(words: number[], others: Set<number>): number {
+  if (words.length * 4 < others.size) return 0
+  const count = Math.min(words.length, others.size + 8)
+  let shared = 0
+  for (let at = 0; at < count; at++) if (others.has(words[at] ?? 0)) shared++
+  return shared / Math.max(count, others.size, 1)
+}
+
+function indexOfBest(items: Item[], scoreOf: (item: Item, at: number) => number): number {
+  let best = 0
+  let bestScore = 0.3
+  items.forEach((item, at) => {
+    const score = scoreOf(item, at)
+    if (score <= bestScore) return
+    best = at
+    bestScore = score
+  })
+  return best
+}
+
+/** For each block, the smallest box that holds both it and the block at `anchor`. */
+export function commonBoxes(items: Item[], anchor: number): (Box | undefined)[] {
+  const common = new Array<Box | undefined>(items.length).fill(undefined)
+  for (const step of [-1, 1]) {
+    let box = items[anchor]?.box
+    for (let at = anchor; at >= 0 && at < items.length; at += step) {
+      while (box && !box.holds(at)) box = box.parent
+      common[at] = box
+    }
+  }
+  return common
+}

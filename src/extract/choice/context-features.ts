@@ -1,0 +1,137 @@
+import { BLOCK_FEATURES, commonBoxes, FEATURES } from './block-features.ts'
+import type { Box, Layout } from './layout.ts'
+
+/** A block this long and this likely is taken as a fixed point of the content. */
+const ANCHOR_LENGTH = 80
+const ANCHOR_CHANCE = 0.6
+
+/**
+ * Fills the columns that say where the content seems to lie, given an estimate for every block. A block's mass is
+ * its length times its chance; its firm mass leans further toward the sure blocks.
+ */
+export function writeContextFeatures(layout: Layout, chances: number[], rows: Float32Array): void {
+  const { items, root } = layout
+  const kinds = sumMasses(layout, chances)
+  const { wide, narrow, densest } = findCores(layout)
+  const shared = commonBoxes(items, (densest.first + densest.last) >> 1)
+  const total = root.firm
+  const densestKind = kinds.reduce((most, kind) => Math.max(most, kind.mass), 1)
+
+  items.forEach((item, at) => {
+    const { box, group, wording } = item
+    const chance = chances[at] ?? 0
+    const mass = chance * wording.length
+    const kind = kinds[at] ?? { mass, length: wording.length, count: 1 }
+    const others = (around: Box) => (around.mass - mass) / (around.length - wording.length + 1)
+    const outer = group.wider
+    let column = at * FEATURES + BLOCK_FEATURES
+    rows[column++] = chance
+    rows[column++] = total
+    rows[column++] = chance - root.firm / root.mass
+    rows[column++] = others(group)
+    rows[column++] = group.firm / total
+    rows[column++] = others(outer)
+    rows[column++] = outer.firm / total
+    rows[column++] = others(outer.wider)
+    rows[column++] = outer.wider.firm / total
+    rows[column++] = group.direct / densest.direct
+    rows[column++] = box.branch.mass / box.branch.length
+    rows[column++] = box.branch.firm / total
+    rows[column++] = box.branch.count
+    rows[column++] = box.branch.linked / box.branch.length
+    rows[column++] = (total - box.branch.firm) / (box.branch.length + 1)
+    rows[column++] = distance(wide, at)
+    rows[column++] = distance(narrow, at)
+    rows[column++] = distance(densest, at)
+    rows[column++] = densest.firm / total
+    rows[column++] = (shared[at]?.firm ?? 0) / total
+    rows[column++] = (shared[at]?.mass ?? 0) / (shared[at]?.length ?? 1)
+    rows[column++] = item.block.owner.depth - densest.node.depth
+    rows[column++] = box.path - densest.path
+    rows[column++] = box.inner - densest.inner
+    rows[column++] = kind.mass / kind.length
+    rows[column++] = kind.mass / densestKind
+    rows[column++] = kind.length / kind.count
+    rows[column] = box.card ? box.card.mass / box.card.length : -1
+  })
+  writeSweep(layout, chances, rows, 1, FEATURES - 14)
+  writeSweep(layout, chances, rows, -1, FEATURES - 7)
+}
+
+/** Sums the masses into the boxes, and returns for each block the sums over all blocks of its kind. */
+function sumMasses({ items, boxes }: Layout, chances: number[]) {
+  for (const box of boxes) {
+    box.mass = 1e-3
+    box.firm = 1e-3
+    box.direct = 1e-3
+  }
+  const byKind = new Map<number, { mass: number; length: number; count: number }>()
+  const kinds = items.map((item, at) => {
+    const chance = chances[at] ?? 0
+    const { box, wording } = item
+    const mass = chance * wording.length
+    box.mass += mass
+    box.firm += chance * mass
+    item.group.direct += chance * mass
+    const kind = byKind.get(box.kind) ?? { mass: 0, length: 0, count: 0 }
+    if (kind.count++ === 0) byKind.set(box.kind, kind)
+    kind.mass += mass
+    kind.length += wording.length
+    return kind
+  })
+  for (let at = boxes.length - 1; at > 0; at--) {
+    const box = boxes[at]
+    if (!box?.parent) continue
+    box.parent.mass += box.mass
+    box.parent.firm += box.firm
+  }
+  return kinds
+}
+
+/**
+ * The smallest boxes with most of the content and with half of it, and the box with the most in its own blocks.
+ * Also gives each box its branch: the largest box around it that has less than half.
+ */
+function findCores({ boxes, root }: Layout) {
+  let [wide, narrow, densest] = [root, root, root]
+  for (const box of boxes) {
+    if (box.count > 1 && box.firm > 0.85 * root.firm) wide = box
+    if (box.count > 1 && box.firm > 0.5 * root.firm) narrow = box
+    if (box.direct > densest.direct) densest = box
+    box.branch = box.parent && box.parent.firm <= 0.5 * root.firm ? box.parent.branch : box
+  }
+  return { wide, narrow, densest }
+}
+
+/** How many blocks lie between a block and a box: negative before it, 0 inside, positive after. */
+const distance = (box: Box, at: number): number => (at < box.first ? at - box.first : Math.max(at - box.last, 0))
+
+/** Walks the page in one direction, and gives each block seven columns on what came before it. */
+function writeSweep(
+  { items, root }: Layout,
+  chances: number[],
+  rows: Float32Array,
+  step: number,
+  offset: number,
+): void {
+  let [near, far, farWeight, firm, sinceAnchor, skipped] = [0, 0, 1, 0, 1000, 0]
+  for (let at = step > 0 ? 0 : items.length - 1; at >= 0 && at < items.length; at += step) {
+    let column = at * FEATURES + offset
+    rows[column++] = chances[at - step] ?? 0
+    rows[column++] = near
+    rows[column++] = far / farWeight
+    rows[column++] = firm / root.firm
+    rows[column++] = firm
+    rows[column++] = sinceAnchor
+    rows[column] = skipped
+    const chance = chances[at] ?? 0
+    const length = items[at]?.wording.length ?? 0
+    const isAnchor = length >= ANCHOR_LENGTH && chance >= ANCHOR_CHANCE
+    near = 0.6 * near + 0.4 * chance
+    far = 0.85 * far + chance * length
+    farWeight = 0.85 * farWeight + length
+    firm += chance * chance * length
+    sinceAnchor = isAnchor ? 0 : sinceAnchor + 1
+    skipped = isAnchor ? 0 : skipped + (1 - chance) * length
+  }
+}

@@ -1,0 +1,236 @@
+import type { Block } from '../blocks.ts'
+import type { Head } from '../metadata.ts'
+import type { Node, Outline } from '../outline.ts'
+import { ATTRIBUTE, extendKey, nameKey, tagNamed } from '../tags.ts'
+import { addNameTokens, PLACE, tokenOf, Wording } from './words.ts'
+
+/** Elements whose presence above a block is a feature. Each has the bit of its position. */
+export const LANDMARKS = 'nav header footer aside form main article figure li blockquote table button label'.split(' ')
+const LANDMARK_BITS = new Map(LANDMARKS.map((name, at) => [tagNamed(name), 1 << at]))
+const NAMING = new Set([ATTRIBUTE.class, ATTRIBUTE.id, ATTRIBUTE.role, ATTRIBUTE.itemprop, ATTRIBUTE['data-testid']])
+/** How much of a class list or an address is cut into words. */
+const NAME_SAMPLE = 160
+const TEXT_TOKENS = 32
+
+/** An element that holds at least one block, with sums over the blocks that it holds. */
+export class Box {
+  readonly node: Node
+  readonly parent: Box | undefined
+  readonly landmarks: number
+  /** Equal for boxes that a template made alike: the same tag and first class, under parents that are alike. */
+  readonly kind: number
+  /** The nearest box, itself included, that has a class, an id or a role. */
+  named: Box | undefined
+  /** Its words in `Layout.tokens`. */
+  tokensFrom = 0
+  tokensTo = 0
+  /** The first and last of its blocks. */
+  readonly first: number
+  last: number
+  length = 0
+  linked = 0
+  headings = 0
+  images = 0
+  prices = 0
+  /** The nearest box above that holds more blocks. */
+  wider: Box = this
+  /** How many boxes on the page are of its kind. */
+  alike = 1
+  /** The nearest box, itself included, that holds several blocks and is one of several alike: a card or a post. */
+  card: Box | undefined = undefined
+
+  // What the lexicon makes of its words; see `scoreTokens`.
+  path = 0
+  inner = 0
+  own = 0
+  worst = 0
+  best = 0
+  worstInner = 0
+  worstNamed = 0
+  recent = 0
+
+  // Sums that depend on the estimate so far; see `ContextFeatures`.
+  mass = 0
+  firm = 0
+  direct = 0
+  branch: Box = this
+
+  constructor(node: Node, parent: Box | undefined, first: number, classKey: number) {
+    this.node = node
+    this.parent = parent
+    this.landmarks = (parent?.landmarks ?? 0) | (LANDMARK_BITS.get(node.tag) ?? 0)
+    this.kind = (Math.imul(parent?.kind ?? 0, 1009) + Math.imul(node.tag.key, 31) + classKey) & 0x3fffffff
+    this.named = parent?.named
+    this.first = first
+    this.last = first
+  }
+
+  get count(): number {
+    return this.last - this.first + 1
+  }
+
+  holds(index: number): boolean {
+    return index >= this.first && index <= this.last
+  }
+}
+
+/** A block, as the model sees it. */
+export class Item {
+  readonly block: Block
+  readonly box: Box
+  readonly wording: Wording
+  /** Its words in `Layout.tokens`. */
+  tokensFrom = 0
+  tokensTo = 0
+  /** What the lexicon makes of its words; see `scoreTokens`. */
+  path = 0
+  inner = 0
+  own = 0
+
+  constructor(block: Block, box: Box) {
+    this.block = block
+    this.box = box
+    this.wording = new Wording(block.text)
+  }
+
+  /** The smallest box that holds it and some other block. */
+  get group(): Box {
+    return this.box.count > 1 ? this.box : this.box.wider
+  }
+}
+
+/** All that the model reads of a page. Nothing in it depends on the weights until `scoreTokens` runs. */
+export class Layout {
+  readonly head: Head
+  readonly root: Box
+  /** Parents come before their children. */
+  readonly boxes: Box[]
+  readonly items: Item[] = []
+  readonly tokens: number[] = []
+  /** Words that hint at the kind of page: from its address, its stated types and the classes of its body. */
+  readonly pageTokens: number[] = []
+
+  constructor(outline: Outline, head: Head, blocks: Block[]) {
+    this.head = head
+    this.root = new Box(outline.root, undefined, 0, 0)
+    this.boxes = [this.root]
+    let box = this.root
+    for (const block of blocks) {
+      box = this.boxOf(outline, block.holder, box)
+      this.addItem(outline, block, box)
+    }
+    this.sumUp()
+    const { url, meta, linked } = head
+    const path = url?.replace(/^\w+:\/\//, '') ?? ''
+    const stated = [
+      meta.get('og:type'),
+      meta.get('generator'),
+      ...linked.types.slice(0, 20),
+      outline.className(outline.root),
+    ]
+    addNameTokens(this.pageTokens, PLACE.link, path, 0, Math.min(path.length, NAME_SAMPLE))
+    addNameTokens(this.pageTokens, PLACE.page, stated.join(' ').slice(0, 4 * NAME_SAMPLE))
+  }
+
+  /** Blocks come in source order, so the way to the next box leads up from the last one and then down. */
+  private boxOf(outline: Outline, holder: Node, last: Box): Box {
+    let box = last
+    while (box.parent && !box.node.contains(holder)) box = box.parent
+    const below: Node[] = []
+    for (let node: Node | undefined = holder; node && node !== box.node; node = node.parent) below.push(node)
+    for (let node = below.pop(); node; node = below.pop()) box = this.addBox(outline, node, box)
+    return box
+  }
+
+  private addBox(outline: Outline, node: Node, parent: Box): Box {
+    const { attributes, html } = outline
+    const { tokens } = this
+    const tokensFrom = tokens.length
+    let classKey = 0
+    tokens.push(tokenOf(PLACE.shape, node.tag.key))
+    if (node.tag.name.length > 10) addNameTokens(tokens, PLACE.markup, node.tag.name.slice(0, NAME_SAMPLE))
+    for (let at = node.attributesFrom; at < node.attributesTo; at += 3) {
+      const key = attributes[at] ?? 0
+      if (!NAMING.has(key)) continue
+      const from = attributes[at + 1] ?? 0
+      const to = Math.min(attributes[at + 2] ?? 0, from + NAME_SAMPLE)
+      addNameTokens(tokens, PLACE.markup, html, from, to)
+      if (key === ATTRIBUTE.class) classKey = firstClassKey(html, from, to)
+    }
+    const box = new Box(node, parent, this.items.length, classKey)
+    box.tokensFrom = tokensFrom
+    box.tokensTo = tokens.length
+    if (tokens.length > tokensFrom + 1) box.named = box
+    this.boxes.push(box)
+    return box
+  }
+
+  private addItem(outline: Outline, block: Block, box: Box): void {
+    const { tokens } = this
+    const item = new Item(block, box)
+    const { words, length, ending } = item.wording
+    item.tokensFrom = tokens.length
+    const size = Math.round(Math.log2(length + 1))
+    tokens.push(
+      tokenOf(PLACE.shape, size * 4 + Math.round(block.linked * 3)),
+      tokenOf(PLACE.shape, 200 + size * 8 + ending),
+    )
+    tokens.push(tokenOf(PLACE.opening, words[0] ?? 0))
+    if (words.length <= 4) tokens.push(tokenOf(PLACE.whole, words.reduce(extendKey, 0)))
+    for (let at = 0; at < words.length && at < TEXT_TOKENS; at++) tokens.push(tokenOf(PLACE.text, words[at] ?? 0))
+    const link = block.linked > 0.3 ? block.pieces.find((piece) => piece.link)?.link : undefined
+    if (link) this.addLinkTokens(outline, link)
+    item.tokensTo = tokens.length
+    box.last = this.items.length
+    box.length += length
+    box.linked += length * block.linked
+    box.images += block.images.length
+    if (block.level) box.headings++
+    if (item.wording.hasPrice) box.prices++
+    this.items.push(item)
+  }
+
+  /** Where a link leads: within the page, to another site, or to a section such as `/tag/` or `/products/`. */
+  private addLinkTokens(outline: Outline, link: Node): void {
+    const href = outline.attribute(link, ATTRIBUTE.href).slice(0, NAME_SAMPLE)
+    const pathStart = href.startsWith('http') ? Math.max(href.indexOf('/', 8), 0) : 0
+    const isOutward = pathStart > 0 && !this.head.url?.startsWith(href.slice(0, pathStart))
+    this.tokens.push(tokenOf(PLACE.link, isOutward ? 1 : href.startsWith('#') ? 2 : 3))
+    const sectionEnd = href.indexOf('/', pathStart + 1)
+    if (sectionEnd > 0) this.tokens.push(tokenOf(PLACE.link, nameKey(href, pathStart + 1, sectionEnd)))
+  }
+
+  private sumUp(): void {
+    const kinds = new Map<number, number>()
+    for (let at = this.boxes.length - 1; at > 0; at--) {
+      const box = this.boxes[at]
+      const parent = box?.parent
+      if (!box || !parent) continue
+      parent.last = Math.max(parent.last, box.last)
+      parent.length += box.length
+      parent.linked += box.linked
+      parent.headings += box.headings
+      parent.images += box.images
+      parent.prices += box.prices
+      kinds.set(box.kind, (kinds.get(box.kind) ?? 0) + 1)
+    }
+    for (const box of this.boxes) {
+      const { parent } = box
+      if (!parent) continue
+      box.wider = parent.count > box.count ? parent : parent.wider
+      box.alike = kinds.get(box.kind) ?? 1
+      box.card = box.count > 1 && box.alike > 2 && box.alike > 1.5 * parent.alike ? box : parent.card
+    }
+  }
+}
+
+/** Digits are left out, since they number the copies of one template. */
+function firstClassKey(html: string, from: number, to: number): number {
+  let key = 0
+  for (let at = from; at < to; at++) {
+    const code = html.charCodeAt(at)
+    if (code <= 32 && key !== 0) break
+    if (code > 57) key = extendKey(key, code)
+  }
+  return key
+}

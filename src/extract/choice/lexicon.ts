@@ -1,0 +1,88 @@
+import type { Box, Item, Layout } from './layout.ts'
+
+/**
+ * Each known token has one weight for each of these linear models:
+ * - `path`: is a block content, given its words and those of every element above it?
+ * - `inner`: the same, but only among the blocks in and just around the content, such as captions and bylines;
+ * - `own`: is it content, given the words of one element or block alone?
+ * - the rest: is the page an article, a forum thread, a list of things or one product?
+ */
+export const WEIGHT = { path: 0, inner: 1, own: 2, article: 3, forum: 4, list: 5, product: 6 } as const
+export const WEIGHTS_PER_TOKEN = 7
+export const PAGE_KINDS = [WEIGHT.article, WEIGHT.forum, WEIGHT.list, WEIGHT.product]
+
+export interface Lexicon {
+  /** Where a token's weights start. Those at 0 are for unknown tokens, and are zero. */
+  slots: Map<number, number>
+  weights: Float32Array
+}
+
+/** A page's tokens as slots of the lexicon. */
+export interface Slots {
+  tokens: Int32Array
+  /** Each slot that the page or any of its elements has, once. */
+  page: number[]
+}
+
+export function lookUp(layout: Layout, { slots, weights }: Lexicon): Slots {
+  const tokens = new Int32Array(layout.tokens.length)
+  for (let at = 0; at < tokens.length; at++) tokens[at] = slots.get(layout.tokens[at] ?? 0) ?? 0
+  const page = layout.pageTokens.map((token) => slots.get(token) ?? 0)
+  const seen = new Uint8Array(weights.length / WEIGHTS_PER_TOKEN)
+  for (const box of layout.boxes) {
+    for (let at = box.tokensFrom; at < box.tokensTo; at++) {
+      const slot = tokens[at] ?? 0
+      if (!seen[slot / WEIGHTS_PER_TOKEN]) page.push(slot)
+      seen[slot / WEIGHTS_PER_TOKEN] = 1
+    }
+  }
+  return { tokens, page }
+}
+
+/** Many words say little more than a few, so a sum is divided by the root of their number. */
+export const damping = (count: number): number => 1 / Math.sqrt(count + 1)
+
+/** Sets the token scores of every box and item, and returns the page's score for each of `PAGE_KINDS`. */
+export function scoreTokens(layout: Layout, slots: Slots, weights: Float32Array): number[] {
+  for (const box of layout.boxes) {
+    const { parent } = box
+    if (!parent) continue
+    sumWeights(box, slots.tokens, weights)
+    box.worst = Math.min(parent.worst, box.own)
+    box.best = Math.max(parent.best, box.own)
+    box.worstInner = Math.min(parent.worstInner, box.inner)
+    box.worstNamed = Math.min(parent.worstNamed, box.named === box ? box.own : 0)
+    box.recent = 0.6 * parent.recent + box.own
+    box.path += parent.path
+    box.inner += parent.inner
+  }
+  for (const item of layout.items) sumWeights(item, slots.tokens, weights)
+  return PAGE_KINDS.map((kind) => {
+    let sum = 0
+    for (const slot of slots.page) sum += weights[slot + kind] ?? 0
+    return sum * damping(slots.page.length)
+  })
+}
+
+function sumWeights(target: Box | Item, slots: Int32Array, weights: Float32Array): void {
+  const { tokensFrom, tokensTo } = target
+  let path = 0
+  let inner = 0
+  let own = 0
+  for (let at = tokensFrom; at < tokensTo; at++) {
+    const slot = slots[at] ?? 0
+    path += weights[slot + WEIGHT.path] ?? 0
+    inner += weights[slot + WEIGHT.inner] ?? 0
+    own += weights[slot + WEIGHT.own] ?? 0
+  }
+  const scale = damping(tokensTo - tokensFrom)
+  target.path = path * scale
+  target.inner = inner * scale
+  target.own = own * scale
+}
+
+export const sigmoid = (score: number): number => 1 / (1 + Math.exp(-score))
+
+/** The first estimate that each block is content, from words alone. */
+export const firstEstimate = (layout: Layout): number[] =>
+  layout.items.map((item) => sigmoid(item.box.path + item.path))

@@ -1,0 +1,108 @@
+import { extendKey } from '../tags.ts'
+
+/** The same word is a different token in each of these places. */
+export const PLACE = { markup: 1, text: 3, opening: 4, whole: 5, link: 6, shape: 7, page: 8 } as const
+
+export const tokenOf = (place: number, key: number): number => (Math.imul(key, 31) + place) & 0x3fffffff
+
+/**
+ * Adds the words of a class list, id or address to `tokens`. Words are runs of ASCII letters, cut again where
+ * camel case cuts them, so `postBody-2` and `post_body` agree.
+ */
+export function addNameTokens(tokens: number[], place: number, source: string, from = 0, to = source.length): void {
+  let key = 0
+  let length = 0
+  let afterLower = false
+  for (let at = from; at <= to; at++) {
+    const code = at < to ? source.charCodeAt(at) : 32
+    const isLower = code >= 97 && code <= 122
+    const isUpper = code >= 65 && code <= 90
+    if (!isLower && (!isUpper || afterLower)) {
+      if (length > 1) tokens.push(tokenOf(place, key))
+      key = 0
+      length = 0
+    }
+    if (isLower || isUpper) {
+      key = extendKey(key, code)
+      length++
+    }
+    afterLower = isLower
+  }
+}
+
+/** Only the start of a long text is cut into words and counted; the counts are used as shares. */
+const SAMPLE = 280
+
+/** What a text looks like, whatever its language. */
+export class Wording {
+  /** The keys of its first words. Every number is the same word, and so is each Chinese or Japanese character. */
+  readonly words: number[] = []
+  /** Its length in letters, where a character of a dense script counts for more. */
+  readonly length: number
+  /** Equal for equal texts. */
+  readonly key: number
+  readonly commas: number
+  readonly stops: number
+  readonly digits: number
+  readonly capitals: number
+  readonly symbols: number
+  readonly hasPrice: boolean
+  /** 0 for a letter, 1 for a digit, 2 for a bracket or other sign, then a colon, an ellipsis, a question, a stop. */
+  readonly ending: number
+
+  constructor(text: string) {
+    const sample = Math.min(text.length, SAMPLE)
+    let [word, key, dense, commas, stops, digits, capitals, symbols] = [0, text.length, 0, 0, 0, 0, 0, 0]
+    let hasPrice = false
+    for (let at = 0; at < sample; at++) {
+      const code = text.charCodeAt(at)
+      key = extendKey(key, code)
+      if (code >= 97 && code <= 122) word = extendKey(word, code)
+      else if (code >= 48 && code <= 57) {
+        digits++
+        word ||= 48
+      } else if ((code >= 65 && code <= 90) || (code >= 0xc0 && code < 0x2000) || (code >= 0xac00 && code < 0xd7b0)) {
+        if (code <= 90) capitals++
+        else if (code >= 0xac00) dense++
+        word = extendKey(word, code)
+      } else {
+        if (word !== 0) this.words.push(word)
+        word = 0
+        if (code === 32) continue
+        if (code === 44 || code === 0x3001 || code === 0xff0c) commas++
+        else if (code === 46 || code === 33 || code === 63 || code === 0x3002) stops++
+        else if (code >= 0x3040 && code < 0xa000) {
+          dense += 2
+          this.words.push(code)
+        } else {
+          symbols++
+          hasPrice ||= code === 36 || code === 0xa3 || code === 0xa5 || code === 0x20ac || code === 0x20a9
+          if (code !== 39 && code !== 45 && code !== 0x2019) this.words.push(code)
+        }
+      }
+    }
+    if (word !== 0) this.words.push(word)
+    const size = Math.max(sample, 1)
+    this.length = text.length * (1 + dense / size)
+    this.key = key
+    this.commas = commas / size
+    this.stops = stops / size
+    this.digits = digits / size
+    this.capitals = capitals / size
+    this.symbols = symbols / size
+    this.hasPrice = hasPrice
+    this.ending = endingOf(text)
+  }
+}
+
+function endingOf(text: string): number {
+  const last = text.charAt(text.length - 1)
+  const code = last.charCodeAt(0)
+  if (code >= 97 && code <= 122) return 0
+  if (code >= 48 && code <= 57) return 1
+  if (last === '…' || text.endsWith('...') || text.endsWith('…]')) return 4
+  if ('.!。।۔"”“»」'.includes(last)) return 6
+  if (last === '?' || last === '？') return 5
+  if (last === ':') return 3
+  return /\p{L}/u.test(last) ? 0 : 2
+}

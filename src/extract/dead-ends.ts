@@ -1,0 +1,117 @@
+import type { Block } from './blocks.ts'
+import { type Head, webAddress } from './metadata.ts'
+import type { Node, Outline } from './outline.ts'
+import { isLoginDemand, isPlaceholder, proseOf } from './prose.ts'
+import { ATTRIBUTE } from './tags.ts'
+
+/** What stands where the content should be. */
+export type Obstacle = 'challenge' | 'login' | 'script_shell'
+
+export interface DeadEnd {
+  /** Where the content is, when this page is only a refresh or a frame around it. */
+  forward?: string
+  /** Set when the page is a bot challenge, a login wall or an empty script shell. */
+  obstacle?: Obstacle
+}
+
+/** A page with more prose than this is content, whatever else it has. */
+const WALL_PROSE = 700
+/** A page with less prose than this has nothing of its own but a notice. */
+const NOTICE_PROSE = 200
+
+const CHALLENGE_TITLE =
+  /^(?:just a moment|attention required|access (?:to this page has been )?denied|pardon our interruption|(?:are you a )?(?:robot|human)(?: or human| check| verification)?\??$|security (?:check|verification)$|ddos-guard|vercel security checkpoint|making sure you're not a bot|client challenge|one more step|잠시만 기다리십시오)/i
+const CHALLENGE_TEXT =
+  /(?:verify(?:ing)?|confirm|prove|make sure|making sure) (?:that )?you(?: are|'re|’re) (?:not )?(?:a )?(?:human|robot|bot)|checking (?:your browser|if the site connection)|enable javascript and cookies to continue|enable js and disable any ad blocker|unusual traffic from your|complete the (?:security check|captcha)|press (?:&|and) hold|you have been blocked|incapsula incident|(?:로봇이 아님|로봇이 아닙니다|사람인지 확인|자동 ?입력 방지|비정상적인 (?:접근|트래픽))/i
+/** The challenge pages' own machinery. Ordinary pages carry captchas too, so these count only on an empty page. */
+const CHALLENGE_MARKUP =
+  /_cf_chl_opt|cf-browser-verification|captcha-delivery\.com|px-captcha|_Incapsula_Resource\?(?:CWUDNSAI|SWUDNSAI)|AwsWafIntegration|anubis_challenge|sec-if-cpt/
+const CAPTCHA = /class=["']?[^"'<>]{0,80}(?:g-recaptcha|h-captcha|cf-turnstile)/
+const LOGIN_WORD = /\b(?:log|sign)[ -]?(?:in|on)\b|anmelden|connexion|iniciar sesión|로그인|ログイン|登录/i
+
+/** Tells whether a page only points to another, or only stands in the way of its content. */
+export function findDeadEnd(outline: Outline, head: Head, blocks: Block[]): DeadEnd {
+  const prose = proseOf(blocks, WALL_PROSE)
+  if (prose >= WALL_PROSE) return {}
+  const own = blocks.filter((block) => !block.owner.inChrome && !isPlaceholder(block))
+  if (isChallenge(outline, head, blocks, prose)) return { obstacle: 'challenge' }
+  const hasStructure = own.some((block) => block.kind !== 'text')
+  if (hasStructure) return {}
+  const isBare = prose < NOTICE_PROSE && own.length < 12
+  const forward = isBare ? (refreshTarget(head, prose) ?? frameTarget(outline, head, own)) : undefined
+  if (forward) return { forward }
+  if (isLoginWall(outline, head, own)) return { obstacle: 'login' }
+  return isShell(outline, blocks, own) ? { obstacle: 'script_shell' } : {}
+}
+
+function isChallenge(outline: Outline, head: Head, blocks: Block[], prose: number): boolean {
+  if (blocks.length > 30) return false
+  const says = blocks.some((block) => block.text.length < 300 && CHALLENGE_TEXT.test(block.text))
+  const isTitled = CHALLENGE_TITLE.test(head.title)
+  const isBuilt = CHALLENGE_MARKUP.test(outline.html)
+  const signs = [says, isTitled, isBuilt || CAPTCHA.test(outline.html)].filter(Boolean).length
+  return (
+    signs > 1 ||
+    (isBuilt && prose < NOTICE_PROSE) ||
+    (isTitled && prose === 0) ||
+    (says && blocks.length <= 4 && prose < NOTICE_PROSE)
+  )
+}
+
+/** A page that reloads itself goes nowhere, and one that leaves after a long while is there to be read first. */
+function refreshTarget({ meta, base, url }: Head, prose: number): string | undefined {
+  const refresh = meta.get('refresh')?.slice(0, 4096).trim() ?? ''
+  const [, delay, target] = /^([\d.]*)[\s;,]+(?:url\s*=\s*)?(.+)$/is.exec(refresh) ?? []
+  const address = webAddress(target?.replace(/^(['"])(.*?)(?:\1.*)?$/s, '$2'), base)
+  return address === url || (Number(delay) > 15 && prose > 0) ? undefined : address
+}
+
+const NOT_CONTENT = /googletagmanager|doubleclick|googlesyndication|captcha|youtube|vimeo|\/(?:ads?|embed|plugins)\//i
+
+function frameTarget(outline: Outline, { base, url }: Head, own: Block[]): string | undefined {
+  const read = (node: Node, key: number) => outline.attribute(node, key)
+  const frames = outline.metadata.filter(
+    (node) =>
+      /^i?frame$/.test(node.tag.name) &&
+      node.parent?.block.tag.name !== 'noscript' &&
+      !/^[01](?:px)?$/.test(read(node, ATTRIBUTE.width) || read(node, ATTRIBUTE.height)) &&
+      !/display:\s*none/i.test(read(node, ATTRIBUTE.style)) &&
+      !NOT_CONTENT.test(read(node, ATTRIBUTE.src)) &&
+      ![undefined, url].includes(webAddress(read(node, ATTRIBUTE.src), base)),
+  )
+  const named = frames.filter((node) =>
+    /main|content|body/i.test(read(node, ATTRIBUTE.id) + read(node, ATTRIBUTE.name)),
+  )
+  const [frame, other] = named.length > 0 ? named : frames
+  // Beside a sentence of the page's own, a frame is a map or a widget, unless its name says otherwise.
+  if (!frame || other || (named.length === 0 && proseOf(own) > 20)) return undefined
+  return webAddress(read(frame, ATTRIBUTE.src), base)
+}
+
+function isLoginWall(outline: Outline, head: Head, own: Block[]): boolean {
+  const password = outline.nodes.find(
+    (node) =>
+      node.tag.name === 'input' && !node.inChrome && /^password$/i.test(outline.attribute(node, ATTRIBUTE.type)),
+  )
+  const isAnnounced = [head.title, ...own.filter((block) => block.level > 0).map((block) => block.text)].some(
+    (text) => text.length < 80 && LOGIN_WORD.test(text),
+  )
+  let form = password
+  while (form && form.tag.name !== 'form') form = form.parent
+  const isOfForm = (block: Block) => block.text.length < 80 && (form?.contains(block.holder) ?? block.text.length < 25)
+  const rest = own.filter((block) => !isLoginDemand(block) && !isOfForm(block))
+  const prose = proseOf(rest)
+  if (!password) return own.some(isLoginDemand) && prose < 40 && rest.length < 12
+  if (LOGIN_WORD.test(head.title) || own.some(isLoginDemand)) return prose < (isAnnounced ? 2 : 0.5) * NOTICE_PROSE
+  return rest.length < 12 && prose < (isAnnounced ? 40 : 1)
+}
+
+function isShell(outline: Outline, blocks: Block[], own: Block[]): boolean {
+  const runsScripts = outline.metadata.some(
+    (node) => node.tag.name === 'script' && !/json/i.test(outline.attribute(node, ATTRIBUTE.type)),
+  )
+  const waits = blocks.some(isPlaceholder)
+  if (own.length === 0) return waits ? runsScripts || blocks.length === 1 : runsScripts && blocks.length < 12
+  // What is left is the name of the app and its menu.
+  return runsScripts && waits && own.length < 12 && proseOf(own) < 20
+}

@@ -1,0 +1,24 @@
+import { readBody } from './body.ts'
+import { chooseBlocks } from './choice/choose.ts'
+import type { Model } from './choice/model.ts'
+import { type DeadEnd, findDeadEnd } from './dead-ends.ts'
+import { renderMarkdown } from './markdown/render.ts'
+import { describe, type Metadata, readHead } from './metadata.ts'
+import { readOutline } from './read-outline.ts'
+
+export interface ExtractedPage extends Metadata, DeadEnd {
+  /** The main content. It is empty when there is an `obstacle`. */
+  markdown: string
+}
+
+/** `htmlToMarkdown` with a model of the caller's choice, as cross-validation needs. */
+export function extractPage(html: string, url: string | undefined, model: Model): ExtractedPage {
+  const page = readOutline(html)
+  const head = readHead(page, url)
+  const { outline, blocks } = readBody(page, head)
+  const metadata = describe(outline, head, blocks)
+  const deadEnd = findDeadEnd(page, head, blocks)
+  if (deadEnd.obstacle) return { ...metadata, markdown: '', ...deadEnd }
+  const kept = chooseBlocks(outline, head, blocks, model)
+  return { ...metadata, markdown: renderMarkdown({ outline, base: head.base }, blocks, kept), ...deadEnd }
+}

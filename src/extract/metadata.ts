@@ -1,0 +1,156 @@
+import { decodeHTML } from 'entities/decode'
+import type { Block } from './blocks.ts'
+import { type LinkedData, readLinkedData } from './linked-data.ts'
+import { dropInvisible } from './markdown/escape.ts'
+import { type Node, type Outline, squeeze } from './outline.ts'
+import { ATTRIBUTE } from './tags.ts'
+
+/** A longer title or author is cut to this many characters. */
+export const MAX_FIELD_LENGTH = 300
+
+/** What the head of a page says. */
+export interface Head {
+  title: string
+  /** Each `<meta>` by its lower-case name, property or `http-equiv`. The first of a name counts. */
+  meta: Map<string, string>
+  linked: LinkedData
+  language: string
+  /** The page's own address, as given or else as it states it. */
+  url: string | undefined
+  /** What relative addresses are relative to. */
+  base: string | undefined
+  isPaywalled: boolean
+}
+
+export interface Metadata {
+  title: string
+  author?: string
+  /** The day it was published, as `YYYY-MM-DD`. */
+  date?: string
+  /** A language tag, such as `ko` or `en-GB`. */
+  language?: string
+}
+
+export function readHead(outline: Outline, givenUrl: string | undefined): Head {
+  const meta = new Map<string, string>()
+  let [title, language, canonical, base] = ['', '', '', '']
+  for (const node of outline.metadata) {
+    const read = (key: number) => outline.attribute(node, key)
+    const { name } = node.tag
+    if (name === 'title') title ||= outline.text(node)
+    else if (name === 'html') language ||= read(ATTRIBUTE.lang)
+    else if (name === 'base') base ||= read(ATTRIBUTE.href)
+    else if (name === 'link' && read(ATTRIBUTE.rel) === 'canonical') canonical ||= read(ATTRIBUTE.href)
+    else if (name === 'meta') {
+      const key = read(ATTRIBUTE.property) || read(ATTRIBUTE.name) || read(ATTRIBUTE.itemprop)
+      const lower = (key || read(ATTRIBUTE['http-equiv'])).toLowerCase()
+      if (!meta.get(lower)) meta.set(lower, read(ATTRIBUTE.content))
+    }
+  }
+  const linked = readLinkedData(outline)
+  const url = webAddress(givenUrl) ?? webAddress(canonical) ?? webAddress(meta.get('og:url'))
+  return {
+    title: clean(title),
+    meta,
+    linked,
+    language,
+    url,
+    base: webAddress(base, url) ?? url,
+    isPaywalled:
+      linked.isPaywalled ||
+      /^false$/i.test(meta.get('isaccessibleforfree') ?? '') ||
+      /^(?:locked|metered)$/i.test(meta.get('article:content_tier') ?? ''),
+  }
+}
+
+/** The absolute form of an `http` or `https` address; nothing for any other. */
+export function webAddress(reference: string | undefined, base?: string): string | undefined {
+  const url = reference ? URL.parse(reference, base) : null
+  return url && /^https?:$/.test(url.protocol) ? url.href : undefined
+}
+
+const AUTHOR_NAMES = ['author', 'article:author', 'citation_author', 'dc.creator', 'dable:author', 'parsely-author']
+const DATE_NAMES = [
+  ...['article:published_time', 'datepublished', 'citation_publication_date', 'citation_date', 'date', 'dc.date'],
+  ...['dcterms.created', 'dc.date.issued', 'pubdate', 'publishdate', 'publish_date', 'og:regdate', 'parsely-pub-date'],
+]
+
+export function describe(outline: Outline, head: Head, blocks: Block[]): Metadata {
+  const { meta, linked } = head
+  const author =
+    [linked.author && decodeHTML(linked.author), ...AUTHOR_NAMES.map((name) => meta.get(name))].find(
+      (name) => name?.trim() && !/^https?:/.test(name),
+    ) ?? shownAuthor(outline, blocks)
+  const date =
+    [linked.date, ...DATE_NAMES.map((name) => meta.get(name))].map(isoDate).find(Boolean) ?? shownDate(outline, blocks)
+  const language = [head.language, meta.get('content-language'), meta.get('og:locale'), linked.language]
+    .map((tag) => tag?.trim().replace('_', '-'))
+    .find((tag) => tag && /^[a-z]{2,3}(?:-[a-z\d]{2,8}){0,3}$/i.test(tag))
+  return {
+    title: titleOf(head, blocks),
+    ...(author && { author: clean(author).replace(/^by:? /i, '') }),
+    ...(date && { date }),
+    ...(language && { language }),
+  }
+}
+
+const SEPARATOR = /^\s*[|\-–—:·•»<>/]|[|\-–—:·•»<>/]\s*$/
+
+/** The page's `<title>`, less the site's name where a heading or the page's own data shows which part that is. */
+function titleOf({ title, meta, linked }: Head, blocks: Block[]): string {
+  const headings = blocks.filter((block) => block.level === 1).map((block) => block.text)
+  const stated = [meta.get('og:title'), linked.headline && decodeHTML(linked.headline)]
+  const candidates = [...stated, ...headings.slice(0, 5)].map((text) => clean(text ?? '')).filter(Boolean)
+  if (!title) return candidates[0] ?? clean(blocks.find((block) => block.level > 0)?.text ?? '')
+  const site = clean(meta.get('og:site_name') ?? '')
+  const part = candidates.find((text) => {
+    if (text === site || text.length * 3 < title.length) return false
+    if (title.startsWith(text)) return SEPARATOR.test(title.slice(text.length))
+    return title.endsWith(text) && text.length * 2 > title.length && SEPARATOR.test(title.slice(0, -text.length))
+  })
+  return part ?? (title === site ? (candidates[0] ?? title) : title)
+}
+
+/** The first visible element, outside menus and side bars, that passes the test. */
+function findShown(blocks: Block[], test: (element: Node) => boolean): Node | undefined {
+  for (const block of blocks) {
+    if (block.text.length > 200 || block.kind !== 'text') continue
+    if (block.owner.inChrome && block.owner.tag.name !== 'footer') continue
+    for (const { parent } of block.pieces) if (parent && test(parent)) return parent
+  }
+  return undefined
+}
+
+function shownAuthor(outline: Outline, blocks: Block[]): string | undefined {
+  const isAuthor = (element: Node | undefined) =>
+    element !== undefined &&
+    (outline.attribute(element, ATTRIBUTE.rel) === 'author' ||
+      outline.attribute(element, ATTRIBUTE.itemprop) === 'author')
+  const element = findShown(
+    blocks,
+    (node) => node.size < 80 && node.end === node.index + 2 && (isAuthor(node) || isAuthor(node.parent)),
+  )
+  return element && outline.textInside(element).trim()
+}
+
+function shownDate(outline: Outline, blocks: Block[]): string | undefined {
+  const time = findShown(blocks, (node) => node.tag.name === 'time' && outline.has(node, ATTRIBUTE.datetime))
+  return time && isoDate(outline.attribute(time, ATTRIBUTE.datetime))
+}
+
+/** The day as the page states it, in whatever time zone that is, as `YYYY-MM-DD`. */
+function isoDate(text: string | undefined): string | undefined {
+  if (!text || text.length > 60) return undefined
+  const numeric = /^\s*((?:19|20)\d\d)(?:\D{1,2}(\d\d?)\D{1,2}(\d\d?)|(\d\d)(\d\d))/.exec(text)
+  const named = /([a-z]{3})[a-z]*\.? (\d\d?),? (\d{4})|(\d\d?) ([a-z]{3})[a-z]*\.?,? (\d{4})/i.exec(text)
+  const monthName = (named?.[1] ?? named?.[5] ?? '?').toLowerCase()
+  const year = numeric?.[1] ?? named?.[3] ?? named?.[6]
+  const month = numeric ? Number(numeric[2] ?? numeric[4]) : MONTHS.indexOf(monthName) + 1
+  const day = Number(numeric ? (numeric[3] ?? numeric[5]) : (named?.[2] ?? named?.[4]))
+  if (!year || !(month >= 1 && month <= 12 && day >= 1 && day <= 31)) return undefined
+  return `${year}-${String(month).padStart(2, '0')}-${String(day).padStart(2, '0')}`
+}
+
+const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec']
+
+const clean = (text: string): string => squeeze(dropInvisible(text)).slice(0, MAX_FIELD_LENGTH).toWellFormed()
