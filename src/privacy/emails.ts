@@ -19,7 +19,7 @@ const ADDRESS = new RegExp(
     String.raw`${NAME}(?<=[\d._][a-z]{0,30}) at ${PROVIDER}\.${COMMON_END}\b`,
     String.raw`${NAME}@${PROVIDER}(?:[, ]com|닷컴|\b)`,
     String.raw`(?<![가-힣])[가-힣]{1,12}@(?:${LABEL}\.){1,8}[a-z]{2,24}(?![a-z])`,
-    String.raw`${NAME}@[가-힣]{1,20}\.(?:한국|com|net|kr|co\.kr)`,
+    String.raw`(?:${NAME}|(?<![가-힣])[가-힣]{1,12})@[가-힣]{1,20}\.(?:한국|com|net|kr|co\.kr)`,
   ].join('|'),
   'gi',
 )

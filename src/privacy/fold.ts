@@ -1,5 +1,5 @@
 const UNUSUAL = /[^\0-~가-힣]/
-const PIECE = /([\0-~가-힣]+)|[\u1100-\u11ff]{1,3}|[\s\S]/gu
+const PIECE = /([\0-~가-힣]+)|[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?|[\s\S]/gu
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/u
 const DASH = /[\p{Pd}−ㅡー]/u
 

@@ -1,8 +1,9 @@
 import { findEmails } from './emails.ts'
 import type { Finding } from './finding.ts'
 import { fold } from './fold.ts'
+import { findKeys } from './keys.ts'
+import { findNamedSecrets } from './named-secrets.ts'
 import { findNumbers } from './numbers.ts'
-import { findSecrets } from './secrets.ts'
 
 export type { Finding }
 
@@ -17,6 +18,8 @@ export interface Masked {
   /** In order and never overlapping, with offsets into the text that was given. */
   found: Finding[]
 }
+
+const FINDERS = [findNamedSecrets, findKeys, findEmails, findNumbers]
 
 function findByPatterns(text: string, patterns: Record<string, RegExp> = {}): Finding[] {
   return Object.entries(patterns).flatMap(([kind, { source, flags }]) =>
@@ -47,7 +50,7 @@ function merge(findings: Finding[]): Finding[] {
  */
 export function maskPersonalData(text: string, { patterns }: MaskOptions = {}): Masked {
   const { text: plain, startOf, endOf } = fold(text)
-  const inPlain = findByPatterns(plain, patterns).concat(findSecrets(plain), findEmails(plain), findNumbers(plain))
+  const inPlain = findByPatterns(plain, patterns).concat(...FINDERS.map((find) => find(plain)))
   const findings = inPlain.map(({ kind, start, end }) => ({ kind, start: startOf(start), end: endOf(end) }))
   // An operator's pattern may name a character that folding changes.
   const found = merge(plain === text ? findings : findings.concat(findByPatterns(text, patterns)))

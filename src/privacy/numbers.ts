@@ -13,12 +13,12 @@ const RUN = anyOf(
   'gi',
   // Digits inside a UUID, a hash or a DOI are passed over.
   /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b[\da-f]{24,}\b|\b10\.\d{4,5}\/\S+/,
-  /((?:\(?\+ ?|\()?\d+(?:(?:\)[-. ]?\(?|[-. ]?\(| - |- | -|\. |[-./_]|[ \t]{1,2})\d+)*)/,
+  /((?:\(?\+ ?|\()?\d+(?:(?:\)[-. ]?\(?|[-. ]?\(| - |- | -|\. |[-./_~·]|[ \t]{1,2})\d+)*)/,
 )
 /** Numbers may stand side by side, so a run is tried from each space or slash. */
 const CHUNK = /[^\s/]+/g
 const EXTENSION = /^ ?(?:x|ext\.? ?|내선 ?)\d{1,6}/i
-const LABEL_BEFORE = /(?:^|[^a-z\d])(?:tel|phone|hp|ph|fax|no|card|acct|account|rrn|ssn)$/i
+const LABEL_BEFORE = /(?:^|[^a-z\d])(?:tel|phone|mobile|cell|call|hp|ph|fax|no|card|acct|account|rrn|ssn)$/i
 const AMOUNT_BEFORE = /(?:[$€£¥₩]|\b(?:usd|krw|eur)) ?$|(?:^|\s)-$|\d,$/i
 const AMOUNT_AFTER =
   /^(?:,\d{3}|%| ?(?:원(?![가-힣]{2})|만 ?원|달러|(?:won|dollars?|usd|krw|eur|bytes?|ms)\b)|[명개건년])/i
@@ -46,6 +46,7 @@ function evidentAt(text: string, span: Span): string | undefined {
   const number = text.slice(span.start, span.end)
   const digits = digitsOf(number)
   if (digits.length < FEWEST_DIGITS) return undefined
+  if (/isbn\S{0,4} ?$/i.test(text.slice(Math.max(0, span.start - 9), span.start))) return undefined
   return number === digits && isInName(text, span) ? undefined : evidentKind(number, digits)
 }
 

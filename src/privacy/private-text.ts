@@ -10,9 +10,9 @@ export interface KnownTexts {
   publicTexts: readonly string[]
 }
 
-export const SHORTEST_IDENTIFIER = 4
-export const SHORTEST_LONG_NUMBER = 5
-export const RUNNING_WORDS = 4
+const SHORTEST_IDENTIFIER = 4
+const SHORTEST_LONG_NUMBER = 5
+const RUNNING_WORDS = 4
 
 const TOKEN = /[a-z\d]+(?:[-_.@/:][a-z\d]+)*/gi
 const IDENTIFIER_SIGN = /[a-z][-./:]?\d|\d[-./:]?[a-z]|[_@]|[a-z]{2}\.[a-z]{2}/i
