@@ -1,4 +1,4 @@
-import type { ForeignPart, Opaque, Part, ServerCallPart, ServerResultPart } from './message.ts'
+import type { Extras, ForeignPart, Opaque, Part, ServerCallPart, ServerResultPart } from './message.ts'
 import type { Citation, Source } from './source.ts'
 
 /** Ends a claim, which is the text since the last `cite`. A sentence that cites nothing ends with no citations. */
@@ -26,6 +26,8 @@ export interface CallReport {
  */
 export type TurnEvent =
   | { type: 'text'; text: string }
+  /** What the text from here on carries in the upstream's own format, such as Responses' `phase`. */
+  | { type: 'text_start'; extras: Extras }
   | CiteEvent
   | { type: 'reasoning'; text: string }
   | { type: 'reasoning_end'; opaque?: Opaque }
@@ -34,7 +36,8 @@ export type TurnEvent =
   | { type: 'call_end'; opaque?: Opaque }
   | { type: 'server_call'; call: ServerCallPart }
   | { type: 'server_result'; call: ServerCallPart; result: ServerResultPart; report?: CallReport }
-  | { type: 'foreign'; part: ForeignPart }
+  /** `forClient` marks a call that the client must answer. */
+  | { type: 'foreign'; part: ForeignPart; forClient?: boolean }
   | { type: 'round_end'; usage: Usage; milliseconds: number }
 
 export interface EventSink {

@@ -42,6 +42,7 @@ export interface SearchDeclaration {
   domains?: DomainRule
   location?: UserLocation
   contextSize?: ContextSize
+  recency?: 'day' | 'week' | 'month' | 'year'
   /** The name and description that the client gave the tool, where it declared it as a function. */
   name?: string
   description?: string

@@ -42,6 +42,8 @@ export interface Upstream {
   /** The config's `extra_body`, which `post` lays under each body. */
   readonly defaults?: JsonObject | undefined
   readonly quirks: ReadonlySet<Quirk>
+  /** Whether it knows every kind of tool in the Responses format, and not only functions. */
+  readonly takesAnyTool?: boolean | undefined
   /** Whether an opaque value may be sent here. */
   accepts(opaque: Opaque | undefined): opaque is Opaque
   /** Resolves on a 2xx. Any other status fails with the upstream's status and words, and its reply as the `cause`. */
@@ -57,6 +59,8 @@ export interface Passing {
   modelName: string
   channel: ReplyChannel
   signal: AbortSignal
+  /** For a format that keeps its replies. It hears the whole reply before the client does, and gives the one to show. */
+  onReply?(reply: JsonObject): Promise<JsonObject>
 }
 
 /** A wire format in which we are the client. */

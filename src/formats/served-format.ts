@@ -6,6 +6,7 @@ import type { Format } from '../conversation/message.ts'
 import type { TurnRequest } from '../conversation/request.ts'
 import type { ServerTools } from '../conversation/tool.ts'
 import type { Keeper } from '../store/keeper.ts'
+import type { Passing } from './called-format.ts'
 
 /** The way back to a client: one JSON body, or server-sent events. */
 export interface ReplyChannel {
@@ -47,7 +48,12 @@ export interface ServedRequest {
   readonly passable: boolean
   /** Headers that go on to an upstream of the same format. */
   readonly headers?: Record<string, string>
-  read(): Promise<TurnRequest>
+  /** For a format with stored state: the request as it may pass once that is looked up, if it still may. */
+  passing?(asItCame: Passing): Promise<Passing | undefined>
+  /** `takesAnyTool` says that the model can be given the hosted tools that we cannot run. */
+  read(takesAnyTool?: boolean): Promise<TurnRequest>
+  /** Whether the client knows this failure only as an event, so that a stream must be begun for it. */
+  failsInStream?(error: DoornoteError): boolean
   writer(channel: ReplyChannel): ReplyWriter
 }
 

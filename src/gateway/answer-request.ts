@@ -45,13 +45,16 @@ export async function answerRequest(core: Core, format: ServedFormat, exchange: 
   try {
     if (served.passable && plan.asDeclared && !options.trace && plan.route.passes(approach)) {
       const text = doornote === undefined ? exchange.text : undefined
-      const passing = { body, text, headers: served.headers, modelName: model, channel, signal }
-      const usage = await chargingHosted(plan, caller, () => plan.route.pass(passing, approach, () => channel.begun))
-      caller.recordTokens(usage.inputTokens, usage.outputTokens)
-      return usage
+      const asItCame = { body, text, headers: served.headers, modelName: model, channel, signal }
+      const passing = served.passing ? await served.passing(asItCame) : asItCame
+      if (passing) {
+        const usage = await chargingHosted(plan, caller, () => plan.route.pass(passing, approach, () => channel.begun))
+        caller.recordTokens(usage.inputTokens, usage.outputTokens)
+        return usage
+      }
     }
 
-    const request = await served.read()
+    const request = await served.read(plan.route.takesAnyTool(approach))
     if (options.fresh) request.fresh = true
     const replying = served.writer(channel)
     writer = replying
@@ -74,7 +77,9 @@ export async function answerRequest(core: Core, format: ServedFormat, exchange: 
     await replying.finish(result)
     return result.usage
   } catch (error) {
-    if (channel.begun && !signal.aborted) (writer ?? served.writer(channel)).fail(asDoornoteError(error))
+    const failure = asDoornoteError(error)
+    const inStream = channel.begun || served.failsInStream?.(failure)
+    if (inStream && !signal.aborted) (writer ?? served.writer(channel)).fail(failure)
     throw error
   } finally {
     clearInterval(keepAlive)

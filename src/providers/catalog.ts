@@ -23,6 +23,8 @@ export interface Provider {
   contextProbe?: { path: string; keys: string[] }
   /** A response schema there leaves the model free to call tools. */
   callsToolsUnderSchema?: boolean
+  /** It knows every kind of tool in the Responses format. Compatible servers know only functions. */
+  takesAnyTool?: boolean
   quirks?: Quirk[]
 }
 
@@ -81,6 +83,7 @@ export const COMPATIBLE_SERVER = local('OPENAI', { hostedApi: 'responses', quirk
 export const PROVIDERS: Readonly<Record<string, Provider>> = {
   openai: hosted('https://api.openai.com/v1', 'OPENAI', {
     speaks: ['responses'],
+    takesAnyTool: true,
     hostedApi: 'responses',
     largeContext: true,
     callsToolsUnderSchema: true,
@@ -91,6 +94,7 @@ export const PROVIDERS: Readonly<Record<string, Provider>> = {
     baseUrlVariables: ['AZURE_OPENAI_ENDPOINT', 'AZURE_API_BASE'],
     keyVariables: ['AZURE_OPENAI_API_KEY', 'AZURE_API_KEY'],
     keyHeader: 'api-key',
+    takesAnyTool: true,
     largeContext: true,
     callsToolsUnderSchema: true,
     quirks: ['max_completion_tokens'],

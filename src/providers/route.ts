@@ -30,6 +30,12 @@ export class Route {
     return this.targets.every(speaks) && this.#standBys(approach, false).every(speaks)
   }
 
+  /** Whether a request may keep the tools that only its own format can express. */
+  takesAnyTool(approach: Approach): boolean {
+    const targets = [...this.targets, ...this.#fallbacks()]
+    return targets.every(({ deployment }) => deployment.provider.takesAnyTool) && this.passes(approach)
+  }
+
   pass(passing: Passing, approach: Approach & { front: Format }, hasBegun: () => boolean): Promise<Usage> {
     return withRetries({
       targets: [...this.#own(approach), ...this.#standBys(approach, false)],

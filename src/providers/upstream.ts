@@ -67,6 +67,7 @@ export function createUpstream(deployment: Deployment, format: Format, http: Htt
     issuer,
     defaults: settings.extra_body,
     quirks: new Set(provider.quirks),
+    takesAnyTool: provider.takesAnyTool,
     accepts: (opaque): opaque is Opaque => opaque !== undefined && issuers.includes(opaque.issuer),
     async post({ path, body, text, headers: more, signal }) {
       const url = urls.get(path) ?? urlOf(baseUrl, path)

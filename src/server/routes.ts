@@ -1,12 +1,14 @@
 import type { FastifyInstance } from 'fastify'
 import { serveChat } from '../formats/chat-completions/serve/serve-chat.ts'
 import { routeFormat } from './format-route.ts'
+import { routeResponses } from './responses-routes.ts'
 import { routeStatus } from './status-routes.ts'
 import { routeTools } from './tool-routes.ts'
 import type { Serving } from './visit.ts'
 
 export function addRoutes(app: FastifyInstance, serving: Serving): void {
   routeFormat(app, serving, '/chat/completions', serveChat)
+  routeResponses(app, serving)
   routeTools(app, serving)
   routeStatus(app, serving)
 }

@@ -10,7 +10,7 @@ export const TOKENS_BY_CONTEXT_SIZE = { low: 600, medium: 1500, high: 4000 }
 
 export function webSearch(declared: SearchDeclaration, context: ToolContext): ServerTool {
   const { services, caller, request, book, question, today } = context
-  const { domains, location, maxUses, contextSize = 'medium' } = declared
+  const { domains, location, recency, maxUses, contextSize = 'medium' } = declared
   return {
     definition: searchDefinition(today, declared),
     wantedTokens: TOKENS_BY_CONTEXT_SIZE[contextSize],
@@ -20,7 +20,8 @@ export function webSearch(declared: SearchDeclaration, context: ToolContext): Se
       refusePrivateText(asked, context)
       const count = Math.min(numberArgument(input, 'top_n', 1) ?? DEFAULT_RESULTS, MAX_RESULTS)
       const { fresh, store } = request
-      const reply = await services.searcher.search(asked, { caller, count, domains, location, fresh, store, signal })
+      const options = { caller, count, domains, location, recency, fresh, store, signal }
+      const reply = await services.searcher.search(asked, options)
       const { query, engine, cached, masked } = reply
       const findings = await readTopPages(reply, domains, context, signal)
       const notices = [

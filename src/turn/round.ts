@@ -30,6 +30,7 @@ export class Round implements EventSink {
   readonly #rules: RoundRules
   #held: boolean
   #text: TextPart | undefined
+  #textExtras: TextPart['extras']
   #reasoning: ReasoningPart | undefined
   #call: { part: ToolCallPart; tool: ServerToolName | undefined; isClients: boolean } | undefined
   #citer: ReturnType<typeof createCiter> | undefined
@@ -81,7 +82,7 @@ export class Round implements EventSink {
 
   #addText(text: string) {
     if (!this.#text) {
-      this.#text = { type: 'text', text: '' }
+      this.#text = { type: 'text', text: '', ...(this.#textExtras && { extras: this.#textExtras }) }
       this.parts.push(this.#text)
     }
     this.#text.text += text
@@ -138,7 +139,9 @@ export class Round implements EventSink {
       if (event.citations.length > 0) this.#text.citations = event.citations
     }
     this.#endText()
-    if (event.type === 'server_call') this.parts.push(event.call)
+    if (event.type === 'foreign' && event.forClient) this.hasClientCall = true
+    if (event.type === 'text_start') this.#textExtras = event.extras
+    else if (event.type === 'server_call') this.parts.push(event.call)
     else if (event.type === 'server_result') this.parts.push(event.result)
     else if (event.type === 'foreign') this.parts.push(event.part)
     else if (event.type === 'reasoning' || event.type === 'reasoning_end') {

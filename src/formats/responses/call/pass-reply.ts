@@ -1,0 +1,58 @@
+import { asDoornoteError } from '../../../conversation/error.ts'
+import type { Usage } from '../../../conversation/event.ts'
+import { isObject, type JsonObject } from '../../../conversation/json.ts'
+import type { HttpReply } from '../../../platform/http-client.ts'
+import type { Passing } from '../../called-format.ts'
+import { isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
+import { broken } from '../../upstream-faults.ts'
+import { failedState } from '../failure.ts'
+import { frame } from '../wire.ts'
+import { failureIn, LAST_EVENTS, readUsage } from './read-outcome.ts'
+
+const frameOf = (event: JsonObject) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`
+
+export async function passReply(reply: HttpReply, passing: Passing): Promise<Usage> {
+  const { body, modelName: model, channel, signal, onReply = async (response) => response } = passing
+  if (isEventStream(reply) !== Boolean(body.stream)) {
+    await reply.each(() => undefined)
+    throw broken(body.stream ? 'is not a stream, though one was asked for' : 'is a stream, though none was asked for')
+  }
+  if (!body.stream) {
+    const whole = await readJson(reply, signal)
+    if (!Array.isArray(whole.output)) throw whole.error ? failureIn(whole) : broken('has no output')
+    channel.json(JSON.stringify(await onReply({ ...whole, model })))
+    return readUsage(whole)
+  }
+
+  let response: JsonObject = {}
+  let last: JsonObject | undefined
+  let failure: JsonObject | undefined
+  let sequence = 0
+  function onEvent(data: string, name: string | undefined) {
+    if (last || data === '[DONE]') return
+    // Nearly all events are deltas, and they go on unparsed.
+    if (name?.endsWith('.delta') && !data.includes('\n')) channel.write(`event: ${name}\ndata: ${data}\n\n`)
+    else {
+      const event = parseEvent(data)
+      if (isObject(event.response)) response = Object.assign(event.response, { model })
+      if (event.type === 'error' || event.error) failure = event
+      if (failure && sequence === 0) throw failureIn(failure)
+      if (LAST_EVENTS.has(String(event.type))) last = event
+      else channel.write(frameOf(event))
+    }
+    if (!last) sequence++
+  }
+
+  try {
+    await readEvents(reply, { onEvent, drained: () => channel.drained() }, signal)
+    if (!last) throw failure ? failureIn(failure) : broken('ended before the answer was finished')
+    channel.write(frameOf({ ...last, response: await onReply(response) }))
+    return readUsage(response)
+  } catch (error) {
+    if (sequence > 0 && !signal.aborted) {
+      const failed = { ...response, ...failedState(asDoornoteError(error)) }
+      channel.write(frame('response.failed', sequence, `"response":${JSON.stringify(failed)}`))
+    }
+    throw error
+  }
+}

@@ -1,0 +1,38 @@
+import { DoornoteError } from '../../../conversation/error.ts'
+import type { JsonObject } from '../../../conversation/json.ts'
+import type { Keeper } from '../../../store/keeper.ts'
+import { parseRequest } from '../../parse-request.ts'
+import { type Item, ItemsQuery, typeOf } from '../wire.ts'
+import { namedInputOf, outputOf, ResponseRecords } from './response-records.ts'
+
+export async function getResponse(keeper: Keeper, id: string): Promise<JsonObject> {
+  return (await new ResponseRecords(keeper).get(id)).response
+}
+
+export async function deleteResponse(keeper: Keeper, id: string): Promise<JsonObject> {
+  await new ResponseRecords(keeper).delete(id)
+  return { id, object: 'response', deleted: true }
+}
+
+/** One page of all that the model was given for a response, the earlier responses of its chain included. */
+export async function listInputItems(keeper: Keeper, id: string, query: unknown): Promise<JsonObject> {
+  const { after, limit, order } = parseRequest(ItemsQuery, query)
+  const records = new ResponseRecords(keeper)
+  const chain = (await records.chain(id)) ?? [await records.get(id)]
+  const items = chain.flatMap((record) => [...namedInputOf(record), ...(record.id === id ? [] : outputOf(record))])
+  if (order === 'desc') items.reverse()
+  const start = after === undefined ? 0 : items.findLastIndex((item) => item.id === after) + 1
+  if (after !== undefined && start === 0) {
+    throw new DoornoteError('not_found', `Item with id '${after.slice(0, 100)}' not found.`, { param: 'after' })
+  }
+  const data = items.slice(start, start + limit).map(inFull)
+  const [first_id = null, last_id = null] = [data[0]?.id, data.at(-1)?.id]
+  return { object: 'list', data, first_id, last_id, has_more: start + limit < items.length }
+}
+
+function inFull(item: Item): Item {
+  if (typeOf(item) !== 'message') return item
+  const { role, content: text } = item
+  const part = role === 'assistant' ? { type: 'output_text', text, annotations: [] } : { type: 'input_text', text }
+  return { status: 'completed', ...item, type: 'message', content: typeof text === 'string' ? [part] : text }
+}

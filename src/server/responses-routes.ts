@@ -1,0 +1,28 @@
+import type { FastifyInstance, FastifyRequest } from 'fastify'
+import { DoornoteError } from '../conversation/error.ts'
+import { serveResponses } from '../formats/responses/serve/serve-responses.ts'
+import { deleteResponse, getResponse, listInputItems } from '../formats/responses/serve/stored-responses.ts'
+import { routeFormat, withAndWithoutV1 } from './format-route.ts'
+import type { Serving } from './visit.ts'
+
+type ById = { Params: { id: string }; Querystring: { stream?: string } }
+
+export function routeResponses(app: FastifyInstance, serving: Serving): void {
+  const keeperOf = ({ visit }: FastifyRequest) => serving.keeperOf(visit.caller, true)
+  routeFormat(app, serving, '/responses', serveResponses)
+
+  for (const url of withAndWithoutV1('/responses')) {
+    // Codex tries a WebSocket first, and falls back to POST on this status only.
+    app.get(url, () => {
+      throw new DoornoteError('invalid_request', 'WebSockets are not served. Use POST /v1/responses.', { status: 426 })
+    })
+    app.get<ById>(`${url}/:id`, async (request) => {
+      if (request.query.stream !== 'true') return getResponse(keeperOf(request), request.params.id)
+      throw new DoornoteError('invalid_request', 'A stored response cannot be streamed.', { param: 'stream' })
+    })
+    app.delete<ById>(`${url}/:id`, (request) => deleteResponse(keeperOf(request), request.params.id))
+    app.get<ById>(`${url}/:id/input_items`, (request) =>
+      listInputItems(keeperOf(request), request.params.id, request.query),
+    )
+  }
+}
