@@ -2,6 +2,7 @@ import type { FastifyInstance, FastifyRequest } from 'fastify'
 import { DoornoteError } from '../conversation/error.ts'
 import { serveResponses } from '../formats/responses/serve/serve-responses.ts'
 import { deleteResponse, getResponse, listInputItems } from '../formats/responses/serve/stored-responses.ts'
+import { createCodexSearch } from '../gateway/codex-search/codex-search.ts'
 import { routeFormat, withAndWithoutV1 } from './format-route.ts'
 import type { Serving } from './visit.ts'
 
@@ -24,5 +25,16 @@ export function routeResponses(app: FastifyInstance, serving: Serving): void {
     app.get<ById>(`${url}/:id/input_items`, (request) =>
       listInputItems(keeperOf(request), request.params.id, request.query),
     )
+  }
+
+  const codexSearch = createCodexSearch(serving.core)
+  for (const url of withAndWithoutV1('/alpha/search')) {
+    app.post(url, async (request) => {
+      const { body, visit } = request
+      const { caller, signal } = visit
+      const { output, usage } = await codexSearch({ body, caller, keeper: keeperOf(request), signal })
+      visit.usage = usage
+      return { output }
+    })
   }
 }

@@ -179,7 +179,7 @@ interface Failure {
 
 const asFailure = (failure: unknown): Failure => ({ failure })
 
-function questionOf(messages: readonly Message[]): string {
+export function questionOf(messages: readonly Message[]): string {
   const asked = messages.findLast(({ role, parts }) => role === 'user' && parts.some((part) => part.type === 'text'))
   return textOf(asked?.parts ?? [])
     .slice(-MAX_QUESTION_LENGTH)

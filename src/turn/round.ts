@@ -134,9 +134,10 @@ export class Round implements EventSink {
   }
 
   #record(event: TurnEvent) {
-    if (event.type === 'cite' && this.#text) {
-      this.#text.text += event.marker
-      if (event.citations.length > 0) this.#text.citations = event.citations
+    const claim = this.parts.at(-1)
+    if (event.type === 'cite' && claim?.type === 'text') {
+      claim.text += event.marker
+      if (event.citations.length > 0) claim.citations = [...(claim.citations ?? []), ...event.citations]
     }
     this.#endText()
     if (event.type === 'foreign' && event.forClient) this.hasClientCall = true

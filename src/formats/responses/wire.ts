@@ -14,7 +14,7 @@ export type Item = JsonObject
 /** Both a message and a reference may leave their `type` out. */
 export function typeOf(item: Item): string {
   if (typeof item.type === 'string') return item.type
-  return item.role === undefined && item.id !== undefined ? 'item_reference' : 'message'
+  return item.content == null && item.id != null ? 'item_reference' : 'message'
 }
 
 /** Any version of the hosted search, one with a date that we do not know included. */

@@ -4,7 +4,7 @@ import { stringIn } from '../wire.ts'
 
 /** How much text may wait behind what looks like a link, for the annotation that would make it a citation. */
 export const MAX_HELD_LENGTH = 2000
-/** How much may follow a whole link before it is taken for plain text. */
+/** The same for a link that is not in brackets, which is seldom a citation. */
 const MAX_TRAILING_LENGTH = 80
 
 const WHOLE_LINK = /^\(?\[[^\]\n]*\]\((?:[^()\s]|\([^()\s]*\))*\)\)?/
@@ -35,7 +35,7 @@ export class CitedText {
   write(text: string): void {
     this.#held += text
     this.#citeWhatIsHere(false)
-    this.#show(this.#plainLength())
+    this.#show(this.#plainLength(text.length))
   }
 
   annotate({ type, url, title, start_index: start, end_index: end }: JsonObject): void {
@@ -77,14 +77,16 @@ export class CitedText {
     return index
   }
 
-  /** How much of `#held` cannot be a link, or the space before one. */
-  #plainLength(): number {
+  /** How much of `#held` cannot be a link, or the space before one. The annotations of what has just come may follow. */
+  #plainLength(justCome: number): number {
     const held = this.#held
     for (const { index } of held.matchAll(/[([]/g)) {
-      if (held.length - index > MAX_HELD_LENGTH) continue
-      const rest = held.slice(index)
+      const rest = held.slice(index, index + MAX_HELD_LENGTH)
       const link = WHOLE_LINK.exec(rest)?.[0]
-      const waits = link ? rest.length - link.length < MAX_TRAILING_LENGTH : LINK_SO_FAR.test(rest)
+      const trailing = held.length - justCome - index - (link?.length ?? 0)
+      const waits = link
+        ? trailing < (link.startsWith('(') ? MAX_HELD_LENGTH : MAX_TRAILING_LENGTH)
+        : rest.length < MAX_HELD_LENGTH && LINK_SO_FAR.test(rest)
       if (waits) return held[index - 1] === ' ' ? index - 1 : index
     }
     return /[ \ud800-\udbff]/.test(held.slice(-1)) ? held.length - 1 : held.length

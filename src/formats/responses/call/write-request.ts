@@ -36,7 +36,7 @@ export function writeRequest(request: ModelRequest, origins: ReadonlyMap<string,
     first?.role === 'system' && !first.extras?.[FORMAT] && first.parts.every((part) => part.type === 'text')
   const asked = Array.isArray(extras?.include) ? extras.include : []
   // Sources come as bare URLs. Only results have titles.
-  const listed = request.hosted?.search?.listsResults ? [SEARCH_RESULTS] : []
+  const listed = request.hosted?.search?.listsResults && !extras ? [SEARCH_RESULTS] : []
   const include = [
     ...asked.filter((value) => (hosted && !isVllm(upstream)) || !String(value).startsWith('web_search_call')),
     ENCRYPTED_REASONING,

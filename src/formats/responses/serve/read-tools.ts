@@ -51,8 +51,9 @@ export function readServerTools(wire: ResponsesRequest, declared: readonly Decla
     declared.find(({ tool }) => isSearchType(tool.type)) ?? declared.find(({ tool }) => declaresSearch(tool))
   if (!found || allowedBy(wire)?.some(declaresSearch) === false) return { maxCalls }
   const { tool, at } = found
+  const listsResults = wire.include?.some((value) => value.startsWith('web_search_call.'))
   const search = isSearchType(tool.type)
-    ? { ...parseRequest(SearchOptions, tool, at), extras: { [FORMAT]: tool } }
+    ? { ...parseRequest(SearchOptions, tool, at), listsResults, extras: { [FORMAT]: tool } }
     : { name: LITELLM_SEARCH, description: stringIn(tool.description) }
   return { search, fetch: { domains: 'domains' in search ? search.domains : undefined }, maxCalls }
 }

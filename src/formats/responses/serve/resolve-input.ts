@@ -27,7 +27,8 @@ const SELF_CONTAINED = new Set(['message', 'function_call', 'custom_tool_call'])
 
 /** Whether an upstream would look the item up by its id, in a store that all our callers share. */
 export function pointsUpstream(item: Item): boolean {
-  const named = typeof item.id === 'string' && !isOurs(item.id) && !item.encrypted_content
+  const isWhole = item.encrypted_content && (item.type === 'reasoning' || item.type === 'compaction')
+  const named = typeof item.id === 'string' && !isOurs(item.id) && !isWhole
   return named && !SELF_CONTAINED.has(typeOf(item)) && isModels(item)
 }
 
