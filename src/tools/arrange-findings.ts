@@ -25,7 +25,7 @@ export function arrangeFindings(
   let left = maxTokens
   const kept: Finding[] = []
   for (const finding of findings) {
-    const header = estimateTokens(renderHeader({ ...finding, number: 10 })) + 2
+    const header = estimateTokens(renderHeader({ ...finding, number: 10 }) + (finding.context ?? '')) + 2
     if (kept.length > 0 && left - header < MIN_SNIPPET_TOKENS * (kept.length + 1)) break
     left -= header
     kept.push(finding)
@@ -37,7 +37,7 @@ export function arrangeFindings(
     const { snippet = '', text } = finding
     const shown = book.seen(finding.url).includes(snippet) ? '' : bestOf(snippet, query, share)
     left -= estimateTokens(shown) + 1
-    const passages: Passage[] = shown ? [{ text: shown }] : []
+    const passages: Passage[] = shown ? [passageOf(shown, finding.context)] : []
     // What did not fit of a long snippet competes with the pages.
     return { finding, passages, rest: text ?? (shown.length < snippet.length ? snippet : '') }
   })
@@ -47,14 +47,16 @@ export function arrangeFindings(
     const texts = chosen.map(({ finding, rest }) => ({ title: finding.title, text: rest }))
     const best = selectPassages(query, texts, { maxTokens: left, question, seen })
     for (const { source, text, context } of best.sort((a, b) => a.start - b.start)) {
-      chosen[source]?.passages.push(context ? { text, context } : { text })
+      chosen[source]?.passages.push(passageOf(text, kept[source]?.context ?? context))
     }
   }
 
-  return chosen.map(({ finding: { snippet, text, ...source }, passages }) =>
+  return chosen.map(({ finding: { snippet, text, context: _, ...source }, passages }) =>
     book.add({ ...source, number: 0, passages }, text ?? snippet),
   )
 }
+
+const passageOf = (text: string, context: string | undefined): Passage => (context ? { text, context } : { text })
 
 function bestOf(snippet: string, query: string, maxTokens: number): string {
   if (estimateTokens(snippet) <= maxTokens) return snippet

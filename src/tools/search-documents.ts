@@ -4,7 +4,8 @@ import type { Finding, ServerTool, ToolContext } from './server-tool.ts'
 import { requiredText } from './tool-input.ts'
 import { TOKENS_BY_CONTEXT_SIZE } from './web-search.ts'
 
-const RESULTS = 8
+export const DOCUMENT_RESULTS = 8
+export const NO_DOCUMENTS = 'No document matched. Try other words.'
 
 export function searchDocuments(collections: readonly string[], context: ToolContext): ServerTool {
   const { services, request, book, question } = context
@@ -13,18 +14,24 @@ export function searchDocuments(collections: readonly string[], context: ToolCon
     wantedTokens: TOKENS_BY_CONTEXT_SIZE[request.serverTools.search?.contextSize ?? 'medium'],
     async gather(input, signal) {
       const query = requiredText(input, 'query')
-      const results = await (await services.collections()).search(query, { collections, count: RESULTS, signal })
+      const results = await (await services.collections()).search(query, {
+        collections,
+        count: DOCUMENT_RESULTS,
+        signal,
+      })
       const retrievedAt = new Date().toISOString()
       const findings = new Map<string, Finding>()
-      for (const { url, title, snippet } of results) {
-        const earlier = findings.get(url)
+      for (const { url, title, snippet, context: header } of results) {
+        // Rows are kept apart by their table, so that none is read under another's header.
+        const place = `${url}\n${header ?? ''}`
+        const earlier = findings.get(place)
         if (earlier) earlier.text = `${earlier.text ?? ''}\n\n${snippet}`
-        else findings.set(url, { url, title, snippet, retrievedAt, private: true })
+        else findings.set(place, { url, title, snippet, context: header, retrievedAt, private: true })
       }
       return {
         present: (maxTokens) => ({
           sources: arrangeFindings([...findings.values()], { query, question, maxTokens, book }),
-          notice: results.length === 0 ? 'No document matched. Try other words.' : undefined,
+          notice: results.length === 0 ? NO_DOCUMENTS : undefined,
         }),
       }
     },

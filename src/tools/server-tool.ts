@@ -38,6 +38,8 @@ export interface ToolContext {
 export interface Finding extends Omit<Source, 'number' | 'passages'> {
   /** Is shown while the budget allows. */
   snippet?: string
+  /** The table header that its passages need to be understood. */
+  context?: string | undefined
   /** Competes for the rest of the budget. */
   text?: string
 }
