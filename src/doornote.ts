@@ -22,14 +22,14 @@ export interface Wiring {
   onUse?: (caller: string, use: Use) => void
 }
 
+export const storeFileOf = (config: LoadedConfig['config']) => join(config.data_dir, 'doornote.db')
+
 /** Wires the parts together. What only some users need is loaded when it is first asked for. */
 export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Core> {
   const { config } = loaded
   const { env, now = () => new Date(), engines = config.engines } = wiring
-  const dataDir = config.data_dir ?? ''
-  const store = await openStore(
-    config.store ?? (wiring.defaultStore === 'file' ? join(dataDir, 'doornote.db') : 'memory'),
-  )
+  const dataDir = config.data_dir
+  const store = await openStore(config.store ?? (wiring.defaultStore === 'file' ? storeFileOf(config) : 'memory'))
   const cache = createCache(store)
   const http = createHttpClient(env)
   const domains = { allowed: config.allowed_domains, blocked: config.blocked_domains }

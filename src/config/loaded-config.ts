@@ -1,7 +1,7 @@
 import type { Config } from './schema.ts'
 
 export interface LoadedConfig {
-  config: Config
+  config: Config & { data_dir: string }
   /** With no file, any `provider/name` is served. With one, only what it lists. */
   servesAnyModel: boolean
   /** The models that were left out, each with the reason. Asking for one gives that reason. */

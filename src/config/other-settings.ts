@@ -1,4 +1,5 @@
 import { applySchema } from './apply-schema.ts'
+import type { LoadedConfig } from './loaded-config.ts'
 import { isAddress, resolvePath, resolveStore } from './paths.ts'
 import { type Config, ConfigSchema } from './schema.ts'
 import type { Setting } from './setting.ts'
@@ -6,7 +7,7 @@ import type { Setting } from './setting.ts'
 const SHARED_STORE = /^rediss?:\/\//
 
 /** Everything but the models and engines. Unlike one of those, nothing here can be left out and the rest served. */
-export async function readOtherSettings(root: Setting, folder: string): Promise<Config> {
+export async function readOtherSettings(root: Setting, folder: string): Promise<LoadedConfig['config']> {
   const config = applySchema(ConfigSchema, root.with({ models: undefined, engines: undefined, collections: undefined }))
   checkKeysDiffer(config, root)
   await checkAllowHosts(config.fetch.allow_hosts, root.near('fetch', 'allow_hosts'))
@@ -14,10 +15,10 @@ export async function readOtherSettings(root: Setting, folder: string): Promise<
     config.store = resolveStore(folder, config.store)
     checkStore(config.store, config.secrets, root.near('store'))
   }
-  config.data_dir = config.data_dir
+  const dataDir = config.data_dir
     ? resolvePath(folder, config.data_dir)
     : (await import('env-paths')).default('doornote', { suffix: '' }).data
-  return config
+  return { ...config, data_dir: dataDir }
 }
 
 function checkKeysDiffer({ keys }: Config, root: Setting): void {

@@ -27,6 +27,8 @@ export const Country = z
   .regex(/^[a-z]{2}$/i, 'must be a two-letter ISO code, such as KR')
   .toUpperCase()
 
+export const Language = z.string().regex(/^[a-z]{2,3}$/, 'must be an ISO code, such as ko')
+
 export const Location = z
   .object({
     city: z.string().nullish(),

@@ -1,7 +1,7 @@
 import type { Caller } from '../access/caller.ts'
 import { checkTool } from '../access/permissions.ts'
 import { estimateTokens } from '../evidence/estimate-tokens.ts'
-import type { Page } from '../fetch/page.ts'
+import type { Page, PageOptions } from '../fetch/page.ts'
 import { viewPage } from '../tools/page-view.ts'
 import { joinPassages } from '../tools/render-sources.ts'
 import type { Core } from './core.ts'
@@ -36,16 +36,29 @@ export interface FetchedPage extends Omit<Page, 'cutBy' | 'private'> {
 
 /** A fetch that no model asked for, so any public URL will do. */
 export async function fetchPage(core: Core, caller: Caller, url: string, options: PlainFetch): Promise<FetchedPage> {
-  const { query, startIndex, signal, fresh } = options
+  const { private: _, ...page } = await readPage(core, caller, url, options)
+  return page
+}
+
+/** `fetchPage` for a reader that keeps private text apart. */
+export async function readPage(
+  core: Core,
+  caller: Caller,
+  url: string,
+  options: PlainFetch & Pick<PageOptions, 'publicOnly' | 'domains'>,
+): Promise<FetchedPage & Pick<Page, 'private'>> {
+  const { query, startIndex, signal, fresh, publicOnly, domains } = options
   checkTool('fetch_url', caller)
   const page = await (await core.services.fetcher()).fetch(url, {
     caller,
     signal,
+    publicOnly,
+    domains,
     maxAgeSeconds: fresh ? 0 : undefined,
   })
   const maxCharacters = options.maxContentLength ?? (query ? DEFAULT_PASSAGES_LENGTH : DEFAULT_CONTENT_LENGTH)
   const { passages, ...view } = viewPage(page, { maxCharacters, startIndex, query })
   const content = joinPassages(passages, '\n\n')
-  const { cutBy, private: _, ...shown } = page
+  const { cutBy, ...shown } = page
   return { ...shown, content, ...view, totalLength: page.content.length, tokens: estimateTokens(content) }
 }

@@ -35,7 +35,7 @@ export async function startServer(loaded: LoadedConfig, options: ServerOptions):
     const message = `On ${host}, others can reach the gateway, so it needs a key. Set DOORNOTE_API_KEY, or add keys to the config.`
     throw new DoornoteError('invalid_config', message)
   }
-  const secrets = config.secrets.length > 0 ? config.secrets : [await nodeSecret(config.data_dir ?? '')]
+  const secrets = config.secrets.length > 0 ? config.secrets : [await nodeSecret(config.data_dir)]
   const metrics = createMetrics()
   const core = await assemble(loaded, { ...options, defaultStore: 'file', onUse: metrics.onUse })
   const keepers = createKeepers({ secrets, store: core.store })

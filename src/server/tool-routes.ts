@@ -1,7 +1,7 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify'
 import * as z from 'zod'
 import { usageOf } from '../conversation/event.ts'
-import { Country, DomainList } from '../formats/hosted-options.ts'
+import { Country, DomainList, Language } from '../formats/hosted-options.ts'
 import { parseRequest } from '../formats/parse-request.ts'
 import { fetchPage } from '../gateway/fetch-page.ts'
 import { CollectionNames } from '../gateway/own-options.ts'
@@ -21,10 +21,7 @@ export const SearchBody = z.object({
   search_tool_name: z.string().nullish().describe('Asks only the engine of this name'),
   search_domain_filter: z.array(z.string()).nullish().describe('Domains to keep, or with a leading "-" to drop'),
   country: Country.nullish(),
-  language: z
-    .string()
-    .regex(/^[a-z]{2,3}$/, 'must be an ISO code, such as ko')
-    .nullish(),
+  language: Language.nullish(),
   recency: z.enum(['day', 'week', 'month', 'year']).nullish(),
   fresh: z.boolean().nullish().describe('Takes nothing older than 60 seconds'),
   collections: CollectionNames.nullish().describe('Searches these private collections instead of the web'),

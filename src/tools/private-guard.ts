@@ -1,6 +1,6 @@
 import { DoornoteError } from '../conversation/error.ts'
 import { textOf } from '../conversation/message.ts'
-import { findPrivateLeak } from '../privacy/private-text.ts'
+import { findPrivateLeak, type KnownTexts } from '../privacy/private-text.ts'
 import type { ToolContext } from './server-tool.ts'
 
 const LEAKS = { identifier: 'an identifier', number: 'a long number', phrase: 'a run of words' }
@@ -25,11 +25,13 @@ export function refusePrivateText(query: string, { book, messages }: ToolContext
     }
   }
 
-  const leak = findPrivateLeak(query, { privateTexts, publicTexts })
-  if (leak) {
-    throw new DoornoteError(
-      'query_refused',
-      `The query repeats ${LEAKS[leak]} from a private source, so it was not sent. Search in general words.`,
-    )
-  }
+  refuseLeak('query', query, { privateTexts, publicTexts })
+}
+
+/** Fails with `query_refused` where `text`, which is about to leave, repeats what only a private text holds. */
+export function refuseLeak(what: 'query' | 'URL', text: string, known: KnownTexts): void {
+  const leak = findPrivateLeak(text, known)
+  if (!leak) return
+  const message = `The ${what} repeats ${LEAKS[leak]} from a private source, so it was not sent. Search in general words.`
+  throw new DoornoteError('query_refused', message)
 }

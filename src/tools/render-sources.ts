@@ -5,9 +5,12 @@ const MAX_TITLE_LENGTH = 120
 /** A longer address costs more tokens than its page is worth; the model can fetch it by number. */
 const MAX_URL_LENGTH = 200
 
-export function renderHeader({ number, title, url, date, retrievedAt }: Omit<Source, 'passages'>): string {
+export function renderHeader(
+  { number, title, url, date, retrievedAt }: Omit<Source, 'passages'>,
+  maxUrlLength = MAX_URL_LENGTH,
+): string {
   const name = withoutMarks(title.slice(0, MAX_TITLE_LENGTH).toWellFormed()).replace(/\s+/g, ' ')
-  const address = url.length > MAX_URL_LENGTH ? `${url.slice(0, 60)}…` : url
+  const address = url.length > maxUrlLength ? `${url.slice(0, 60)}…` : url
   const published = date ? `published ${date.replace(/T.*/, '').slice(0, 30)}, ` : ''
   const retrieved = retrievedAt
     ? `retrieved ${retrievedAt.slice(0, 10)} ${retrievedAt.slice(11, 16)} UTC`

@@ -1,4 +1,5 @@
 import type { SearchDeclaration } from '../conversation/tool.ts'
+import type { SearchReply } from '../search/searcher.ts'
 import { arrangeFindings } from './arrange-findings.ts'
 import { DEFAULT_RESULTS, MAX_RESULTS, searchDefinition } from './definitions.ts'
 import { refusePrivateText } from './private-guard.ts'
@@ -24,17 +25,21 @@ export function webSearch(declared: SearchDeclaration, context: ToolContext): Se
       const reply = await services.searcher.search(asked, options)
       const { query, engine, cached, masked } = reply
       const findings = await readTopPages(reply, domains, context, signal)
-      const notices = [
-        ...(masked.length > 0 ? [`Personal data (${masked.join(', ')}) was taken out of the query.`] : []),
-        ...(findings.length === 0 ? ['The search found no results. Try other words.'] : []),
-      ]
       return {
         report: { engine, cached, masked },
         present: (maxTokens) => ({
           sources: arrangeFindings(findings, { query, question, maxTokens, book }),
-          notice: notices.join(' '),
+          notice: searchNotice(reply),
         }),
       }
     },
   }
+}
+
+/** What the model should know of a search, beside its results. */
+export function searchNotice({ masked, results }: SearchReply): string {
+  return [
+    ...(masked.length > 0 ? [`Personal data (${masked.join(', ')}) was taken out of the query.`] : []),
+    ...(results.length === 0 ? ['The search found no results. Try other words.'] : []),
+  ].join(' ')
 }

@@ -1,3 +1,5 @@
+import { ChildProcess } from 'node:child_process'
+import { Socket } from 'node:net'
 import { Client, type FetchLike, StreamableHTTPClientTransport, type Tool } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { type HttpClient, type HttpReply, retryAfterSeconds } from '../../platform/http-client.ts'
@@ -27,9 +29,27 @@ export function connect(endpoint: Endpoint, settings: EngineSettings): McpConnec
   return { client, tools: open() }
 }
 
+/** An idle server must not keep a program alive that has forgotten `close()`. A pending call's own timer does. */
+class BackgroundCommand extends StdioClientTransport {
+  override async start() {
+    await super.start()
+    for (const handle of this.#handles()) handle.unref()
+  }
+
+  override close() {
+    for (const handle of this.#handles()) handle.ref()
+    return super.close()
+  }
+
+  #handles(): (ChildProcess | Socket)[] {
+    const child: unknown = Reflect.get(this, '_process')
+    return child instanceof ChildProcess ? [child, ...child.stdio.filter((pipe) => pipe instanceof Socket)] : []
+  }
+}
+
 function transport({ url, headers, http }: Endpoint, { command, args, env, api_key }: EngineSettings) {
   // Its stderr may hold queries, which must not reach our log.
-  if (command) return new StdioClientTransport({ command, args, env, stderr: 'ignore', maxBufferSize: MAX_REPLY_BYTES })
+  if (command) return new BackgroundCommand({ command, args, env, stderr: 'ignore', maxBufferSize: MAX_REPLY_BYTES })
   const requestInit = { headers: { ...bearer(api_key), ...headers } }
   return new StreamableHTTPClientTransport(url, { requestInit, fetch: fetchThrough(http) })
 }

@@ -1,0 +1,115 @@
+import type { ErrorCode } from '../conversation/error.ts'
+import type { StopReason, TurnEvent, TurnResult, Usage } from '../conversation/event.ts'
+import type { ServerCallPart } from '../conversation/message.ts'
+import type { Source } from '../conversation/source.ts'
+import type { ServerToolName } from '../conversation/tool.ts'
+import { LinkedText } from '../formats/linked-text.ts'
+
+export interface AnswerCitation {
+  /** The `number` of its source. A provider's own search has none. */
+  source?: number | undefined
+  url: string
+  title: string
+  /** Verbatim from the source; its title where no passage matches. */
+  quote: string
+  /** `text.slice(start, end)` is the link that stands for it. */
+  start: number
+  end: number
+}
+
+export type AnswerSource = Omit<Source, 'opaque'>
+
+/** A search or fetch that failed. The model was told why, and went on. */
+export interface ToolFailure {
+  tool: ServerToolName
+  code: ErrorCode
+  message: string
+}
+
+export interface Answer {
+  /** Markdown, with each citation as a link. */
+  text: string
+  citations: AnswerCitation[]
+  /** All that the model read, cited or not. */
+  sources: AnswerSource[]
+  usage: Usage
+  failures: ToolFailure[]
+  /** Anything but `end` means that the text is not a whole answer. */
+  stopReason: StopReason
+}
+
+export type AskEvent =
+  /** Joined, these are the answer's `text`. A piece that holds links has their `citations`. */
+  | { type: 'text'; text: string; citations?: AnswerCitation[] }
+  | { type: 'reasoning'; text: string }
+  | { type: 'tool_call'; tool: ServerToolName; input: ServerCallPart['input'] }
+  | { type: 'tool_result'; tool: ServerToolName; sources: AnswerSource[]; failure?: ToolFailure }
+  | { type: 'done'; answer: Answer }
+
+const withoutSeal = ({ opaque: _, ...source }: Source): AnswerSource => source
+
+/** Makes a turn's events into a user's, and gathers them into the answer. */
+export class AnswerWriter {
+  readonly #linked = new LinkedText()
+  readonly #citations: AnswerCitation[] = []
+  readonly #failures: ToolFailure[] = []
+  /** What parts the text of one round from that of the next. */
+  #gap = ''
+
+  take(event: TurnEvent): AskEvent | undefined {
+    switch (event.type) {
+      case 'text': {
+        const text = this.#gap + event.text
+        this.#gap = ''
+        this.#linked.add(text)
+        return { type: 'text', text }
+      }
+      case 'cite':
+        return this.#cite(event)
+      case 'reasoning':
+        return event
+      case 'server_call':
+        if (this.#linked.text.trim()) this.#gap = '\n\n'
+        return { type: 'tool_call', tool: event.call.tool, input: event.call.input }
+      case 'server_result': {
+        const { tool, sources, error } = event.result
+        const failure = error && { tool, ...error }
+        if (failure) this.#failures.push(failure)
+        return { type: 'tool_result', tool, sources: sources.map(withoutSeal), ...(failure && { failure }) }
+      }
+      default:
+        return undefined
+    }
+  }
+
+  finish({ sources, usage, stopReason }: TurnResult): Answer {
+    return {
+      text: this.#linked.text,
+      citations: this.#citations,
+      sources: sources.map(withoutSeal),
+      usage,
+      failures: this.#failures,
+      stopReason,
+    }
+  }
+
+  #cite(event: Extract<TurnEvent, { type: 'cite' }>): AskEvent | undefined {
+    const before = this.#linked.text.length
+    const { text, annotations } = this.#linked.cite(event)
+    const last = annotations.at(-1)
+    if (!last) return text ? { type: 'text', text } : undefined
+    // Annotations count code points, and JavaScript's strings do not. The piece ends where its last link does.
+    const points = [...text]
+    const indexOf = (point: number) => before + points.slice(0, point - last.end + points.length).join('').length
+    const citations = annotations.map(({ start, end, citation: { source, url, title, quote } }) => ({
+      source,
+      url,
+      title,
+      quote,
+      start: indexOf(start),
+      end: indexOf(end),
+    }))
+    this.#citations.push(...citations)
+    return { type: 'text', text, citations }
+  }
+}

@@ -1,0 +1,101 @@
+import type { Caller } from '../access/caller.ts'
+import { DoornoteError } from '../conversation/error.ts'
+import { type EventSink, usageOf } from '../conversation/event.ts'
+import type { Message } from '../conversation/message.ts'
+import type { TurnRequest } from '../conversation/request.ts'
+import type { SearchDeclaration, ServerTools } from '../conversation/tool.ts'
+import type { Model } from '../turn/model.ts'
+import { queryFrom } from '../turn/plain-query.ts'
+import { runTurn } from '../turn/run-turn.ts'
+import { type Answer, AnswerWriter } from './answer.ts'
+import type { Listener } from './asking.ts'
+import type { Core } from './core.ts'
+import { planTurn } from './plan-turn.ts'
+import { takeTurn } from './take-turn.ts'
+
+export interface Question extends Pick<SearchDeclaration, 'domains' | 'location'> {
+  text: string
+  /** With none, the answer is the best passages. */
+  model: string | undefined
+  system?: string | undefined
+  collections?: readonly string[] | undefined
+  /** False keeps to the collections. */
+  web?: boolean | undefined
+  fresh?: boolean | undefined
+  maxOutputTokens?: number | undefined
+}
+
+/** It calls no tool and writes nothing, so the loop searches for it and then gives the evidence itself. */
+const SILENT_MODEL: Model = {
+  contextWindow: undefined,
+  maxOutputTokens: undefined,
+  defaultOutputTokens: undefined,
+  maxRounds: 1,
+  callsTools: false,
+  callsToolsUnderSchema: false,
+  accepts: () => false,
+  call: async () => ({ stopReason: 'end', usage: usageOf() }),
+}
+
+/** One turn that starts with a search: in the collections where there are any, else on the web. */
+export async function ask(core: Core, caller: Caller, question: Question, listener: Listener): Promise<Answer> {
+  const { model, collections, fresh } = question
+  const { signal, drained } = listener
+  signal.throwIfAborted()
+  const request = requestOf(question)
+  const writer = new AnswerWriter()
+  const sink: EventSink = {
+    emit(event) {
+      const shown = writer.take(event)
+      if (shown) listener.emit(shown)
+    },
+    drained,
+  }
+  if (model !== undefined) {
+    const asked = {
+      model,
+      serverTools: request.serverTools,
+      front: undefined,
+      options: { collections: collections?.slice(), fresh },
+    }
+    const plan = planTurn(asked, caller, await core.models(), core.offersFilter)
+    return writer.finish(await takeTurn(core, { plan, request, front: undefined, caller, sink, signal }))
+  }
+
+  request.knownQuery = queryOf(question.text)
+  const answer = writer.finish(
+    await runTurn({ request, model: SILENT_MODEL, services: core.services, caller, sink, signal }),
+  )
+  const [failure] = answer.failures
+  if (failure && answer.sources.length === 0) throw new DoornoteError(failure.code, failure.message)
+  return answer
+}
+
+function requestOf(question: Question): TurnRequest {
+  const { text, system, collections, domains, location, web = true, fresh, maxOutputTokens } = question
+  if (!web && !collections?.length) {
+    const message = 'With the web left out, there is nothing to search. Name a collection.'
+    throw new DoornoteError('invalid_request', message, { param: 'collections' })
+  }
+  const serverTools: ServerTools = { collections, ...(web && { search: { domains, location }, fetch: { domains } }) }
+  const said = (role: Message['role'], text: string): Message => ({ role, parts: [{ type: 'text', text }] })
+  return {
+    messages: [...(system ? [said('system', system)] : []), said('user', text)],
+    tools: [],
+    toolChoice: { server: collections?.length ? 'search_documents' : 'web_search' },
+    serverTools,
+    maxOutputTokens,
+    fresh,
+    stream: true,
+    store: true,
+    atRoundLimit: 'answer',
+    besideClientCall: 'run',
+    callIdPrefix: 'call',
+  }
+}
+
+/** A long question never leaves whole. With no model to shorten it, the sentence that asks is the best guess. */
+function queryOf(question: string): string {
+  const asking = question.split(/(?<=[.?!。])\s+|\n/).findLast((sentence) => sentence.trimEnd().endsWith('?'))
+  return queryFrom(asking ?? question, question)
+}

@@ -1,0 +1,81 @@
+import { DoornoteError } from './conversation/error.ts'
+import { type Support, type SupportOptions, findSupport as support } from './evidence/find-support.ts'
+import { type Passage, type PassageOptions, selectPassages as passages } from './evidence/select-passages.ts'
+import type { Doornote, DoornoteOptions } from './library/types.ts'
+import { type Masked, type MaskOptions, maskPersonalData as mask } from './privacy/mask-personal-data.ts'
+
+export { DoornoteError, type ErrorCode } from './conversation/error.ts'
+export type { Usage } from './conversation/event.ts'
+export type { DomainRule, UserLocation } from './conversation/tool.ts'
+export { type ExtractedPage, type HtmlToMarkdownOptions, htmlToMarkdown } from './extract/html-to-markdown.ts'
+export type { Answer, AnswerCitation, AnswerSource, AskEvent, ToolFailure } from './gateway/answer.ts'
+export type { Asking } from './gateway/asking.ts'
+export type { FetchedPage } from './gateway/fetch-page.ts'
+export type { CallOptions, ToolDefinition, Tools } from './gateway/tools.ts'
+export type * from './library/types.ts'
+export type { EngineOptions, SearchEngine, SearchResult } from './search/engine.ts'
+export type { SearchReply } from './search/searcher.ts'
+export type { Masked, MaskOptions, Passage, PassageOptions, Support, SupportOptions }
+
+/** A text to choose from. Results name it by its index in the list. */
+export interface TextSource {
+  title?: string
+  text: string
+}
+
+/**
+ * Search, page reading and cited answers in your own program. Nothing is written to disk unless `store` names a file.
+ *
+ * @example
+ * const doornote = await createDoornote() // or { config: 'doornote.yaml' }, or the config's keys
+ * const { results } = await doornote.search('서울 날씨')
+ * await doornote.close()
+ */
+export async function createDoornote(options: DoornoteOptions = {}): Promise<Doornote> {
+  return (await import('./library/open.ts')).openDoornote(options)
+}
+
+/**
+ * The verbatim passages of the sources that best answer the query, best first, within the budget.
+ *
+ * @example selectPassages('price of the pro plan', [{ title, text }], { maxTokens: 500 })
+ */
+export function selectPassages(query: string, sources: readonly TextSource[], options?: PassageOptions): Passage[] {
+  return passages(stringOf('query', query), sourcesOf(sources), options ?? {})
+}
+
+/**
+ * The sources that a sentence seems to come from, best first, each with its best quote. Empty when nothing fits.
+ * Words are matched, so a result does not prove that the sentence is true.
+ *
+ * @example findSupport('Seoul has 9.4 million residents.', [{ title, text }], { strict: true })
+ */
+export function findSupport(sentence: string, sources: readonly TextSource[], options?: SupportOptions): Support[] {
+  return support(stringOf('sentence', sentence), sourcesOf(sources), options ?? {})
+}
+
+/**
+ * Masks e-mail addresses, phone, resident registration, card and account numbers, and keys and passwords. Names and
+ * street addresses are not caught.
+ *
+ * @example maskPersonalData('010-1234-5678 누구 번호').text // '[phone] 누구 번호'
+ */
+export function maskPersonalData(text: string, options?: MaskOptions): Masked {
+  return mask(stringOf('text', text), options ?? {})
+}
+
+// The loop calls the same functions with values whose types it can trust. A user's program may have no types.
+function stringOf(param: string, value: unknown): string {
+  if (typeof value === 'string') return value
+  throw new DoornoteError('invalid_request', `${param} must be a string.`, { param })
+}
+
+function sourcesOf(sources: readonly TextSource[]) {
+  if (!Array.isArray(sources as unknown)) {
+    throw new DoornoteError('invalid_request', 'sources must be a list of { title, text }.', { param: 'sources' })
+  }
+  return sources.map((source, index) => ({
+    title: stringOf(`sources[${index}].title`, source?.title ?? ''),
+    text: stringOf(`sources[${index}].text`, source?.text),
+  }))
+}
