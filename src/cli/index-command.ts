@@ -3,6 +3,7 @@ import { DoornoteError } from '../conversation/error.ts'
 import { type IndexReport, indexPaths, type Progress } from '../documents/index-paths.ts'
 import { listCollections, removeCollection, removePaths } from '../documents/manage-collections.ts'
 import { printable } from '../documents/printable.ts'
+import { printJson } from './output.ts'
 
 interface Options {
   collection?: string
@@ -125,12 +126,12 @@ export async function indexCommand(paths: string[], options: Options): Promise<v
   const fault = usageFault(paths, options)
   if (fault) throw new DoornoteError('invalid_request', fault)
   const { config } = await loadConfig(options.config, process.env)
-  const context = { dataDir: config.data_dir ?? '', remote: Object.keys(config.collections) }
+  const context = { dataDir: config.data_dir, remote: Object.keys(config.collections) }
   const { value, lines } = options.list
     ? await list(context)
     : options.remove === undefined
       ? await index(paths, options.collection ?? 'default', context)
       : await remove(paths, options.remove, context)
-  if (options.json) process.stdout.write(`${JSON.stringify(value, null, 2)}\n`)
+  if (options.json) printJson(value)
   else print(process.stdout, lines)
 }

@@ -1,7 +1,9 @@
 import { destination } from 'pino'
+import { withModel } from '../config/chosen-model.ts'
 import { loadConfig } from '../config/load-config.ts'
 import { KEYLESS_NOTICE } from '../search/engine-types.ts'
 import { startServer } from '../server/start-server.ts'
+import { note, warn } from './output.ts'
 
 export interface ServeOptions {
   config?: string
@@ -14,11 +16,12 @@ export interface ServeOptions {
 const LOG_BUFFER = { sync: false, minLength: 8192, periodicFlush: 100, maxLength: 16 * 1024 * 1024 }
 
 export async function serveCommand({ config, host, port, model }: ServeOptions): Promise<void> {
-  const env = model ? { ...process.env, DOORNOTE_MODEL: model } : process.env
-  const loaded = await loadConfig(config, env)
-  for (const warning of loaded.warnings) console.error(`Warning: ${warning}`)
+  const { env } = process
+  const read = await loadConfig(config, env)
+  const loaded = model === undefined ? read : withModel(read, model, '--model', env)
+  for (const warning of loaded.warnings) warn(warning)
   const server = await startServer(loaded, { host, port, env, logTo: destination(LOG_BUFFER) })
-  if (server.core.services.searcher.isKeyless) console.error(KEYLESS_NOTICE)
+  if (server.core.services.searcher.isKeyless) note(KEYLESS_NOTICE)
   console.log(`Doornote is at ${server.url}`)
 
   const stop = () => {

@@ -286,7 +286,7 @@ class Turn {
 }
 
 /** Ollama and vLLM say so when the model, or the way that it was started, cannot call tools. */
-function refusesTools({ code, message }: DoornoteError): boolean {
+export function refusesTools({ code, message }: DoornoteError): boolean {
   return (
     code === 'upstream_refused' &&
     /not support tools|tool.call.parser|tools param requires|tool use.*not supported|support tool use/i.test(message)

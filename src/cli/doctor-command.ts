@@ -1,0 +1,22 @@
+import { type Finding, runChecks } from './doctor-checks.ts'
+import { harmless, note, print, printJson, styled } from './output.ts'
+import type { ConfigFlags } from './session.ts'
+
+const COLOURS = { ok: 'green', warn: 'yellow', fail: 'red' } as const
+
+function show({ verdict, subject, message, fix }: Finding) {
+  const label = styled(COLOURS[verdict], verdict) + ' '.repeat(6 - verdict.length)
+  print(`${label}${styled('bold', subject)}: ${harmless(message)}`, ...(fix ? [`      Fix: ${harmless(fix)}`] : []))
+}
+
+export async function doctorCommand(flags: ConfigFlags & { json?: boolean }): Promise<void> {
+  const checks: Finding[] = []
+  for await (const finding of runChecks(flags, note)) {
+    checks.push(finding)
+    if (!flags.json) show(finding)
+  }
+  const failed = checks.filter(({ verdict }) => verdict === 'fail').length
+  if (flags.json) printJson({ ok: failed === 0, checks })
+  else print('', failed === 0 ? 'Doornote is ready.' : `${failed} of ${checks.length} checks failed.`)
+  if (failed > 0) process.exitCode = 1
+}

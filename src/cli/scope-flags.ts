@@ -1,0 +1,25 @@
+import type { ToolsOptions } from '../library/types.ts'
+
+/** The flags that `ask` and `search` share. */
+export interface ScopeFlags {
+  collection?: string[]
+  domain?: string[]
+  excludeDomain?: string[]
+  country?: string
+  fresh?: boolean
+}
+
+export function scopeOf({
+  collection,
+  domain,
+  excludeDomain,
+  country,
+  fresh,
+}: ScopeFlags): ToolsOptions & Pick<ScopeFlags, 'fresh'> {
+  return {
+    collections: collection,
+    domains: (domain ?? excludeDomain) && { allowed: domain, blocked: excludeDomain },
+    location: country === undefined ? undefined : { country },
+    fresh,
+  }
+}
