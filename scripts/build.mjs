@@ -1,25 +1,10 @@
 // Builds dist/. `node scripts/build.mjs STEP...` runs only the named steps, and leaves the rest of dist/ in place.
 import { execFileSync } from 'node:child_process'
-import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs'
+import { cpSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { build } from 'esbuild'
+import { bundle } from './bundle.mjs'
 
 process.chdir(join(import.meta.dirname, '..'))
-
-const bundle = (entryPoints) =>
-  build({
-    entryPoints,
-    outbase: 'src',
-    outdir: 'dist',
-    chunkNames: 'chunks/[name]-[hash]',
-    bundle: true,
-    splitting: true,
-    packages: 'external',
-    platform: 'node',
-    format: 'esm',
-    target: 'node20',
-    logLevel: 'warning',
-  })
 
 const sources = (pattern) =>
   readdirSync('src', { recursive: true })
@@ -32,10 +17,22 @@ const steps = {
   workers: () => bundle(sources(/\.worker\.ts$/)),
   // Without these, Korean, Chinese and Japanese PDFs read as empty. The folder holds their licence too.
   cmaps: () => cpSync('node_modules/pdfjs-dist/cmaps', 'dist/cmaps', { recursive: true }),
-  code: () => bundle(entries.map((name) => `src/${name}.ts`).filter(existsSync)),
+  code: () => bundle(entries.map((name) => `src/${name}.ts`)),
   types: () => execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' }),
 }
 
+/** Done last, and not first, so that a program that runs from dist/ meanwhile finds its files. */
+function dropOlderThan(time) {
+  for (const name of readdirSync('dist', { recursive: true })) {
+    const stats = statSync(join('dist', name), { throwIfNoEntry: false })
+    if (stats?.isFile() && stats.ctimeMs < time) rmSync(join('dist', name), { force: true })
+  }
+}
+
+/** Some file systems keep times to two seconds. */
+const startedAt = Date.now() - 2000
 const named = process.argv.slice(2)
-if (named.length === 0) rmSync('dist', { recursive: true, force: true })
+const unknown = named.find((name) => !Object.hasOwn(steps, name))
+if (unknown) throw new Error(`There is no step "${unknown}". The steps are: ${Object.keys(steps).join(', ')}.`)
 for (const name of named.length > 0 ? named : Object.keys(steps)) await steps[name]()
+if (named.length === 0) dropOlderThan(startedAt)
