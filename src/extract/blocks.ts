@@ -175,7 +175,10 @@ class BlockSplitter {
   private holdsData(table: Node): boolean {
     const { outline } = this
     if (/^(?:presentation|none)$/.test(outline.attribute(table, ATTRIBUTE.role))) return false
-    let [rows, cells, headers, blocksInCell] = [0, 0, 0, 0]
+    let rows = 0
+    let cells = 0
+    let headers = 0
+    let blocksInCell = 0
     let isLong = false
     for (let at = table.index + 1; at < table.end; at++) {
       const node = outline.nodes[at]
@@ -200,7 +203,11 @@ class BlockSplitter {
     if (pieces.length === 0) return
     this.pieces = []
     const kind = !whole ? 'text' : whole.tag.name === 'tr' ? 'row' : 'code'
-    let [text, linked, strong, slanted, links] = ['', 0, 0, 0, 0]
+    let text = ''
+    let linked = 0
+    let strong = 0
+    let slanted = 0
+    let links = 0
     let first: Node | undefined
     let last: Node | undefined
     for (const piece of pieces) {

@@ -57,8 +57,9 @@ export interface HidingRule {
   hiding: Hiding
 }
 
+/** Finds the few rules worth reading in a large sheet, and the groups of rules that hold only on a condition. */
 const SUSPECT =
-  /display: ?none|visibility: ?hidden|opacity: ?0(?![.\d])|font-size: ?0(?![.\d])|: ?-\d{3}|height: ?[01](?:px)? ?[;}!]|clip: ?rect|color: ?transparent|@(?:media|container|keyframes|-)/gi
+  /:\s*(?:none|hidden|collapse|transparent|-\d{3}|rect\(|inset\(|circle\(|scale[xy]?\(0|\/\*|white|#fff\b|#ffffff)|(?:opacity|size|height|width)\s*:\s*(?:0?\.0|[01](?:[a-z]+)?\s*[;}!])|@(?:media|container|keyframes|-)/gi
 const SIMPLE_SELECTOR = /^([a-z][a-z\d]*)?([.#][\w-]+)$/i
 const SHOWN = /display:(?!none)|visibility:visible|opacity:(?:1|0?\.[1-9])|height:(?![01](?:px)?(?:[;!]|$))|animation/
 /** Past this many, a hiding rule is believed without a search for another rule that undoes it. */

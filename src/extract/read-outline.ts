@@ -1,4 +1,4 @@
-import { Tokenizer, type TokenizerCallbacks } from 'htmlparser2'
+import type { TokenizerCallbacks } from 'htmlparser2'
 import { Node, Outline } from './outline.ts'
 import {
   ATTRIBUTE,
@@ -18,6 +18,7 @@ import {
   UNREAD,
   VOID,
 } from './tags.ts'
+import { PageTokenizer } from './tokenizer.ts'
 
 const id = (name: string) => tagNamed(name).id
 const [A, BUTTON, LI, P, PRE, TABLE, TR, MATH] = [
@@ -57,8 +58,7 @@ class OutlineReader implements TokenizerCallbacks {
   private readonly outline: Outline
   private readonly html: string
   private readonly isXml: boolean
-  // Entities are decoded later, and only in the text that is read.
-  private readonly tokenizer = new Tokenizer({ decodeEntities: false }, this)
+  private readonly tokenizer = new PageTokenizer(this)
   private readonly otherTags = new Map<number, Tag>()
   private readonly openByFamily: Node[][] = Array.from(KNOWN_TAGS, () => [])
   private readonly scopes: Node[] = []
@@ -69,9 +69,6 @@ class OutlineReader implements TokenizerCallbacks {
   private tag = TEXT
   private attributesFrom = 0
   private atBlockEdge = true
-  /** Where in the page the tokenizer's input starts, and where it is to start next. */
-  private offset = 0
-  private resumeAt = 0
 
   constructor(html: string) {
     this.html = html
@@ -81,15 +78,7 @@ class OutlineReader implements TokenizerCallbacks {
   }
 
   read(): Outline {
-    // In HTML, CDATA is a comment that ends at the first `>`. The tokenizer would wait for a `]]>` that may never come.
-    const input = this.html.replaceAll('<![CDATA[', '<!-CDATA[')
-    // Scripts, styles and drawings are half of a usual page. Starting again after each saves tokenizing them.
-    while (this.resumeAt >= 0) {
-      this.offset = this.resumeAt
-      this.resumeAt = -1
-      this.tokenizer.reset()
-      this.tokenizer.write(input.slice(this.offset))
-    }
+    this.tokenizer.write(this.html)
     this.tokenizer.end()
     while (this.current.parent) this.pop()
     this.current.end = this.outline.nodes.length
@@ -97,34 +86,34 @@ class OutlineReader implements TokenizerCallbacks {
   }
 
   ontext(start: number, end: number): void {
-    if (start >= 0) this.addText(start + this.offset, end + this.offset)
+    if (start >= 0) this.addText(start, end)
   }
 
   onopentagname(start: number, end: number): void {
-    this.tag = this.tagAt(start + this.offset, end + this.offset)
+    this.tag = this.tagAt(start, end)
     this.attributesFrom = this.outline.attributes.length
   }
 
   onattribname(start: number, end: number): void {
-    this.outline.attributes.push(nameKey(this.html, start + this.offset, end + this.offset), 0, 0)
+    this.outline.attributes.push(nameKey(this.html, start, end), 0, 0)
   }
 
   onattribdata(start: number, end: number): void {
     const { attributes } = this.outline
-    attributes[attributes.length - 2] = start + this.offset
-    attributes[attributes.length - 1] = end + this.offset
+    attributes[attributes.length - 2] = start
+    attributes[attributes.length - 1] = end
   }
 
   onopentagend(end: number): void {
-    this.open(end + this.offset + 1, false)
+    this.open(end + 1, false)
   }
 
   onselfclosingtag(end: number): void {
-    this.open(end + this.offset + 1, this.isXml || this.tag.name === 'svg' || this.depthOf(MATH) > 0)
+    this.open(end + 1, this.isXml || this.tag.name === 'svg' || this.depthOf(MATH) > 0)
   }
 
   onclosetag(start: number, end: number): void {
-    const tag = this.tagAt(start + this.offset, end + this.offset)
+    const tag = this.tagAt(start, end)
     const element = this.openByFamily[family(tag)]?.at(-1)
     if (!element) return
     if (element === this.current) this.close(element)
@@ -205,14 +194,14 @@ class OutlineReader implements TokenizerCallbacks {
     node.attributesTo = this.outline.attributes.length
   }
 
+  /** Scripts, styles and drawings are half of a usual page, and need no tokens. */
   private skipRaw(node: Node, from: number): void {
     const end = RAW_ENDS.get(node.tag)
     if (!end) return
     end.lastIndex = from
     node.from = from
     node.to = end.exec(this.html)?.index ?? this.html.length
-    this.resumeAt = node.to
-    this.tokenizer.pause()
+    this.tokenizer.skipTo(node.to)
   }
 
   /** HTML lets many end tags be left out; the next start tag implies them. */

@@ -93,7 +93,9 @@ function sumMasses({ items, boxes }: Layout, chances: number[]) {
  * Also gives each box its branch: the largest box around it that has less than half.
  */
 function findCores({ boxes, root }: Layout) {
-  let [wide, narrow, densest] = [root, root, root]
+  let wide = root
+  let narrow = root
+  let densest = root
   for (const box of boxes) {
     if (box.count > 1 && box.firm > 0.85 * root.firm) wide = box
     if (box.count > 1 && box.firm > 0.5 * root.firm) narrow = box
@@ -114,7 +116,12 @@ function writeSweep(
   step: number,
   offset: number,
 ): void {
-  let [near, far, farWeight, firm, sinceAnchor, skipped] = [0, 0, 1, 0, 1000, 0]
+  let near = 0
+  let far = 0
+  let farWeight = 1
+  let firm = 0
+  let sinceAnchor = 1000
+  let skipped = 0
   for (let at = step > 0 ? 0 : items.length - 1; at >= 0 && at < items.length; at += step) {
     let column = at * FEATURES + offset
     rows[column++] = chances[at - step] ?? 0

@@ -1,6 +1,6 @@
 import { type Item, LANDMARKS, type Layout } from './layout.ts'
 
-export const X = { th: 0.45, adapt: 0, gap: 0.15, head: 0.15, table: 1, plain: 1, list: 1 }
+export const X = { th: 0.47, adapt: 1.2, gap: 0.15, head: 0.15, table: 1, plain: 1, list: 1 }
 
 const bits = (...names: string[]) => names.reduce((mask, name) => mask | (1 << LANDMARKS.indexOf(name)), 0)
 const FRAMING = bits('nav', 'aside', 'footer', 'button')

@@ -1,4 +1,5 @@
 import type { Box, Item, Layout } from './layout.ts'
+import type { TokenTable } from './token-table.ts'
 
 /**
  * Each known token has one weight for each of these linear models:
@@ -12,8 +13,8 @@ export const WEIGHTS_PER_TOKEN = 7
 export const PAGE_KINDS = [WEIGHT.article, WEIGHT.forum, WEIGHT.list, WEIGHT.product]
 
 export interface Lexicon {
-  /** Where a token's weights start. Those at 0 are for unknown tokens, and are zero. */
-  slots: Map<number, number>
+  table: TokenTable
+  /** A token's slot is its number times `WEIGHTS_PER_TOKEN`. Slot 0 is for unknown tokens, and is all zero. */
   weights: Float32Array
 }
 
@@ -24,18 +25,21 @@ export interface Slots {
   page: number[]
 }
 
-export function lookUp(layout: Layout, { slots, weights }: Lexicon): Slots {
+export function lookUp(layout: Layout, table: TokenTable): Slots {
   const tokens = new Int32Array(layout.tokens.length)
-  for (let at = 0; at < tokens.length; at++) tokens[at] = slots.get(layout.tokens[at] ?? 0) ?? 0
-  const page = layout.pageTokens.map((token) => slots.get(token) ?? 0)
-  const seen = new Uint8Array(weights.length / WEIGHTS_PER_TOKEN)
-  for (const box of layout.boxes) {
-    for (let at = box.tokensFrom; at < box.tokensTo; at++) {
-      const slot = tokens[at] ?? 0
-      if (!seen[slot / WEIGHTS_PER_TOKEN]) page.push(slot)
-      seen[slot / WEIGHTS_PER_TOKEN] = 1
+  const page = layout.pageTokens.map((token) => table.numberOf(token) * WEIGHTS_PER_TOKEN)
+  const seen = new Uint8Array(table.tokens.length + 1)
+  const find = ({ tokensFrom, tokensTo }: Box | Item, isOfPage: boolean) => {
+    for (let at = tokensFrom; at < tokensTo; at++) {
+      const number = table.numberOf(layout.tokens[at] ?? 0)
+      tokens[at] = number * WEIGHTS_PER_TOKEN
+      if (!isOfPage || seen[number]) continue
+      seen[number] = 1
+      page.push(number * WEIGHTS_PER_TOKEN)
     }
   }
+  for (const box of layout.boxes) find(box, true)
+  for (const item of layout.items) find(item, false)
   return { tokens, page }
 }
 

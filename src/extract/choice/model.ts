@@ -5,7 +5,8 @@ import { FEATURES, writeBlockFeatures } from './block-features.ts'
 import { writeContextFeatures } from './context-features.ts'
 import { type Forest, predict } from './forest.ts'
 import type { Layout } from './layout.ts'
-import { firstEstimate, type Lexicon, lookUp, scoreTokens, sigmoid, WEIGHTS_PER_TOKEN } from './lexicon.ts'
+import { firstEstimate, type Lexicon, lookUp, scoreTokens, sigmoid } from './lexicon.ts'
+import { TokenTable } from './token-table.ts'
 
 /** The lexicon makes a first estimate, and the forest weighs it with the page's structure. */
 export interface Model {
@@ -18,7 +19,7 @@ export const MODEL_FILE = 'data/extract.bin.gz'
 export const WEIGHT_STEP = 1 / 24
 
 /** One row of `FEATURES` numbers for each block. */
-export function featuresOf(layout: Layout, lexicon: Lexicon, slots = lookUp(layout, lexicon)): Float32Array {
+export function featuresOf(layout: Layout, lexicon: Lexicon, slots = lookUp(layout, lexicon.table)): Float32Array {
   const rows = new Float32Array(layout.items.length * FEATURES)
   writeBlockFeatures(layout, scoreTokens(layout, slots, lexicon.weights), rows)
   writeContextFeatures(layout, firstEstimate(layout), rows)
@@ -27,13 +28,13 @@ export function featuresOf(layout: Layout, lexicon: Lexicon, slots = lookUp(layo
 
 /** The chance that each block is content. */
 export function estimate(layout: Layout, { lexicon, forest }: Model): number[] {
-  const rows = featuresOf(layout, lexicon)
-  return layout.items.map((_, row) => sigmoid(predict(forest, rows, row)))
+  const scores = predict(forest, featuresOf(layout, lexicon))
+  return layout.items.map((_, row) => sigmoid(scores[row] ?? 0))
 }
 
 /**
  * Reads a model file: gzip over a run of arrays, each after its length in bytes and padded to four. They are the
- * tokens, their weights, and the five arrays of the forest.
+ * tokens, their weights, and the three arrays of the forest.
  */
 export function readModel(path: string): Model {
   const { buffer } = new Uint8Array(gunzipSync(readFileSync(path)))
@@ -44,18 +45,15 @@ export function readModel(path: string): Model {
     at = start + Math.ceil(length / 4) * 4
     return buffer.slice(start, start + length)
   }
-  const slots = new Map<number, number>()
-  for (const token of new Int32Array(next())) slots.set(token, (slots.size + 1) * WEIGHTS_PER_TOKEN)
+  const table = new TokenTable(new Int32Array(next()))
   const weights = new Float32Array(new Int8Array(next()))
   for (let slot = 0; slot < weights.length; slot++) weights[slot] = (weights[slot] ?? 0) * WEIGHT_STEP
   const forest = {
-    roots: new Int32Array(next()),
     features: new Uint8Array(next()),
     thresholds: new Float32Array(next()),
-    children: new Int32Array(next()),
     leaves: new Float32Array(next()),
   }
-  return { lexicon: { slots, weights }, forest }
+  return { lexicon: { table, weights }, forest }
 }
 
 let shipped: Model | undefined

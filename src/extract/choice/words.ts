@@ -52,7 +52,14 @@ export class Wording {
 
   constructor(text: string) {
     const sample = Math.min(text.length, SAMPLE)
-    let [word, key, dense, commas, stops, digits, capitals, symbols] = [0, text.length, 0, 0, 0, 0, 0, 0]
+    let word = 0
+    let key = text.length
+    let dense = 0
+    let commas = 0
+    let stops = 0
+    let digits = 0
+    let capitals = 0
+    let symbols = 0
     let hasPrice = false
     for (let at = 0; at < sample; at++) {
       const code = text.charCodeAt(at)

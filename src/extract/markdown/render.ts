@@ -64,7 +64,9 @@ class Writer {
   write(owner: Node, markdown: string): void {
     if (!markdown) return
     const nest = this.nestOf(owner)
-    let [first, rest, between] = ['', '', '']
+    let first = ''
+    let rest = ''
+    let between = ''
     let startsItem = false
     for (let level = nest; level; level = level.outer) {
       first = (level.started ? level.indent : level.marker) + first
