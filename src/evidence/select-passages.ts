@@ -24,7 +24,7 @@ export function selectWith(
   options: PassageOptions,
 ): Passage[] {
   const asked = readQuery(query, options.question)
-  const budget = new Budget(options, query)
+  const budget = new Budget(options, asked.text)
   const matches = matchSources(asked, sources)
   // The learned ranker decides what to leave out. It has no work where all fits, or where nothing matches.
   const choosing = matches.weights.length > 0 && !budget.holds(sources)

@@ -7,10 +7,10 @@ export function stemOf(word: string): string {
   return isDigit(word.charCodeAt(word.length - 1)) || word.includes(',') ? word.replaceAll(',', '') : stem(word)
 }
 
-function addTerms(terms: string[], word: string, script: number): void {
+function addTerms(terms: string[], word: string, script: number): string[] {
   if (script === LETTER) {
     terms.push(stemOf(word))
-    return
+    return terms
   }
   // The first syllable finds a Korean noun of one syllable under any particle.
   for (let at = 0; at < word.length; at++) {
@@ -18,6 +18,7 @@ function addTerms(terms: string[], word: string, script: number): void {
     if (standsAlone) terms.push(word.charAt(at))
     if (at + 1 < word.length) terms.push(word.slice(at, at + 2))
   }
+  return terms
 }
 
 /**
@@ -33,6 +34,18 @@ export function termsOf(text: string): string[] {
   return terms
 }
 
+/** The terms of `queryTermsOf`, word by word. */
+export function queryWordsOf(text: string): string[][] {
+  const words: string[][] = []
+  const folded = foldText(text)
+  forEachWord(folded.replace(UNSPACED_STOP_WORDS, ' '), (word, script) => {
+    const bare = script === HANGUL ? withoutEnding(word) : word
+    if (!STOP_WORDS.has(word) && !STOP_WORDS.has(bare)) words.push(addTerms([], bare, script))
+  })
+  if (words.length === 0) forEachWord(folded, (word, script) => words.push(addTerms([], word, script)))
+  return words
+}
+
 /**
  * The terms to look for: those of `termsOf`, less stop words and particles. A text of nothing but stop words
  * ("The Who") keeps them.
@@ -40,10 +53,5 @@ export function termsOf(text: string): string[] {
  * @example queryTermsOf('서울의 인구는 얼마인가?') // ['서', '서울', '인', '인구']
  */
 export function queryTermsOf(text: string): string[] {
-  const terms: string[] = []
-  forEachWord(foldText(text).replace(UNSPACED_STOP_WORDS, ' '), (word, script) => {
-    const bare = script === HANGUL ? withoutEnding(word) : word
-    if (!STOP_WORDS.has(word) && !STOP_WORDS.has(bare)) addTerms(terms, bare, script)
-  })
-  return terms.length > 0 ? terms : termsOf(text)
+  return queryWordsOf(text).flat()
 }

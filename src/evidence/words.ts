@@ -66,3 +66,10 @@ export function forEachWord(folded: string, visit: (word: string, script: number
     at = end - 1
   }
 }
+
+/** Whether a text is largely in Korean, Chinese or Japanese, which say in one character what English says in three. */
+export function isWide(text: string): boolean {
+  let wide = 0
+  for (let at = 0; at < text.length; at++) if (scriptOf(text.charCodeAt(at)) >= HANGUL) wide++
+  return 5 * wide > text.length
+}

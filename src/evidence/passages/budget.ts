@@ -1,11 +1,11 @@
 import { DoornoteError } from '../../conversation/error.ts'
 import { centitokensOf } from '../estimate-tokens.ts'
+import { isWide } from '../words.ts'
 
 export const DEFAULT_MAX_TOKENS = 1500
 /** However short, a passage costs its reader a number and a line. It is charged these tokens, or as many characters. */
 export const LEAST_TOKENS = 15
 const LEAST_CHARACTERS = { narrow: 66, wide: 25 }
-const WIDE = /[\u1100-\u11ff\u3041-\u9fff\uac00-\ud7a3]/g
 
 export interface Limits {
   /** The most characters, and the most estimated tokens, of all passages and contexts. With neither, 1,500 tokens. */
@@ -44,9 +44,9 @@ export class Budget {
     this.characters = maxCharacters ?? Number.POSITIVE_INFINITY
     this.centitokens =
       100 * (maxTokens ?? (maxCharacters === undefined ? DEFAULT_MAX_TOKENS : Number.POSITIVE_INFINITY))
-    const wide = 5 * (query.match(WIDE)?.length ?? 0) > query.length
+
     this.least = {
-      characters: Math.min(this.characters, LEAST_CHARACTERS[wide ? 'wide' : 'narrow']),
+      characters: Math.min(this.characters, LEAST_CHARACTERS[isWide(query) ? 'wide' : 'narrow']),
       centitokens: Math.min(this.centitokens, 100 * LEAST_TOKENS),
     }
   }

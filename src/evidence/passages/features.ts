@@ -1,5 +1,8 @@
+import { queryTermsOf } from '../terms.ts'
+import { generalRarity } from './common-terms.ts'
 import { type Matches, type Page, rarity, weightOf } from './matches.ts'
 import { type AnswerKind, answerKindOf, type Query } from './query.ts'
+import type { Candidate } from './rank.ts'
 import type { Section, Unit } from './units.ts'
 
 const RELATED_WORTH = 0.6
@@ -9,20 +12,21 @@ const STEPS_BACK = 4
 const STEPS_ON = 2
 /** Prose has at least this many words in a sentence; menus and captions have fewer. */
 const PROSE_WORDS = 7
+const TITLE_CHARACTERS = 200
 
 /** What an answer of each kind looks like. */
 const ANSWERS: Record<AnswerKind, RegExp> = {
   date: /\b(?:1\d|20)\d\d\b|\d ?(?:[년월年月]|세기|BC|AD)|\bcentury\b/,
   number:
     /(?<![\d[])(?!(?:1\d|20)\d\d\b)\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|hundred|million)\b/,
-  person: /\b[A-Z][a-z]+ (?:[A-Z]\. )?[A-Z][a-z]/,
+  person: /\b[A-Z][a-z]+ (?:[A-Z]\. )?[A-Z][a-z]|(?:^| )[김이박최정강조윤장][가-힣]{2}[은는이가(]|[가-힣]\([一-鿿A-Z]/,
   place: /\b(?:in|at|from|near|on) (?:the )?[A-Z]|, [A-Z][a-z]|에서|위치|[시도군주]에/,
   reason: /\b(?:because|due to|caused?|in order|so that|result)|때문|위해|인해|이유/,
 }
 const STRONG_ANSWERS: Record<AnswerKind, RegExp> = {
   date: /\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d|\d[월月] ?\d/,
   number: /\d ?(?:%|percent|million|billion|k?m\b|feet|days|years|[명개만억원])|[$€£]\d|\d[.,]\d/,
-  person: /\bby (?:the )?[A-Z]|[a-z] as [A-Z]/,
+  person: /\bby (?:the )?[A-Z]|[a-z] as [A-Z]|에 의해|에게|년.{0,12}~/,
   place: /\b(?:in|at|from|near) (?:[A-Z][a-z]+ ?){1,3}, [A-Z]|\blocat|에 (?:있는|위치)/,
   reason: /\b(?:because|due to)|때문/,
 }
@@ -57,13 +61,26 @@ interface PageView {
   localWeights: number[]
   /** How much of the query the page is about, and the most that one of its units holds. */
   topic: number
+  named: number
   best: number
   bestLocal: number
   /** For each unit, how many sentences of prose come before it. */
   proseBefore: number[]
 }
 
-function viewOf({ units, title }: Page, weights: readonly number[]): PageView {
+/** How much of a title, less any part in brackets, the query names: near 1 if the page is about the very thing. */
+function namedShare(title: string, asked: ReadonlySet<string>): number {
+  let named = 0
+  let all = 0
+  for (const term of queryTermsOf(title.slice(0, TITLE_CHARACTERS).replace(/\(.*/, ''))) {
+    const rarity = generalRarity(term)
+    all += rarity
+    if (asked.has(term)) named += rarity
+  }
+  return share(named, all)
+}
+
+function viewOf({ source, units, title }: Page, weights: readonly number[], asked: ReadonlySet<string>): PageView {
   const holders = weights.map(() => 0)
   const proseBefore: number[] = []
   let prose = 0
@@ -89,27 +106,30 @@ function viewOf({ units, title }: Page, weights: readonly number[]): PageView {
     best = Math.max(best, weightOf(unit.terms | unit.related | title.terms, weights))
     bestLocal = Math.max(bestLocal, ownWeight(unit, localWeights))
   }
-  return { localWeights, topic, best, bestLocal, proseBefore }
+  const named = title.terms === 0 ? 0 : namedShare(source.title, asked)
+  return { localWeights, named, topic, best, bestLocal, proseBefore }
 }
 
 const share = (part: number, whole: number) => (whole > 0 ? part / whole : 0)
 const flag = (holds: boolean) => (holds ? 1 : 0)
 
 /** Returns a function that describes a unit, by its index in its page, as the numbers that the ranker reads. */
-export function describer(query: Query, { pages, weights }: Matches): (page: Page, index: number) => number[] {
-  const views = new Map(pages.map((page) => [page, viewOf(page, weights)]))
+export function describer(query: Query, { pages, weights, words }: Matches): (candidate: Candidate) => number[] {
+  const asked = new Set(query.terms)
+  const views = new Map(pages.map((page) => [page, viewOf(page, weights, asked)]))
   const most = (of: (view: PageView, page: Page) => number) =>
     [...views].reduce((max, [page, view]) => Math.max(max, of(view, page)), 0)
   const mostTopic = most((view) => view.topic)
   const mostBest = most((view) => view.best)
   const mostTitle = most((_, page) => weightOf(page.title.terms, weights))
   const asks = answerKindOf(query)
+  const inWholeWords = (terms: number) => words.reduce((all, word) => ((terms & word) === word ? all | word : all), 0)
   const korean = flag(/[가-힣]/.test(query.text))
   const queryLength = Math.log(query.text.split(' ').length) - 2
 
-  return (page, index) => {
+  return ({ page, index, place }) => {
     const { units, title } = page
-    const { localWeights, topic, best, bestLocal, proseBefore } = views.get(page) as PageView
+    const { localWeights, named, topic, best, bestLocal, proseBefore } = views.get(page) as PageView
     const unit = units[index] as Unit
     const before = index > 0 ? units[index - 1] : undefined
     const after = units[index + 1]
@@ -124,9 +144,12 @@ export function describer(query: Query, { pages, weights }: Matches): (page: Pag
     const answers = flag(asks !== undefined && ANSWERS[asks].test(text))
     const names = Math.log1p(unit.names)
 
+    const around = units.slice(Math.max(0, index - 5), index + 6)
     const coverage = (by: readonly number[]) => [
       weightOf(unit.terms, by),
       weightOf(unit.related, by),
+      weightOf(inWholeWords(held), by),
+      weightOf(inWholeWords(held | above | unit.block.terms), by),
       ownWeight(unit, by) / (0.6 + unit.words / 50),
       weightOf(unit.pairs, by),
       weightOf(held | above, by),
@@ -137,6 +160,7 @@ export function describer(query: Query, { pages, weights }: Matches): (page: Pag
       weightOf(unit.block.terms | above, by),
       weightOf(unit.section.terms | above, by),
       weightOf(heading, by),
+      (2 * around.reduce((sum, other) => sum + weightOf(other.terms, by), 0)) / (around.length + 2),
     ]
     return coverage(weights).concat(coverage(localWeights), [
       share(weightOf(held | title.terms, weights), mostBest),
@@ -144,11 +168,17 @@ export function describer(query: Query, { pages, weights }: Matches): (page: Pag
       share(weightOf(held & title.terms, weights), weightOf(title.terms, weights)),
       share(unit.matches, unit.words),
       flag(held !== 0),
+      Math.log(1 + place) / 2,
+      weightOf(held & -held, weights),
+      weightOf(~(held | above) & ((held | above) + 1) & ((1 << weights.length) - 1), weights),
 
       weightOf(title.terms, weights),
       share(weightOf(title.terms, weights), mostTitle),
-      share(title.matches, title.words),
-      flag(title.matches >= title.words && title.words > 0),
+      named,
+      flag(named === 1),
+      named * weightOf(title.terms, weights),
+      named / (1 + prose),
+      named * weightOf(held & ~title.terms, weights),
       weightOf(title.pairs, weights),
       weightOf(page.terms | title.terms, weights),
       share(topic, mostTopic),
@@ -179,6 +209,7 @@ export function describer(query: Query, { pages, weights }: Matches): (page: Pag
       asks === 'person' || asks === 'place' ? Math.min(names, 1.5) - 1 : 0,
       korean,
       queryLength,
+      (queryLength * Math.log1p(unit.words)) / 3,
     ])
   }
 }

@@ -1,4 +1,5 @@
 import { hideAddresses } from './addresses.ts'
+import { generalRarity } from './common-terms.ts'
 import type { Query } from './query.ts'
 import { TermFinder } from './term-finder.ts'
 import { type Unit, unitsOf } from './units.ts'
@@ -25,8 +26,10 @@ export interface Page {
 
 export interface Matches {
   pages: Page[]
-  /** By bit, each term's share of the query: the rarer in these sources, the greater. They sum to 1. */
+  /** By bit, each term's share of the query: the rarer, here and in general, the greater. They sum to 1. */
   weights: number[]
+  /** The terms of each word of the query. */
+  words: number[]
   /** How many matches a text holds. */
   countIn(text: string): number
 }
@@ -42,7 +45,9 @@ export const rarity = (holders: number, all: number) => Math.log(1 + (all - hold
 
 /** Gives the best terms a bit each, and a weight. `bits` is by term, and 0 for a term that is left out. */
 function chooseTerms(query: Query, holders: readonly number[], units: number): { bits: number[]; weights: number[] } {
-  const worth = query.weights.map((weight, term) => (holders[term] ? weight * rarity(holders[term], units) : 0))
+  const worth = query.weights.map((weight, term) =>
+    holders[term] ? weight * Math.sqrt(rarity(holders[term], units)) * generalRarity(query.terms[term] ?? '') : 0,
+  )
   const worthOf = (term: number) => worth[term] ?? 0
   const sumOf = (terms: number[]) => terms.reduce((sum, term) => sum + worthOf(term), 0)
   const found = query.terms.map((_, term) => term).filter(worthOf)
@@ -126,5 +131,6 @@ export function matchSources(query: Query, sources: readonly SourceText[]): Matc
     finder.scan(text, 0, text.length, { words: 0, names: 0, numbers: 0, hidden: 0 })
     return (hits.length - before) / 2
   }
-  return { pages, weights, countIn }
+  const words = query.words.map((terms) => terms.reduce((all, term) => all | (bits[term] ?? 0), 0))
+  return { pages, weights, words, countIn }
 }

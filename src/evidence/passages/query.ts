@@ -1,5 +1,5 @@
-import { queryTermsOf } from '../terms.ts'
-import { foldText, LETTER, scriptOf } from '../words.ts'
+import { queryWordsOf } from '../terms.ts'
+import { foldText } from '../words.ts'
 import { hideAddresses } from './addresses.ts'
 
 /** Of a longer query or question, the start and the end are read: that is where people put what they ask. */
@@ -8,6 +8,12 @@ export const MAX_QUERY_CHARACTERS = 1000
 const QUESTION_WEIGHT = 0.5
 /** A lone syllable or character says less than a pair. */
 const SINGLE_WEIGHT = 0.5
+/** These name the kind of answer that is wanted, so the answer itself seldom holds them. */
+const ASKING: ReadonlySet<string> = new Set(
+  `name call mean describ explain list kind type exampl various year date get use happen locat
+  이름 사람 인물 이유 연도 년도 날짜 나라 위치 시기 종류 방법 특징 내용`.split(/\s+/),
+)
+const ASKING_WEIGHT = 0.4
 
 export type AnswerKind = keyof typeof ASKS
 
@@ -25,6 +31,8 @@ export interface Query {
   /** Each term once, in the order written, those of the query before those of the question. */
   terms: string[]
   weights: number[]
+  /** For each word, the indexes of the terms that spell it out. */
+  words: number[][]
   /** How many of the terms are the query's own. */
   ownTerms: number
   /** The query and the question, folded. */
@@ -33,21 +41,44 @@ export interface Query {
 
 function bounded(text: string): string {
   const half = MAX_QUERY_CHARACTERS / 2
-  return hideAddresses(text.length > MAX_QUERY_CHARACTERS ? `${text.slice(0, half)} ${text.slice(-half)}` : text)
+  return foldText(
+    hideAddresses(text.length > MAX_QUERY_CHARACTERS ? `${text.slice(0, half)} ${text.slice(-half)}` : text),
+  )
 }
 
 export function readQuery(query: string, question = ''): Query {
   const [asked, alsoAsked] = [bounded(query), bounded(question)]
-  const unique = new Set(queryTermsOf(asked))
-  const ownTerms = unique.size
-  for (const term of queryTermsOf(alsoAsked)) unique.add(term)
-  const terms = [...unique]
-  const weights = terms.map((term, index) => {
-    const single = term.length === 1 && scriptOf(term.charCodeAt(0)) !== LETTER
-    return (index < ownTerms ? 1 : QUESTION_WEIGHT) * (single ? SINGLE_WEIGHT : 1)
-  })
-  return { terms, weights, ownTerms, text: foldText(`${asked} ${alsoAsked}`).trim() }
+  const indexes = new Map<string, number>()
+  const weights: number[] = []
+  const words: number[][] = []
+  const add = (text: string, worth: number) => {
+    for (const word of queryWordsOf(text)) {
+      const asking = word.length < 3 && ASKING.has(word.at(-1) ?? '')
+      // A long Korean word has many pairs, but is still one word.
+      const weight = (worth * (asking ? ASKING_WEIGHT : 1)) / Math.sqrt(Math.max(1, word.length - 1))
+      const spelling: number[] = []
+      for (const term of word) {
+        const index = indexes.get(term) ?? indexes.size
+        const single = word.length > 1 && term.length === 1
+        indexes.set(term, index)
+        weights[index] = Math.max(weight * (single ? SINGLE_WEIGHT : 1), weights[index] ?? 0)
+        if (!single) spelling.push(index)
+      }
+      words.push(spelling)
+    }
+  }
+  add(asked, 1)
+  const ownTerms = indexes.size
+  add(alsoAsked, QUESTION_WEIGHT)
+  return { terms: [...indexes.keys()], weights, words, ownTerms, text: `${asked} ${alsoAsked}`.trim() }
 }
 
 /** What kind of answer the query asks for, if its wording tells. */
 export const answerKindOf = ({ text }: Query) => ANSWER_KINDS.find((kind) => ASKS[kind].test(text))
+
+const EXPLAIN =
+  /\b(?:explain|describe|compare|differences?|why|how (?:to|do|does|can))\b|설명|어떻게|어떠한|어떤|이유|차이|[이하으되]며|그리고/
+const EXPLAIN_WORDS = 10
+
+/** Whether the query asks for an account of several sentences, not for one fact. */
+export const wantsExplanation = ({ text }: Query) => text.split(' ').length >= EXPLAIN_WORDS && EXPLAIN.test(text)

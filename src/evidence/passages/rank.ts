@@ -1,14 +1,30 @@
 import { describer, headingTerms, nearWeight, ownWeight } from './features.ts'
 import { type Matches, type Page, weightOf } from './matches.ts'
 import { type Network, scoreOf } from './network.ts'
-import type { Query } from './query.ts'
+import { type Query, wantsExplanation } from './query.ts'
 import type { Unit } from './units.ts'
 
 /** The learned ranker reads this many units, the best by the rough score, so its cost does not grow with the pages. */
 export const SHORTLIST = 140
-/** A long unit uses more of the budget, so it must be this power of its length more likely to answer. */
-const LENGTH_PRICE = 0.8
-const SHORTEST_PRICED = 40
+/** A unit is ranked by its chance of answering for each character, as if it had at least this many. */
+const SHORTEST_PRICED = 30
+/** Set by hand, as the pages that the ranker learns from have no links. */
+const LINK_PRICE = 1.5
+/** What each further unit of one page loses, so that one long page cannot crowd out the rest. */
+const CROWDING = 0.08
+/** The share of a unit's chance that passes to the next unit: an explanation runs on, and a fact seldom does. */
+const SPREAD = { explanation: 0.6, fact: 0.03 }
+/** How much of that reaches the units at each distance after it, and before it. */
+const REACH = [
+  [1, 1],
+  [2, 0.7],
+  [3, 0.5],
+  [4, 0.35],
+  [-1, 0.6],
+  [-2, 0.4],
+  [-3, 0.3],
+  [-4, 0.2],
+] as const
 
 export interface Candidate {
   page: Page
@@ -16,6 +32,8 @@ export interface Candidate {
   index: number
   unit: Unit
   score: number
+  /** How many units of its page have a better rough score. */
+  place: number
 }
 
 /** Menus and lists of links name many things and say nothing. This is 1 for them, and near 0 for prose with links. */
@@ -30,31 +48,43 @@ export function rankRoughly({ pages, weights }: Matches): Candidate[] {
   for (const page of pages) {
     const { units, title } = page
     const pageScore = 0.5 * weightOf(title.terms, weights) + 0.3 * weightOf(page.terms, weights)
+    const own: Candidate[] = []
     let words = 0
     for (let index = 0; index < units.length; index++) {
       const unit = units[index] as Unit
       const above = headingTerms(unit.section) | (unit.header?.terms ?? 0)
-      const own = 0.4 * ownWeight(unit, weights) + 0.2 * weightOf(above & ~title.terms, weights)
+      const held = 0.4 * ownWeight(unit, weights) + 0.2 * weightOf(above & ~title.terms, weights)
       const near =
         nearWeight(units, index, title.terms, weights) + 0.3 * weightOf(unit.block.terms & ~title.terms, weights)
       const lead = 0.25 / (1 + words / 400)
       const thin = 0.1 * linkiness(unit) + (unit.words < 4 ? 0.1 : 0)
-      candidates.push({ page, index, unit, score: pageScore + own + near + lead - thin })
+      own.push({ page, index, unit, score: pageScore + held + near + lead - thin, place: 0 })
       if (unit.words >= 4) words += unit.words
+    }
+
+    for (const [place, candidate] of own.sort(byScore).entries()) {
+      candidate.place = place
+      candidate.score -= CROWDING * Math.log(1 + place)
+      candidates.push(candidate)
     }
   }
   return candidates.sort(byScore)
 }
 
-/** The rough ranking, with its head put in the order of answers gained for budget spent. */
+/** Every unit, in the order of answers gained for budget spent. Those far from the shortlist keep their rough order. */
 export function rankClosely(query: Query, matches: Matches, network: Network): Candidate[] {
-  const rough = rankRoughly(matches)
+  const candidates = rankRoughly(matches)
   const describe = describer(query, matches)
-  const shortlist = rough.slice(0, SHORTLIST)
-  for (const candidate of shortlist) {
+  const spread = wantsExplanation(query) ? SPREAD.explanation : SPREAD.fact
+  for (const candidate of candidates.slice(0, SHORTLIST)) {
     const { page, index, unit } = candidate
-    const price = LENGTH_PRICE * Math.log(Math.max(SHORTEST_PRICED, unit.end - unit.start - unit.hidden))
-    candidate.score = scoreOf(network, describe(page, index)) - price - linkiness(unit)
+    const length = Math.max(SHORTEST_PRICED, unit.end - unit.start - unit.hidden)
+    const gain = Math.exp(scoreOf(network, describe(candidate)) - LINK_PRICE * linkiness(unit)) / length
+    unit.gain += gain
+    for (const [distance, share] of REACH) {
+      const neighbour = index + distance >= 0 ? page.units[index + distance] : undefined
+      if (neighbour) neighbour.gain += spread * share * gain
+    }
   }
-  return shortlist.sort(byScore).concat(rough.slice(SHORTLIST))
+  return candidates.sort((a, b) => b.unit.gain - a.unit.gain)
 }

@@ -1,9 +1,11 @@
 import { type Block, type BlockKind, readBlocks, type Span } from '../blocks.ts'
 import { forEachSentence } from '../sentences.ts'
+import { isWide } from '../words.ts'
 import { forEachPiece } from './pieces.ts'
 
-/** A longer sentence, row or piece of code is ranked in pieces. */
+/** A longer sentence, row or piece of code is ranked in pieces; the second limit is for Korean, Chinese and Japanese. */
 export const MAX_UNIT_CHARACTERS = 420
+export const MAX_WIDE_UNIT_CHARACTERS = 180
 
 /** What is ranked: a sentence, heading, table row or piece of code, with its place in the page. */
 export class Unit implements Span {
@@ -29,6 +31,8 @@ export class Unit implements Span {
   numbers = 0
   /** Characters of addresses. */
   hidden = 0
+  /** Its chance of answering, for each character of budget. */
+  gain = 0
 
   constructor(source: number, start: number, end: number, block: Group, section: Section, header: Group | undefined) {
     this.source = source
@@ -80,7 +84,11 @@ export function unitsOf(text: string, source: number): Unit[] {
   let header: Group | undefined
   let group: Group
   const addUnit = (start: number, end: number) => units.push(new Unit(source, start, end, group, section, header))
-  const addSentence = (start: number, end: number) => forEachPiece(text, start, end, MAX_UNIT_CHARACTERS, addUnit)
+  const addSentence = (start: number, end: number) => {
+    const wide =
+      end - start > MAX_WIDE_UNIT_CHARACTERS && isWide(text.slice(start, Math.min(end, start + MAX_UNIT_CHARACTERS)))
+    forEachPiece(text, start, end, wide ? MAX_WIDE_UNIT_CHARACTERS : MAX_UNIT_CHARACTERS, addUnit)
+  }
 
   for (const [index, block] of blocks.entries()) {
     group = { start: block.start, end: block.end, kind: block.kind, level: block.level, terms: 0, context: undefined }

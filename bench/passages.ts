@@ -1,0 +1,58 @@
+import { selectPassages } from '../src/evidence/select-passages.ts'
+import { miniSearch, topOfEachPage } from './passages/baselines.ts'
+import { type Case, cpuOf, openPack, printTable } from './passages/pack.ts'
+import { printRecall } from './passages/recall.ts'
+
+const pack = await openPack()
+
+console.log(
+  'The ranker was trained on these cases; `npx tsx training/passages/train.ts` gives cross-validated recall.\n',
+)
+printRecall(pack, {
+  'Top of each page': topOfEachPage(pack),
+  MiniSearch: miniSearch(pack),
+  Doornote: ({ query, documents }, maxCharacters) =>
+    selectPassages(query, documents, { maxCharacters }).map(({ text }) => text),
+})
+
+type Input = Pick<Case, 'query' | 'documents'>
+
+function timeOf(name: string, inputs: Input[], rounds: number): (string | number)[] {
+  const run = () => {
+    for (let round = 0; round < rounds; round++)
+      for (const { query, documents } of inputs) selectPassages(query, documents, { maxTokens: 1500 })
+  }
+  run()
+  const milliseconds = cpuOf(run) / rounds / inputs.length
+  const characters =
+    inputs.flatMap(({ documents }) => documents).reduce((sum, { text }) => sum + text.length, 0) / inputs.length
+  return [name, Math.round(characters), milliseconds.toFixed(3), Math.round((1e6 * milliseconds) / characters)]
+}
+
+const rows = ['nq-pages', 'korquad'].flatMap((set) => {
+  const cases = pack.cases.filter((each) => each.set === set).slice(0, 60)
+  const snippets = cases.map(({ query, documents }) => {
+    const all = documents.map(({ text }) => text.replace(/[\s|#]+/g, ' ')).join(' ')
+    return {
+      query,
+      documents: Array.from({ length: 10 }, (_, at) => ({
+        title: documents[0].title,
+        text: all.slice(1000 * at + 3000, 1000 * at + 3200),
+      })),
+    }
+  })
+  const tenfold = cases
+    .slice(0, 20)
+    .map(({ query }, at) => ({ query, documents: cases.slice(at, at + 10).flatMap(({ documents }) => documents) }))
+  const onePage = tenfold.map(({ query, documents }) => ({
+    query,
+    documents: [{ title: '', text: documents.map(({ text }) => text).join('\n\n') }],
+  }))
+  return [
+    timeOf(`${set}: ten snippets`, snippets, 50),
+    timeOf(`${set}: one case`, cases, 3),
+    timeOf(`${set}: ten cases at once`, tenfold, 1),
+    timeOf(`${set}: ten cases as one page`, onePage, 1),
+  ]
+})
+printTable(['Input, for 1,500 tokens', 'Characters', 'CPU ms', 'ns a character'], rows)
