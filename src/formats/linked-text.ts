@@ -8,7 +8,7 @@ export interface Annotation {
   citation: Citation
 }
 
-function codePoints(text: string): number {
+export function codePoints(text: string): number {
   return text.length - (text.match(/[\udc00-\udfff]/g)?.length ?? 0)
 }
 

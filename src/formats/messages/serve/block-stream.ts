@@ -1,0 +1,101 @@
+import { type JsonObject, parseObject } from '../../../conversation/json.ts'
+import type { ReplyChannel } from '../../served-format.ts'
+import { type Block, blocksIn, frame } from '../wire.ts'
+
+const DELTAS = {
+  text: '"type":"text_delta","text"',
+  thinking: '"type":"thinking_delta","thinking"',
+  input: '"type":"input_json_delta","partial_json"',
+}
+
+/** A message's blocks, one open at a time: written as events, or collected for one body. */
+export class BlockStream {
+  readonly #channel: ReplyChannel
+  readonly #head: JsonObject
+  readonly #streams: boolean
+  readonly #blocks: Block[] = []
+  #open: Block | undefined
+  #field: keyof typeof DELTAS | undefined
+  #gathered = ''
+  /** A delta's frame up to its text. Writing it once for a block saves most of the cost of each token. */
+  #deltaStart = ''
+  #begun = false
+
+  /** `head` is the message before it has any content. */
+  constructor(channel: ReplyChannel, head: JsonObject, streams: boolean) {
+    this.#channel = channel
+    this.#head = head
+    this.#streams = streams
+  }
+
+  get openType(): string | undefined {
+    return this.#open?.type
+  }
+
+  /** `field` is the one that `append` fills. */
+  start(block: Block, field?: keyof typeof DELTAS): void {
+    this.stop()
+    const index = this.#blocks.push(block) - 1
+    this.#open = block
+    this.#field = field
+    this.#gathered = ''
+    if (!this.#streams) return
+    this.send({ type: 'content_block_start', index, content_block: block })
+    if (field)
+      this.#deltaStart = `event: content_block_delta\ndata: {"type":"content_block_delta","index":${index},"delta":{${DELTAS[field]}:`
+    if (field === 'input') this.append('')
+  }
+
+  append(text: string): void {
+    if (this.#streams) this.#channel.write(`${this.#deltaStart}${JSON.stringify(text)}}}\n\n`)
+    else this.#gathered += text
+  }
+
+  cite(citation: Block): void {
+    if (this.#streams) this.#delta({ type: 'citations_delta', citation })
+    else if (this.#open) this.#open.citations = [...blocksIn(this.#open.citations), citation]
+  }
+
+  sign(signature: string): void {
+    if (this.#streams) this.#delta({ type: 'signature_delta', signature })
+    else if (this.#open) this.#open.signature = signature
+  }
+
+  stop(): void {
+    if (!this.#open) return
+    if (this.#streams) this.send({ type: 'content_block_stop', index: this.#blocks.length - 1 })
+    else if (this.#field === 'input') this.#open.input = parseObject(this.#gathered) ?? {}
+    else if (this.#field) this.#open[this.#field] = this.#gathered
+    this.#open = undefined
+  }
+
+  /** A block that is known whole. A call's input still comes as a delta, where clients look for it. */
+  add(block: Block): void {
+    if (block.type.endsWith('tool_use')) {
+      this.start({ ...block, input: {} }, 'input')
+      this.append(JSON.stringify(block.input ?? {}))
+    } else this.start(block)
+    this.stop()
+  }
+
+  send(event: Block): void {
+    if (!this.#begun) this.#channel.write(frame({ type: 'message_start', message: this.#head }))
+    this.#begun = true
+    this.#channel.write(frame(event))
+  }
+
+  end(delta: JsonObject, usage: JsonObject, fixedUsage: JsonObject): void {
+    this.stop()
+    if (this.#streams) {
+      this.send({ type: 'message_delta', delta, usage })
+      this.send({ type: 'message_stop' })
+      return
+    }
+    const message = { ...this.#head, content: this.#blocks, ...delta, usage: { ...usage, ...fixedUsage } }
+    this.#channel.json(JSON.stringify(message))
+  }
+
+  #delta(delta: Block) {
+    this.send({ type: 'content_block_delta', index: this.#blocks.length - 1, delta })
+  }
+}
