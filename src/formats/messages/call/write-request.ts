@@ -1,0 +1,101 @@
+import type { JsonObject } from '../../../conversation/json.ts'
+import type { ModelRequest, ReasoningSettings } from '../../../conversation/request.ts'
+import type { Upstream } from '../../called-format.ts'
+import { budgetWithin, wantedBudget } from '../../thinking-budget.ts'
+import { cannotExpress } from '../../upstream-faults.ts'
+import { FORMAT, objectIn } from '../wire.ts'
+import type { Dialect } from './dialect.ts'
+import { type Turn, writeMessages } from './write-messages.ts'
+import { closedSchema, isForced, writeToolChoice, writeTools } from './write-tools.ts'
+
+/** For a client that sets no limit, which this format needs. A model that takes less says so, and gets less. */
+export const DEFAULT_MAX_TOKENS = 32_000
+const ANY_JSON = { type: 'text', text: 'Answer with one JSON object and nothing else, not even a code fence.' }
+
+export function writeRequest(request: ModelRequest, upstream: Upstream, dialect: Dialect): JsonObject {
+  const { responseFormat, temperature, offersClientTools } = request
+  const extras = request.extras?.[FORMAT]
+  // Another format's client may put a system message where Anthropic allows none.
+  const systemEntries = dialect.systemEntries && request.headers?.[FORMAT] !== undefined
+  const { system, turns } = writeMessages(request.messages, upstream, { ...dialect, systemEntries })
+  if (responseFormat?.type === 'json') system.push(ANY_JSON)
+  const tools = writeTools(request, upstream)
+  const maxTokens = Math.min(request.maxOutputTokens ?? DEFAULT_MAX_TOKENS, dialect.maxTokens)
+
+  // The loop sees to it that a forced search of ours runs. A forced tool of the client's has no such way round.
+  const mustForce = isForced(request) && Boolean(offersClientTools) && !forcesSearch(request)
+  if (mustForce && !dialect.forces) throw cannotExpress('A forced tool choice', upstream, 'tool_choice')
+  const reasoning = request.reasoning ?? configured(upstream)
+  const thinking = writeThinking(reasoning, objectIn(extras?.thinking), dialect, (wanted) =>
+    mustForce || lacksOpeningThought(turns) ? undefined : budgetWithin(wanted, maxTokens),
+  )
+  const thinks = thinking !== undefined && thinking.type !== 'disabled'
+  const output = {
+    ...objectIn(extras?.output_config),
+    effort: dialect.effort ? effortOf(reasoning, thinking, extras) : undefined,
+    format:
+      responseFormat?.type === 'json_schema'
+        ? { type: 'json_schema', schema: closedSchema(responseFormat.schema) }
+        : undefined,
+  }
+  const stop = request.stop?.filter((sequence) => /\S/.test(sequence))
+  return {
+    ...extras,
+    model: upstream.model,
+    max_tokens: maxTokens,
+    system: system.length > 0 ? system : undefined,
+    messages: turns,
+    tools: tools.length > 0 ? tools : undefined,
+    tool_choice:
+      tools.length > 0 ? writeToolChoice(request, dialect.forces && thinking?.type !== 'enabled') : undefined,
+    thinking,
+    output_config: Object.values(output).some(Boolean) ? output : undefined,
+    temperature: thinks || !dialect.temperature ? undefined : temperature && Math.min(temperature, 1),
+    top_p: thinks || !dialect.topP ? undefined : request.topP,
+    stop_sequences: stop?.length ? stop : undefined,
+    // The API refuses a long answer that is not streamed.
+    stream: true,
+  }
+}
+
+function forcesSearch({ toolChoice }: ModelRequest): boolean {
+  return typeof toolChoice === 'object' && 'server' in toolChoice
+}
+
+function configured({ defaults }: Upstream): ReasoningSettings | undefined {
+  const { type, budget_tokens } = objectIn(defaults?.thinking)
+  if (type === 'enabled') return { mode: 'on', budgetTokens: Number(budget_tokens) }
+  return type === 'adaptive' ? { mode: 'adaptive' } : undefined
+}
+
+/** `given` is the client's own setting, where it speaks this format. `fit` gives the budget that this round allows. */
+function writeThinking(
+  reasoning: ReasoningSettings | undefined,
+  given: JsonObject,
+  dialect: Dialect,
+  fit: (wanted: number) => number | undefined,
+): JsonObject | undefined {
+  if (!reasoning?.mode) return undefined
+  const { type, budget_tokens, ...options } = given
+  const disabled = dialect.disables ? { type: 'disabled' } : undefined
+  if (reasoning.mode === 'off') return disabled
+  if (dialect.adaptive && (reasoning.mode === 'adaptive' || !dialect.budgets))
+    return { ...options, type: type === 'between_tools' ? type : 'adaptive' }
+  const budget = dialect.budgets ? fit(wantedBudget(reasoning)) : undefined
+  return budget ? { ...options, type: 'enabled', budget_tokens: budget } : disabled
+}
+
+/** With a budget, a turn that is under way must have begun with thinking. */
+function lacksOpeningThought(turns: readonly Turn[]): boolean {
+  const asked = turns.findLastIndex(({ role, content }) => role === 'user' && content[0]?.type !== 'tool_result')
+  const opening = turns.slice(asked + 1).find(({ role }) => role === 'assistant')?.content[0]
+  return opening !== undefined && !opening.type.endsWith('thinking')
+}
+
+function effortOf(reasoning: ReasoningSettings | undefined, thinking: JsonObject | undefined, extras?: JsonObject) {
+  const own = objectIn(extras?.output_config).effort
+  if (own) return own
+  // Another format's effort has become the budget.
+  if (thinking?.type === 'enabled' || reasoning?.mode === 'off') return undefined
+  return reasoning?.effort === 'minimal' ? 'low' : reasoning?.effort
+}
