@@ -18,6 +18,7 @@ const steps = {
   // Without these, Korean, Chinese and Japanese PDFs read as empty. The folder holds their licence too.
   cmaps: () => cpSync('node_modules/pdfjs-dist/cmaps', 'dist/cmaps', { recursive: true }),
   code: () => bundle(entries.map((name) => `src/${name}.ts`)),
+  panel: async () => (await import('vite')).build({ root: 'web' }),
   types: () => execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' }),
 }
 

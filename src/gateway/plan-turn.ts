@@ -99,7 +99,7 @@ function providerRule(caller: Caller, asked: DomainRule | undefined): DomainRule
 }
 
 /** The tool that a request is about must be allowed. Those that only come along are left out quietly. */
-function permitted(tools: ServerTools, caller: Caller, options: OwnOptions): ServerTools {
+export function permitted(tools: ServerTools, caller: Caller, options: OwnOptions): ServerTools {
   const wanted = (tool: ServerToolName) => options.tools?.includes(tool) ?? true
   const search = wanted('web_search') ? tools.search : undefined
   const fetch = wanted('fetch_url') ? tools.fetch : undefined

@@ -54,7 +54,7 @@ export async function takeTurn(
   )
 }
 
-async function checkExist(core: Core, collections: readonly string[]) {
+export async function checkExist(core: Core, collections: readonly string[]) {
   const names = await (await core.services.collections()).names()
   const missing = collections.find((name) => !names.includes(name.normalize('NFC')))
   if (missing === undefined) return

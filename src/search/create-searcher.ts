@@ -56,7 +56,10 @@ export function createSearcher(settings: SearcherOptions): Searcher {
     const scope = scopeOf(caller.domains, options.domains)
     const date = today(now(), options.location?.timezone || settings.timeZone)
     const timeSensitive = recency === 'day' || isTimeSensitive(query)
-    const maxAgeSeconds = options.fresh || timeSensitive ? FRESH_SECONDS : undefined
+    const maxAgeSeconds = Math.min(
+      options.fresh || timeSensitive ? FRESH_SECONDS : Number.POSITIVE_INFINITY,
+      options.maxAgeSeconds ?? Number.POSITIVE_INFINITY,
+    )
     // The rules are in the cache key, so a hit has passed the very rules of this search.
     const terms = [date, language, country, recency, scope.key, count, query]
 

@@ -14,6 +14,8 @@ export interface SearchOptions {
   engine?: string | undefined
   /** Takes nothing older than 60 seconds. */
   fresh?: boolean | undefined
+  /** Takes nothing older than this. 0 always asks the engine. */
+  maxAgeSeconds?: number | undefined
   /** False keeps the results out of any cache but this process's memory. */
   store?: boolean | undefined
   signal?: AbortSignal | undefined

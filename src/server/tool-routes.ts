@@ -24,6 +24,7 @@ export const SearchBody = z.object({
   language: Language.nullish(),
   recency: z.enum(['day', 'week', 'month', 'year']).nullish(),
   fresh: z.boolean().nullish().describe('Takes nothing older than 60 seconds'),
+  max_age: z.int().nonnegative().nullish().describe('Takes nothing older, in seconds. 0 always asks the engine'),
   collections: CollectionNames.nullish().describe('Searches these private collections instead of the web'),
 })
 
@@ -60,6 +61,7 @@ export function routeTools(app: FastifyInstance, { core }: Serving): void {
       language: asked.language ?? undefined,
       recency: asked.recency ?? undefined,
       fresh: asked.fresh ?? undefined,
+      maxAgeSeconds: asked.max_age ?? undefined,
       collections: asked.collections ?? undefined,
       signal: visit.signal,
     }

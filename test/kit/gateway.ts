@@ -1,8 +1,8 @@
 import Anthropic from '@anthropic-ai/sdk'
 import OpenAI from 'openai'
-import { onTestFinished } from 'vitest'
 import { loadConfig } from '../../src/config/load-config.ts'
 import { startServer } from '../../src/server/start-server.ts'
+import { atEnd } from './at-end.ts'
 import { chatModel } from './chat-model.ts'
 import { scratch } from './scratch.ts'
 import { researches } from './scripts.ts'
@@ -37,7 +37,7 @@ export async function runGateway(config, { env = {}, now, apiKey, dataDir = scra
   const server = await startServer(loaded, { host: '127.0.0.1', port: 0, env: variables, now, logTo })
   let closing
   const stop = () => (closing ??= server.close(0))
-  onTestFinished(stop)
+  atEnd(stop)
   return {
     url: server.url,
     server,

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { buffer } from 'node:stream/consumers'
-import { onTestFinished } from 'vitest'
+import { atEnd } from './at-end.ts'
 
 /**
  * Starts a loopback server for the length of one test. `handle(request, response)` gets
@@ -36,7 +36,7 @@ export async function serve(handle) {
   })
   server.on('connection', () => state.connections++)
   await once(server.listen(0, '127.0.0.1'), 'listening')
-  onTestFinished(() => {
+  atEnd(() => {
     server.closeAllConnections()
     server.close()
   })

@@ -1,5 +1,6 @@
 import type { TurnEvent } from '../../../conversation/event.ts'
 import type { JsonObject } from '../../../conversation/json.ts'
+import { estimateTokens } from '../../../evidence/estimate-tokens.ts'
 
 /** The step of a turn that an event stands for, as `doornote.steps` shows it. */
 export function traceStep(event: TurnEvent): JsonObject | undefined {
@@ -24,6 +25,7 @@ export function traceStep(event: TurnEvent): JsonObject | undefined {
     ...report,
     milliseconds: report && Math.round(report.milliseconds),
     text: result.text,
+    tokens: result.text === undefined ? undefined : estimateTokens(result.text),
     error: result.error,
     sources: result.sources.map(({ number, url, title, date, retrievedAt }) => ({
       number,

@@ -3,7 +3,7 @@ import type { StopReason, TurnEvent, TurnResult, Usage } from '../../../conversa
 import type { JsonObject } from '../../../conversation/json.ts'
 import type { Part } from '../../../conversation/message.ts'
 import { randomId } from '../../../platform/ids.ts'
-import { LinkedText } from '../../linked-text.ts'
+import { type Annotation, LinkedText } from '../../linked-text.ts'
 import { openAiErrorBody } from '../../openai-error.ts'
 import type { ReplyChannel, ReplyWriter, RequestContext } from '../../served-format.ts'
 import type { ChatRequest } from '../wire.ts'
@@ -29,6 +29,11 @@ function writeUsage(usage: Usage) {
     completion_tokens_details: { reasoning_tokens: reasoningTokens },
   }
 }
+
+export const writeAnnotation = ({ start, end, citation: { url, title, quote } }: Annotation) => ({
+  type: 'url_citation',
+  url_citation: { start_index: start, end_index: end, url, title, content: quote },
+})
 
 const isHidden = (part: Part) => part.type === 'server_call' || ('opaque' in part && part.opaque !== undefined)
 
@@ -166,12 +171,7 @@ export class ChatWriter implements ReplyWriter {
     const fields: JsonObject = {}
     if (nova.length > 0) fields.provider_specific_fields = { citationsContent: nova }
     else if (this.#request.web_search_options && !this.#request.stream) fields.provider_specific_fields = null
-    if (annotations.length > 0) {
-      fields.annotations = annotations.map(({ start, end, citation: { url, title, quote } }) => ({
-        type: 'url_citation',
-        url_citation: { start_index: start, end_index: end, url, title, content: quote },
-      }))
-    }
+    if (annotations.length > 0) fields.annotations = annotations.map(writeAnnotation)
     return fields
   }
 

@@ -1,0 +1,102 @@
+import type { Caller } from '../access/caller.ts'
+import type { JsonObject } from '../conversation/json.ts'
+import type { Message, ServerCallPart, ServerResultPart } from '../conversation/message.ts'
+import type { TurnRequest } from '../conversation/request.ts'
+import type { FunctionTool } from '../conversation/tool.ts'
+import { createCiter } from '../evidence/citer.ts'
+import { traceStep } from '../formats/chat-completions/serve/trace.ts'
+import { LinkedText } from '../formats/linked-text.ts'
+import { SourceBook } from '../tools/source-book.ts'
+import { Toolbox } from '../tools/toolbox.ts'
+import { UNKNOWN_WINDOW_TOKENS } from '../turn/context-budget.ts'
+import { restoreResults } from '../turn/history.ts'
+import type { Core } from './core.ts'
+import type { OwnOptions } from './own-options.ts'
+import { permitted } from './plan-turn.ts'
+import { checkExist } from './take-turn.ts'
+
+/** A turn whose loop the client runs. It has the tools, rules and citations of one that the gateway runs. */
+export interface ClientTurn {
+  options: Pick<OwnOptions, 'tools' | 'collections' | 'fresh'>
+  /** What the user has written, oldest first. */
+  questions: readonly string[]
+  /** Those of the turn's earlier rounds. */
+  results: readonly ServerResultPart[]
+}
+
+export interface ClientRound {
+  calls: readonly { id: string; name: string; arguments: string }[]
+  maxTokens: number | undefined
+  signal: AbortSignal
+}
+
+const asMessage = (results: readonly ServerResultPart[]): Message => ({ role: 'assistant', parts: [...results] })
+
+async function openToolbox(core: Core, caller: Caller, { options, questions, results }: ClientTurn): Promise<Toolbox> {
+  const { collections, fresh } = options
+  const tools = options.tools ?? (['web_search', 'fetch_url'] as const).filter((tool) => caller.mayUseTool(tool))
+  const serverTools = permitted({ search: {}, fetch: {}, collections }, caller, { tools })
+  if (collections?.length) await checkExist(core, collections)
+  const asked = questions.map((text): Message => ({ role: 'user', parts: [{ type: 'text', text }] }))
+  const messages = [...asked, asMessage(results)]
+  const request: TurnRequest = {
+    messages,
+    serverTools,
+    fresh,
+    tools: [],
+    stream: false,
+    store: true,
+    atRoundLimit: 'answer',
+    besideClientCall: 'run',
+    callIdPrefix: 'call',
+  }
+  const toolbox = new Toolbox(core.services, caller, request, () => messages)
+  restoreResults(messages, toolbox.book)
+  return toolbox
+}
+
+export async function listTools(core: Core, caller: Caller, options: ClientTurn['options']): Promise<FunctionTool[]> {
+  return (await openToolbox(core, caller, { options, questions: [], results: [] })).definitions
+}
+
+/** Runs one round's calls, and gives its steps under the ids of those calls. A call that fails is a result too. */
+export async function runRound(core: Core, caller: Caller, turn: ClientTurn, round: ClientRound) {
+  const toolbox = await openToolbox(core, caller, turn)
+  const steps: JsonObject[] = []
+  const calls: ServerCallPart[] = []
+  const results: ServerResultPart[] = []
+  const refusals: JsonObject[] = []
+  for (const made of round.calls) {
+    const { id, name } = made
+    const tool = toolbox.toolNamed(name)
+    const call = tool && toolbox.admit(tool, { type: 'tool_call', ...made })
+    steps.push({ type: 'call', id, tool: name, input: call?.input ?? {}, ran_by: 'client' })
+    if (call) calls.push({ ...call, id })
+    else {
+      const error = { code: 'invalid_tool_input', message: `There is no tool ${JSON.stringify(name)}.` }
+      refusals.push({ type: 'result', id, text: error.message, error, sources: [] })
+    }
+  }
+  await toolbox.run({
+    calls,
+    maxTokens: round.maxTokens ?? UNKNOWN_WINDOW_TOKENS,
+    isLast: false,
+    signal: round.signal,
+    onResult(call, result, report) {
+      steps.push({ ...traceStep({ type: 'server_result', call, result, report }) })
+      // A fetch's `content` is the whole page, which no later round reads.
+      results.push({ ...result, content: undefined })
+    },
+  })
+  return { steps: [...steps, ...refusals], results }
+}
+
+export function citeAnswer(text: string, results: readonly ServerResultPart[]): LinkedText {
+  const book = new SourceBook()
+  restoreResults([asMessage(results)], book)
+  const answer = new LinkedText()
+  const citer = createCiter(book.all, (event) => (event.type === 'cite' ? answer.cite(event) : answer.add(event.text)))
+  citer.write(text)
+  citer.end()
+  return answer
+}

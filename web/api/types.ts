@@ -1,0 +1,142 @@
+// The replies of the public API, as far as the panel reads them. docs/http-api.md describes them.
+
+export interface Model {
+  name: string
+  provider?: string
+  web_search: 'gateway' | 'provider' | 'always' | 'off'
+  provider_search: boolean
+  context_window?: number
+}
+
+export interface Engine {
+  name: string
+  type: string
+  state: 'untried' | 'ok' | 'resting' | 'failing'
+  last_error?: string
+  resting_until?: string
+}
+
+export interface Status {
+  version: string
+  key: { name: string; admin: boolean; required: boolean }
+  tools: string[]
+  collections: string[]
+  serves_any_model: boolean
+  models: Model[]
+  engines: Engine[]
+  cache: { hits: number; misses: number }
+  store: { kind: string; connected: boolean }
+}
+
+export interface UsageRow {
+  key: string
+  day: string
+  searches: number
+  fetches: number
+  spend: number
+  input_tokens: number
+  output_tokens: number
+}
+
+export interface Usage {
+  today: string
+  data: UsageRow[]
+}
+
+export interface SearchReply {
+  results: { title: string; url: string; snippet: string; date: string | null }[]
+  query: string
+  engine: string
+  cached: boolean
+  retrieved_at: string
+  masked: string[]
+}
+
+export interface Page {
+  url: string
+  title: string
+  content: string
+  kind: string
+  date?: string
+  tokens: number
+  cached: boolean
+  retrieved_at: string
+  truncated: boolean
+  next_index?: number
+  total_length: number
+}
+
+export interface ModelStep {
+  type: 'model'
+  milliseconds: number
+  input_tokens: number
+  output_tokens: number
+}
+
+export interface CallStep {
+  type: 'call'
+  id: string
+  tool: string
+  input: Record<string, string>
+  ran_by: 'client' | 'gateway' | 'provider'
+}
+
+export interface ResultStep {
+  type: 'result'
+  id: string
+  milliseconds?: number
+  engine?: string
+  cached?: boolean
+  masked?: string[]
+  text?: string
+  tokens?: number
+  error?: { code: string; message: string }
+  sources: { number: number; url: string; title: string }[]
+}
+
+export type Step = ModelStep | CallStep | ResultStep
+
+export interface Annotation {
+  /** The offsets count code points, and `content` is the quote. */
+  url_citation: { start_index: number; end_index: number; url: string; title: string; content?: string }
+}
+
+export interface ToolCall {
+  id: string
+  type: 'function'
+  function: { name: string; arguments: string }
+}
+
+export interface Message {
+  role: 'user' | 'assistant' | 'tool'
+  content: string | null
+  tool_calls?: ToolCall[]
+  tool_call_id?: string
+}
+
+export interface ChatRequest {
+  model: string
+  messages: Message[]
+  stream: true
+  web_search_options?: object
+  tools?: object[]
+  tool_choice?: 'none'
+  doornote: { trace: true; tools: string[]; collections?: string[]; placement?: 'gateway' | 'provider' }
+}
+
+export interface Refusal {
+  error?: { message?: string; code?: string | null }
+}
+
+export interface Chunk extends Refusal {
+  choices?: {
+    finish_reason?: string | null
+    delta?: {
+      content?: string | null
+      reasoning_content?: string
+      annotations?: Annotation[]
+      tool_calls?: { index: number; id?: string; function: { name?: string; arguments: string } }[]
+    }
+  }[]
+  doornote?: { steps?: Step[] }
+}

@@ -1,0 +1,120 @@
+import { type Api, asFailure, type Failure } from '../api/client.ts'
+import type { Annotation, ChatRequest, Chunk, Message, Step, ToolCall } from '../api/types.ts'
+import type { Ticked } from '../explore/checklist.tsx'
+
+export const PLACEMENTS = ['gateway', 'client', 'provider', 'none'] as const
+
+/** One side of the playground. */
+export interface Lane {
+  model: string
+  placement: (typeof PLACEMENTS)[number]
+}
+
+export interface Answer extends Lane {
+  state: 'running' | 'done' | 'stopped' | 'failed'
+  text: string
+  reasoning: string
+  annotations: Annotation[]
+  steps: Step[]
+  /** The first that was sent. */
+  request?: ChatRequest
+  finishReason?: string
+  failure?: Failure
+  milliseconds?: number
+}
+
+interface Run {
+  api: Api
+  answer: Answer
+  signal: AbortSignal
+  onChange(): void
+}
+
+/** After this many rounds of calls in the browser, the model must answer. */
+export const MAX_CLIENT_ROUNDS = 10
+
+export const newAnswer = (lane: Lane): Answer => ({
+  ...lane,
+  state: 'running',
+  text: '',
+  reasoning: '',
+  annotations: [],
+  steps: [],
+})
+
+/** Fills in `run.answer` as the reply comes. It never rejects: a failure is part of the answer. */
+export async function runAnswer(run: Run, messages: Message[], ticked: Ticked): Promise<void> {
+  const { answer, signal } = run
+  const { model, placement } = answer
+  const startedAt = performance.now()
+  // The empty list also holds back the search of a model that is set to `web_search: always`.
+  const plain: ChatRequest = { model, messages, stream: true, doornote: { trace: true, tools: [] } }
+  const options = { tools: ticked.tools, ...(ticked.collections.length > 0 && { collections: ticked.collections }) }
+  try {
+    if (placement === 'none') await streamRound(run, plain)
+    else if (placement === 'client') await loopInBrowser(run, plain, options)
+    else {
+      const declared = ticked.tools.length > 0 && { web_search_options: {} }
+      await streamRound(run, { ...plain, ...declared, doornote: { trace: true, placement, ...options } })
+    }
+    answer.state = 'done'
+  } catch (error) {
+    answer.state = signal.aborted ? 'stopped' : 'failed'
+    if (!signal.aborted) answer.failure = asFailure(error)
+  }
+  answer.milliseconds = performance.now() - startedAt
+  run.onChange()
+}
+
+async function streamRound({ api, answer, signal, onChange }: Run, request: ChatRequest) {
+  answer.request ??= request
+  const round = { text: '', calls: [] as ToolCall[] }
+  const before = answer.text && `${answer.text}\n\n`
+  function onChunk({ choices, doornote }: Chunk) {
+    const { delta = {}, finish_reason: finishReason } = choices?.[0] ?? {}
+    round.text += delta.content ?? ''
+    if (round.text) answer.text = before + round.text
+    answer.reasoning += delta.reasoning_content ?? ''
+    if (delta.annotations) answer.annotations = delta.annotations
+    if (doornote?.steps) answer.steps = [...answer.steps, ...doornote.steps]
+    if (finishReason) answer.finishReason = finishReason
+    for (const { index, id = '', function: piece } of delta.tool_calls ?? []) {
+      round.calls[index] ??= { id, type: 'function', function: { name: piece.name ?? '', arguments: '' } }
+      round.calls[index].function.arguments += piece.arguments
+    }
+    onChange()
+  }
+  await api.chat(request, onChunk, signal)
+  return round
+}
+
+async function loopInBrowser(run: Run, plain: ChatRequest, options: object) {
+  const { api, answer, signal } = run
+  const { tools } = await api.post<{ tools: object[] }>('/tools/list', options, signal)
+  const questions = plain.messages.filter(({ role }) => role === 'user').map(({ content }) => content)
+  let { messages } = plain
+  let state: string | undefined
+
+  for (let round = 0; ; round++) {
+    const isLast = round === MAX_CLIENT_ROUNDS
+    const offer = tools.length > 0 && { tools, tool_choice: isLast ? ('none' as const) : undefined }
+    const { text, calls } = await streamRound(run, { ...plain, messages, ...offer })
+    if (calls.length === 0 || isLast) break
+
+    const body = { ...options, calls, questions, state }
+    const ran = await api.post<{ steps: Step[]; state: string }>('/tools/run', body, signal)
+    state = ran.state
+    answer.steps = [...answer.steps, ...ran.steps]
+    run.onChange()
+    const results = ran.steps
+      .filter((step) => step.type === 'result')
+      .map(({ id, text = '' }): Message => ({ role: 'tool', tool_call_id: id, content: text }))
+    messages = [...messages, { role: 'assistant', content: text || null, tool_calls: calls }, ...results]
+  }
+
+  if (!state) return
+  const body = { text: answer.text, state }
+  const cited = await api.post<{ content: string; annotations: Annotation[] }>('/tools/cite', body, signal)
+  answer.text = cited.content
+  answer.annotations = cited.annotations
+}

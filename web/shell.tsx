@@ -1,0 +1,100 @@
+import { useEffect, useRef, useState } from 'preact/hooks'
+import type { Api } from './api/client.ts'
+import type { Status } from './api/types.ts'
+import { allowedTools, Checklist, type Ticked } from './explore/checklist.tsx'
+import { Explore } from './explore/explore.tsx'
+import logo from './logo.svg'
+import { Playground } from './playground/playground.tsx'
+import { StatusView } from './status/status-view.tsx'
+import { Icon } from './ui/icon.tsx'
+import { words } from './words/words.ts'
+
+const VIEWS = ['explore', 'playground', 'status'] as const
+
+const viewInAddress = () => VIEWS.find((view) => location.hash === `#${view}`) ?? 'explore'
+
+export const Brand = () => (
+  <h1 class="brand">
+    <img src={logo} alt="" width={26} height={26} />
+    <span>Doornote</span>
+  </h1>
+)
+
+/** The frame around the views. Explore and the playground stay mounted, so that leaving one loses nothing. */
+export function Shell({ api, status, onChangeKey }: { api: Api; status: Status; onChangeKey(): void }) {
+  const [view, setView] = useState(viewInAddress)
+  const [ticked, setTicked] = useState<Ticked>({ tools: allowedTools(status), collections: [] })
+  const [drawerOpen, setDrawerOpen] = useState(false)
+  const opener = useRef<HTMLButtonElement>(null)
+  const explore = useRef<HTMLElement>(null)
+  const inDrawer = drawerOpen && view === 'playground'
+
+  useEffect(() => {
+    const follow = () => setView(viewInAddress())
+    addEventListener('hashchange', follow)
+    return () => removeEventListener('hashchange', follow)
+  }, [])
+  useEffect(() => {
+    if (!drawerOpen) return
+    explore.current?.focus()
+    return () => opener.current?.focus()
+  }, [drawerOpen])
+
+  const checklist = <Checklist status={status} ticked={ticked} onChange={setTicked} />
+  return (
+    <div class="shell">
+      <header class="rail">
+        <Brand />
+        <nav aria-label={words.views}>
+          {VIEWS.map((each) => (
+            <a key={each} href={`#${each}`} aria-current={each === view ? 'page' : undefined}>
+              <Icon name={each} />
+              {words[each]}
+            </a>
+          ))}
+        </nav>
+        {!inDrawer && checklist}
+        {status.key.required && (
+          <div class="key">
+            <span>
+              {status.key.name} {status.key.admin && <span class="chip">{words.admin}</span>}
+            </span>
+            <button type="button" class="link" onClick={onChangeKey}>
+              {words.changeKey}
+            </button>
+          </div>
+        )}
+      </header>
+      <main class={inDrawer ? 'with-drawer' : undefined}>
+        <section class="playground" aria-label={words.playground} hidden={view !== 'playground'}>
+          <Playground api={api} status={status} ticked={ticked}>
+            <button type="button" ref={opener} aria-expanded={inDrawer} onClick={() => setDrawerOpen(!drawerOpen)}>
+              <Icon name="globe" />
+              {words.webSearch}
+            </button>
+          </Playground>
+        </section>
+        <section
+          ref={explore}
+          class="explore"
+          tabIndex={-1}
+          aria-label={inDrawer ? words.webSearch : words.explore}
+          hidden={view !== 'explore' && !inDrawer}
+          onKeyDown={(event) => inDrawer && event.key === 'Escape' && !event.isComposing && setDrawerOpen(false)}
+        >
+          {inDrawer && (
+            <div class="drawer-head">
+              <h2>{words.webSearch}</h2>
+              <button type="button" class="quiet" aria-label={words.close} onClick={() => setDrawerOpen(false)}>
+                <Icon name="close" />
+              </button>
+              {checklist}
+            </div>
+          )}
+          <Explore api={api} collections={status.collections} />
+        </section>
+        {view === 'status' && <StatusView api={api} />}
+      </main>
+    </div>
+  )
+}

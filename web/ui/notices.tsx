@@ -1,0 +1,29 @@
+import type { ComponentChildren } from 'preact'
+import type { Failure } from '../api/client.ts'
+import { words } from '../words/words.ts'
+import { Icon, type IconName } from './icon.tsx'
+
+export function Problem({ title, failure, onRetry }: { title: string; failure: Failure; onRetry?(): void }) {
+  return (
+    <div class="problem" role="alert">
+      <p>
+        <strong>{title}</strong> {failure.code && <code>{failure.code}</code>}
+      </p>
+      <p>{failure.message}</p>
+      {onRetry && (
+        <button type="button" onClick={onRetry}>
+          {words.retry}
+        </button>
+      )}
+    </div>
+  )
+}
+
+export const Empty = ({ icon, children }: { icon: IconName; children: ComponentChildren }) => (
+  <div class="empty">
+    <Icon name={icon} />
+    {children}
+  </div>
+)
+
+export const Busy = ({ children }: { children: string }) => <p class="busy">{children}</p>

@@ -1,0 +1,22 @@
+import type { ComponentChildren } from 'preact'
+
+export const WEB_ADDRESS = /^https?:\/\//i
+
+/** Korean paths read as Korean. The host stays in ASCII, so that it cannot pass for another. */
+export function readable(url: string): string {
+  try {
+    return decodeURI(url).replace(/\p{C}/gu, encodeURIComponent)
+  } catch {
+    return url
+  }
+}
+
+/** A link where the address is a web page's. Any other, such as a private document's, is only text. */
+export function WebLink({ url, children }: { url: string; children: ComponentChildren }) {
+  if (!WEB_ADDRESS.test(url)) return <span>{children}</span>
+  return (
+    <a href={url} target="_blank" rel="noopener noreferrer">
+      {children}
+    </a>
+  )
+}

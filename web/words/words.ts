@@ -1,0 +1,6 @@
+import { english } from './english.ts'
+import { korean } from './korean.ts'
+
+export const language = navigator.languages.map((tag) => /^(en|ko)\b/.exec(tag)?.[1]).find(Boolean) ?? 'en'
+
+export const words = language === 'ko' ? korean : english
