@@ -61,7 +61,6 @@ export interface Delta {
 
 /** The payload of any event of a stream. The event's name says which fields it has. */
 export interface StreamEvent extends Ending {
-  contentBlockIndex?: number
   start?: Pick<Block, 'toolUse' | 'toolResult'>
   delta?: Delta
 }

@@ -25,6 +25,16 @@ test('the events are the same wherever the bytes are cut', () => {
   fc.assert(property, { seed: 4 })
 })
 
+test('a text delta gives its text, whatever is escaped in it', () => {
+  const property = fc.property(fc.array(fc.oneof(fc.string(), fc.string({ unit: 'binary' }))), (texts) => {
+    const frames = texts.map((text) =>
+      frameOf({ contentBlockDelta: { contentBlockIndex: 0, delta: { text }, p: 'ab' } }),
+    )
+    expect(read(frames).events.map(({ contentBlockDelta }) => contentBlockDelta.delta.text)).toEqual(texts)
+  })
+  fc.assert(property, { seed: 4 })
+})
+
 test('no damaged byte gives a changed event', () => {
   const first = { contentBlockDelta: { text: '서울' } }
   const frame = frameOf(first)

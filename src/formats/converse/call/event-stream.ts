@@ -18,6 +18,14 @@ const STATUSES = new Map([
   ['modelTimeoutException', 504],
 ])
 
+const PLAIN_TEXT = /^\{"contentBlockIndex":\d+,"delta":\{"text":"([^"\\]*)"\}/
+
+/** Most events are a few words with nothing to unescape, and matching those takes a tenth of the time of parsing. */
+function parsePayload(json: string): StreamEvent {
+  const text = PLAIN_TEXT.exec(json)?.[1]
+  return text === undefined ? parseEvent(json) : { delta: { text } }
+}
+
 /** Cuts AWS's binary event stream into events. An exception in it is thrown. */
 export class EventStreamParser {
   readonly #codec = new EventStreamCodec(
@@ -68,7 +76,7 @@ export class EventStreamParser {
     if (headers.compare(bytes, start + PRELUDE_BYTES, payloadAt) !== 0) return false
     const covered = new Uint8Array(bytes.buffer, bytes.byteOffset + start, checksumAt - start)
     if (crc32(covered) !== bytes.readUInt32BE(checksumAt)) return false
-    this.#onEvent(name, parseEvent(bytes.toString('utf8', payloadAt, checksumAt)))
+    this.#onEvent(name, parsePayload(bytes.toString('utf8', payloadAt, checksumAt)))
     return true
   }
 
