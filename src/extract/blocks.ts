@@ -65,7 +65,9 @@ class BlockSplitter {
   /** The row or listing being read. Block elements inside it do not end the block. */
   private whole: Node | undefined
   private table: Node | undefined
+  /** What is learned of an element holds for those inside it, so that nested ones are not read over and over. */
   private plainFormulaEnd = 0
+  private notNumbersEnd = 0
   private lastRevealed: Node | undefined
 
   constructor(outline: Outline, visibility: Visibility, revealed: ReadonlySet<Node> | undefined) {
@@ -132,7 +134,10 @@ class BlockSplitter {
   }
 
   private isLineNumbers(node: Node): boolean {
-    return LINE_NUMBERS.test(this.outline.className(node)) && !/[^\d\s]/.test(this.outline.textInside(node))
+    if (node.index < this.notNumbersEnd || !LINE_NUMBERS.test(this.outline.className(node))) return false
+    if (!/[^\d\s]/.test(this.outline.textInside(node))) return true
+    this.notNumbersEnd = node.end
+    return false
   }
 
   private add(piece: Node): void {

@@ -30,7 +30,7 @@ const CAPTCHA = /class=["']?[^"'<>]{0,80}(?:g-recaptcha|h-captcha|cf-turnstile)/
 const LOGIN_WORD = /\b(?:log|sign)[ -]?(?:in|on)\b|anmelden|connexion|iniciar sesión|로그인|ログイン|登录/i
 
 /** Tells whether a page only points to another, or only stands in the way of its content. */
-export function findDeadEnd(outline: Outline, head: Head, blocks: Block[]): DeadEnd {
+export function findDeadEnd(outline: Outline, head: Head, blocks: Block[], hasContent: boolean): DeadEnd {
   const prose = proseOf(blocks, WALL_PROSE)
   if (prose >= WALL_PROSE) return {}
   const own = blocks.filter((block) => !block.owner.inChrome && !isPlaceholder(block))
@@ -41,7 +41,7 @@ export function findDeadEnd(outline: Outline, head: Head, blocks: Block[]): Dead
   const forward = isBare ? (refreshTarget(head, prose) ?? frameTarget(outline, head, own)) : undefined
   if (forward) return { forward }
   if (isLoginWall(outline, head, own)) return { obstacle: 'login' }
-  return isShell(outline, blocks, own) ? { obstacle: 'script_shell' } : {}
+  return isShell(outline, blocks, hasContent || prose > 20 ? own : []) ? { obstacle: 'script_shell' } : {}
 }
 
 function isChallenge(outline: Outline, head: Head, blocks: Block[], prose: number): boolean {
@@ -60,7 +60,7 @@ function isChallenge(outline: Outline, head: Head, blocks: Block[], prose: numbe
 
 /** A page that reloads itself goes nowhere, and one that leaves after a long while is there to be read first. */
 function refreshTarget({ meta, base, url }: Head, prose: number): string | undefined {
-  const refresh = meta.get('refresh')?.slice(0, 4096).trim() ?? ''
+  const refresh = meta.get('refresh')?.trim() ?? ''
   const [, delay, target] = /^([\d.]*)[\s;,]+(?:url\s*=\s*)?(.+)$/is.exec(refresh) ?? []
   const address = webAddress(target?.replace(/^(['"])(.*?)(?:\1.*)?$/s, '$2'), base)
   return address === url || (Number(delay) > 15 && prose > 0) ? undefined : address
@@ -111,7 +111,7 @@ function isShell(outline: Outline, blocks: Block[], own: Block[]): boolean {
     (node) => node.tag.name === 'script' && !/json/i.test(outline.attribute(node, ATTRIBUTE.type)),
   )
   const waits = blocks.some(isPlaceholder)
-  if (own.length === 0) return waits ? runsScripts || blocks.length === 1 : runsScripts && blocks.length < 12
+  if (own.length === 0) return waits ? runsScripts || blocks.length === 1 : runsScripts
   // What is left is the name of the app and its menu.
   return runsScripts && waits && own.length < 12 && proseOf(own) < 20
 }

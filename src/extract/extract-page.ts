@@ -17,8 +17,10 @@ export function extractPage(html: string, url: string | undefined, model: Model)
   const head = readHead(page, url)
   const { outline, blocks } = readBody(page, head)
   const metadata = describe(outline, head, blocks)
-  const deadEnd = findDeadEnd(page, head, blocks)
+  const chosen = chooseBlocks(outline, head, blocks, model)
+  const hasContent = chosen.includes(true)
+  const deadEnd = findDeadEnd(page, head, blocks, hasContent)
   if (deadEnd.obstacle) return { ...metadata, markdown: '', ...deadEnd }
-  const kept = chooseBlocks(outline, head, blocks, model)
-  return { ...metadata, markdown: renderMarkdown({ outline, base: head.base }, blocks, kept), ...deadEnd }
+  const kept = hasContent ? chosen : chosen.fill(true)
+  return { ...metadata, markdown: renderMarkdown(outline, head.base, blocks, kept), ...deadEnd }
 }

@@ -36,6 +36,19 @@ const NO_INK = property(String.raw`color:(?:transparent|rgba\(\d+,\d+,\d+,0\))`)
 export const compact = (declarations: string): string =>
   declarations.replace(/\s+|\/\*[^*]{0,200}\*\//g, '').toLowerCase()
 
+/** One spelling for each colour that is commonly used to hide text. */
+export function colorOf(value: string): string {
+  if (value === 'white' || value === 'rgb(255,255,255)') return '#ffffff'
+  if (value === 'black' || value === 'rgb(0,0,0)') return '#000000'
+  // These name no colour of their own.
+  if (/^(?:inherit|initial|unset|revert|transparent|none)$/.test(value)) return ''
+  return value.length === 4 ? value.replace(/^#(\w)(\w)(\w)$/, '#$1$1$2$2$3$3') : value
+}
+
+export const inkOf = (style: string): string => colorOf(/(?:^|;)color:([^;!]+)/.exec(style)?.[1] ?? '')
+export const paperOf = (style: string): string =>
+  colorOf(/(?:^|;)background(?:-color)?:([^;!]+)/.exec(style)?.[1] ?? '')
+
 /** How some compacted declarations hide their element, if they do. */
 export function hidingOf(style: string): Hiding | undefined {
   if (NOT_SHOWN.test(style)) return 'collapsed'
@@ -45,6 +58,8 @@ export function hidingOf(style: string): Hiding | undefined {
     if (CLIPPED.test(style) || NO_AREA.every((side) => side.test(style))) return 'masked'
   }
   if (NO_INK.test(style) && !style.includes('background-clip')) return 'masked'
+  const [ink, paper] = [inkOf(style), paperOf(style)]
+  if (ink && ink === paper) return 'masked'
   // Text that fades in as the reader scrolls starts out transparent.
   if (TRANSPARENT.test(style) && !ANIMATED.test(style)) return 'collapsed'
   return TINY.test(style) ? 'tiny' : undefined
@@ -58,8 +73,16 @@ export interface HidingRule {
 }
 
 /** Finds the few rules worth reading in a large sheet, and the groups of rules that hold only on a condition. */
-const SUSPECT =
-  /:\s*(?:none|hidden|collapse|transparent|-\d{3}|rect\(|inset\(|circle\(|scale[xy]?\(0|\/\*|white|#fff\b|#ffffff)|(?:opacity|size|height|width)\s*:\s*(?:0?\.0|[01](?:[a-z]+)?\s*[;}!])|@(?:media|container|keyframes|-)/gi
+const SUSPECT = new RegExp(
+  [
+    String.raw`:(?<=(?:display|visibility) ?:)\s*(?:none|hidden|collapse|/\*)`,
+    String.raw`:(?<=(?:opacity|size|height) ?:)\s*(?:0?\.0|[01](?:[a-z]+)?\s*[;}!])`,
+    String.raw`:(?<=[^-]color ?:)\s*(?:transparent|(?:white|#fff|#ffffff)\s*;\s*background)`,
+    String.raw`:\s*(?:-\d{3}|rect\(|inset\(|circle\(|scale[xy]?\(0[,)])`,
+    '@(?:media|container|keyframes|-)',
+  ].join('|'),
+  'gi',
+)
 const SIMPLE_SELECTOR = /^([a-z][a-z\d]*)?([.#][\w-]+)$/i
 const SHOWN = /display:(?!none)|visibility:visible|opacity:(?:1|0?\.[1-9])|height:(?![01](?:px)?(?:[;!]|$))|animation/
 /** Past this many, a hiding rule is believed without a search for another rule that undoes it. */

@@ -1,6 +1,9 @@
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode'
 import { ATTRIBUTE, BLOCK, CHROME, type Tag, TEXT } from './tags.ts'
 
+/** No more of an attribute is read, since one element's attribute may be asked for by each block inside it. */
+const MAX_ATTRIBUTE_LENGTH = 4096
+
 /** An element or a run of text. It holds positions in the source, so a string is made only for what is read. */
 export class Node {
   readonly tag: Tag
@@ -72,10 +75,11 @@ export class Outline {
   }
 
   /** An attribute's value; empty when it is absent. */
-  attribute(node: Node, key: number): string {
+  attribute(node: Node, key: number, limit = MAX_ATTRIBUTE_LENGTH): string {
     const at = this.find(node, key)
     if (at < 0) return ''
-    const value = this.html.slice(this.attributes[at + 1], this.attributes[at + 2])
+    const from = this.attributes[at + 1] ?? 0
+    const value = this.html.slice(from, Math.min(this.attributes[at + 2] ?? 0, from + limit))
     return value.includes('&') ? decodeHTMLAttribute(value) : value
   }
 

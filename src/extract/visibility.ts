@@ -1,4 +1,13 @@
-import { compact, type Hiding, type HidingRule, hidingOf, StyleSheet } from './hiding-styles.ts'
+import {
+  colorOf,
+  compact,
+  type Hiding,
+  type HidingRule,
+  hidingOf,
+  inkOf,
+  paperOf,
+  StyleSheet,
+} from './hiding-styles.ts'
 import type { Node, Outline } from './outline.ts'
 import { ATTRIBUTE, BLOCK, extendKey, nameKey } from './tags.ts'
 
@@ -13,8 +22,6 @@ const HIDING_CLASSES = new Map([
 ])
 const SHOWN_WHEN_WIDE = /(?:^|\s)(?:(?:sm|md|lg|xl|2xl):(?:block|flex|grid|inline|table|visible|not-sr)|d-\w\w-[bfgit])/
 const PANEL = /accord[ie][oa]n|faq|tab-?(?:pane|content)|collapsible/i
-const INK = /(?:^|;)color:([^;!]+)/
-const PAPER = /(?:^|;)background(?:-color)?:([^;!]+)/
 /** How many ancestors or descendants are searched for a background or a font size. */
 const NEARBY = 24
 
@@ -60,7 +67,7 @@ export class Visibility {
       if (key === CLASS) hiding = this.byClasses(element, from, to)
       else if (key === STYLE) hiding = this.byStyle(element)
       else if (key === HIDDEN) hiding = 'collapsed'
-      else if (key === COLOR) hiding = this.byColor(element, this.outline.attribute(element, COLOR))
+      else if (key === COLOR) hiding = this.byColor(element, this.color(element, COLOR))
       else if (key === ID && this.sheet.byId.size > 0) {
         hiding = this.byRule(element, this.sheet.byId.get(nameKey(this.outline.html, from, to)))
       }
@@ -92,15 +99,15 @@ export class Visibility {
   }
 
   private byStyle(element: Node): Hiding | undefined {
-    const style = this.style(element)
+    const style = compact(this.outline.attribute(element, STYLE, Number.POSITIVE_INFINITY))
     const hiding = hidingOf(style)
     const setsSize = (node: Node) => /font-size:[1-9]/.test(this.style(node))
     if (hiding === 'tiny' && this.someDescendant(element, setsSize)) return undefined
-    return hiding ?? this.byColor(element, INK.exec(style)?.[1])
+    return hiding ?? this.byColor(element, inkOf(style))
   }
 
   /** Text in the colour of its background. A style sheet could paint any background, so then only its own counts. */
-  private byColor(element: Node, ink: string | undefined): Hiding | undefined {
+  private byColor(element: Node, ink: string): Hiding | undefined {
     if (!ink) return undefined
     this.styledElsewhere ??= this.outline.metadata.some(
       (node) =>
@@ -109,11 +116,15 @@ export class Visibility {
     )
     let node: Node | undefined = element
     for (let steps = 0; node && steps < NEARBY; steps++, node = node.parent) {
-      const paper = PAPER.exec(this.style(node))?.[1] ?? this.outline.attribute(node, ATTRIBUTE.bgcolor)
-      if (paper) return colorOf(paper) === colorOf(ink) ? 'masked' : undefined
+      const paper = paperOf(this.style(node)) || this.color(node, ATTRIBUTE.bgcolor)
+      if (paper) return paper === ink ? 'masked' : undefined
       if (this.styledElsewhere) return undefined
     }
-    return !node && colorOf(ink) === '#ffffff' ? 'masked' : undefined
+    return !node && ink === '#ffffff' ? 'masked' : undefined
+  }
+
+  private color(element: Node, key: number): string {
+    return colorOf(compact(this.outline.attribute(element, key)))
   }
 
   private style(element: Node): string {
@@ -177,11 +188,4 @@ export class Visibility {
       outline.nodes.filter((node) => test(node) && outline.has(node, key)).map((node) => outline.attribute(node, key)),
     )
   }
-}
-
-function colorOf(value: string): string {
-  const color = compact(value)
-  if (color === 'white' || color === 'rgb(255,255,255)') return '#ffffff'
-  if (color === 'black' || color === 'rgb(0,0,0)') return '#000000'
-  return color.replace(/^#(\w)(\w)(\w)$/, '#$1$1$2$2$3$3')
 }

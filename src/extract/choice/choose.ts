@@ -8,13 +8,10 @@ import { estimate, type Model } from './model.ts'
 /** A page with more blocks is a data dump or a book. It is not scored: all of it is kept but its menus and foot. */
 export const MAX_SCORED_BLOCKS = 20_000
 
-/** For each block, whether it is what a reader came for. */
+/** For each block, whether it is what a reader came for. None is, on a page that is all frame. */
 export function chooseBlocks(outline: Outline, head: Head, blocks: Block[], model: Model): boolean[] {
   if (blocks.length === 0) return []
-  if (blocks.length > MAX_SCORED_BLOCKS) {
-    const kept = blocks.map((block) => !block.owner.inChrome)
-    return kept.includes(true) ? kept : kept.fill(true)
-  }
+  if (blocks.length > MAX_SCORED_BLOCKS) return blocks.map((block) => !block.owner.inChrome)
   const layout = new Layout(outline, head, blocks)
   return decide(layout, estimate(layout, model))
 }

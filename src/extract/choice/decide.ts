@@ -1,29 +1,44 @@
 import { type Item, LANDMARKS, type Layout } from './layout.ts'
 
-export const X = { th: 0.47, adapt: 1.2, gap: 0.15, head: 0.15, table: 1, plain: 1, list: 1 }
-
 const bits = (...names: string[]) => names.reduce((mask, name) => mask | (1 << LANDMARKS.indexOf(name)), 0)
 const FRAMING = bits('nav', 'aside', 'footer', 'button')
 const MAIN = bits('main', 'article')
 
-/** Turns chances into a choice that reads well: no holes in a table or list, no section without its heading. */
+const USUAL_THRESHOLD = 0.46
+const USUAL_F1 = 0.9
+const LOWEST_THRESHOLD = 0.2
+/** A page of up to this many blocks is a note or a snippet, with too little around them for the model to go by. */
+const FEW_BLOCKS = 30
+/** An element whose class or id scores below this is named as a menu, a banner or the like. */
+const NAMED_AS_FRAME = -1
+/** A heading over kept text needs only this chance. */
+const HEADING_CHANCE = 0.15
+
+const isFrame = ({ box }: Item): boolean => (box.landmarks & FRAMING) !== 0 || box.worstNamed < NAMED_AS_FRAME
+const isLink = ({ block }: Item): boolean => block.linked > 0.7
+
+/**
+ * Turns chances into a choice that reads well: no holes in a table or list, no section without its heading.
+ * Nothing is kept only when the page is all frame.
+ */
 export function decide(layout: Layout, chances: number[]): boolean[] {
   const { items } = layout
   const threshold = thresholdFor(items, chances)
   const kept = chances.map((chance) => chance > threshold)
-  if (X.plain) keepPlainPage(layout, kept)
-  if (X.table) keepStructuresWhole(items, chances, kept, threshold)
-  fillGaps(items, chances, kept)
+  keepPlainPage(layout, kept)
+  keepStructuresWhole(items, chances, kept, threshold)
+  fillGaps(items, kept)
   keepHeadings(items, chances, kept)
-  return kept.includes(true) ? kept : kept.fill(true)
+  return kept.includes(true) ? kept : items.map((item) => !isFrame(item))
 }
 
-/** The cut that gives the best expected F1 is half of that F1, so a page with no sure content gets a lower one. */
+/** The best cut rises and falls with the F1 that can be expected, so a page with no sure content gets a lower one. */
 function thresholdFor(items: Item[], chances: number[]): number {
-  let threshold = X.th
-  if (!X.adapt) return threshold
+  let threshold = USUAL_THRESHOLD
   for (let round = 0; round < 3; round++) {
-    let [expected, hit, given] = [0, 0, 0]
+    let expected = 0
+    let hit = 0
+    let given = 0
     items.forEach(({ wording: { length } }, at) => {
       const chance = chances[at] ?? 0
       expected += chance * length
@@ -31,65 +46,72 @@ function thresholdFor(items: Item[], chances: number[]): number {
       hit += chance * length
       given += length
     })
-    threshold = X.th - X.adapt * (0.45 - hit / (given + expected))
+    const f1 = (2 * hit) / (given + expected)
+    threshold = Math.max(LOWEST_THRESHOLD, USUAL_THRESHOLD + 0.75 * (f1 - USUAL_F1))
   }
   return threshold
 }
 
-/** A page of up to this many blocks is a note or a snippet, with too little around them for the model to go by. */
-const FEW_BLOCKS = 30
-/** A block under an element whose words score below this is marked as a menu, banner or the like. */
-const MARKED = -1.5
-
-/** A small page, or one that is bare markup with no frame, is all content but for what is marked otherwise. */
+/** A small page, or one with next to no links, is all content but for what is marked otherwise. */
 function keepPlainPage({ items, root }: Layout, kept: boolean[]): void {
   if (items.length > FEW_BLOCKS && root.linked > 0.02 * root.length) return
-  items.forEach(({ box, block }, at) => {
-    if (box.landmarks & FRAMING || (box.named && box.worstNamed < MARKED)) return
-    if (block.linked < 0.7 || box.landmarks & MAIN || block.level > 0) kept[at] = true
+  // With no class or id anywhere, and no frame, nothing says that a link is a menu's.
+  const isBare = items.every((item) => !item.box.named && !isFrame(item)) && items[0]?.block.level === 1
+  items.forEach((item, at) => {
+    if (!isFrame(item) && (!isLink(item) || isBare || item.box.landmarks & MAIN)) kept[at] = true
   })
 }
 
-/** The rows of a table, and the items of a list without links, stand or fall together. */
+/** The rows of a table, and the items of a list, are all kept if most of them are. */
 function keepStructuresWhole(items: Item[], chances: number[], kept: boolean[], threshold: number): void {
-  const wholeOf = ({ block }: Item) =>
-    block.table ?? (X.list && block.owner.tag.name === 'li' && block.linked < 0.7 ? block.owner.parent : undefined)
-  let [start, mass, length] = [0, 0, 0]
+  const wholeOf = ({ block }: Item) => block.table ?? (block.owner.tag.name === 'li' ? block.owner.parent : undefined)
+  let start = 0
+  let mass = 0
+  let length = 0
   items.forEach((item, at) => {
     const whole = wholeOf(item)
     mass += (chances[at] ?? 0) * item.wording.length
     length += item.wording.length
     const next = items[at + 1]
     if (whole && next && wholeOf(next) === whole) return
-    if (whole && (mass > threshold * length || kept.slice(start, at + 1).every(Boolean))) kept.fill(true, start, at + 1)
-    else if (whole && item.block.table && kept[start]) kept[start] = true
+    if (whole && mass > threshold * length) kept.fill(true, start, at + 1)
+    // Markdown takes the first row that is kept for the table's head.
+    else if (item.block.table && kept.slice(start, at + 1).includes(true)) kept[start] = true
     start = at + 1
     mass = 0
     length = 0
   })
 }
 
-/** Between two kept blocks, a listing, a table or a plain paragraph of the same text is part of that text. */
-function fillGaps(items: Item[], chances: number[], kept: boolean[]): void {
-  let last = -1
+/**
+ * Between two kept blocks, a listing or a table is part of their text, and so is what has no class or id to set it
+ * apart from them. After the last one, only a listing, a table or a list goes on with the text.
+ */
+function fillGaps(items: Item[], kept: boolean[]): void {
+  let before: Item | undefined
+  let next = 0
   items.forEach((item, at) => {
-    if (!kept[at]) return
-    const before = items[last]
-    for (let between = last + 1; before && between < at; between++) {
-      const gap = items[between]
-      if (!gap || gap.box.landmarks & FRAMING) continue
-      const isData = gap.block.kind !== 'text' && gap.block.linked < 0.7
-      const isBare = !gap.box.named || gap.box.named === before.box.named || gap.box.named === item.box.named
-      if ((isData || (isBare && gap.block.linked < 0.7)) && (chances[between] ?? 0) > X.gap) kept[between] = true
+    if (next >= 0 && next <= at) next = kept.indexOf(true, at + 1)
+    if (!kept[at] && before && !(item.box.landmarks & FRAMING)) {
+      const after = items[next]
+      const follows = kept[at - 1] === true
+      const isAlike = item.box.named === before.box.named
+      const isItem = isAlike && follows && item.block.owner.tag.name === 'li'
+      if (isLink(item)) kept[at] = isItem && after !== undefined && before.block.owner.tag.name === 'li'
+      else if (item.block.kind !== 'text') kept[at] = after !== undefined || (follows && !isFrame(item))
+      else
+        kept[at] = (isAlike && after !== undefined && after.box.named === item.box.named) || (isItem && !isFrame(item))
     }
-    last = at
+    if (kept[at]) before = item
   })
 }
 
-/** A heading is kept if the text under it is. The title is not, since it is returned by itself. */
+/** A heading is kept if the text under it is. The title is left to the model, since it is also returned by itself. */
 function keepHeadings(items: Item[], chances: number[], kept: boolean[]): void {
   const first = kept.indexOf(true)
   for (let at = items.length - 2; at > first; at--) {
-    if (items[at]?.block.level && kept[at + 1] && (chances[at] ?? 0) > X.head) kept[at] = true
+    const [item, next] = [items[at], items[at + 1]]
+    if (!item?.block.level || !kept[at + 1]) continue
+    if ((chances[at] ?? 0) > HEADING_CHANCE || (item.box.named === next?.box.named && !isLink(item))) kept[at] = true
   }
 }

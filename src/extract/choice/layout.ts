@@ -192,7 +192,7 @@ export class Layout {
 
   /** Where a link leads: within the page, to another site, or to a section such as `/tag/` or `/products/`. */
   private addLinkTokens(outline: Outline, link: Node): void {
-    const href = outline.attribute(link, ATTRIBUTE.href).slice(0, NAME_SAMPLE)
+    const href = outline.attribute(link, ATTRIBUTE.href, NAME_SAMPLE)
     const pathStart = href.startsWith('http') ? Math.max(href.indexOf('/', 8), 0) : 0
     const isOutward = pathStart > 0 && !this.head.url?.startsWith(href.slice(0, pathStart))
     this.tokens.push(tokenOf(PLACE.link, isOutward ? 1 : href.startsWith('#') ? 2 : 3))

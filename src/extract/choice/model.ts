@@ -28,8 +28,8 @@ export function featuresOf(layout: Layout, lexicon: Lexicon, slots = lookUp(layo
 
 /** The chance that each block is content. */
 export function estimate(layout: Layout, { lexicon, forest }: Model): number[] {
-  const scores = predict(forest, featuresOf(layout, lexicon))
-  return layout.items.map((_, row) => sigmoid(scores[row] ?? 0))
+  const rows = featuresOf(layout, lexicon)
+  return layout.items.map((_, row) => sigmoid(predict(forest, rows, row)))
 }
 
 /**

@@ -18,10 +18,10 @@ export function escapeText(text: string): string {
   return text.replace(SPECIAL, (found, tex) => (tex ? disarm(found) : `\\${found}`))
 }
 
-/** Escapes the brackets of a link's text, unless they pair up. */
+/** Escapes the brackets of a link's text, unless they are one pair or lie in code. */
 export function escapeLabel(label: string): string {
-  if (!/[[\]]/.test(label) || /^[^[\]]*\[[^[\]]*\][^[\]]*$/.test(label)) return label
-  return label.replace(/\\.|[[\]]/g, (found) => (found.length > 1 ? found : `\\${found}`))
+  if (!/[[\]]/.test(label) || /^[^[\]]*\[[^[\]\\]*\][^[\]]*$/.test(label)) return label
+  return label.replace(/\\.|`[^`]*`|[[\]]/g, (found) => (found.length > 1 ? found : `\\${found}`))
 }
 
 /** Keeps the start of a line from being read as a heading, list, quote, rule or link definition. */

@@ -1,17 +1,14 @@
 import { isFormula } from '../blocks.ts'
 import { type Node, type Outline, squeeze } from '../outline.ts'
 import { ATTRIBUTE, CODE, EMPHASIS, STRONG, STRUCK, SUBSCRIPT, SUPERSCRIPT, TEXT } from '../tags.ts'
+import type { Addresses } from './addresses.ts'
 import { dropInvisible, escapeLabel, escapeText, fenceFor } from './escape.ts'
 import { renderFormula } from './formula.ts'
 
 export interface Page {
   outline: Outline
-  /** What relative addresses are relative to. */
-  base: string | undefined
+  addresses: Addresses
 }
-
-/** A longer address is dropped and its text kept: it is repeated for every block that its link is wrapped around. */
-export const MAX_URL_LENGTH = 2048
 
 /** Text in one style and one link. `markdown` is set on what is not text: an image, a formula or a break. */
 interface Run {
@@ -50,7 +47,7 @@ export function renderImage(page: Page, image: Node): string {
   const alt = squeeze(dropInvisible(outline.attribute(image, ATTRIBUTE.alt)))
   if (!alt || /^[01](?:px)?$/.test(outline.attribute(image, ATTRIBUTE.width))) return ''
   if (!WORDY.test(alt)) return escapeText(alt)
-  const url = absolute(page, outline.attribute(image, ATTRIBUTE['data-src']) || outline.attribute(image, ATTRIBUTE.src))
+  const url = page.addresses.ofImage(image)
   return url ? `![${escapeLabel(escapeText(alt))}](${url})` : ''
 }
 
@@ -112,13 +109,15 @@ function grouped<Key>(runs: Run[], keyOf: (run: Run) => Key, render: (group: Run
 }
 
 function renderLink(page: Page, link: Node, runs: Run[]): string {
-  const href = page.outline.attribute(link, ATTRIBUTE.href)
-  if (href.startsWith('#') && runs.every((run) => !run.markdown && PERMALINK.test(run.text))) return ''
+  const isPermalink = page.outline.attribute(link, ATTRIBUTE.href, 1) === '#'
+  if (isPermalink && runs.every((run) => !run.markdown && PERMALINK.test(run.text))) return ''
   for (const run of runs) run.marks &= ~SUPERSCRIPT
-  const label = renderMarks(runs, 0)
-  const url = absolute(page, href)
-  if (!url || label.includes('![')) return label
-  return wrap(label, (core) => `[${runs.some((run) => run.marks & CODE) ? core : escapeLabel(core)}](${url})`)
+  // Beside a link's words, its picture says nothing more.
+  const words = runs.filter((run) => !run.markdown?.startsWith('!['))
+  const label = renderMarks(words, 0)
+  if (!label.trim()) return renderMarks(runs, 0)
+  const url = page.addresses.ofLink(link)
+  return url ? wrap(label, (core) => `[${escapeLabel(core)}](${url})`) : label
 }
 
 function renderMarks(runs: Run[], level: number): string {
@@ -150,16 +149,4 @@ function wrap(text: string, around: (core: string) => string): string {
   if (!core) return text
   const start = text.length - text.trimStart().length
   return text.slice(0, start) + around(core) + text.slice(start + core.length)
-}
-
-/** An address that is safe inside `(…)`, or nothing if it leads nowhere that a reader could go. */
-function absolute({ base }: Page, reference: string): string | undefined {
-  const trimmed = reference.trim()
-  if (!trimmed || trimmed === '#' || trimmed.length > MAX_URL_LENGTH) return undefined
-  const url = URL.parse(trimmed, base)
-  if (url ? !/^(?:https?|ftp|mailto|tel):$/.test(url.protocol) : base || trimmed.includes(':')) return undefined
-  return (url?.href ?? trimmed).replace(
-    /[\s()<>\\|`"]/g,
-    (char) => ({ '(': '%28', ')': '%29' })[char] ?? encodeURIComponent(char),
-  )
 }

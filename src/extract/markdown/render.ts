@@ -1,6 +1,7 @@
 import type { Block } from '../blocks.ts'
 import type { Node, Outline } from '../outline.ts'
 import { ATTRIBUTE, LIST, STRONG } from '../tags.ts'
+import { Addresses } from './addresses.ts'
 import { renderCode } from './code.ts'
 import { escapeLineStart } from './escape.ts'
 import { type Page, renderImage, renderInline } from './inline.ts'
@@ -22,8 +23,9 @@ interface Nest {
 }
 
 /** Renders the kept blocks. An image is shown where the text on both sides of it is. */
-export function renderMarkdown(page: Page, blocks: Block[], kept: boolean[]): string {
-  const writer = new Writer(page.outline)
+export function renderMarkdown(outline: Outline, base: string | undefined, blocks: Block[], kept: boolean[]): string {
+  const page = { outline, addresses: new Addresses(outline, base) }
+  const writer = new Writer(outline)
   let rows: Block[] = []
   const endTable = () => {
     if (rows[0]) writer.write(rows[0].owner, renderTable(page, rows))
@@ -36,7 +38,7 @@ export function renderMarkdown(page: Page, blocks: Block[], kept: boolean[]): st
       for (const image of block.images) writer.write(image.block, renderImage(page, image))
     }
     if (block.kind === 'row') rows.push(block)
-    else writer.write(block.owner, block.kind === 'code' ? renderCode(page.outline, block) : renderText(page, block))
+    else writer.write(block.owner, block.kind === 'code' ? renderCode(outline, block) : renderText(page, block))
   })
   endTable()
   return writer.parts.join('')
@@ -126,6 +128,6 @@ class Writer {
 
   private number(node: Node, key: number): number | undefined {
     const value = this.outline.attribute(node, key).trim()
-    return /^\d{1,8}$/.test(value) ? Number(value) : undefined
+    return /^\d{1,4}$/.test(value) ? Number(value) : undefined
   }
 }

@@ -28,7 +28,7 @@ export function renderTable(page: Page, rows: Block[]): string {
   const grid = cellsByRow.map((cells, at) => {
     const line: string[] = []
     const section = rows[at]?.owner.parent
-    const skipped = at > 0 ? rowsBetween(rows[at - 1]?.owner, rows[at]?.owner) : 0
+    const skipped = rowsBetween(rows[at - 1]?.owner, rows[at]?.owner)
     const fillHanging = () => {
       for (let above = hanging[line.length]; above && budget > 0; above = hanging[line.length]) {
         above.rows -= skipped + 1
@@ -62,8 +62,9 @@ export function renderTable(page: Page, rows: Block[]): string {
 
 /** Rows with no text make no block, but a span still passes through them. */
 function rowsBetween(above: Node | undefined, row: Node | undefined): number {
+  if (!above) return 0
   let count = 0
-  for (let node = row?.previous; node && node !== above; node = node.previous) count++
+  for (let node = row?.previous; node && node.index > above.index; node = node.previous) count++
   return count
 }
 

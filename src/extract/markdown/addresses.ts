@@ -1,0 +1,46 @@
+import type { Node, Outline } from '../outline.ts'
+import { ATTRIBUTE } from '../tags.ts'
+
+/** A longer address is dropped, and its link's text kept. */
+export const MAX_URL_LENGTH = 2048
+/** All addresses together may be this many times as long as the page. Past that, links are written as plain text. */
+export const MAX_URL_GROWTH = 8
+const SPARE_CHARACTERS = 100_000
+
+/** Gives the addresses of a page's links and images in a form that is absolute, and safe inside `(…)`. */
+export class Addresses {
+  private readonly outline: Outline
+  private readonly base: string | undefined
+  private budget: number
+  private lastLink: Node | undefined
+
+  constructor(outline: Outline, base: string | undefined) {
+    this.outline = outline
+    this.base = base
+    this.budget = SPARE_CHARACTERS + MAX_URL_GROWTH * outline.html.length
+  }
+
+  /** A link around several blocks, such as a product's card, is given for the first of them only. */
+  ofLink(link: Node): string | undefined {
+    if (link === this.lastLink) return undefined
+    this.lastLink = link
+    return this.resolve(this.outline.attribute(link, ATTRIBUTE.href))
+  }
+
+  ofImage(image: Node): string | undefined {
+    const { outline } = this
+    return this.resolve(outline.attribute(image, ATTRIBUTE['data-src']) || outline.attribute(image, ATTRIBUTE.src))
+  }
+
+  /** Nothing for a reference that leads nowhere that a reader could go. */
+  private resolve(reference: string): string | undefined {
+    const trimmed = reference.trim()
+    if (!trimmed || trimmed === '#' || this.budget < 0) return undefined
+    const url = URL.parse(trimmed, this.base)
+    if (url ? !/^(?:https?|ftp|mailto|tel):$/.test(url.protocol) : this.base || trimmed.includes(':')) return undefined
+    const address = url?.href ?? trimmed
+    this.budget -= address.length
+    if (address.length > MAX_URL_LENGTH) return undefined
+    return address.replace(/[\s()<>\\|`"]/g, (char) => ({ '(': '%28', ')': '%29' })[char] ?? encodeURIComponent(char))
+  }
+}
