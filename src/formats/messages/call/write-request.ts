@@ -68,12 +68,12 @@ function configured({ defaults }: Upstream): ReasoningSettings | undefined {
   return type === 'adaptive' ? { mode: 'adaptive' } : undefined
 }
 
-/** `given` is the client's own setting, where it speaks this format. `fit` gives the budget that this round allows. */
+/** `given` is the client's own setting, where it speaks this format. `allowed` gives the budget that this round allows. */
 function writeThinking(
   reasoning: ReasoningSettings | undefined,
   given: JsonObject,
   dialect: Dialect,
-  fit: (wanted: number) => number | undefined,
+  allowed: (wanted: number) => number | undefined,
 ): JsonObject | undefined {
   if (!reasoning?.mode) return undefined
   const { type, budget_tokens, ...options } = given
@@ -81,7 +81,7 @@ function writeThinking(
   if (reasoning.mode === 'off') return disabled
   if (dialect.adaptive && (reasoning.mode === 'adaptive' || !dialect.budgets))
     return { ...options, type: type === 'between_tools' ? type : 'adaptive' }
-  const budget = dialect.budgets ? fit(wantedBudget(reasoning)) : undefined
+  const budget = dialect.budgets ? allowed(wantedBudget(reasoning)) : undefined
   return budget ? { ...options, type: 'enabled', budget_tokens: budget } : disabled
 }
 
