@@ -74,8 +74,9 @@ export async function chatModel(script) {
       type: 'function',
       function: { name, arguments: typeof input === 'string' ? input : JSON.stringify(input) },
     }))
-    const [input, output] = step.usage ?? [100, 20]
+    const [input, output, cached] = step.usage ?? [100, 20]
     const usage = { prompt_tokens: input, completion_tokens: output, total_tokens: input + output }
+    if (cached) usage.prompt_tokens_details = { cached_tokens: cached }
     const finish = step.stop ?? (calls.length > 0 ? 'tool_calls' : 'stop')
     if (!body.stream) {
       const message = {

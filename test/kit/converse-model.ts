@@ -117,7 +117,7 @@ const textIn = (blocks = []) =>
 
 /**
  * A strict Bedrock that follows a script (see scripts.ts). `seen` holds what it was sent, with the `model` too. A step
- * may also have `redacted` (base64 thinking), `cached: [read, written]`, and `blocks` that come before its text.
+ * may also have `redacted` (base64 thinking), tokens written to the cache as a fourth `usage`, and `blocks` that come before its text.
  */
 export async function converseModel(script, model = CLAUDE) {
   const seen = []
@@ -144,7 +144,13 @@ export async function converseModel(script, model = CLAUDE) {
     const step = await script(seen.at(-1))
     if (step.raw) return step.raw(response, request)
 
-    const { reasoning, redacted, text, calls = [], usage: [input, outputTokens] = [100, 20] } = step
+    const {
+      reasoning,
+      redacted,
+      text,
+      calls = [],
+      usage: [input, outputTokens, cacheReadInputTokens = 0, cacheWriteInputTokens = 0] = [100, 20],
+    } = step
     const content = [
       reasoning && {
         reasoningContent: { reasoningText: { text: reasoning, signature: thinkingSignature(reasoning, body) } },
@@ -154,7 +160,6 @@ export async function converseModel(script, model = CLAUDE) {
       text?.length > 0 && { text },
       ...calls.map(({ name, arguments: input }) => ({ toolUse: { toolUseId: `tooluse_${++serial}`, name, input } })),
     ].filter(Boolean)
-    const [cacheReadInputTokens, cacheWriteInputTokens = 0] = [step.cached ?? 0].flat()
     const inputTokens = input - cacheReadInputTokens - cacheWriteInputTokens
     const usage = {
       inputTokens,

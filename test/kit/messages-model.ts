@@ -131,7 +131,7 @@ export async function messagesModel(script) {
     if (step.raw) return step.raw(response, request)
 
     const blocks = blocksFor(step, body, () => `0${++serial}`)
-    const [input_tokens, output_tokens] = step.usage ?? [100, 20]
+    const [input, output_tokens, cached] = step.usage ?? [100, 20]
     const uses = step.hosted && { web_search_requests: 1, web_fetch_requests: 0 }
     const message = {
       id: 'msg_01',
@@ -141,7 +141,12 @@ export async function messagesModel(script) {
       content: blocks.map(({ block }) => block),
       stop_reason: STOPS[step.stop] ?? step.stop ?? (step.calls?.length ? 'tool_use' : 'end_turn'),
       stop_sequence: null,
-      usage: { input_tokens, output_tokens, server_tool_use: uses },
+      usage: {
+        input_tokens: input - (cached ?? 0),
+        cache_read_input_tokens: cached,
+        output_tokens,
+        server_tool_use: uses,
+      },
     }
     return body.stream ? stream(response, message, blocks, step.pause) : sendJson(response, message)
   })

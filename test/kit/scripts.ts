@@ -1,7 +1,7 @@
 /**
  * A script decides what a stand-in model does, whatever format it speaks. It gets what the model was sent,
  * `{ body, headers, tools: [name], choice: 'auto' | 'none' | 'required' | name, results: [text], text }`, and returns a
- * step: `{ text: string | [piece], reasoning, calls: [{ name, arguments }], usage: [input, output], stop, pause }`,
+ * step: `{ text: string | [piece], reasoning, calls: [{ name, arguments }], usage: [input, output, cached], stop, pause }`,
  * or `{ raw: (response, request) => ... }` to write the reply itself. `pause(i)` is awaited before the i-th event.
  */
 
