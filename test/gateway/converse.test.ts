@@ -245,7 +245,7 @@ describe('each model gets what it takes', () => {
     [
       CLAUDE,
       { reasoning_effort: 'high', tools: [fn('clock')], tool_choice: 'required' },
-      { thinking: { type: 'enabled' } },
+      { thinking: { type: 'disabled' } },
     ],
     [CLAUDE, { reasoning_effort: 'high', max_tokens: 500 }, { thinking: { type: 'disabled' } }],
     [
@@ -253,13 +253,18 @@ describe('each model gets what it takes', () => {
       { reasoning_effort: 'low', tools: [fn('clock')], messages: [user('Hi'), called('a'), result('a', '1')] },
       { thinking: { type: 'disabled' } },
     ],
+    [
+      CLAUDE,
+      { reasoning_effort: 'low', web_search_options: {}, tool_choice: named('web_search') },
+      { thinking: { type: 'enabled' } },
+    ],
     [NOVA, { reasoning_effort: 'low' }, { reasoningConfig: { type: 'enabled', maxReasoningEffort: 'low' } }],
     ['openai.gpt-oss-120b-1:0', { reasoning_effort: 'high' }, { reasoning_effort: 'high' }],
   ])('thinking on %s stays valid with %j', async (id, request, fields) => {
-    const { ask, sent, model } = await onBedrock(id)
+    const { ask, model } = await onBedrock(id)
     await ask(request)
-    expect(sent().additionalModelRequestFields).toMatchObject(fields)
-    expect(model.requests).toHaveLength(1)
+    expect(model.seen[0].body.additionalModelRequestFields).toMatchObject(fields)
+    expect(model.requests).toHaveLength(model.seen.length)
   })
 
   test("the config's thinking gives way to a small limit, and drop_params reaches inferenceConfig", async () => {
@@ -347,6 +352,57 @@ describe.each([false, true])('with stream %s', (stream) => {
       })
     })
   }
+})
+
+describe('a Messages client', () => {
+  const question = { model: 'm', max_tokens: 32_000, messages: [user('Hi')] }
+
+  test.each([
+    [CLAUDE, [{ redactedContent: 'AAAA' }, { reasoningText: { text: 'Hm.', signature: 'Bare' } }]],
+    [NOVA, []],
+  ])("brings Anthropic's own signatures, and %s gets them only if it is Claude", async (id, thoughts) => {
+    const { anthropic, model } = await onBedrock(id)
+    const content = [
+      { type: 'redacted_thinking', data: 'AAAA' },
+      { type: 'thinking', thinking: 'Hm.', signature: 'Bare' },
+      { type: 'text', text: 'Hello.' },
+    ]
+    const messages = [user('Hi'), { role: 'assistant', content }, user('Sure?')]
+    expect(await anthropic.messages.stream({ ...question, messages }).finalText()).toBe('Done.')
+    expect(model.requests[0].json.messages[1].content.flatMap((block) => block.reasoningContent ?? [])).toEqual(
+      thoughts,
+    )
+  })
+
+  test('has its thinking, effort and cache marks carried over, and hears of the cache', async () => {
+    const { anthropic, sent } = await onBedrock(CLAUDE, answers('Done.', { usage: [100, 20, 60, 30] }))
+    const system = [{ type: 'text', text: 'Be brief.', cache_control: { type: 'ephemeral' } }]
+    const settings = {
+      system,
+      thinking: { type: 'adaptive', display: 'summarized' },
+      output_config: { effort: 'high' },
+    }
+    const { usage } = await anthropic.messages
+      .stream({ ...question, ...settings, metadata: { user_id: 'a' } })
+      .finalMessage()
+    expect(usage).toMatchObject({ input_tokens: 10, cache_read_input_tokens: 60, cache_creation_input_tokens: 30 })
+    expect(sent()).toMatchObject({
+      system: [{ text: 'Be brief.' }, { cachePoint: { type: 'default' } }],
+      additionalModelRequestFields: { thinking: settings.thinking },
+      outputConfig: { effort: 'high' },
+    })
+  })
+
+  test.each([
+    ['stop_sequence', { stop_reason: 'stop_sequence', stop_sequence: 'END' }],
+    ['guardrail_intervened', { stop_reason: 'refusal' }],
+    ['model_context_window_exceeded', { stop_reason: 'model_context_window_exceeded' }],
+  ])('hears of the stop reason %s', async (stop, expected) => {
+    const { anthropic } = await onBedrock(CLAUDE, answers('Done.', { stop }))
+    expect(await anthropic.messages.stream({ ...question, stop_sequences: ['END'] }).finalMessage()).toMatchObject(
+      expected,
+    )
+  })
 })
 
 describe('a stream', () => {

@@ -1,10 +1,11 @@
 import { DoornoteError } from '../../../conversation/error.ts'
+import { ALWAYS_THINKS, type ThinkingKinds } from '../../claude-thinking.ts'
 
 /** Application profiles and provisioned models have ARNs that do not tell the family. */
 export type Family = 'claude' | 'nova' | 'other' | 'unknown'
 
 /** What one model takes. Converse has one shape for all, and each model refuses a different part of it. */
-export interface Dialect {
+export interface Dialect extends ThinkingKinds {
   family: Family
   /** The most that `toolChoice` may ask for. */
   forces: 'tool' | 'any' | 'nothing'
@@ -22,8 +23,6 @@ export interface Dialect {
   topP: boolean
   /** Takes the request's settings for thinking. */
   thinks: boolean
-  /** Takes a budget for it, which the newest Claude models do not. */
-  budgets: boolean
   effort: boolean
   /** Takes its earlier thinking back. */
   signatures: boolean
@@ -39,9 +38,15 @@ export function familyOf(model: string): Family {
 /** It hopes for the best wherever a refusal will say so plainly. */
 export function dialectOf(model: string): Dialect {
   const family = familyOf(model)
+  const alwaysThinks = ALWAYS_THINKS.test(model)
   return {
     family,
-    forces: model.includes('meta.llama') ? 'nothing' : model.includes('mistral.mistral-large') ? 'any' : 'tool',
+    forces:
+      alwaysThinks || model.includes('meta.llama')
+        ? 'nothing'
+        : model.includes('mistral.mistral-large')
+          ? 'any'
+          : 'tool',
     caches: family === 'other' ? 'nowhere' : family === 'nova' ? 'messages' : 'everywhere',
     richResults: family === 'claude' || family === 'nova',
     textBesideResults: true,
@@ -53,6 +58,8 @@ export function dialectOf(model: string): Dialect {
     topP: true,
     thinks: true,
     budgets: true,
+    adaptive: true,
+    disables: !alwaysThinks,
     effort: true,
     signatures: true,
     maxTokens: Number.POSITIVE_INFINITY,
@@ -66,6 +73,7 @@ const LESSONS: [refusal: RegExp, lesson: Partial<Dialect>][] = [
   [/conversation blocks and tool result blocks/i, { textBesideResults: false }],
   [/\bstrict\b/, { strictTools: false }],
   [/thinking\.type\.enabled/, { budgets: false }],
+  [/adaptive/i, { adaptive: false }],
   [/effort/i, { effort: false }],
   [/outputConfig|output_config|structured output/i, { schemas: false }],
   [/support system messages/, { system: false }],

@@ -26,6 +26,8 @@ function causeAgainst({ hosted, tools }: ModelRequest, { model, region = '' }: U
     const rule = domains.allowed ? 'allowed_domains' : 'blocked_domains'
     return `Nova's web grounding cannot keep a domain rule, and the request, its key or the config has ${rule}. Take the rule off, or ${AT_GATEWAY}.`
   }
+  if (hosted?.search?.recency)
+    return `Nova's web grounding cannot limit the age of results. Take the limit off, or ${AT_GATEWAY}.`
   if (hosted?.fetch) return `Nova has no web fetch tool. Leave web_fetch out, or ${AT_GATEWAY}.`
   if (tools.some(({ name }) => name === GROUNDING)) return `${GROUNDING} is Nova's own tool. Rename the client's.`
   return undefined

@@ -83,9 +83,12 @@ export class ReplyReader {
     this.#close()
     this.#out.end()
     const { inputTokens = 0, outputTokens, cacheReadInputTokens = 0, cacheWriteInputTokens = 0 } = usage
+    // Bedrock names the sequence only at times, and a single one needs no naming.
+    const { stop = [] } = this.#request
+    const onlyStop = stopReason === 'stop_sequence' && stop.length === 1 ? stop[0] : undefined
     return {
       stopReason: STOP_REASONS.get(stopReason) ?? (this.#hasCalls ? 'tool_calls' : 'end'),
-      stopSequence: more?.stop_sequence ?? more?.delta?.stop_sequence ?? undefined,
+      stopSequence: more?.stop_sequence ?? more?.delta?.stop_sequence ?? onlyStop,
       usage: usageOf({
         inputTokens: inputTokens + cacheReadInputTokens + cacheWriteInputTokens,
         outputTokens,

@@ -4,8 +4,8 @@ import type { ModelRequest } from '../../../conversation/request.ts'
 import type { Upstream } from '../../called-format.ts'
 import { cachePointFor, thinCachePoints } from './cache-points.ts'
 import type { Dialect } from './dialect.ts'
+import { planThinking } from './plan-thinking.ts'
 import { writeMessages } from './write-messages.ts'
-import { writeThinking } from './write-thinking.ts'
 import { writeToolConfig } from './write-tools.ts'
 
 const MAX_TEMPERATURE = 1
@@ -28,7 +28,7 @@ export function writeRequest(request: ModelRequest, dialect: Dialect, upstream: 
   messages.at(-1)?.content.push(...cachePointFor(extras, dialect))
   thinCachePoints([toolConfig?.tools ?? [], system, ...messages.map(({ content }) => content)])
 
-  const thinking = writeThinking(request, messages, dialect, upstream)
+  const thinking = planThinking(request, messages, dialect, upstream)
   const samples = !thinking.fixesSampling
   const jsonSchema = format?.type === 'json_schema' &&
     dialect.schemas && { schema: JSON.stringify(format.schema), name: format.name, description: format.description }

@@ -1,21 +1,15 @@
 import { DoornoteError } from '../../../conversation/error.ts'
+import { ALWAYS_THINKS, type ThinkingKinds } from '../../claude-thinking.ts'
 import type { HistoryDialect } from './write-messages.ts'
 
 /** What one model takes. Each generation refuses a different part of the format. */
-export interface Dialect extends HistoryDialect {
+export interface Dialect extends HistoryDialect, ThinkingKinds {
   forces: boolean
-  /** The kinds of `thinking` that it takes. */
-  budgets: boolean
-  adaptive: boolean
-  disables: boolean
   effort: boolean
   temperature: boolean
   topP: boolean
   maxTokens: number
 }
-
-/** These always think, and so refuse a forced tool. */
-const ALWAYS_THINKS = /(opus|sonnet)-5[-.][5-9](?!\d)|fable-5[-.][1-9](?!\d)|(opus|sonnet|fable)-[6-9](?!\d)/
 
 /** It hopes for the best wherever a refusal will say so plainly. */
 export function dialectOf(model: string): Dialect {

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../../conversation/json.ts'
 import type { ModelRequest, ReasoningSettings } from '../../../conversation/request.ts'
 import type { Upstream } from '../../called-format.ts'
-import { budgetWithin, wantedBudget } from '../../thinking-budget.ts'
+import { budgetWithin, configuredThinking, writeThinking } from '../../claude-thinking.ts'
 import { cannotExpress } from '../../upstream-faults.ts'
 import { FORMAT, objectIn } from '../wire.ts'
 import type { Dialect } from './dialect.ts'
@@ -25,7 +25,7 @@ export function writeRequest(request: ModelRequest, upstream: Upstream, dialect:
   // The loop sees to it that a forced search of ours runs. A forced tool of the client's has no such way round.
   const mustForce = isForced(request) && Boolean(offersClientTools) && !forcesSearch(request)
   if (mustForce && !dialect.forces) throw cannotExpress('A forced tool choice', upstream, 'tool_choice')
-  const reasoning = request.reasoning ?? configured(upstream)
+  const reasoning = request.reasoning ?? configuredThinking(upstream.defaults?.thinking)
   const thinking = writeThinking(reasoning, objectIn(extras?.thinking), dialect, (wanted) =>
     mustForce || lacksOpeningThought(turns) ? undefined : budgetWithin(wanted, maxTokens),
   )
@@ -60,29 +60,6 @@ export function writeRequest(request: ModelRequest, upstream: Upstream, dialect:
 
 function forcesSearch({ toolChoice }: ModelRequest): boolean {
   return typeof toolChoice === 'object' && 'server' in toolChoice
-}
-
-function configured({ defaults }: Upstream): ReasoningSettings | undefined {
-  const { type, budget_tokens } = objectIn(defaults?.thinking)
-  if (type === 'enabled') return { mode: 'on', budgetTokens: Number(budget_tokens) }
-  return type === 'adaptive' ? { mode: 'adaptive' } : undefined
-}
-
-/** `given` is the client's own setting, where it speaks this format. `allowed` gives the budget that this round allows. */
-function writeThinking(
-  reasoning: ReasoningSettings | undefined,
-  given: JsonObject,
-  dialect: Dialect,
-  allowed: (wanted: number) => number | undefined,
-): JsonObject | undefined {
-  if (!reasoning?.mode) return undefined
-  const { type, budget_tokens, ...options } = given
-  const disabled = dialect.disables ? { type: 'disabled' } : undefined
-  if (reasoning.mode === 'off') return disabled
-  if (dialect.adaptive && (reasoning.mode === 'adaptive' || !dialect.budgets))
-    return { ...options, type: type === 'between_tools' ? type : 'adaptive' }
-  const budget = dialect.budgets ? allowed(wantedBudget(reasoning)) : undefined
-  return budget ? { ...options, type: 'enabled', budget_tokens: budget } : disabled
 }
 
 /** With a budget, a turn that is under way must have begun with thinking. */
