@@ -1,10 +1,11 @@
 import type { Citation, Source } from '../conversation/source.ts'
+import { type Claim, readClaim } from './claim-terms.ts'
 import { type Fit, rankSupport } from './rank-support.ts'
-import { indexSources, type SupportIndex } from './support-index.ts'
+import { FEWEST_SURE_WORDS } from './support-features.ts'
+import { indexSources, type Quotable, type SupportIndex } from './support-index.ts'
+import { QUOTABLE } from './support-model.ts'
 
-/** With less of the claim's words than this, a sentence is no quote for it. */
-const QUOTABLE_COVERAGE = 0.25
-/** A marker moves to a source that holds this much more of the claim, and over twice as much. */
+/** A marker moves to a quote that holds this much more of the claim than all of the named source, and over twice as much. */
 const CLEARLY_BETTER = 0.4
 
 const SCRIPTS = [/[가-힣\u1100-\u11ff]+/g, /[\u3041-\u9fff]+/g, /[\u0400-\u04ff]+/g]
@@ -17,15 +18,31 @@ function scriptOfText(text: string): number {
   return SCRIPTS.findIndex((script) => sample.replace(script, '').length < sample.length * (1 - SCRIPT_SHARE))
 }
 
-const textOf = ({ title, passages }: Source) => passages.map(({ text }) => text).join(' ') || title
+/** Words cannot show how well a source fits when it is in another language, or when its text is not known. */
+const isComparable = ({ passages }: Source, sentence: string) =>
+  passages.length > 0 && scriptOfText(passages.map(({ text }) => text).join(' ')) === scriptOfText(sentence)
 
-function citationOf({ number, url, title }: Source, fit?: Fit): Citation {
-  return { source: number, url, title, quote: fit && fit.coverage >= QUOTABLE_COVERAGE ? fit.quote.text : title }
+function isClearlyBetter(share: number, than: Fit | undefined): boolean {
+  const held = than?.inSource ?? 0
+  return share - held >= CLEARLY_BETTER && share > 2 * held
 }
 
-/** Chooses the sources and quotes for the claims of one answer. The sources are indexed when first needed. */
+function citationOf({ number, url, title }: Source, fit?: Fit): Citation {
+  return { source: number, url, title, quote: fit && fit.inQuote >= QUOTABLE ? fit.quote.text : title }
+}
+
+const quotableOf = ({ title, passages }: Source): Quotable => ({
+  title: passages.reduce((all, { context }) => (context ? `${all} ${context}` : all), title),
+  texts: passages.map(({ text }) => text),
+})
+
+/**
+ * Chooses the sources and quotes for the claims of one answer. Most markers are right, and checking one needs only its
+ * own source, so each source has an index of its own beside the one of them all. Each is built when first needed.
+ */
 export class Attribution {
   readonly #sources: readonly Source[]
+  readonly #ownIndexes = new Map<Source, SupportIndex>()
   #index: SupportIndex | undefined
 
   constructor(sources: readonly Source[]) {
@@ -33,45 +50,43 @@ export class Attribution {
   }
 
   /** Citations of the sources that the model named. With `canMove`, one may give way to a clearly better source. */
-  named(claim: string, named: readonly Source[], canMove: boolean): Citation[] {
-    const fits = this.#fits(claim)
-    const sources = [...new Set(named)]
-    const [best, bestFit] = [...fits][0] ?? []
-    if (canMove && best && bestFit && bestFit.verdict !== 'weak' && !sources.includes(best)) {
-      const wrong = sources.findIndex((source) => {
-        const coverage = fits.get(source)?.coverage ?? 0
-        const isWorse = bestFit.coverage - coverage >= CLEARLY_BETTER && bestFit.coverage > 2 * coverage
-        // Words cannot show how well a source in another language fits.
-        return isWorse && source.passages.length > 0 && scriptOfText(textOf(source)) === scriptOfText(claim)
-      })
-      if (wrong >= 0) sources[wrong] = best
+  named(sentence: string, named: readonly Source[], canMove: boolean): Citation[] {
+    const claim = readClaim(sentence)
+    const cited = [...new Set(named)].map((source) => ({ source, fit: this.#fitOf(source, claim) }))
+    const doubted = cited.filter(({ fit }) => canMove && isClearlyBetter(1, fit))
+    const best = doubted.length > 0 ? this.#bestFor(claim) : undefined
+    if (best && best.fit.verdict !== 'weak' && !named.includes(best.source)) {
+      const wrong = doubted.find(
+        ({ source, fit }) => isClearlyBetter(best.fit.inQuote, fit) && isComparable(source, sentence),
+      )
+      if (wrong) Object.assign(wrong, best)
     }
-    return sources.map((source) => citationOf(source, fits.get(source)))
+    return cited.map(({ source, fit }) => citationOf(source, fit))
   }
 
   /** The citation of a claim that names no source: one on a sure match, else none. */
-  unnamed(claim: string): Citation[] {
-    const [first] = this.#fits(claim)
-    return first?.[1].verdict === 'sure' ? [citationOf(...first)] : []
+  unnamed(sentence: string): Citation[] {
+    const best = this.#bestFor(readClaim(sentence))
+    return best?.fit.verdict === 'sure' ? [citationOf(best.source, best.fit)] : []
   }
 
-  hasQuote(claim: string, sources: readonly Source[]): boolean {
-    const fits = this.#fits(claim)
-    return sources.some((source) => (fits.get(source)?.coverage ?? 0) >= QUOTABLE_COVERAGE)
+  hasQuote(sentence: string, sources: readonly Source[]): boolean {
+    const claim = readClaim(sentence)
+    return sources.some((source) => (this.#fitOf(source, claim)?.inQuote ?? 0) >= QUOTABLE)
   }
 
-  #fits(claim: string): Map<Source, Fit> {
-    this.#index ??= indexSources(
-      this.#sources.map(({ title, passages }) => ({
-        title: passages.reduce((all, { context }) => (context ? `${all} ${context}` : all), title),
-        texts: passages.map(({ text }) => text),
-      })),
-    )
-    const fits = new Map<Source, Fit>()
-    for (const fit of rankSupport(this.#index, claim)) {
-      const source = this.#sources[fit.source]
-      if (source) fits.set(source, fit)
-    }
-    return fits
+  #fitOf(source: Source, claim: Claim): Fit | undefined {
+    const index = this.#ownIndexes.get(source) ?? indexSources([quotableOf(source)])
+    this.#ownIndexes.set(source, index)
+    return rankSupport(index, claim)[0]
+  }
+
+  #bestFor(claim: Claim): { source: Source; fit: Fit } | undefined {
+    if (claim.words < FEWEST_SURE_WORDS) return undefined
+    this.#index ??= indexSources(this.#sources.map(quotableOf))
+    const fits = rankSupport(this.#index, claim)
+    const fit = fits.find(({ verdict }) => verdict === 'sure') ?? fits[0]
+    const source = fit && this.#sources[fit.source]
+    return source && { source, fit }
   }
 }

@@ -124,6 +124,7 @@ describe('markers', () => {
 
   test('a marker may stick to a word', () => {
     expect(shown('Seoul[1] and its port[2]. 높다[3].')).toBe('Seoul‹[1]→1› and its port‹[2]→2›.‹› 높다‹[3]→3›.‹›')
+    expect(shown('Higher returns [1], 5 m[2], macOS[3]')).toBe('Higher returns‹ [1]→1›, 5 m‹[2]→2›, macOS‹[3]→3›')
     expect(shown('It has 9.4 million residents[1] and more')).toBe('It has 9.4 million residents‹[1]→1› and more‹›')
   })
 })
@@ -189,6 +190,10 @@ describe('citations', () => {
     expect(shown('[3]에 따르면 그렇다. 끝.')).toBe('[3]에 따르면 그렇다.‹→3› 끝.‹›')
   })
 
+  test('a marker after "Source:" cites the claim before', () => {
+    expect(citationsOf('Some 9.4 million residents, they say. Source: [1]').at(-1)).toMatchObject({ quote: SEOUL })
+  })
+
   test('a marker on a line of its own cites the claim above', () => {
     expect(citationsOf('Some 9.4 million residents, they say, if asked.\n[1]').at(-1)).toMatchObject({ quote: SEOUL })
   })
@@ -199,6 +204,7 @@ describe('what is not prose', () => {
     'Use `a [1]` or ``b ` [2]`` here',
     'Read array[1], my_list[2], grid[0][1], getRow()[1] and x[1]',
     'Then items[1] is second, and cells[2] = 4',
+    'The second one is items[1].',
     'Let v = [1, 2] in the interval [1, 3]',
     'So $a + [1]$ and \\(b [2]\\) and $$c [3]$$ hold',
     'It sent {"ids": [1], "url": "https://a.example/seoul"} back',
@@ -219,6 +225,7 @@ describe('what is not prose', () => {
   test('citing goes on after code, and after a dollar or tilde that opens nothing', () => {
     expect(shown('```\n[1]\n```\nSo [2]')).toBe('```\n[1]\n```\n‹›So‹ [2]→2›')
     expect(shown('It is $5 [1], ~$6 [2], $AAPL [3]')).toBe('It is $5‹ [1]→1›, ~$6‹ [2]→2›, $AAPL‹ [3]→3›')
+    expect(shown('Price: $$\t\nSo [1]')).toContain('‹ [1]→1›')
     expect(shown('A stray ` here\nSo [1]')).toBe('A stray ` here‹›\nSo‹ [1]→1›')
   })
 })

@@ -148,16 +148,16 @@ class StreamingCiter implements Citer {
         return true
       }
     }
-    const isCode = marker.kind === 'number' && input.peek(start) === '[' && this.#isSubscript(marker, before)
+    const isCode = marker.kind === 'number' && this.#isSubscript(marker, start, before)
     if (input.starved || isCode) return false
     claims.marker(marker, this.#take(marker.end))
     return true
   }
 
-  #isSubscript(marker: Marker, before: string): boolean {
+  #isSubscript(marker: Marker, start: number, before: string): boolean {
     const input = this.#input
     const end = followsName(before) ? input.skip(marker.end, /[^\n]/, SUBSCRIPT_LOOKAHEAD) : marker.end
-    const verdict = subscriptVerdict(before, input.text.slice(marker.end, end))
+    const verdict = subscriptVerdict(before, input.text.slice(start, marker.end), input.text.slice(marker.end, end))
     return verdict === 'code' || (verdict === 'unclear' && !input.starved && !this.#claims.isBackedBy(marker))
   }
 }

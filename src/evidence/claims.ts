@@ -15,6 +15,7 @@ const LINE_PREFIX = /^[\s>]*(?:(?:[-*+•]|\d{1,3}[.)])\s*)?[*_]{0,2}$/
 const TAKES_NO_LINK = /^[\s>]*(?:#{1,6}\s|\||<[a-z/!]|\[[^\]]+\]: ?<?http)/
 /** A question, a lead-in, the end of a table row, a hard line break, or the inside of a link's label. */
 const IS_NO_STATEMENT = /[?？:|\\][*_"”)]*$|\[[^\]]*$/
+const LEAD_IN = /^[\s(*_-]{0,8}(?:sources?|references?|출처|참고)[*_:\s]{0,8}$/i
 const LETTER = /\p{L}/u
 
 /** The end of a growing text. Cutting only now and then keeps appending cheap. */
@@ -100,9 +101,10 @@ export class Claims {
       this.prose(text)
       return
     }
-    const standsAlone = !hasWords && (kind === 'number' || !this.startsLine) && !this.#isReference
+    const isBare = hasWords ? LEAD_IN.test(this.#words) : kind === 'number' || !this.startsLine
+    const standsAlone = isBare && !this.#isReference
     const claim = standsAlone ? this.#lastClaim : this.#words
-    const canMove = kind === 'number' && hasWords && !this.#isReference
+    const canMove = kind === 'number' && !isBare && !this.#isReference
     this.#cite(this.#attribution.named(claim, sources, canMove), text, kind)
     this.#see(text)
     for (const source of sources) this.#citedOnLine.add(source)

@@ -1,3 +1,4 @@
+import { readClaim } from './claim-terms.ts'
 import { rankSupport } from './rank-support.ts'
 import { indexSources } from './support-index.ts'
 
@@ -29,7 +30,7 @@ export function findSupport(
   { strict = false }: SupportOptions = {},
 ): Support[] {
   const index = indexSources(sources.map(({ title, text }) => ({ title, texts: [text] })))
-  return rankSupport(index, sentence)
+  return rankSupport(index, readClaim(sentence))
     .filter(({ verdict }) => verdict === 'sure' || (verdict === 'likely' && !strict))
     .map(({ source, quote }) => ({ source, ...quote }))
 }

@@ -1,28 +1,38 @@
-import type { SupportIndex } from './support-index.ts'
-import { queryTermsOf } from './terms.ts'
+import models from '../../data/citation-weights.json' with { type: 'json' }
+import type { Claim } from './claim-terms.ts'
+import type { Overlap } from './overlap.ts'
+import { candidatesOf } from './support-features.ts'
+import { longestQuoteOf, type SupportIndex } from './support-index.ts'
+import { chanceOf, ranked, type Verdict, verdictOf } from './support-model.ts'
 
+/** How well one source fits a claim. */
 export interface Fit {
   source: number
-  /** The share of the claim's words that the quote holds. */
-  coverage: number
-  verdict: 'sure' | 'likely' | 'weak'
+  verdict: Verdict
+  /** The shares of the claim that the source's best two sentences, and all of the source, hold. */
+  inQuote: number
+  inSource: number
   quote: { text: string; start: number; end: number }
 }
 
+/** The share of the claim that a neighbouring sentence must add to be quoted too. */
+const WORTH_QUOTING = 0.12
+
+function quoteOf({ units, sources }: SupportIndex, { source, best, second, inBest, inBoth }: Overlap): Fit['quote'] {
+  const { text = 0, folded = '', start: from = 0, end: to = 0 } = units[best] ?? {}
+  const other = Math.abs(second - best) === 1 && inBoth - inBest >= WORTH_QUOTING ? units[second] : undefined
+  const both = other?.text === text && { start: Math.min(from, other.start), end: Math.max(to, other.end) }
+  const { start, end } = both && both.end - both.start <= longestQuoteOf(folded) ? both : { start: from, end: to }
+  return { text: sources[source]?.texts[text]?.slice(start, end) ?? '', start, end }
+}
+
 /** The sources that share words with a claim, best first. */
-export function rankSupport(index: SupportIndex, claim: string): Fit[] {
-  const terms = [...new Set(queryTermsOf(claim))]
-  const scores = new Map<number, number>()
-  for (const term of terms)
-    for (const unit of index.unitsWith(term)) scores.set(unit, (scores.get(unit) ?? 0) + 1 / terms.length)
-  const fits = new Map<number, Fit>()
-  for (const [at, coverage] of [...scores].sort((a, b) => b[1] - a[1])) {
-    const unit = index.units[at]
-    if (!unit || unit.text < 0 || fits.has(unit.source)) continue
-    const { source, start, end } = unit
-    const text = index.sources[source]?.texts[unit.text]?.slice(start, end) ?? ''
-    const verdict = coverage > 0.7 && terms.length > 2 ? 'sure' : coverage > 0.3 && terms.length > 1 ? 'likely' : 'weak'
-    fits.set(source, { source, coverage, verdict, quote: { text, start, end } })
-  }
-  return [...fits.values()]
+export function rankSupport(index: SupportIndex, claim: Claim): Fit[] {
+  const model = claim.isDense ? models.dense : models.letters
+  return ranked(candidatesOf(index, claim), model.rank).map(({ candidate, lead }) => {
+    const { overlap } = candidate
+    const verdict = verdictOf(candidate, chanceOf(model.gate, candidate, lead), model)
+    const { source, inBoth, inSource } = overlap
+    return { source, verdict, inQuote: inBoth, inSource, quote: quoteOf(index, overlap) }
+  })
 }

@@ -1,6 +1,6 @@
 import { splitSentences } from './sentences.ts'
-import { stemOf } from './terms.ts'
-import { endOfWord, foldText, HANGUL, isDigit, LETTER, scriptOf } from './words.ts'
+import { TermChains } from './term-chains.ts'
+import { foldText } from './words.ts'
 
 /** A source as far as matching goes. A quote never runs from one of its texts into the next. */
 export interface Quotable {
@@ -22,6 +22,10 @@ export interface SupportIndex {
   sources: readonly Quotable[]
   /** Each source's title, then its sentences. */
   units: Unit[]
+  /** How much text each source has. */
+  sizes: { characters: number; units: number }[]
+  /** Room to add up a score for each unit. Whoever uses it leaves it all zeros. */
+  sums: number[]
   /** The units that hold a term, in order. */
   unitsWith(term: string): number[]
 }
@@ -62,47 +66,30 @@ function addUnits(units: Unit[], source: number, text: number, content: string):
   }
 }
 
-/** What every word with this stem begins with: "happi" is the stem of "happy", and "hope" of "hoping". */
-const beginningOf = (stem: string) =>
-  stem.length > 3 && 'eil'.includes(stem.charAt(stem.length - 1)) ? stem.slice(0, -1) : stem
-
-function standsAt(body: string, at: number, term: string, script: number): boolean {
-  if (script !== LETTER && !(script === HANGUL && term.length === 1)) return true
-  if (at > 0 && scriptOf(body.charCodeAt(at - 1)) === script) return false
-  if (script === HANGUL) return true
-  const word = body.slice(at, endOfWord(body, at, LETTER))
-  return word === term || (!isDigit(term.charCodeAt(term.length - 1)) && stemOf(word) === term)
-}
-
-/**
- * Indexes sources for matching. A term is looked up in the text when it is first asked for, which costs a small part of
- * stemming every word: an answer uses few of its sources' words.
- */
+/** Indexes sources for matching. A term is looked up when it is first asked for. */
 export function indexSources(sources: readonly Quotable[]): SupportIndex {
   const units: Unit[] = []
-  sources.forEach(({ title, texts }, source) => {
+  const sizes = sources.map(({ title, texts }, source) => {
+    const first = units.length
     units.push({ source, text: -1, start: 0, end: 0, folded: foldForMatch(title) })
     for (const [text, content] of texts.entries()) addUnits(units, source, text, content)
+    return { characters: texts.reduce((size, text) => size + text.length, 0), units: units.length - first }
   })
-  const body = units.map(({ folded }) => folded).join('\n')
+  const chains = new TermChains(units.map(({ folded }) => folded).join('\n'))
   let length = 0
   const ends = units.map(({ folded }) => (length += folded.length + 1))
   const known = new Map<string, number[]>()
 
   function lookUp(term: string): number[] {
-    const script = scriptOf(term.charCodeAt(0))
-    const needle = script === LETTER ? beginningOf(term) : term
     const found: number[] = []
     let unit = 0
-    for (let at = body.indexOf(needle); at >= 0; at = body.indexOf(needle, at + 1)) {
-      if (!standsAt(body, at, term, script)) continue
+    for (const at of chains.placesOf(term)) {
       while ((ends[unit] ?? length) <= at) unit++
-      found.push(unit)
-      at = (ends[unit] ?? length) - 1
+      if (found.at(-1) !== unit) found.push(unit)
     }
     known.set(term, found)
     return found
   }
 
-  return { sources, units, unitsWith: (term) => known.get(term) ?? lookUp(term) }
+  return { sources, units, sizes, sums: units.map(() => 0), unitsWith: (term) => known.get(term) ?? lookUp(term) }
 }

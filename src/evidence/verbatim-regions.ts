@@ -35,10 +35,13 @@ function code(mark: string, startsLine: boolean): Region {
 }
 
 /** Maths up to its closer. If that never comes, it ends with the paragraph, or with the sentence if it is inline. */
-function maths(closer: string, isInline: boolean): Region {
+function maths(closer: string, opensInline: boolean): Region {
+  let isInline = opensInline
   let last = ''
   return (character) => {
     if (last.endsWith(closer)) return false
+    // `$$` may also open a block at the end of a line of prose.
+    if (last === '' && character === '\n' && closer === '$$') isInline = false
     if (character === '\n' && (isInline || last.endsWith('\n'))) return false
     if (isInline && character === ' ' && /[\p{L}\]]\.$/u.test(last)) return false
     if (character !== '\r') last = last.slice(-1) + character
@@ -47,13 +50,13 @@ function maths(closer: string, isInline: boolean): Region {
 }
 
 /** `$x$` and `$$x$$`, but not `$5`, `$ 5` or `$AAPL`. */
-function afterDollar(): Region {
+function afterDollar(startsLine: boolean): Region {
   let region: Region | undefined
   let seen = ''
   return (character) => {
     if (seen.length < 3) seen += character
     if (region) return !/^(?:[A-Z]{2}|[a-z]{3}|\$\$)/.test(seen) && region(character)
-    region = character === '$' ? maths('$$', false) : maths('$', true)
+    region = character === '$' ? maths('$$', !startsLine) : maths('$', true)
     return /[a-z\\[({|$]/i.test(character)
   }
 }
@@ -91,7 +94,7 @@ function json(): Region {
 /** The region that a character opens, if any. `startsLine` allows for a bullet before it. */
 export function regionOpenedBy(character: string, previous: string, startsLine: boolean): Region | undefined {
   if (character === '`' || character === '~') return code(character, startsLine)
-  if (character === '$') return /\w/.test(previous) ? undefined : afterDollar()
+  if (character === '$') return /\w/.test(previous) ? undefined : afterDollar(startsLine)
   if (character === '\\') return afterBackslash()
   return character === '{' || (character === '[' && startsLine) ? json() : undefined
 }

@@ -1,0 +1,86 @@
+import { foldForMatch } from './support-index.ts'
+import { queryTermsOf, termsOf } from './terms.ts'
+import { HANGUL, isDigit, scriptOf } from './words.ts'
+
+export interface ClaimTerm {
+  term: string
+  /** The position of the word that it stands for, or -1: a Korean word has more terms than that one. */
+  word: number
+  isName: boolean
+  isNumber: boolean
+}
+
+export interface Claim {
+  /** Each term once, in order. */
+  terms: ClaimTerm[]
+  words: number
+  /** How many of the terms are one character, names and numbers. */
+  initials: number
+  names: number
+  numbers: number
+  clauses: number
+  isNegated: boolean
+  /** Words such as "only" and "always", which a source must have too. */
+  absolutes: string[]
+  /** Written in Korean, Chinese or Japanese, whose terms are pairs of characters. */
+  isDense: boolean
+}
+
+/** A list's number, a marker and a link's target claim nothing. */
+const NO_CLAIM = /^[\s>#*-]{0,16}\d{1,3}[.)] |\[\^?\d{1,3}\]|https?:\/\/\S+/g
+const NAME = /(?<=[^\s*_"“(-][ *_"“(-]{1,4})[A-Z][\p{sc=Latin}\d]*/gu
+/** An answer is polite where its source is plain: 동결했습니다, 동결했다. */
+const VERB_ENDING =
+  /(?<=[가-힣\d%])(?:(?:하였|되었|이었|[했됐였었았겠])(?:습니다|어요|다)|[습합됩입]니다|[한된]다|[해돼예]요|이에요)(?![가-힣])/g
+const CLAUSE_BREAK = /, | and /
+const NEGATION = /\b(?:not|no|never|neither|nor|without|cannot)\b|n['’]t\b|않|없|못[하했한해]|아[니닌닙]|(?:^| )[안못] /
+const ABSOLUTE = /\b(?:only|all|always|most|first)\b|[가-힣]만(?= )|뿐|모든|모두|유일|가장|최초|처음|오직|항상/g
+/** Words with which an answer joins and frames its claims. No source needs to have them. */
+const FRAMING_WORDS = `according additionally although because besides consequently conversely crucial essential example finally
+  furthermore generally hence however important includes? including indeed instance instead lastly like likewise meanwhile
+  might moreover nevertheless nonetheless notably often overall several similarly specifically summary conclusion
+  therefore though thus typically ultimately usually various whereas`
+const FRAMING = new RegExp(String.raw`\b(?:${FRAMING_WORDS.split(/\s+/).join('|')})\b`, 'g')
+const DENSE_SHARE = 0.3
+
+export const isNegated = (folded: string) => NEGATION.test(folded)
+
+/** What matching needs to know of a sentence. */
+export function readClaim(sentence: string): Claim {
+  const text = sentence.replace(NO_CLAIM, ' ')
+  const names = termsOf(text.match(NAME)?.join(' ') ?? '')
+  const folded = foldForMatch(text)
+  const all = queryTermsOf(folded.replace(VERB_ENDING, '').replace(FRAMING, ''))
+  const terms = new Map<string, ClaimTerm>()
+  let words = 0
+  let dense = 0
+  let startsWord = true
+  all.forEach((term, at) => {
+    const first = term.charCodeAt(0)
+    const isHangul = scriptOf(first) === HANGUL
+    // A Korean word's terms are its first syllable and then its pairs. The first pair says most.
+    const isLeadIn = isHangul && term.length === 1 && all[at + 1]?.length === 2 && all[at + 1]?.charAt(0) === term
+    const standsForWord = !isLeadIn && (startsWord || !isHangul || term.length === 1)
+    startsWord = isLeadIn
+    if (first > 0x3040) dense++
+    if (terms.has(term)) return
+    terms.set(term, {
+      term,
+      word: standsForWord ? words++ : -1,
+      isName: names.includes(term),
+      isNumber: isDigit(first),
+    })
+  })
+  const distinct = [...terms.values()]
+  return {
+    terms: distinct,
+    words,
+    initials: distinct.filter(({ term }) => term.length === 1).length,
+    names: distinct.filter(({ isName }) => isName).length,
+    numbers: distinct.filter(({ isNumber }) => isNumber).length,
+    clauses: text.split(CLAUSE_BREAK).length,
+    isNegated: isNegated(folded),
+    absolutes: folded.match(ABSOLUTE) ?? [],
+    isDense: dense > all.length * DENSE_SHARE,
+  }
+}

@@ -1,0 +1,72 @@
+import { type Claim, isNegated } from './claim-terms.ts'
+import { type Overlap, overlapsOf } from './overlap.ts'
+import type { SupportIndex } from './support-index.ts'
+
+/** A source that shares words with a claim, as the model sees it. */
+export interface Candidate {
+  overlap: Overlap
+  features: number[]
+  /** One of its sentences has all of the claim's words, but for some that its title has. */
+  isCopy: boolean
+  /** It lacks a number of the claim or says its words in the opposite sense, or the claim is too short to tell. */
+  isDoubtful: boolean
+}
+
+/** A claim of fewer words fits too many sources to be sure of one. */
+export const FEWEST_SURE_WORDS = 3
+const MOST = 0.5
+const ALL = 0.99
+/** A larger source is treated as one of this size, since the weights say nothing beyond it. */
+const LARGEST_TRAINED = { letters: { characters: 16_000, units: 200 }, dense: { characters: 1500, units: 20 } }
+const NEARLY_THE_SAME = 0.8
+
+const clamp = (value: number, least: number, most: number) => Math.min(most, Math.max(least, value))
+
+function candidateOf(index: SupportIndex, claim: Claim, overlap: Overlap): Candidate {
+  const best = index.units[overlap.best]?.folded ?? ''
+  const size = index.sizes[overlap.source]
+  const most = claim.isDense ? LARGEST_TRAINED.dense : LARGEST_TRAINED.letters
+  const characters = clamp(size?.characters ?? 0, 500, most.characters)
+  const isBestNegated = isNegated(best)
+  // A long source holds many of any claim's words by chance.
+  const length = Math.log(clamp(characters, 650, 3000) / 650)
+  const features = [
+    1,
+    overlap.inBest,
+    overlap.inBoth,
+    Math.min(overlap.inBoth, 0.35),
+    overlap.inSource,
+    Math.max(overlap.inSource, 0.7),
+    claim.isDense ? 0 : overlap.inTitle,
+    overlap.recurring,
+    overlap.nearby,
+    overlap.together,
+    Math.log1p(overlap.termsInBoth),
+    Math.log1p(overlap.wordsNotInBest),
+    claim.isDense ? Math.log1p(overlap.initialsNotInBest) : 0,
+    Math.log1p(overlap.namesFound),
+    Math.log1p(overlap.namesMissing),
+    Math.sign(overlap.numbersMissing),
+    Math.sign(overlap.numbersNotInBest),
+    Number(overlap.endsAsBest),
+    Math.log(claim.clauses),
+    Number(claim.isNegated && !isBestNegated),
+    Number(claim.isNegated && isBestNegated),
+    Number(!claim.isNegated && isBestNegated),
+    Number(claim.absolutes.some((word) => !best.includes(word))),
+    Math.log(characters),
+    Math.log(clamp(size?.units ?? 0, 5, most.units)),
+    length,
+    length * overlap.inSource,
+  ]
+  const isOpposite = overlap.inBest >= NEARLY_THE_SAME && claim.isNegated !== isBestNegated
+  return {
+    overlap,
+    features,
+    isCopy: overlap.inBest >= MOST && overlap.inBest + overlap.fromTitle >= ALL && claim.words >= FEWEST_SURE_WORDS,
+    isDoubtful: overlap.numbersMissing > 0 || isOpposite || claim.words < FEWEST_SURE_WORDS,
+  }
+}
+
+export const candidatesOf = (index: SupportIndex, claim: Claim): Candidate[] =>
+  overlapsOf(index, claim).map((overlap) => candidateOf(index, claim, overlap))

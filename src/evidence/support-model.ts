@@ -1,0 +1,48 @@
+import { dot } from './passages/network.ts'
+import type { Candidate } from './support-features.ts'
+
+/** Two linear models, made by training/citations/train.ts. */
+export interface SupportModel {
+  /** Scores a source against the others, and against "none of them", which scores 0. */
+  rank: number[]
+  /** Gives the odds that a source supports the claim, from its features and its lead over the others. */
+  gate: number[]
+  /** The least chance for each verdict. */
+  likely: number
+  sure: number
+}
+
+export type Verdict = 'sure' | 'likely' | 'weak'
+
+/** Two sources that each hold this much of a claim agree with each other, and are no rivals. */
+const AGREEMENT = 0.7
+/** With less of a claim than this, a source's sentences are no quote for it. */
+export const QUOTABLE = 0.25
+
+/** The candidates, best first, each with the share of the odds that it has among its rivals. */
+export function ranked(candidates: Candidate[], rank: number[]): { candidate: Candidate; lead: number }[] {
+  let all = 1
+  let agreeing = 0
+  const scored = candidates.map((candidate) => {
+    const odds = Math.exp(dot(rank, candidate.features))
+    const agrees = candidate.overlap.inBoth + candidate.overlap.fromTitle >= AGREEMENT
+    all += odds
+    if (agrees) agreeing += odds
+    return { candidate, odds, agrees }
+  })
+  return scored
+    .sort((a, b) => b.odds - a.odds)
+    .map(({ candidate, odds, agrees }) => ({ candidate, lead: odds / (agrees ? all - agreeing + odds : all) }))
+}
+
+export const chanceOf = (gate: number[], { features }: Candidate, lead: number) =>
+  1 / (1 + Math.exp(-dot(features, gate) - (gate[features.length] ?? 0) * lead))
+
+export function verdictOf(
+  { isCopy, isDoubtful, overlap }: Candidate,
+  chance: number,
+  { likely, sure }: SupportModel,
+): Verdict {
+  if (!isDoubtful && (isCopy || chance >= sure)) return 'sure'
+  return overlap.inBest >= AGREEMENT || (chance >= likely && overlap.inBoth >= QUOTABLE) ? 'likely' : 'weak'
+}
