@@ -64,6 +64,8 @@ export type StopReason = 'end' | 'tool_calls' | 'length' | 'stop_sequence' | 're
 export interface RoundEnd {
   stopReason: StopReason
   stopSequence?: string
+  /** What the upstream's own format says of a refusal. */
+  extras?: Extras
   usage: Usage
 }
 

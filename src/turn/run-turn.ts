@@ -98,7 +98,7 @@ class Turn {
         if (request.atRoundLimit === 'pause') return this.#result('pause')
         if (++this.#rounds >= model.maxRounds) return this.#result('length')
       } else if (holdsSchema) this.#phase = 'closing'
-      else if (cut || end.stopReason === 'refusal') return this.#result(end.stopReason)
+      else if (cut || end.stopReason === 'refusal') return { ...this.#result(end.stopReason), extras: end.extras }
       else if (this.#phase !== 'plain' && (round.droppedCall || (!round.hasText && this.#rounds > 0)))
         this.#phase = 'plain'
       else {
