@@ -1,0 +1,70 @@
+import { Pool } from 'undici'
+import type { Server } from './processes.ts'
+import { KEY } from './servers.ts'
+
+export interface Job {
+  path: string
+  /** The n-th request's body. */
+  body(n: number): string
+  /** What a right reply holds. Any other stops the benchmark. */
+  expects: string
+  headers?: Record<string, string> | undefined
+}
+
+export const HEADERS = { 'content-type': 'application/json', authorization: `Bearer ${KEY}` }
+
+export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN
+
+/** Enough for the compiler to have optimised what is hot. A slow job warms up for five windows instead. */
+const WARM_REQUESTS = 20_000
+
+let serial = 0
+
+/** Keeps `connections` requests open for `seconds`, and gives the time that each took. */
+export async function drive(
+  { url }: Pick<Server, 'url'>,
+  job: Job,
+  connections: number,
+  seconds: number,
+): Promise<number[]> {
+  const pool = new Pool(url, { connections })
+  const times: number[] = []
+  const endAt = performance.now() + seconds * 1000
+  const headers = { ...HEADERS, ...job.headers }
+  async function work() {
+    do {
+      const body = job.body(serial++)
+      const startedAt = performance.now()
+      const reply = await pool.request({ path: job.path, method: 'POST', headers, body })
+      const bytes = Buffer.from(await reply.body.arrayBuffer())
+      times.push(performance.now() - startedAt)
+      if (reply.statusCode !== 200 || !bytes.includes(job.expects)) {
+        throw new Error(`${job.path} answered ${reply.statusCode} without "${job.expects}": ${bytes.subarray(-400)}`)
+      }
+    } while (performance.now() < endAt)
+  }
+  await Promise.all(Array.from({ length: connections }, work))
+  await pool.close()
+  return times
+}
+
+/** The server's CPU milliseconds for one request: after a warm-up, the median of three windows. */
+export async function cpuPerRequest(server: Server, job: Job, connections = 32, seconds = 2): Promise<number> {
+  for (let sent = 0, spent = 0; sent < WARM_REQUESTS && spent < 5 * seconds; spent++) {
+    sent += (await drive(server, job, connections, 1)).length
+  }
+  const windows: number[] = []
+  while (windows.length < 3) {
+    const before = server.cpuMs()
+    const { length } = await drive(server, job, connections, seconds)
+    windows.push((server.cpuMs() - before) / length)
+  }
+  return median(windows)
+}
+
+export const chatJob = (fields: object, expects: string): Job => ({
+  path: '/v1/chat/completions',
+  // Each question is new, so that no cache answers it.
+  body: (n) => JSON.stringify({ messages: [{ role: 'user', content: `When is high tide at berth ${n}?` }], ...fields }),
+  expects,
+})

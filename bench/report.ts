@@ -1,0 +1,1 @@
+export { cpuOf, percent, printTable } from './passages/pack.ts'
