@@ -12,6 +12,12 @@ const FOR_TYPES = ['zod']
 const REQUIRE =
   "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);"
 
+const slimUndici = {
+  name: 'slim-undici',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^undici$/ }, () => ({ path: join(import.meta.dirname, 'slim-undici.mjs') })),
+}
+
 /** Whole or not at all, so that a program that starts during a build never reads half a file. */
 function put(path, contents, mode = 0o644) {
   const draft = `${path}.${process.pid}`
@@ -41,6 +47,7 @@ export async function bundle(entryPoints) {
     bundle: true,
     splitting: true,
     external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !FOR_TYPES.includes(name)),
+    plugins: [slimUndici],
     banner: { js: REQUIRE },
     // Names and short lines stay, for stack traces.
     minifyWhitespace: true,

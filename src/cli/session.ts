@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8'
 import { withDefaultModel, withModel } from '../config/chosen-model.ts'
 import { loadConfig } from '../config/load-config.ts'
 import type { LoadedConfig } from '../config/loaded-config.ts'
@@ -25,6 +26,8 @@ export async function readSettings({ config, model }: ConfigFlags): Promise<Sett
 
 /** Runs a command on a core of its own, which keeps nothing on disk unless the config names a store. */
 export async function withCore<T>({ loaded }: Settings, work: (core: Core) => Promise<T>): Promise<T> {
+  // The HTTP parser is WebAssembly. Optimising it takes longer than a command does, and Node waits for that at exit.
+  setFlagsFromString('--liftoff-only')
   for (const warning of loaded.warnings) warn(warning)
   const core = await assemble(loaded, { env: process.env, defaultStore: 'memory', onNotice: note })
   return work(core).finally(core.close)
