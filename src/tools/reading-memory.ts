@@ -1,4 +1,5 @@
 import { unescape as decodeEscapes } from 'node:querystring'
+import { pageUrl } from '../fetch/page-url.ts'
 import { refuseLeak } from './private-guard.ts'
 
 /** Of private text, and of public text: about what a large context holds. Past it, the oldest is forgotten. */
@@ -49,8 +50,7 @@ export class ReadingMemory {
 
   /** Refuses a URL that the model has written private text into, and tells whether only a public page led to it. */
   checkUrl(asked: string): { publicOnly: boolean } {
-    const url = URL.parse(asked.includes('://') ? asked : `https://${asked}`)
-    if (!url) return { publicOnly: false }
+    const url = pageUrl(asked)
     const address = `//${url.host}${url.pathname}${url.search}`.replace(/\/$/, '')
     const spellings = [address, decodeEscapes(address)]
     const isIn = (texts: RecentTexts) => spellings.some((spelling) => texts.holds(spelling))
@@ -60,7 +60,7 @@ export class ReadingMemory {
     const isPrivateHost = this.#private.all.some((text) => text.startsWith(`${url.origin}/`))
     // A document that names a site does not make the site's name a secret.
     const host = this.#private.holds(url.hostname) ? '' : url.hostname
-    const written = [url.username, url.password, host, url.pathname, url.search].join(' ')
+    const written = [host, url.pathname, url.search].join(' ')
     if (!isPrivateHost) this.#refuse('URL', decodeEscapes(written))
     return { publicOnly: false }
   }

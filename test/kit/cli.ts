@@ -6,10 +6,12 @@ import { scratch } from './scratch.ts'
 
 export const CLI = resolve(import.meta.dirname, '../../dist/cli/main.js')
 
-/** Starts the built CLI with nothing of this machine's environment. `waitFor(pattern)` watches its stdout. */
-export function startCli(args, { env = {}, cwd } = {}) {
+export const startCli = (args, options) => startNode([CLI, ...args], options)
+
+/** Starts Node with nothing of this machine's environment. `waitFor(pattern)` watches its stdout. */
+export function startNode(args, { env = {}, cwd } = {}) {
   const variables = { PATH: process.env.PATH, DOORNOTE_DATA_DIR: scratch(), DOORNOTE_KEYLESS: 'off', ...env }
-  const child = spawn(process.execPath, [CLI, ...args], { env: variables, cwd })
+  const child = spawn(process.execPath, args, { env: variables, cwd })
   onTestFinished(() => child.kill('SIGKILL'))
   const output = { stdout: '', stderr: '' }
   for (const name of ['stdout', 'stderr']) {
