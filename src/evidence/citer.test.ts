@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { createCiter, LONGEST_GAP } from './citer.ts'
-import { LONGEST_CLAIM } from './claims.ts'
-import { LONGEST_LABEL, MOST_ADJACENT } from './markers.ts'
+import { LONGEST_CLAIM } from './citing/claims.ts'
+import { LONGEST_LABEL, MOST_ADJACENT } from './citing/markers.ts'
 
 const source = (number, url, title, ...texts) => ({
   number,

@@ -1,10 +1,10 @@
 import type { Source } from '../conversation/source.ts'
-import { type CiterEvent, Claims } from './claims.ts'
-import { Lookahead } from './lookahead.ts'
-import { type Marker, MarkerReader } from './markers.ts'
+import { type CiterEvent, Claims } from './citing/claims.ts'
+import { Lookahead } from './citing/lookahead.ts'
+import { type Marker, MarkerReader } from './citing/markers.ts'
+import { followsName, SUBSCRIPT_LOOKAHEAD, subscriptVerdict } from './citing/subscripts.ts'
+import { type Region, regionOpenedBy } from './citing/verbatim-regions.ts'
 import { splitSentences } from './sentences.ts'
-import { followsName, SUBSCRIPT_LOOKAHEAD, subscriptVerdict } from './subscripts.ts'
-import { type Region, regionOpenedBy } from './verbatim-regions.ts'
 
 export interface Citer {
   write(text: string): void

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { findSupport } from './find-support.ts'
-import { LONGEST_QUOTE } from './support-index.ts'
+import { LONGEST_QUOTE } from './support/support-index.ts'
 
 const CAPITAL = 'Seoul is the capital and largest city of South Korea.'
 const RATE = '한국은행 금융통화위원회는 11일 기준금리를 연 3.5%로 동결했다.'

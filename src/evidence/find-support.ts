@@ -1,6 +1,6 @@
-import { readClaim } from './claim-terms.ts'
-import { rankSupport } from './rank-support.ts'
-import { indexSources } from './support-index.ts'
+import { readClaim } from './support/claim-terms.ts'
+import { rankSupport } from './support/rank-support.ts'
+import { indexSources } from './support/support-index.ts'
 
 export interface Support {
   /** An index into the sources that were given. */

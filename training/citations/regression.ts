@@ -1,4 +1,4 @@
-import { dot } from '../../src/evidence/support-model.ts'
+import { dot } from '../../src/evidence/support/support-model.ts'
 
 /** A choice among rows of features and "none", which scores 0. With no right row, "none" is right. */
 export interface Choice {

@@ -1,13 +1,20 @@
 // npx tsx training/citations/train.ts
-// Prints cross-validated figures, and writes data/citation-weights.json from the whole dev pack. Run it again after a
+// Prints cross-validated figures, and writes src/evidence/support/weights.json from the whole dev pack. Run it again after a
 // change to terms, sentences or features.
+import { execFileSync } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
 import { type CitationCase, loadCitationCases } from '../../bench/citations/pack.ts'
 import { percent, printTable } from '../../bench/passages/pack.ts'
-import { readClaim } from '../../src/evidence/claim-terms.ts'
-import { type Candidate, candidatesOf } from '../../src/evidence/support-features.ts'
-import { indexSources } from '../../src/evidence/support-index.ts'
-import { chanceOf, ranked, type SupportModel, type Verdict, verdictOf } from '../../src/evidence/support-model.ts'
+import { readClaim } from '../../src/evidence/support/claim-terms.ts'
+import { type Candidate, candidatesOf } from '../../src/evidence/support/support-features.ts'
+import { indexSources } from '../../src/evidence/support/support-index.ts'
+import {
+  chanceOf,
+  ranked,
+  type SupportModel,
+  type Verdict,
+  verdictOf,
+} from '../../src/evidence/support/support-model.ts'
 import { packageFile } from '../../src/platform/package-files.ts'
 import { regress } from './regression.ts'
 
@@ -95,4 +102,6 @@ for (const [name, lang] of Object.entries({ letters: 'en', dense: 'ko' })) {
   }
 }
 printTable(['', 'P', 'R', 'F1', 'Strict P', 'Strict R'], rows)
-writeFileSync(packageFile('data/citation-weights.json'), `${JSON.stringify(models)}\n`)
+const file = packageFile('src/evidence/support/weights.json')
+writeFileSync(file, JSON.stringify(models, null, 2))
+execFileSync('npx', ['biome', 'format', '--write', file])

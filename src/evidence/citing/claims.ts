@@ -1,5 +1,5 @@
-import type { CiteEvent } from '../conversation/event.ts'
-import type { Citation, Source } from '../conversation/source.ts'
+import type { CiteEvent } from '../../conversation/event.ts'
+import type { Citation, Source } from '../../conversation/source.ts'
 import { Attribution } from './attribution.ts'
 import type { Marker } from './markers.ts'
 

@@ -1,5 +1,5 @@
+import { generalRarity } from '../passages/common-terms.ts'
 import type { Claim, ClaimTerm } from './claim-terms.ts'
-import { generalRarity } from './passages/common-terms.ts'
 import type { SupportIndex } from './support-index.ts'
 
 /** How a source's words meet a claim's. Shares are of the claim's weight, in which rare terms count most. */

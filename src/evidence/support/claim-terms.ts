@@ -1,6 +1,6 @@
+import { queryTermsOf, termsOf } from '../terms.ts'
+import { HANGUL, isDigit, scriptOf } from '../words.ts'
 import { foldForMatch } from './support-index.ts'
-import { queryTermsOf, termsOf } from './terms.ts'
-import { HANGUL, isDigit, scriptOf } from './words.ts'
 
 export interface ClaimTerm {
   term: string

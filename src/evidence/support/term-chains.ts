@@ -1,5 +1,5 @@
-import { stemOf } from './terms.ts'
-import { endOfWord, GAP, HANGUL, LETTER, scriptOf } from './words.ts'
+import { stemOf } from '../terms.ts'
+import { endOfWord, GAP, HANGUL, LETTER, scriptOf } from '../words.ts'
 
 /** Words that share this many first letters are taken as one, which joins more than stems do: analysis, analyst. */
 const KINDRED_LETTERS = 6

@@ -1,6 +1,6 @@
-import { splitSentences } from './sentences.ts'
+import { splitSentences } from '../sentences.ts'
+import { foldText } from '../words.ts'
 import { TermChains } from './term-chains.ts'
-import { foldText } from './words.ts'
 
 /** A source as far as matching goes. A quote never runs from one of its texts into the next. */
 export interface Quotable {

@@ -1,9 +1,9 @@
-import models from '../../data/citation-weights.json' with { type: 'json' }
 import type { Claim } from './claim-terms.ts'
 import type { Overlap } from './overlap.ts'
 import { candidatesOf } from './support-features.ts'
 import { longestQuoteOf, type SupportIndex } from './support-index.ts'
 import { chanceOf, ranked, type Verdict, verdictOf } from './support-model.ts'
+import models from './weights.json' with { type: 'json' }
 
 /** How well one source fits a claim. */
 export interface Fit {

@@ -1,9 +1,9 @@
-import type { Citation, Source } from '../conversation/source.ts'
-import { type Claim, readClaim } from './claim-terms.ts'
-import { type Fit, rankSupport } from './rank-support.ts'
-import { FEWEST_SURE_WORDS } from './support-features.ts'
-import { indexSources, type Quotable, type SupportIndex } from './support-index.ts'
-import { QUOTABLE } from './support-model.ts'
+import type { Citation, Source } from '../../conversation/source.ts'
+import { type Claim, readClaim } from '../support/claim-terms.ts'
+import { type Fit, rankSupport } from '../support/rank-support.ts'
+import { FEWEST_SURE_WORDS } from '../support/support-features.ts'
+import { indexSources, type Quotable, type SupportIndex } from '../support/support-index.ts'
+import { QUOTABLE } from '../support/support-model.ts'
 
 /** A marker moves to a quote that holds this much more of the claim than all of the named source, and over twice as much. */
 const CLEARLY_BETTER = 0.4
