@@ -8,7 +8,7 @@ interface CharacterClass {
 
 /** Set a little above the higher of o200k and cl100k; `bench/token-estimate.ts` shows the error. */
 const CLASSES = {
-  rare: { ranges: '\0\uffff', first: 300, next: 300 },
+  rare: { ranges: '\0\uffff', first: 400, next: 300 },
   lower: { ranges: 'az', first: 70, next: 11 },
   upper: { ranges: 'AZ', first: 130, next: 45 },
   digit: { ranges: '09', first: 170, next: 34 },

@@ -1,13 +1,16 @@
 import { Budget, type Limits } from './passages/budget.ts'
+import { FEATURES } from './passages/features.ts'
 import { fill, type Passage } from './passages/fill.ts'
 import { matchSources, type SourceText } from './passages/matches.ts'
-import type { Network } from './passages/network.ts'
+import { type Network, networkOf } from './passages/network.ts'
 import { readQuery } from './passages/query.ts'
 import { rankClosely, rankRoughly } from './passages/rank.ts'
 import { Repeats } from './passages/repeats.ts'
 import weights from './passages/weights.json' with { type: 'json' }
 
 export type { Passage, SourceText }
+
+const NETWORK = networkOf(Float64Array.from(weights), FEATURES)
 
 export interface PassageOptions extends Limits {
   /** The user's own question, beside the model's query. */
@@ -29,7 +32,8 @@ export function selectWith(
   // The learned ranker decides what to leave out. It has no work where all fits, or where nothing matches.
   const choosing = matches.weights.length > 0 && !budget.holds(sources)
   const ranked = choosing ? rankClosely(asked, matches, network) : rankRoughly(matches)
-  return fill(ranked, budget, new Repeats(options.seen ?? []), matches.countIn)
+  const characters = sources.reduce((sum, { text }) => sum + text.length, 0)
+  return fill(ranked, budget, new Repeats(options.seen ?? [], characters), matches.countIn)
 }
 
 /**
@@ -39,5 +43,5 @@ export function selectWith(
  * @example selectPassages('price of the pro plan', [{ title, text }], { maxTokens: 500 })
  */
 export function selectPassages(query: string, sources: readonly SourceText[], options: PassageOptions = {}): Passage[] {
-  return selectWith(weights, query, sources, options)
+  return selectWith(NETWORK, query, sources, options)
 }

@@ -1,5 +1,5 @@
 import { type Block, isSpace, readBlocks, type Span } from './blocks.ts'
-import { isDigit } from './words.ts'
+import { isDigit, LETTER, scriptOf } from './words.ts'
 
 export type { Span }
 
@@ -12,11 +12,12 @@ const LONGEST_WORD_BEFORE = 8
 
 const CLOSERS = `["')”’」』）*_]{0,4}`
 const FOOTNOTES = String.raw`(?:\\?\[{1,2}\^?\d{1,3}\\?\]{1,2}(?:\(\S{1,200}?\))?){0,8}`
+// It opens with one class of characters, which the engine can skip to far faster than to any of three branches.
 const STOP = new RegExp(
-  `[.!?]${CLOSERS}${FOOTNOTES}(?=\\s)|[。！？।]{1,3}${CLOSERS}${FOOTNOTES}|[다요][.!?](?=[가-힣])`,
+  `[.!?。！？।](?:(?<=[.!?])${CLOSERS}${FOOTNOTES}(?=\\s)|(?<![.!?])[。！？]{0,2}${CLOSERS}${FOOTNOTES}|(?<=[다요].)(?=[가-힣]))`,
   'g',
 )
-const WORD_BEFORE = /[\p{L}\d]*$/u
+
 /** After a closing quote, these go on with a Korean sentence: `"간다."라고 말했다`. */
 const QUOTING = /^(?:이?라[고는며]|고 |하고 |며 )/
 
@@ -28,7 +29,9 @@ function endsSentence(text: string, start: number, stop: number, next: number): 
   if (text[stop] !== '.') return text.charCodeAt(stop) > 0x7f || !goesOnSmall
   if (text.charCodeAt(stop - 1) >= 0x1100) return true
 
-  const word = WORD_BEFORE.exec(text.slice(Math.max(start, stop - LONGEST_WORD_BEFORE), stop))?.[0] ?? ''
+  let from = stop
+  while (from > start && stop - from < LONGEST_WORD_BEFORE && scriptOf(text.charCodeAt(from - 1)) === LETTER) from--
+  const word = text.slice(from, stop)
   if (isDigit(word.charCodeAt(0))) {
     // A list's number, or a part of a Korean date such as `2024. 3. 5.`
     const numbersPart = word.length <= 3 && stop - word.length === start

@@ -4,8 +4,11 @@ export const LETTER = 1
 export const HANGUL = 2
 export const CJK = 3
 
-const UNFOLDED = /[^\t-~가-힣一-鿿‘’“”–—·]+/g
+const UNFOLDED = /[^\t-\x7f가-힣一-鿿‘’“”–—·]/
+const UNFOLDED_RUNS = new RegExp(`${UNFOLDED.source}+`, 'g')
 const ACCENTS_AND_INVISIBLES = /[\u0300-\u036f]|[\u00ad\u200b-\u200d\u2060\ufeff]/g
+const WIDE = /[\u1100-\u11ff\u3041-\ud7a3]/
+const NARROW = /[^\u1100-\u11ff\u3041-\ud7a3]+/g
 const OTHER_LETTER = /[\p{L}\p{N}\p{M}]/u
 
 const foldRun = (run: string) => run.normalize('NFKD').replace(ACCENTS_AND_INVISIBLES, '').normalize('NFC')
@@ -13,11 +16,11 @@ const foldRun = (run: string) => run.normalize('NFKD').replace(ACCENTS_AND_INVIS
 /** Accents dropped, Hangul composed and full-width forms made plain. Offsets are not kept. */
 export function foldForms(text: string): string {
   // Normalising is slow, so only the runs that it could change go through it.
-  return text.replace(UNFOLDED, foldRun)
+  return mayFold(text) ? text.replace(UNFOLDED_RUNS, foldRun) : text
 }
 
 /** False if `foldForms` is sure to leave the text as it is. */
-export const mayFold = (text: string) => text.search(UNFOLDED) >= 0
+export const mayFold = (text: string) => UNFOLDED.test(text)
 
 /** `foldForms`, in lower case. */
 export const foldText = (text: string) => foldForms(text).toLowerCase()
@@ -47,6 +50,7 @@ export function endOfWord(text: string, start: number, script: number, limit = t
   let end = start + 1
   for (; end < limit; end++) {
     const code = text.charCodeAt(end)
+    if (code >= 0x61 && code <= 0x7a && script === LETTER) continue
     if (scriptOf(code) !== script && !(code === 0x2c && separatesThousands(text, end))) break
   }
   return end
@@ -69,7 +73,5 @@ export function forEachWord(folded: string, visit: (word: string, script: number
 
 /** Whether a text is largely in Korean, Chinese or Japanese, which say in one character what English says in three. */
 export function isWide(text: string): boolean {
-  let wide = 0
-  for (let at = 0; at < text.length; at++) if (scriptOf(text.charCodeAt(at)) >= HANGUL) wide++
-  return 5 * wide > text.length
+  return WIDE.test(text) && 5 * text.replace(NARROW, '').length > text.length
 }

@@ -1,5 +1,5 @@
 import type { Case } from '../../bench/passages/pack.ts'
-import { describer } from '../../src/evidence/passages/features.ts'
+import { Describer } from '../../src/evidence/passages/features.ts'
 import { matchSources } from '../../src/evidence/passages/matches.ts'
 import { readQuery } from '../../src/evidence/passages/query.ts'
 import { rankRoughly, SHORTLIST } from '../../src/evidence/passages/rank.ts'
@@ -8,7 +8,7 @@ import { rankRoughly, SHORTLIST } from '../../src/evidence/passages/rank.ts'
 export interface Example {
   set: string
   /** The features of each unit of the shortlist. */
-  rows: number[][]
+  rows: Float64Array[]
   /** For each marked answer, the rows that overlap it, with their shares of it. */
   places: { row: number; share: number }[][]
 }
@@ -16,7 +16,7 @@ export interface Example {
 export function exampleOf({ set, query, documents, goldDocument, gold }: Case): Example {
   const asked = readQuery(query)
   const matches = matchSources(asked, documents)
-  const describe = describer(asked, matches)
+  const describer = new Describer(asked, matches)
   const shortlist = rankRoughly(matches).slice(0, SHORTLIST)
   const places = gold.map(({ spans }) => {
     const overlaps = shortlist.map(({ unit }) =>
@@ -32,5 +32,9 @@ export function exampleOf({ set, query, documents, goldDocument, gold }: Case): 
   })
   // An answer that stands twice in one sentence is one place.
   const distinct = new Map(places.filter((place) => place.length > 0).map((place) => [JSON.stringify(place), place]))
-  return { set, rows: shortlist.map(describe), places: [...distinct.values()] }
+  return {
+    set,
+    rows: shortlist.map((candidate) => describer.describe(candidate).slice()),
+    places: [...distinct.values()],
+  }
 }

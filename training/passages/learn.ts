@@ -1,4 +1,5 @@
-import { dot, type Network, scoreOf } from '../../src/evidence/passages/network.ts'
+import { FEATURES } from '../../src/evidence/passages/features.ts'
+import { activationOf, type Network, networkOf, scoreOf } from '../../src/evidence/passages/network.ts'
 import type { Example } from './examples.ts'
 
 const HIDDEN_UNITS = 12
@@ -6,6 +7,7 @@ const EPOCHS = 20
 const BATCH = 8
 const RATE = 0.01
 const SEED = 1
+const NEGLIGIBLE_SLOPE = 2e-4
 /** The pull of each weight towards zero. */
 const DECAY = { linear: 0.002, hidden: 0.006 }
 /** `nq-pages` is small, and the nearest to real use. */
@@ -36,63 +38,47 @@ function slopesOf(network: Network, { rows, places }: Example): number[] {
   return slopes
 }
 
-function addScaled(sum: number[], row: number[], scale: number): void {
+function addScaled(sum: Float64Array, row: Float64Array, scale: number): void {
   for (let at = 0; at < row.length; at++) sum[at] += scale * row[at]
 }
 
 function addGradient(gradient: Network, network: Network, example: Example): void {
   for (const [index, slope] of slopesOf(network, example).entries()) {
-    if (Math.abs(slope) < 2e-4) continue
-    const row = example.rows[index]
+    if (Math.abs(slope) < NEGLIGIBLE_SLOPE) continue
+    const features = example.rows[index]
     const scale = slope * (SET_WEIGHTS[example.set] ?? 1)
-    addScaled(gradient.linear, row, scale)
-    for (const [unit, { weights, bias, out }] of network.hidden.entries()) {
-      const active = bias + dot(weights, row)
-      if (active <= 0) continue
-      gradient.hidden[unit].out += scale * active
-      gradient.hidden[unit].bias += scale * out
-      addScaled(gradient.hidden[unit].weights, row, scale * out)
+    addScaled(gradient.linear, features, scale)
+    for (const [unit, row] of network.hidden.entries()) {
+      const activation = activationOf(row, features)
+      if (activation === 0) continue
+      addScaled(gradient.hidden[unit], features, scale * row[FEATURES + 1])
+      gradient.hidden[unit][FEATURES] += scale * row[FEATURES + 1]
+      gradient.hidden[unit][FEATURES + 1] += scale * activation
     }
   }
 }
 
-const flatten = ({ linear, hidden }: Network) =>
-  linear.concat(...hidden.map(({ weights, bias, out }) => [...weights, bias, out]))
-
-function unflatten(values: number[], width: number): Network {
-  const hidden = Array.from({ length: HIDDEN_UNITS }, (_, unit) => {
-    const from = width + unit * (width + 2)
-    return { weights: values.slice(from, from + width), bias: values[from + width], out: values[from + width + 1] }
-  })
-  return { linear: values.slice(0, width), hidden }
-}
-
-/** Trains a ranker with Adam. The same examples give the same weights. */
-export function learn(all: Example[]): Network {
+/** Trains a ranker's weights with Adam. The same examples give the same weights. */
+export function learn(all: Example[]): Float64Array {
   const examples = all.filter(({ places }) => places.length > 0)
   const random = randomFrom(SEED)
-  const width = examples[0].rows[0].length
-  const values = Array.from({ length: width + HIDDEN_UNITS * (width + 2) }, () => (random() - 0.5) * 0.4)
-  const [mean, square] = [values.map(() => 0), values.map(() => 0)]
+  const values = new Float64Array(FEATURES + HIDDEN_UNITS * (FEATURES + 2)).map(() => (random() - 0.5) * 0.4)
+  const [sums, mean, square] = [0, 1, 2].map(() => new Float64Array(values.length))
+  const network = networkOf(values, FEATURES)
+  const gradient = networkOf(sums, FEATURES)
   const steps = Math.ceil((EPOCHS * examples.length) / BATCH)
   for (let step = 1; step <= steps; step++) {
-    const network = unflatten(values, width)
-    const gradient = unflatten(
-      values.map(() => 0),
-      width,
-    )
+    sums.fill(0)
     for (let taken = 0; taken < BATCH; taken++)
       addGradient(gradient, network, examples[Math.floor(random() * examples.length)])
     const rate = RATE * (1 - step / steps)
-    for (const [at, sum] of flatten(gradient).entries()) {
-      const slope = sum / BATCH + values[at] * (at < width ? DECAY.linear : DECAY.hidden)
+    const warmth = 1 - 0.999 ** step
+    for (let at = 0; at < values.length; at++) {
+      const slope = sums[at] / BATCH + values[at] * (at < FEATURES ? DECAY.linear : DECAY.hidden)
       mean[at] = 0.9 * mean[at] + 0.1 * slope
       square[at] = 0.999 * square[at] + 0.001 * slope * slope
-      values[at] -= (rate * mean[at]) / (Math.sqrt(square[at] / (1 - 0.999 ** step)) + 1e-8)
+      values[at] -= (rate * mean[at]) / (Math.sqrt(square[at] / warmth) + 1e-8)
     }
   }
-  return unflatten(
-    values.map((value) => Number(value.toFixed(3))),
-    width,
-  )
+  return values.map((value) => Number(value.toFixed(3)))
 }

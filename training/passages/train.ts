@@ -3,6 +3,8 @@
 
 import { type Case, openPack } from '../../bench/passages/pack.ts'
 import { printRecall } from '../../bench/passages/recall.ts'
+import { FEATURES } from '../../src/evidence/passages/features.ts'
+import { networkOf } from '../../src/evidence/passages/network.ts'
 import { selectWith } from '../../src/evidence/select-passages.ts'
 import { exampleOf } from './examples.ts'
 import { learn } from './learn.ts'
@@ -18,11 +20,11 @@ const pageOf = ({ set, documents, goldDocument }: Case) => `${set} ${documents[g
 const pages = [...new Set(pack.cases.map(pageOf))].sort()
 const foldOf = (each: Case) => pages.indexOf(pageOf(each)) % FOLDS
 const networks = Array.from({ length: FOLDS }, (_, fold) =>
-  learn(examples.filter((_, index) => foldOf(pack.cases[index]) !== fold)),
+  networkOf(learn(examples.filter((_, index) => foldOf(pack.cases[index]) !== fold)), FEATURES),
 )
 printRecall(pack, {
   'Cross-validated': (each, maxCharacters) =>
     selectWith(networks[foldOf(each)], each.query, each.documents, { maxCharacters }).map(({ text }) => text),
 })
 
-save('weights.json', learn(examples))
+save('weights.json', [...learn(examples)])

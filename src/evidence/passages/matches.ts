@@ -1,8 +1,9 @@
 import { hideAddresses } from './addresses.ts'
 import { generalRarity } from './common-terms.ts'
+import { rarity, type Weights } from './coverage.ts'
 import type { Query } from './query.ts'
 import { TermFinder } from './term-finder.ts'
-import { type Unit, unitsOf } from './units.ts'
+import { Tally, type Unit, unitsOf } from './units.ts'
 
 export interface SourceText {
   title: string
@@ -20,31 +21,22 @@ export interface Page {
   /** The source's text, with its addresses hidden. */
   text: string
   units: Unit[]
-  title: Pick<Unit, 'terms' | 'related' | 'pairs' | 'matches' | 'words' | 'names' | 'numbers' | 'hidden'>
+  title: Tally
   terms: number
 }
 
 export interface Matches {
   pages: Page[]
-  /** By bit, each term's share of the query: the rarer, here and in general, the greater. They sum to 1. */
-  weights: number[]
+  /** The rarer a term is, here and in general, the more it weighs. */
+  weights: Weights
   /** The terms of each word of the query. */
   words: number[]
   /** How many matches a text holds. */
   countIn(text: string): number
 }
 
-/** The sum of the weights of a set of terms. */
-export function weightOf(terms: number, weights: readonly number[]): number {
-  let sum = 0
-  for (let left = terms; left !== 0; left &= left - 1) sum += weights[31 - Math.clz32(left & -left)] as number
-  return sum
-}
-
-export const rarity = (holders: number, all: number) => Math.log(1 + (all - holders + 0.5) / (holders + 0.5))
-
 /** Gives the best terms a bit each, and a weight. `bits` is by term, and 0 for a term that is left out. */
-function chooseTerms(query: Query, holders: readonly number[], units: number): { bits: number[]; weights: number[] } {
+function chooseTerms(query: Query, holders: Int32Array, units: number): { bits: Int32Array; weights: Weights } {
   const worth = query.weights.map((weight, term) =>
     holders[term] ? weight * Math.sqrt(rarity(holders[term], units)) * generalRarity(query.terms[term] ?? '') : 0,
   )
@@ -57,19 +49,13 @@ function chooseTerms(query: Query, holders: readonly number[], units: number): {
   for (const term of others) worth[term] = worthOf(term) * scale
 
   const chosen = found.sort((a, b) => worthOf(b) - worthOf(a)).slice(0, MAX_TERMS)
-  const bits = worth.map(() => 0)
+  const bits = new Int32Array(worth.length)
   for (const [bit, term] of chosen.entries()) bits[term] = 1 << bit
   const total = sumOf(chosen)
-  return { bits, weights: chosen.map((term) => worthOf(term) / total) }
+  return { bits, weights: Float64Array.from(chosen, (term) => worthOf(term) / total) }
 }
 
-function markTerms(
-  target: Page['title'],
-  hits: readonly number[],
-  from: number,
-  to: number,
-  bits: readonly number[],
-): void {
+function markTerms(target: Tally, hits: readonly number[], from: number, to: number, bits: Int32Array): void {
   for (let at = from; at < to; at += 2) {
     const hit = hits[at] as number
     const bit = bits[hit >> 1] as number
@@ -87,10 +73,10 @@ function markTerms(
 export function matchSources(query: Query, sources: readonly SourceText[]): Matches {
   const finder = new TermFinder(query.terms)
   const { hits } = finder
-  const holders = query.terms.map(() => 0)
-  const lastHolder = query.terms.map(() => -1)
+  const holders = new Int32Array(query.terms.length)
+  const lastHolder = new Int32Array(query.terms.length).fill(-1)
   const ends = [0]
-  const scan = (text: string, start: number, end: number, target: Page['title']) => {
+  const scan = (text: string, start: number, end: number, target: Tally) => {
     const from = hits.length
     finder.scan(text, start, end, target)
     for (let at = from; at < hits.length; at += 2) {
@@ -103,7 +89,7 @@ export function matchSources(query: Query, sources: readonly SourceText[]): Matc
 
   const pages = sources.map((source, index): Page => {
     const text = hideAddresses(source.text)
-    const title = { terms: 0, related: 0, pairs: 0, matches: 0, words: 0, names: 0, numbers: 0, hidden: 0 }
+    const title = new Tally()
     const name = hideAddresses(source.title)
     scan(name, 0, name.length, title)
     const units = unitsOf(text, index)
@@ -113,8 +99,7 @@ export function matchSources(query: Query, sources: readonly SourceText[]): Matc
 
   const { bits, weights } = chooseTerms(query, holders, ends.length)
   let scanned = 0
-  const mark = (target: Page['title']) =>
-    markTerms(target, hits, ends[scanned] as number, ends[++scanned] as number, bits)
+  const mark = (target: Tally) => markTerms(target, hits, ends[scanned] as number, ends[++scanned] as number, bits)
   for (const page of pages) {
     mark(page.title)
     for (const unit of page.units) {
@@ -128,7 +113,7 @@ export function matchSources(query: Query, sources: readonly SourceText[]): Matc
   }
   const countIn = (text: string) => {
     const before = hits.length
-    finder.scan(text, 0, text.length, { words: 0, names: 0, numbers: 0, hidden: 0 })
+    finder.scan(text, 0, text.length, new Tally())
     return (hits.length - before) / 2
   }
   const words = query.words.map((terms) => terms.reduce((all, term) => all | (bits[term] ?? 0), 0))

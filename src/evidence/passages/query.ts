@@ -15,18 +15,6 @@ const ASKING: ReadonlySet<string> = new Set(
 )
 const ASKING_WEIGHT = 0.4
 
-export type AnswerKind = keyof typeof ASKS
-
-const ASKS = {
-  date: /^when\b|\bwhen (?:is|was|were|did|do|does|will)\b|\b(?:what|which) (?:year|date|day|month|time)\b|\bdate\b|언제|몇 ?[년월]|[연년]도|날짜|시기|생일|[일날해]은\??$|时候|哪一?年|いつ|何年/,
-  number:
-    /\bhow (?:many|much|long|old|far|tall|big|high|large|fast|often)\b|\b(?:number|percent(?:age)?|rate|population|price|cost|size|age)\b|몇|얼마|인구|면적|높이|길이|가격|多少|いくら/,
-  person: /\bwho(?:m|se)?\b|\bname\b|누구|누가|이름|사람은|인물은|[谁誰]/,
-  place: /\bwhere\b|\b(?:what|which) (?:country|city|state)\b|어디|어느 (?:나라|지역|도시)|곳은|哪[里裡]|どこ/,
-  reason: /\bwhy\b|\b(?:reason|cause|purpose)\b|왜|이유|원인|为什么|なぜ/,
-}
-const ANSWER_KINDS = Object.keys(ASKS) as AnswerKind[]
-
 export interface Query {
   /** Each term once, in the order written, those of the query before those of the question. */
   terms: string[]
@@ -72,13 +60,3 @@ export function readQuery(query: string, question = ''): Query {
   add(alsoAsked, QUESTION_WEIGHT)
   return { terms: [...indexes.keys()], weights, words, ownTerms, text: `${asked} ${alsoAsked}`.trim() }
 }
-
-/** What kind of answer the query asks for, if its wording tells. */
-export const answerKindOf = ({ text }: Query) => ANSWER_KINDS.find((kind) => ASKS[kind].test(text))
-
-const EXPLAIN =
-  /\b(?:explain|describe|compare|differences?|why|how (?:to|do|does|can))\b|설명|어떻게|어떠한|어떤|이유|차이|[이하으되]며|그리고/
-const EXPLAIN_WORDS = 10
-
-/** Whether the query asks for an account of several sentences, not for one fact. */
-export const wantsExplanation = ({ text }: Query) => text.split(' ').length >= EXPLAIN_WORDS && EXPLAIN.test(text)

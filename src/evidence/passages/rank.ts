@@ -1,7 +1,9 @@
-import { describer, headingTerms, nearWeight, ownWeight } from './features.ts'
-import { type Matches, type Page, weightOf } from './matches.ts'
+import { wantsExplanation } from './answer-kinds.ts'
+import { headingTerms, nearWeight, ownWeight, weightOf } from './coverage.ts'
+import { Describer } from './features.ts'
+import type { Matches, Page } from './matches.ts'
 import { type Network, scoreOf } from './network.ts'
-import { type Query, wantsExplanation } from './query.ts'
+import type { Query } from './query.ts'
 import type { Unit } from './units.ts'
 
 /** The learned ranker reads this many units, the best by the rough score, so its cost does not grow with the pages. */
@@ -14,17 +16,9 @@ const LINK_PRICE = 1.5
 const CROWDING = 0.08
 /** The share of a unit's chance that passes to the next unit: an explanation runs on, and a fact seldom does. */
 const SPREAD = { explanation: 0.6, fact: 0.03 }
-/** How much of that reaches the units at each distance after it, and before it. */
-const REACH = [
-  [1, 1],
-  [2, 0.7],
-  [3, 0.5],
-  [4, 0.35],
-  [-1, 0.6],
-  [-2, 0.4],
-  [-3, 0.3],
-  [-4, 0.2],
-] as const
+/** How much of that reaches each of the units before it and after it. */
+const SPREAD_BY_DISTANCE = [0.2, 0.3, 0.4, 0.6, 0, 1, 0.7, 0.5, 0.35]
+const REACH = SPREAD_BY_DISTANCE.length >> 1
 
 export interface Candidate {
   page: Page
@@ -62,9 +56,10 @@ export function rankRoughly({ pages, weights }: Matches): Candidate[] {
       if (unit.words >= 4) words += unit.words
     }
 
-    for (const [place, candidate] of own.sort(byScore).entries()) {
-      candidate.place = place
-      candidate.score -= CROWDING * Math.log(1 + place)
+    let place = 0
+    for (const candidate of own.sort(byScore)) {
+      candidate.score -= CROWDING * Math.log1p(place)
+      candidate.place = place++
       candidates.push(candidate)
     }
   }
@@ -74,16 +69,17 @@ export function rankRoughly({ pages, weights }: Matches): Candidate[] {
 /** Every unit, in the order of answers gained for budget spent. Those far from the shortlist keep their rough order. */
 export function rankClosely(query: Query, matches: Matches, network: Network): Candidate[] {
   const candidates = rankRoughly(matches)
-  const describe = describer(query, matches)
+  const describer = new Describer(query, matches)
   const spread = wantsExplanation(query) ? SPREAD.explanation : SPREAD.fact
   for (const candidate of candidates.slice(0, SHORTLIST)) {
     const { page, index, unit } = candidate
     const length = Math.max(SHORTEST_PRICED, unit.end - unit.start - unit.hidden)
-    const gain = Math.exp(scoreOf(network, describe(candidate)) - LINK_PRICE * linkiness(unit)) / length
+    const gain = Math.exp(scoreOf(network, describer.describe(candidate)) - LINK_PRICE * linkiness(unit)) / length
     unit.gain += gain
-    for (const [distance, share] of REACH) {
-      const neighbour = index + distance >= 0 ? page.units[index + distance] : undefined
-      if (neighbour) neighbour.gain += spread * share * gain
+    const last = Math.min(page.units.length - 1, index + REACH)
+    for (let at = Math.max(0, index - REACH); at <= last; at++) {
+      const neighbour = page.units[at] as Unit
+      neighbour.gain += spread * (SPREAD_BY_DISTANCE[at - index + REACH] as number) * gain
     }
   }
   return candidates.sort((a, b) => b.unit.gain - a.unit.gain)

@@ -5,8 +5,7 @@ import { hideAddresses } from './addresses.ts'
 
 /** In a near-duplicate, at most this share of the pairs of neighbouring words is new. */
 const MOST_NEW = 0.25
-/** How many earlier sentences one is compared with, of those that share a pair of words with it. */
-const MOST_COMPARED = 8
+const MOST_SLOTS = 1 << 18
 
 const FOOTNOTE = /\[\^?\d{1,3}\\?\]/g
 const NEGATION = /\b(?:no|not|never|cannot|without)\b|n['’]t\b|[않없못]|아니|[不没]|ない/i
@@ -16,13 +15,13 @@ interface Sentence {
   /** Hashes of its words, and of each word with the one before it. */
   words: number[]
   pairs: number[]
-  /** The hashes that carry facts: of each name, and of each number with the word before it. */
+  /** The hashes that carry facts: of each name, and of each number with the number before it. */
   facts: number[]
-  all?: ReadonlySet<number>
+  whole: number
 }
 
 /** Small enough to be stored without an allocation. */
-const mix = (a: number, b: number) => (Math.imul(a, 0x9e3779b1) + b + 1) >> 2
+const mix = (a: number, b: number) => Math.imul(Math.imul(a, 31) ^ b ^ (b >>> 15), 0x9e3779b1) >> 2
 
 function readSentence(raw: string): Sentence {
   const text = foldForms(raw.includes('[') ? raw.replace(FOOTNOTE, '') : raw)
@@ -30,54 +29,67 @@ function readSentence(raw: string): Sentence {
   const pairs: number[] = []
   const facts: number[] = []
   let before = 0
-  for (let at = 0; at < text.length; at++) {
+  let whole = 0
+  let lastNumber = 0
+  for (let at = 0, { length } = text; at < length; at++) {
     const first = text.charCodeAt(at)
     const script = scriptOf(first)
     if (script === GAP) continue
-    const end = script === CJK ? at + 1 : endOfWord(text, at, script)
+    const end = script === CJK ? at + 1 : endOfWord(text, at, script, length)
     const lowerCase = script === LETTER ? 0x20 : 0
-    let word = 0x811c9dc5
+    let word = 1
     for (let letter = at; letter < end; letter++)
       word = Math.imul(word ^ (text.charCodeAt(letter) | lowerCase), 0x01000193)
-    word = mix(word, 0)
+    word = mix(0, word)
     const opens = words.length === 0
     if (!opens) pairs.push(mix(before, word))
-    if (isDigit(first)) facts.push(opens ? word : mix(before, word))
+    if (isDigit(first)) {
+      facts.push(lastNumber === 0 ? word : mix(lastNumber, word))
+      lastNumber = word
+    }
     // Korean has no capitals, but a sentence mostly opens with its subject.
     else if (opens ? !STOP_WORDS.has(text.slice(at, end).toLowerCase()) : first <= 0x5a) facts.push(word)
     words.push(word)
     before = word
+    whole = mix(whole, word)
     at = end - 1
   }
-  return { text, words, pairs, facts }
+  return { text, words, pairs, facts, whole }
 }
 
 function repeats(sentence: Sentence, earlier: Sentence): boolean {
-  earlier.all ??= new Set([...earlier.words, ...earlier.pairs])
-  const { all } = earlier
-  if (!sentence.facts.every((fact) => all.has(fact))) return false
-  const fresh = sentence.pairs.filter((pair) => !all.has(pair)).length
-  if (fresh > MOST_NEW * sentence.pairs.length) return false
-  return fresh === 0 || NEGATION.test(sentence.text) === NEGATION.test(earlier.text)
+  let allowed = MOST_NEW * sentence.pairs.length
+  let fresh = false
+  for (const pair of sentence.pairs) {
+    if (earlier.pairs.includes(pair)) continue
+    if (--allowed < 0) return false
+    fresh = true
+  }
+  if (!sentence.facts.every((fact) => earlier.words.includes(fact) || earlier.facts.includes(fact))) return false
+  return !fresh || NEGATION.test(sentence.text) === NEGATION.test(earlier.text)
 }
 
 /** What the model has read, to tell a sentence that adds nothing to it. */
 export class Repeats {
-  private readonly firstHolder = new Map<number, Sentence>()
-  private readonly labelled = new Set<string>()
+  private readonly read: Sentence[] = []
+  private readonly wholes = new Set<number>()
+  /** By a pair's hash, the last sentence to hold it, counted from 1. A clash only costs one of many ways to find it. */
+  private readonly holders: Int32Array
 
-  constructor(seen: readonly string[]) {
+  /** `characters` is the size of the text that sentences will come from. */
+  constructor(seen: readonly string[], characters: number) {
+    const all = seen.reduce((sum, passage) => sum + passage.length, characters)
+    this.holders = new Int32Array(Math.min(MOST_SLOTS, 2 ** Math.ceil(Math.log2(1 + all / 2))))
     for (const passage of seen) {
       const text = hideAddresses(passage)
-      for (const { start, end } of splitSentences(text)) {
-        const sentence = readSentence(text.slice(start, end))
-        this.remember(sentence, keysOf(sentence))
-      }
+      for (const { start, end } of splitSentences(text)) this.remember(readSentence(text.slice(start, end)))
     }
   }
 
-  private remember(sentence: Sentence, keys: readonly number[]): void {
-    for (const key of keys) if (!this.firstHolder.has(key)) this.firstHolder.set(key, sentence)
+  private remember(sentence: Sentence): void {
+    const number = this.read.push(sentence)
+    this.wholes.add(sentence.whole)
+    for (const pair of sentence.pairs) this.holders[pair & (this.holders.length - 1)] = number
   }
 
   /**
@@ -86,24 +98,20 @@ export class Repeats {
    */
   admits(text: string, label?: string): boolean {
     const sentence = readSentence(text)
-    const keys = keysOf(sentence)
-    const compared: Sentence[] = []
-    for (const key of keys) {
-      const earlier = this.firstHolder.get(key)
-      if (!earlier || compared.includes(earlier)) continue
+    if (this.wholes.has(sentence.whole)) return false
+    let compared: Sentence | undefined
+    for (const pair of sentence.pairs) {
+      const number = this.holders[pair & (this.holders.length - 1)]
+      const earlier = number ? this.read[number - 1] : undefined
+      if (!earlier || earlier === compared || !earlier.pairs.includes(pair)) continue
       if (repeats(sentence, earlier)) return false
-      if (compared.push(earlier) === MOST_COMPARED) break
+      compared = earlier
     }
     if (label === undefined) {
-      this.remember(sentence, keys)
+      this.remember(sentence)
       return true
     }
-    const { size } = this.labelled
-    return this.labelled.add(`${label}\n${sentence.words}`).size > size
+    const { size } = this.wholes
+    return this.wholes.add(mix(readSentence(label).whole, ~sentence.whole)).size > size
   }
-}
-
-/** The whole sentence's hash comes first, so that an exact repeat is always found. */
-function keysOf({ words, pairs }: Sentence): number[] {
-  return [words.reduce(mix, 0), ...pairs]
 }

@@ -2,14 +2,7 @@ import { stemOf } from '../terms.ts'
 import { CJK, endOfWord, foldForms, GAP, isDigit, LETTER, mayFold, scriptOf } from '../words.ts'
 import { HIDDEN } from './addresses.ts'
 import { relatedTo } from './related-words.ts'
-
-/** What a scan counts. */
-export interface Counts {
-  words: number
-  names: number
-  numbers: number
-  hidden: number
-}
+import type { Tally } from './units.ts'
 
 const NONE = -1
 /** Words that agree in this many first letters are taken as related: `Canadian` and `Canada`. */
@@ -58,7 +51,7 @@ export class TermFinder {
   }
 
   /** Adds the matches between two offsets to `hits`, and fills in the counts. */
-  scan(text: string, start: number, end: number, counts: Counts): void {
+  scan(text: string, start: number, end: number, counts: Tally): void {
     const part = text.slice(start, end)
     if (!mayFold(part)) this.scanFolded(text, start, end, counts)
     else {
@@ -68,13 +61,14 @@ export class TermFinder {
     }
   }
 
-  private scanFolded(text: string, start: number, end: number, counts: Counts): void {
+  private scanFolded(text: string, start: number, end: number, counts: Tally): void {
     let words = 0
     let names = 0
     let numbers = 0
     let hidden = 0
     for (let at = start; at < end; at++) {
       const code = text.charCodeAt(at)
+      if (code === 0x20) continue
       const script = scriptOf(code)
       if (script === GAP) {
         if (code === HIDDEN_CODE) hidden++
@@ -123,8 +117,8 @@ export class TermFinder {
       if (single !== undefined) this.hits.push(single, place)
       // Korean spacing varies from writer to writer, so a pair split by a space or a line's end counts as related.
       const split = at + 1 === end
-      if (split && text.charCodeAt(end) > 0x20) continue
-      const pair = this.grams.get(gramKey(code, text.charCodeAt(split ? at + 2 : at + 1) || 1))
+      if (split && (end + 1 >= text.length || text.charCodeAt(end) > 0x20)) continue
+      const pair = this.grams.get(gramKey(code, text.charCodeAt(split ? at + 2 : at + 1)))
       if (pair !== undefined) this.hits.push(split ? pair | 1 : pair, place)
     }
   }

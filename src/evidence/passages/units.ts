@@ -7,18 +7,8 @@ import { forEachPiece } from './pieces.ts'
 export const MAX_UNIT_CHARACTERS = 420
 export const MAX_WIDE_UNIT_CHARACTERS = 180
 
-/** What is ranked: a sentence, heading, table row or piece of code, with its place in the page. */
-export class Unit implements Span {
-  readonly source: number
-  readonly start: number
-  readonly end: number
-  readonly kind: BlockKind
-  /** The block and the section that hold it. */
-  readonly block: Group
-  readonly section: Section
-  /** For a table row, the table's header. */
-  readonly header: Group | undefined
-
+/** What a scan finds in a unit or a title. */
+export class Tally {
   /** A bit for each query term that it holds, and for each that it holds only as a related word. */
   terms = 0
   related = 0
@@ -31,10 +21,25 @@ export class Unit implements Span {
   numbers = 0
   /** Characters of addresses. */
   hidden = 0
+}
+
+/** What is ranked: a sentence, heading, table row or piece of code, with its place in the page. */
+export class Unit extends Tally implements Span {
+  readonly source: number
+  readonly start: number
+  readonly end: number
+  readonly kind: BlockKind
+  /** The block and the section that hold it. */
+  readonly block: Group
+  readonly section: Section
+  /** For a table row, the table's header. */
+  readonly header: Group | undefined
+
   /** Its chance of answering, for each character of budget. */
   gain = 0
 
   constructor(source: number, start: number, end: number, block: Group, section: Section, header: Group | undefined) {
+    super()
     this.source = source
     this.start = start
     this.end = end

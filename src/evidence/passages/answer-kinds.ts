@@ -1,0 +1,42 @@
+import type { Query } from './query.ts'
+
+export type AnswerKind = keyof typeof ASKS
+
+/** How each kind of answer is asked for, in folded text. */
+const ASKS = {
+  date: /^when\b|\bwhen (?:is|was|were|did|do|does|will)\b|\b(?:what|which) (?:year|date|day|month|time)\b|\bdate\b|언제|몇 ?[년월]|[연년]도|날짜|시기|생일|[일날해]은\??$|时候|哪一?年|いつ|何年/,
+  number:
+    /\bhow (?:many|much|long|old|far|tall|big|high|large|fast|often)\b|\b(?:number|percent(?:age)?|rate|population|price|cost|size|age)\b|몇|얼마|인구|면적|높이|길이|가격|多少|いくら/,
+  person: /\bwho(?:m|se)?\b|\bname\b|누구|누가|이름|사람은|인물은|[谁誰]/,
+  place: /\bwhere\b|\b(?:what|which) (?:country|city|state)\b|어디|어느 (?:나라|지역|도시)|곳은|哪[里裡]|どこ/,
+  reason: /\bwhy\b|\b(?:reason|cause|purpose)\b|왜|이유|원인|为什么|なぜ/,
+}
+const ANSWER_KINDS = Object.keys(ASKS) as AnswerKind[]
+
+/** What an answer of each kind looks like. */
+export const ANSWERS: Record<AnswerKind, RegExp> = {
+  date: /\b(?:1\d|20)\d\d\b|\d ?(?:[년월年月]|세기|BC|AD)|\bcentury\b/,
+  number:
+    /(?<![\d[])(?!(?:1\d|20)\d\d\b)\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|hundred|million)\b/,
+  person: /\b[A-Z][a-z]+ (?:[A-Z]\. )?[A-Z][a-z]|(?:^| )[김이박최정강조윤장][가-힣]{2}[은는이가(]|[가-힣]\([一-鿿A-Z]/,
+  place: /\b(?:in|at|from|near|on) (?:the )?[A-Z]|, [A-Z][a-z]|에서|위치|[시도군주]에/,
+  reason: /\b(?:because|due to|caused?|in order|so that|result)|때문|위해|인해|이유/,
+}
+/** What makes it likelier still. */
+export const STRONG_ANSWERS: Record<AnswerKind, RegExp> = {
+  date: /\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d|\d[월月] ?\d/,
+  number: /\d ?(?:%|percent|million|billion|k?m\b|feet|days|years|[명개만억원])|[$€£]\d|\d[.,]\d/,
+  person: /\bby (?:the )?[A-Z]|[a-z] as [A-Z]|에 의해|에게|년.{0,12}~/,
+  place: /\b(?:in|at|from|near) (?:[A-Z][a-z]+ ?){1,3}, [A-Z]|\blocat|에 (?:있는|위치)/,
+  reason: /\b(?:because|due to)|때문/,
+}
+
+/** What kind of answer the query asks for, if its wording tells. */
+export const answerKindOf = ({ text }: Query) => ANSWER_KINDS.find((kind) => ASKS[kind].test(text))
+
+const EXPLAIN =
+  /\b(?:explain|describe|compare|differences?|why|how (?:to|do|does|can))\b|설명|어떻게|어떠한|어떤|이유|차이|[이하으되]며|그리고/
+const EXPLAIN_WORDS = 10
+
+/** Whether the query asks for an account of several sentences, not for one fact. */
+export const wantsExplanation = ({ text }: Query) => text.split(' ').length >= EXPLAIN_WORDS && EXPLAIN.test(text)
