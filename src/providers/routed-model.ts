@@ -1,5 +1,5 @@
 import { DoornoteError } from '../conversation/error.ts'
-import type { EventSink, RoundEnd } from '../conversation/event.ts'
+import type { EventSink, RoundEnd, TurnEvent } from '../conversation/event.ts'
 import type { Format, Opaque } from '../conversation/message.ts'
 import type { ModelRequest } from '../conversation/request.ts'
 import { bindingField } from '../formats/binding-fields.ts'
@@ -57,13 +57,6 @@ export class RoutedModel implements Model {
 
   call(write: () => ModelRequest, sink: EventSink, signal: AbortSignal): Promise<RoundEnd> {
     let begun = false
-    const watched: EventSink = {
-      emit(event) {
-        begun = true
-        sink.emit(event)
-      },
-      drained: () => sink.drained(),
-    }
     return withRetries({
       targets: [this.#current, ...this.#targets.filter((target) => target !== this.#current)],
       retries: this.#routing.retries,
@@ -77,7 +70,17 @@ export class RoutedModel implements Model {
         const lost = bindingField(request, format, target.deployment.settings.drop_params)
         if (lost) throw cannotExpress(`The field ${lost}`, upstream, lost)
         if (!target.model.tool_calling && request.tools.length > 0) throw refusalOfTools(request, upstream.model)
-        return (await called).call(request, upstream, watched, signal)
+        // Where no one waits for the pieces, a reply that breaks off can be asked for again, unless it has searched.
+        const held: TurnEvent[] = []
+        const emit = (event: TurnEvent) => {
+          if (begun) return sink.emit(event)
+          held.push(event)
+          begun = request.stream || event.type === 'server_result'
+          if (begun) for (const each of held.splice(0)) sink.emit(each)
+        }
+        const end = await (await called).call(request, upstream, { emit, drained: () => sink.drained() }, signal)
+        for (const event of held) sink.emit(event)
+        return end
       },
     })
   }

@@ -61,8 +61,14 @@ describe.each([
   })
 })
 
+const breaks = () => ({ raw: (response) => sendChunks(response, [chunkOf({ content: 'Half' })], '') })
+
+test('a reply that breaks off before the client has any of it is asked for again', async () => {
+  const { ask } = await withFallback(breaks, answers('Spare.'))
+  expect((await ask(online)).json.choices[0].message.content).toBe('Spare.')
+})
+
 test('a stream that has begun is not tried again', async () => {
-  const breaks = () => ({ raw: (response) => sendChunks(response, [chunkOf({ content: 'Half' })], '') })
   const { ask, spare } = await withFallback(breaks, answers('Spare.'))
   expect((await ask({ ...online, stream: true })).text).toMatch(/Half[\s\S]*"error"/)
   expect(spare.seen).toEqual([])

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { chatModel } from '../kit/chat-model.ts'
-import { CLAUDE, converseModel, NOVA, novaCitation, novaSearch } from '../kit/converse-model.ts'
+import { CLAUDE, converseModel, NOVA, novaCitation, novaSearch, sendEvents } from '../kit/converse-model.ts'
 import { FRONTS } from '../kit/fronts.ts'
 import { KEY, startGateway } from '../kit/gateway.ts'
 import { answers, gate, inOrder, refuses } from '../kit/scripts.ts'
@@ -70,6 +70,16 @@ test('where no results are listed, the answer streams as it comes', async () => 
   const request = { model: 'm', messages: [{ role: 'user', content: 'Tides?' }], web_search_options: {} }
   const stream = openai.chat.completions.stream(request).on('content', open)
   expect((await stream.finalMessage()).provider_specific_fields.citationsContent).toHaveLength(3)
+})
+
+test('a reply that breaks off after its search is not asked for again', async () => {
+  const [{ toolUse }, { toolResult }] = novaSearch('tides')
+  const events = [{ toolUse }, { toolResult }].map((start) => ({ contentBlockStart: { start } }))
+  const gateway = await onNova(() => ({ raw: (response) => sendEvents(response, events) }), {
+    settings: { retries: 1 },
+  })
+  await expect(FRONTS.messages(gateway, true).say('Tides?', search)).rejects.toThrow('ended before')
+  expect(gateway.model.requests).toHaveLength(1)
 })
 
 describe('where it cannot work, the error names the cause and the way out', () => {
