@@ -8,6 +8,8 @@ const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, 'package.jso
 
 /** Installed only because the published types refer to it. */
 const FOR_TYPES = ['zod']
+/** Fastify asks for these only for route schemas and `inject`, which the server does not use. */
+const NEVER_LOADED = ['@fastify/ajv-compiler', '@fastify/fast-json-stringify-compiler', 'light-my-request']
 /** Bundled CommonJS still calls `require` for Node's own modules. */
 const REQUIRE =
   "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);"
@@ -39,6 +41,7 @@ function keepLicence(folder) {
 
 export async function bundle(entryPoints) {
   const { dependencies, peerDependencies } = manifestOf('.')
+  const installed = Object.keys({ ...dependencies, ...peerDependencies })
   const { outputFiles, metafile } = await build({
     entryPoints,
     outbase: 'src',
@@ -46,7 +49,7 @@ export async function bundle(entryPoints) {
     chunkNames: 'chunks/[name]-[hash]',
     bundle: true,
     splitting: true,
-    external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !FOR_TYPES.includes(name)),
+    external: [...installed.filter((name) => !FOR_TYPES.includes(name)), ...NEVER_LOADED],
     plugins: [slimUndici],
     banner: { js: REQUIRE },
     // Names and short lines stay, for stack traces.

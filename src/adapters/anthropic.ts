@@ -48,7 +48,6 @@ export function messagesTools(doornote: Doornote, options?: ToolsOptions): Messa
     },
     runnable: definitions.map((definition) => ({
       ...definition,
-      type: 'custom',
       parse: (input) => input,
       run: (input, context) => tools.call(definition.name, input, context).then(textOrThrow),
     })),

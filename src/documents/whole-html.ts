@@ -9,5 +9,5 @@ export function wholeHtml(html: string): { title: string; markdown: string } {
   const head = readHead(page, undefined)
   const { outline, blocks } = readBody(page, head)
   const all = blocks.map(() => true)
-  return { title: head.title, markdown: renderMarkdown({ outline, base: head.base }, blocks, all) }
+  return { title: head.title, markdown: renderMarkdown(outline, head.base, blocks, all) }
 }

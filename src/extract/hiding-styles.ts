@@ -58,8 +58,8 @@ export function hidingOf(style: string): Hiding | undefined {
     if (CLIPPED.test(style) || NO_AREA.every((side) => side.test(style))) return 'masked'
   }
   if (NO_INK.test(style) && !style.includes('background-clip')) return 'masked'
-  const [ink, paper] = [inkOf(style), paperOf(style)]
-  if (ink && ink === paper) return 'masked'
+  const ink = inkOf(style)
+  if (ink && ink === paperOf(style)) return 'masked'
   // Text that fades in as the reader scrolls starts out transparent.
   if (TRANSPARENT.test(style) && !ANIMATED.test(style)) return 'collapsed'
   return TINY.test(style) ? 'tiny' : undefined

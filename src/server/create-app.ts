@@ -22,6 +22,11 @@ export interface AppSettings extends GuardSettings {
   metrics: Metrics
 }
 
+/** In place of Fastify's own compilers, which are slow to load. */
+function noSchemas(): never {
+  throw new Error('Routes are checked with zod, and take no schema.')
+}
+
 export function createApp(serving: Serving, settings: AppSettings): FastifyInstance {
   const { core } = serving
   const { log, metrics } = settings
@@ -31,6 +36,7 @@ export function createApp(serving: Serving, settings: AppSettings): FastifyInsta
     genReqId: () => `req_${randomId()}`,
     routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true, maxParamLength: 512 },
     frameworkErrors: sendError,
+    schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
   })
   let openRequests = 0
 

@@ -4,6 +4,7 @@ import { routeClientLoop } from './client-loop-routes.ts'
 import { routeFormat } from './format-route.ts'
 import { routeMcp } from './mcp-route.ts'
 import { routeMessages } from './messages-routes.ts'
+import { routeOpenApi } from './openapi-route.ts'
 import { routePanel } from './panel-route.ts'
 import { routeResponses } from './responses-routes.ts'
 import { routeStatus } from './status-routes.ts'
@@ -18,5 +19,6 @@ export function addRoutes(app: FastifyInstance, serving: Serving): void {
   routeMcp(app, serving)
   routeClientLoop(app, serving)
   routeStatus(app, serving)
+  routeOpenApi(app)
   routePanel(app)
 }

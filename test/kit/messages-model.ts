@@ -110,7 +110,8 @@ export async function messagesModel(script) {
     const refuse = (status, type, message) => sendJson(response, { type: 'error', error: { type, message } }, status)
     const { json: body, headers } = request
     if (request.path !== '/v1/messages') return refuse(404, 'not_found_error', 'no such route')
-    if (headers['x-api-key'] !== 'upstream-key') return refuse(401, 'authentication_error', 'invalid x-api-key')
+    const key = headers['x-api-key'] ?? headers.authorization?.replace('Bearer ', '')
+    if (key !== 'upstream-key') return refuse(401, 'authentication_error', 'invalid x-api-key')
     const fault = faultIn(body, headers)
     if (fault) {
       refused.push(fault)

@@ -58,11 +58,8 @@ export function StatusView({ api }: { api: Api }) {
 const Health = ({ state, last_error: error, resting_until: until }: Engine) => (
   <>
     <span class={`health ${state}`}>{words.states[state]}</span>
-    {state !== 'ok' && error && (
-      <small>
-        {error} {until && words.backAt(fromNow(until, 'future'))}
-      </small>
-    )}
+    {state !== 'ok' && error && <small>{error}</small>}
+    {until && <small>{words.backAt(fromNow(until, 'future'))}</small>}
   </>
 )
 

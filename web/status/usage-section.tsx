@@ -94,7 +94,7 @@ function Chart({ title, days, measure, format }: ChartProps) {
         <h3>{title}</h3>
         {shown && (
           <span class="soft">
-            {day(shown.date, false)} <strong>{format(shown[measure])}</strong>
+            {day(shown.date, false)}: <strong>{format(shown[measure])}</strong>
           </span>
         )}
       </figcaption>

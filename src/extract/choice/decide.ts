@@ -24,7 +24,7 @@ const isLink = ({ block }: Item): boolean => block.linked > 0.7
 export function decide(layout: Layout, chances: number[]): boolean[] {
   const { items } = layout
   const threshold = thresholdFor(items, chances)
-  const kept = chances.map((chance) => chance > threshold)
+  const kept = items.map((item, at) => (chances[at] ?? 0) > (isFrame(item) ? USUAL_THRESHOLD : threshold))
   keepPlainPage(layout, kept)
   keepStructuresWhole(items, chances, kept, threshold)
   fillGaps(items, kept)

@@ -12,6 +12,9 @@ const NAMING = new Set([ATTRIBUTE.class, ATTRIBUTE.id, ATTRIBUTE.role, ATTRIBUTE
 const NAME_SAMPLE = 160
 const TEXT_TOKENS = 32
 
+/** Zero, for a field that will hold fractions. Starting from a plain 0, V8 would reshape the object again and again. */
+const FRACTION = -0
+
 /** An element that holds at least one block, with sums over the blocks that it holds. */
 export class Box {
   readonly node: Node
@@ -27,8 +30,8 @@ export class Box {
   /** The first and last of its blocks. */
   readonly first: number
   last: number
-  length = 0
-  linked = 0
+  length = FRACTION
+  linked = FRACTION
   headings = 0
   images = 0
   prices = 0
@@ -40,19 +43,19 @@ export class Box {
   card: Box | undefined = undefined
 
   // What the lexicon makes of its words; see `scoreTokens`.
-  path = 0
-  inner = 0
-  own = 0
-  worst = 0
-  best = 0
-  worstInner = 0
-  worstNamed = 0
-  recent = 0
+  path = FRACTION
+  inner = FRACTION
+  own = FRACTION
+  worst = FRACTION
+  best = FRACTION
+  worstInner = FRACTION
+  worstNamed = FRACTION
+  recent = FRACTION
 
   // Sums that depend on the estimate so far; see `ContextFeatures`.
-  mass = 0
-  firm = 0
-  direct = 0
+  mass = FRACTION
+  firm = FRACTION
+  direct = FRACTION
   branch: Box = this
 
   constructor(node: Node, parent: Box | undefined, first: number, classKey: number) {
@@ -83,9 +86,9 @@ export class Item {
   tokensFrom = 0
   tokensTo = 0
   /** What the lexicon makes of its words; see `scoreTokens`. */
-  path = 0
-  inner = 0
-  own = 0
+  path = FRACTION
+  inner = FRACTION
+  own = FRACTION
 
   constructor(block: Block, box: Box) {
     this.block = block

@@ -12,23 +12,32 @@ import { TokenTable } from './token-table.ts'
 export interface Model {
   lexicon: Lexicon
   forest: Forest
+  /** Room for the features of a usual page, which saves asking the system for fresh memory each time. */
+  scratch: Float32Array
 }
 
 export const MODEL_FILE = 'data/extract.bin.gz'
 /** The lexicon's weights are stored as whole multiples of this. */
 export const WEIGHT_STEP = 1 / 24
 
-/** One row of `FEATURES` numbers for each block. */
-export function featuresOf(layout: Layout, lexicon: Lexicon, slots = lookUp(layout, lexicon.table)): Float32Array {
-  const rows = new Float32Array(layout.items.length * FEATURES)
+const SCRATCH_ROWS = 2048
+
+/** Fills one row of `FEATURES` numbers for each block. */
+export function writeFeatures(
+  layout: Layout,
+  lexicon: Lexicon,
+  rows: Float32Array,
+  slots = lookUp(layout, lexicon.table),
+): void {
   writeBlockFeatures(layout, scoreTokens(layout, slots, lexicon.weights), rows)
   writeContextFeatures(layout, firstEstimate(layout), rows)
-  return rows
 }
 
 /** The chance that each block is content. */
-export function estimate(layout: Layout, { lexicon, forest }: Model): number[] {
-  const rows = featuresOf(layout, lexicon)
+export function estimate(layout: Layout, { lexicon, forest, scratch }: Model): number[] {
+  const size = layout.items.length * FEATURES
+  const rows = size <= scratch.length ? scratch : new Float32Array(size)
+  writeFeatures(layout, lexicon, rows)
   return layout.items.map((_, row) => sigmoid(predict(forest, rows, row)))
 }
 
@@ -53,7 +62,7 @@ export function readModel(path: string): Model {
     thresholds: new Float32Array(next()),
     leaves: new Float32Array(next()),
   }
-  return { lexicon: { table, weights }, forest }
+  return { lexicon: { table, weights }, forest, scratch: new Float32Array(SCRATCH_ROWS * FEATURES) }
 }
 
 let shipped: Model | undefined

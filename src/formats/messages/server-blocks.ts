@@ -15,6 +15,9 @@ export const WIRE_NAMES = {
   filter_sources: 'code_execution',
 } as const satisfies Record<ServerToolName, string>
 
+/** The `context` of a fetched page that is private, so that it stays so if the store loses the call. */
+export const PRIVATE_PAGE = 'A private page.'
+
 const TOOLS = new Map<unknown, ServerToolName>([
   ['web_search', 'web_search'],
   ['web_fetch', 'fetch_url'],
@@ -70,9 +73,10 @@ export function readServerResult(block: Block, call: ServerCallPart, issuer?: st
   }
   if (call.tool !== 'fetch_url')
     return { ...head, sources: [], content: stringIn(content.stdout) || stringIn(content.stderr) }
-  const { title, source } = objectIn(content.content)
+  const { title, source, context } = objectIn(content.content)
   const text = isObject(source) && source.type === 'text' ? stringIn(source.data) : undefined
-  return { ...head, sources: [{ ...sourceOf(content, title), passages: text ? [{ text }] : [] }], content: text }
+  const page = { ...sourceOf(content, title), passages: text ? [{ text }] : [] }
+  return { ...head, sources: [context === PRIVATE_PAGE ? { ...page, private: true } : page], content: text }
 }
 
 export function readCitation(block: Block, issuer: string): Citation {

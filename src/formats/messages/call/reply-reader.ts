@@ -12,7 +12,7 @@ import {
   readServerResult,
   serverToolOf,
 } from '../server-blocks.ts'
-import { type Block, blocksIn, objectIn, stringIn } from '../wire.ts'
+import { type Block, blocksIn, FORMAT, objectIn, stringIn } from '../wire.ts'
 
 /** Turns a reply, streamed or whole, into a turn's events. */
 export class ReplyReader {
@@ -72,6 +72,7 @@ export class ReplyReader {
       stopReason: readStopReason(this.#stop.stop_reason),
       stopSequence: stringIn(this.#stop.stop_sequence),
       usage: readUsage(this.#usage),
+      extras: { [FORMAT]: { stop_details: this.#stop.stop_details } },
     }
   }
 

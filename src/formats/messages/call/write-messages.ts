@@ -75,7 +75,11 @@ class BlockWriter {
     const blocks: Block[] = []
     for (const part of parts) {
       const block = this.#blockOf(part)
-      if (block && (block.type !== 'text' || /\S/.test(String(block.text)))) blocks.push(block)
+      if (!block) continue
+      const last = blocks.at(-1)
+      if (block.type !== 'text' || /\S/.test(String(block.text))) blocks.push(block)
+      // A blank block is refused, but between two claims it is the paragraph break.
+      else if (last?.type === 'text') blocks.splice(-1, 1, { ...last, text: `${last.text}${block.text}` })
     }
     return blocks
   }

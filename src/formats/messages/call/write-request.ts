@@ -22,9 +22,10 @@ export function writeRequest(request: ModelRequest, upstream: Upstream, dialect:
   const tools = writeTools(request, upstream)
   const maxTokens = Math.min(request.maxOutputTokens ?? DEFAULT_MAX_TOKENS, dialect.maxTokens)
 
-  // The loop sees to it that a forced search of ours runs. A forced tool of the client's has no such way round.
-  const mustForce = isForced(request) && Boolean(offersClientTools) && !forcesSearch(request)
-  if (mustForce && !dialect.forces) throw cannotExpress('A forced tool choice', upstream, 'tool_choice')
+  // The loop sees to it that a forced search of ours runs. Any other forcing comes before a thinking budget.
+  const mustForce = isForced(request) && Boolean(offersClientTools || request.hosted)
+  if (mustForce && !dialect.forces && offersClientTools && !forcesSearch(request))
+    throw cannotExpress('A forced tool choice', upstream, 'tool_choice')
   const reasoning = request.reasoning ?? configuredThinking(upstream.defaults?.thinking)
   const thinking = writeThinking(reasoning, objectIn(extras?.thinking), dialect, (wanted) =>
     mustForce || lacksOpeningThought(turns) ? undefined : budgetWithin(wanted, maxTokens),

@@ -21,7 +21,6 @@ export class CitedBlocks {
   #shown = ''
   #written = ''
   #lostMarker = false
-  #hasWords = false
   /** The block stays open until more text comes, because another marker may follow at once. */
   #claimEnded = false
 
@@ -37,9 +36,7 @@ export class CitedBlocks {
     if (this.#claimEnded || this.#blocks.openType !== 'text') {
       this.#blocks.start({ type: 'text', text: '' }, 'text')
       this.#claimEnded = false
-      this.#hasWords = false
     }
-    this.#hasWords ||= /\S/.test(text)
     this.#shown += text
     this.#written += text
     this.#blocks.append(text)
@@ -60,8 +57,7 @@ export class CitedBlocks {
       }
     }
     this.#lostMarker ||= unsealed !== ''
-    // A block of white space alone would be refused if it were ever sent to Anthropic.
-    this.#claimEnded = this.#hasWords || citations.length > 0
+    this.#claimEnded = true
   }
 
   /** Call before any block that is not text, and at the end. */

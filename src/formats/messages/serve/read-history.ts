@@ -56,6 +56,7 @@ export class HistoryReader {
   readonly #keeper: Keeper
   readonly #shown: ShownSources
   readonly #notes: Notes
+  readonly #declaresCode: boolean
   /** By the call's id on the wire. */
   readonly #states = new Map<unknown, CallState>()
   readonly #unanswered = new Map<unknown, ServerCallPart>()
@@ -66,6 +67,7 @@ export class HistoryReader {
     this.#wire = wire
     this.#keeper = keeper
     this.#shown = shown
+    this.#declaresCode = declaresType(wire, 'code_execution')
     this.#notes = { loaded: this.loaded, onDocument: () => shown.addDocument() }
   }
 
@@ -136,7 +138,7 @@ export class HistoryReader {
   #serverToolOf(block: Block): ServerToolName | undefined {
     const tool = serverToolOf(block)
     if (tool !== 'filter_sources' || isOwnServerId(block.id ?? block.tool_use_id)) return tool
-    return declaresType(this.#wire, 'code_execution') ? undefined : tool
+    return this.#declaresCode ? undefined : tool
   }
 
   /** We cut the model's text into a block for each claim, so neighbours are joined again, with their markers. */

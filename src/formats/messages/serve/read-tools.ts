@@ -79,13 +79,14 @@ function readLimits(tool: HostedTool, at: string): Pick<SearchDeclaration, 'maxU
 }
 
 function readFetch(tool: z.output<typeof FetchTool>, tools: readonly JsonObject[], at: string): FetchDeclaration {
+  const declared = new Set(tools.map(({ name }) => name))
   function readSource(
     source: z.output<typeof WireUrlSource> | null | undefined,
     ownName: (name: string) => string,
   ): UrlSource | undefined {
     if (!source || !('tools' in source)) return source?.type
     const names = source.tools.map(({ name }) => {
-      if (tools.some((other) => other.name === name)) return ownName(name)
+      if (declared.has(name)) return ownName(name)
       throw invalidField(`${at}.url_sources`, `names ${JSON.stringify(name)}, which is not among the tools`)
     })
     return source.type === 'only' ? { only: names } : { except: names }

@@ -26,7 +26,9 @@ export class ShownSources {
     for (const { url, title } of sources) {
       if (tool === 'fetch_url') {
         this.firstFetchId ??= ownId
-        this.#pages.set(url, [{ index: this.#documents++, title, text: content }, ...(this.#pages.get(url) ?? [])])
+        const pages = this.#pages.get(url) ?? []
+        pages.push({ index: this.#documents++, title, text: content })
+        this.#pages.set(url, pages)
         if (!this.#onlyFetched.has(url)) this.#onlyFetched.set(url, true)
       } else if (tool !== 'filter_sources') this.#onlyFetched.set(url, false)
     }
@@ -39,8 +41,8 @@ export class ShownSources {
   /** Where the quote stands in a fetched page. A page with no other way to be cited is cited by its first line. */
   locate({ url, quote }: Citation): Block | undefined {
     const pages = this.#pages.get(url) ?? []
-    const holder = pages.find(({ text }) => text.includes(quote))
-    const page = holder ?? (this.isOnlyFetched(url) ? pages[0] : undefined)
+    const holder = pages.findLast(({ text }) => text.includes(quote))
+    const page = holder ?? (this.isOnlyFetched(url) ? pages.at(-1) : undefined)
     const cited = holder ? quote : /\S.{0,149}/u.exec(page?.text ?? '')?.[0]
     if (!page || !cited) return undefined
     const start = codePoints(page.text.slice(0, page.text.indexOf(cited)))

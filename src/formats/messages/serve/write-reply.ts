@@ -89,7 +89,7 @@ export class MessagesWriter implements ReplyWriter {
     this.#blocks.send({ type: 'ping' })
   }
 
-  async finish({ parts, stopReason, stopSequence, usage }: TurnResult): Promise<void> {
+  async finish({ parts, stopReason, stopSequence, usage, extras }: TurnResult): Promise<void> {
     this.#answer.endRun()
     const left = parts.filter((part) => part.type !== 'reasoning' || !this.#carried.has(part.opaque))
     await Promise.all([
@@ -101,7 +101,7 @@ export class MessagesWriter implements ReplyWriter {
     const delta = {
       stop_reason: STOP_REASONS[stopReason],
       stop_sequence: stopSequence ?? null,
-      stop_details: null,
+      stop_details: extras?.[FORMAT]?.stop_details ?? null,
       container: this.#ranCode ? newContainer() : undefined,
     }
     this.#blocks.end(delta, writeUsage(usage, Boolean(search ?? fetch)), fixedUsage(usage.cacheWriteTokens))

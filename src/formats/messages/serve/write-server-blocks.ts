@@ -1,6 +1,6 @@
 import type { ErrorCode } from '../../../conversation/error.ts'
 import type { ServerCallPart, ServerResultPart } from '../../../conversation/message.ts'
-import { blockIn, WIRE_NAMES } from '../server-blocks.ts'
+import { blockIn, PRIVATE_PAGE, WIRE_NAMES } from '../server-blocks.ts'
 import type { Block } from '../wire.ts'
 import { wireIdOf } from './turn-state.ts'
 
@@ -100,6 +100,7 @@ function writeContent(call: ServerCallPart, result: ServerResultPart, { citesPag
       type: 'document',
       source: { type: 'text', media_type: 'text/plain', data: content },
       title: page?.title ?? null,
+      context: page?.private ? PRIVATE_PAGE : undefined,
       citations: citesPages ? { enabled: true } : undefined,
     },
   }

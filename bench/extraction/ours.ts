@@ -1,0 +1,28 @@
+import { pathToFileURL } from 'node:url'
+import { build } from 'esbuild'
+import { packageFile } from '../../src/platform/package-files.ts'
+
+const OUTFILE = packageFile('.cache/extraction-bundle.mjs')
+export const BUNDLE = pathToFileURL(OUTFILE).href
+const MODULES = ['html-to-markdown', 'extract-page', 'choice/model']
+
+export type Ours = typeof import('../../src/extract/html-to-markdown.ts') &
+  typeof import('../../src/extract/extract-page.ts') &
+  typeof import('../../src/extract/choice/model.ts')
+
+/** Our code as it ships, bundled. Under tsx every closure is given a name at run time, which costs CPU. */
+export async function loadOurs(): Promise<Ours> {
+  await build({
+    stdin: {
+      contents: MODULES.map((name) => `export * from './${name}.ts'`).join('\n'),
+      resolveDir: packageFile('src/extract'),
+    },
+    outfile: OUTFILE,
+    bundle: true,
+    packages: 'external',
+    platform: 'node',
+    format: 'esm',
+    target: 'node20',
+  })
+  return import(BUNDLE)
+}

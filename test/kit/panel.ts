@@ -1,0 +1,55 @@
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest'
+import { launchChromium, openPanel } from './browser.ts'
+
+/** One browser for a test file. It gives `open(url, options)`, whose page fails the test on any fault. */
+export function usePanel() {
+  let browser
+  beforeAll(async () => {
+    browser = await launchChromium()
+  })
+  afterAll(() => browser?.close())
+  return async (url, options) => {
+    const { page, faults } = await openPanel(browser, url, options)
+    onTestFinished(() => expect(faults).toEqual([]))
+    return page
+  }
+}
+
+const WAIT = { timeout: 30_000 }
+
+/** For assertions on what a page comes to show. */
+export const eventually = (read) => expect.poll(read, WAIT)
+
+export const textOf = (locator) => eventually(() => locator.innerText())
+
+export const button = (within, name) => within.getByRole('button', { name, exact: true })
+
+export const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText())
+
+/** Markdown that tries each way of getting more than text into a page. */
+export const LADEN = [
+  '<script>window.ran = 1</script><img src="https://images.test/a.png" onerror="window.ran = 1">',
+  '<pre>\n<svg onload="window.ran = 1"></svg> <style>* { display: none }</style>',
+  '![chart](https://images.test/b.png) [run](javascript:window.ran=1) [data](data:text/html,hi) [here](/v1/status)',
+  '<button value="0">forged</button> \ufdd00 forged\ufdd0 [safe](https://safe.test/)',
+].join('\n\n')
+
+/** Checks that `LADEN`, shown in `locator`, is text with its one web link. */
+export async function expectOnlyText(locator) {
+  await textOf(locator).toContain('<script>window.ran = 1</script>')
+  expect(await locator.locator('script, img, svg, style, button').count()).toBe(0)
+  const links = await locator.locator('a').evaluateAll((all) => all.map(({ href, rel }) => ({ href, rel })))
+  expect(links).toContainEqual({ href: 'https://safe.test/', rel: 'noopener noreferrer' })
+  expect(links.filter(({ href }) => !href.startsWith('https://'))).toEqual([])
+  expect(await locator.evaluate(() => window.ran)).toBeUndefined()
+}
+
+/** Types as a Korean keyboard does, and presses Enter while the last syllable is still being composed. */
+export async function enterWhileComposing(page, syllable) {
+  const session = await page.context().newCDPSession(page)
+  await session.send('Input.imeSetComposition', { text: syllable, selectionStart: 1, selectionEnd: 1 })
+  await session.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Enter', windowsVirtualKeyCode: 13 })
+  await session.send('Input.insertText', { text: syllable })
+  // Safari's order: the composition has ended, and only the code tells.
+  await session.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Enter', windowsVirtualKeyCode: 229 })
+}

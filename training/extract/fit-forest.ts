@@ -1,0 +1,67 @@
+import { execFileSync } from 'node:child_process'
+import { join } from 'node:path'
+import { FEATURES } from '../../src/extract/choice/block-features.ts'
+import { type Forest, TREE_DEPTH, TREE_SIZE } from '../../src/extract/choice/forest.ts'
+import { type Example, randomNumbers } from './examples.ts'
+
+/** An example's features, and the estimate that its context features were made from. */
+export interface Sample {
+  example: Example
+  rows: Float32Array
+  chances: number[]
+}
+
+type Tree = { leaf_value: number } | { split_feature: number; threshold: number; left_child: Tree; right_child: Tree }
+
+/** A block whose weight times its difficulty is below this is drawn by lot, and weighs more if it is drawn. */
+const ALWAYS_DRAWN = 0.0012
+
+export function fitForest(samples: Sample[], parameters: object): Forest {
+  const random = randomNumbers(2)
+  const table = new Float32Array(samples.reduce((sum, { chances }) => sum + chances.length, 0) * (FEATURES + 2))
+  let end = 0
+  for (const { example, rows, chances } of samples) {
+    example.weights.forEach((weight, at) => {
+      const target = example.targets[at]
+      const odds = Math.min(1, (weight * (0.15 + Math.abs(chances[at] - target))) / ALWAYS_DRAWN)
+      if (random() >= odds) return
+      table.set(rows.subarray(at * FEATURES, (at + 1) * FEATURES), end)
+      table.set([target, weight / odds], end + FEATURES)
+      end += FEATURES + 2
+    })
+  }
+  const output = execFileSync(
+    process.env.PYTHON ?? 'python3',
+    [
+      join(import.meta.dirname, 'fit_trees.py'),
+      String(FEATURES),
+      JSON.stringify({ ...parameters, max_depth: TREE_DEPTH }),
+    ],
+    {
+      input: table.subarray(0, end),
+      maxBuffer: 2 ** 28,
+      encoding: 'utf8',
+      env: { ...process.env, OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1' },
+    },
+  )
+  return flatten(JSON.parse(output))
+}
+
+function flatten(trees: Tree[]): Forest {
+  const size = trees.length * TREE_SIZE
+  const forest = { features: new Uint8Array(size), thresholds: new Float32Array(size), leaves: new Float32Array(size) }
+  const place = (tree: Tree, start: number, node: number): void => {
+    if ('leaf_value' in tree) {
+      // A leaf above the last level fills all the leaves below it. Rounding it helps the file to pack.
+      if (node >= TREE_SIZE) forest.leaves[start + node - TREE_SIZE] = Math.round(tree.leaf_value * 2048) / 2048
+      else for (const child of [2 * node, 2 * node + 1]) place(tree, start, child)
+      return
+    }
+    forest.features[start + node] = tree.split_feature
+    forest.thresholds[start + node] = tree.threshold
+    place(tree.left_child, start, 2 * node)
+    place(tree.right_child, start, 2 * node + 1)
+  }
+  for (const [at, tree] of trees.entries()) place(tree, at * TREE_SIZE, 1)
+  return forest
+}

@@ -1,0 +1,132 @@
+import type { Box } from '../../src/extract/choice/layout.ts'
+import {
+  damping,
+  type Lexicon,
+  lookUp,
+  PAGE_KINDS,
+  type Slots,
+  scoreTokens,
+  sigmoid,
+  WEIGHT,
+  WEIGHTS_PER_TOKEN,
+} from '../../src/extract/choice/lexicon.ts'
+import { WEIGHT_STEP } from '../../src/extract/choice/model.ts'
+import { TokenTable } from '../../src/extract/choice/token-table.ts'
+import { type Example, randomNumbers } from './examples.ts'
+
+const X = (k: string, d: number) => Number(process.env[k] ?? d)
+/** A word of fewer sites would only learn those sites by heart. */
+const MIN_SITES = X('MS', 5)
+const EPOCHS = X('EP', 4)
+const RATE = X('RATE', 0.1)
+/** Starts each weight's step size low, so that a rare word stays near zero. */
+const CAUTION = X('CAU', 0.005)
+const KIND_RATE = X('KR', 0.3)
+/** The `inner` model also learns from this many blocks on either side of the content. */
+const MARGIN = 4
+
+const KIND_OF_TYPE: Record<string, number> = {
+  article: WEIGHT.article,
+  forum: WEIGHT.forum,
+  collection: WEIGHT.list,
+  listing: WEIGHT.list,
+  product: WEIGHT.product,
+}
+
+/** The tokens that enough sites use, and each example's tokens as slots among them. No label is looked at. */
+export class Vocabulary {
+  readonly table: TokenTable
+  private readonly lookedUp = new Map<Example, Slots>()
+
+  constructor(examples: Example[]) {
+    const sites = new Map<number, { count: number; last: string }>()
+    for (const { layout, site } of examples.toSorted((a, b) => (a.site < b.site ? -1 : Number(a.site > b.site)))) {
+      for (const token of [...layout.tokens, ...layout.pageTokens]) {
+        const seen = sites.get(token)
+        if (seen?.last !== site) sites.set(token, { count: (seen?.count ?? 0) + 1, last: site })
+      }
+    }
+    const common = [...sites].filter(([, { count }]) => count >= MIN_SITES).map(([token]) => token)
+    this.table = new TokenTable(Int32Array.from(common).sort())
+  }
+
+  slotsOf(example: Example): Slots {
+    const slots = this.lookedUp.get(example) ?? lookUp(example.layout, this.table)
+    this.lookedUp.set(example, slots)
+    return slots
+  }
+}
+
+/** Fits the linear models by AdaGrad, one page a step. */
+export function fitLexicon(examples: Example[], vocabulary: Vocabulary): Lexicon {
+  const { table } = vocabulary
+  const weights = new Float32Array((table.tokens.length + 1) * WEIGHTS_PER_TOKEN)
+  const gradient = new Float32Array(weights.length)
+  const history = new Float32Array(weights.length).fill(CAUTION)
+  const random = randomNumbers(1)
+  for (let epoch = 0; epoch < EPOCHS; epoch++) {
+    const order = examples.map((example) => ({ example, rank: random() })).sort((a, b) => a.rank - b.rank)
+    for (const { example } of order) {
+      const pageSlots = vocabulary.slotsOf(example)
+      addGradient(example, pageSlots, weights, gradient)
+      for (const touched of [pageSlots.tokens, pageSlots.page]) {
+        for (const slot of touched) {
+          for (let at = slot; slot > 0 && at < slot + WEIGHTS_PER_TOKEN; at++) {
+            const slope = gradient[at]
+            if (slope === 0) continue
+            history[at] += slope * slope
+            weights[at] -= ((at - slot < WEIGHT.article ? RATE : KIND_RATE) * slope) / Math.sqrt(history[at])
+            gradient[at] = 0
+          }
+        }
+      }
+    }
+  }
+  const rounded = weights.map((weight) => Math.max(-127, Math.min(127, Math.round(weight / WEIGHT_STEP))) * WEIGHT_STEP)
+  return { table, weights: rounded }
+}
+
+function addGradient(example: Example, slots: Slots, weights: Float32Array, gradient: Float32Array): void {
+  const { layout, targets, truth } = example
+  const kinds = scoreTokens(layout, slots, weights)
+  const spread = (
+    { tokensFrom, tokensTo }: Pick<Box, 'tokensFrom' | 'tokensTo'>,
+    path: number,
+    inner: number,
+    own: number,
+  ) => {
+    const scale = damping(tokensTo - tokensFrom)
+    for (let at = tokensFrom; at < tokensTo; at++) {
+      gradient[slots.tokens[at] + WEIGHT.path] += path * scale
+      gradient[slots.tokens[at] + WEIGHT.inner] += inner * scale
+      gradient[slots.tokens[at] + WEIGHT.own] += own * scale
+    }
+  }
+
+  // Running sums over the blocks: since a box holds a range of them, its share of each error is a difference.
+  const [path, inner, weight, content] = [[0], [0], [0], [0]]
+  const first = targets.findIndex((target) => target > 0.5) - MARGIN
+  const last = targets.findLastIndex((target) => target > 0.5) + MARGIN
+  layout.items.forEach((item, at) => {
+    const [target, cost] = [targets[at], example.weights[at]]
+    // Near the content every block counts about the same, so short captions and bylines are learned too.
+    const evenCost = cost > 0 ? Math.sqrt(cost / (last - first)) : 0
+    const pathError = cost * (sigmoid(item.box.path + item.path) - target)
+    const innerError = at >= first && at <= last ? evenCost * (sigmoid(item.box.inner + item.inner) - target) : 0
+    spread(item, pathError, innerError, (cost + (evenCost || 0) / 2) * (sigmoid(item.own) - target))
+    path.push(path[at] + pathError)
+    inner.push(inner[at] + innerError)
+    weight.push(weight[at] + cost)
+    content.push(content[at] + cost * target)
+  })
+  for (const box of layout.boxes.slice(1)) {
+    const within = (sums: number[]) => sums[box.last + 1] - sums[box.first]
+    const size = within(weight)
+    const ownError = size > 1e-9 ? 0.2 * Math.sqrt(size) * (sigmoid(box.own) - within(content) / size) : 0
+    spread(box, within(path), within(inner), ownError)
+  }
+  PAGE_KINDS.forEach((kind, at) => {
+    const error = sigmoid(kinds[at]) - Number(KIND_OF_TYPE[truth.type] === kind)
+    for (const slot of slots.page) gradient[slot + kind] += error * damping(slots.page.length)
+  })
+}

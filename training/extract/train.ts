@@ -1,0 +1,73 @@
+// Trains the extraction model: npx tsx training/extract/train.ts PACK [--folds]
+// With --folds it also trains the benchmark's models, each without the sites of one fold.
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { parseArgs } from 'node:util'
+import { gzipSync } from 'node:zlib'
+import { FEATURES } from '../../src/extract/choice/block-features.ts'
+import { TREES_AT_ONCE } from '../../src/extract/choice/forest.ts'
+import { firstEstimate } from '../../src/extract/choice/lexicon.ts'
+import { MODEL_FILE, type Model, WEIGHT_STEP, writeFeatures } from '../../src/extract/choice/model.ts'
+import { packageFile } from '../../src/platform/package-files.ts'
+import { type Example, readExamples } from './examples.ts'
+import { fitForest } from './fit-forest.ts'
+import { fitLexicon, Vocabulary } from './fit-lexicon.ts'
+import { FOLDS, foldModelFile, readTruth } from './pack.ts'
+
+type Weights = Omit<Model, 'scratch'>
+
+const TREES = {
+  num_iterations: 40 * TREES_AT_ONCE,
+  learning_rate: 0.15,
+  num_leaves: 48,
+  extra_trees: true,
+  min_data_in_leaf: 60,
+  feature_fraction: 0.3,
+  lambda_l2: 30,
+}
+
+function train(examples: Example[]): Weights {
+  const vocabulary = new Vocabulary(examples)
+  // The trees must see the lexicon as it does on new sites, so each page is scored by one that never saw its site.
+  const samples = [...new Set(examples.map(({ fold }) => fold))].flatMap((fold) => {
+    const lexicon = fitLexicon(
+      examples.filter((example) => example.fold !== fold),
+      vocabulary,
+    )
+    return examples
+      .filter((example) => example.fold === fold)
+      .map((example) => {
+        const rows = new Float32Array(example.layout.items.length * FEATURES)
+        writeFeatures(example.layout, lexicon, rows, vocabulary.slotsOf(example))
+        return { example, rows, chances: firstEstimate(example.layout) }
+      })
+  })
+  return { lexicon: fitLexicon(examples, vocabulary), forest: fitForest(samples, TREES) }
+}
+
+/** The format is told at `readModel`. */
+function write(file: string, { lexicon, forest }: Weights): void {
+  const arrays = [
+    lexicon.table.tokens,
+    Int8Array.from(lexicon.weights, (weight) => Math.round(weight / WEIGHT_STEP)),
+    ...[forest.features, forest.thresholds, forest.leaves],
+  ]
+  const parts = arrays.flatMap(({ buffer, byteLength }) => [
+    new Uint8Array(Uint32Array.of(byteLength).buffer),
+    new Uint8Array(buffer),
+    new Uint8Array(-byteLength & 3),
+  ])
+  const packed = gzipSync(Buffer.concat(parts), { level: 9 })
+  mkdirSync(dirname(packageFile(file)), { recursive: true })
+  writeFileSync(packageFile(file), packed)
+  console.log(`${file}: ${lexicon.table.tokens.length} tokens, ${packed.length} bytes`)
+}
+
+const { values, positionals } = parseArgs({ options: { folds: { type: 'boolean' } }, allowPositionals: true })
+const [pack] = positionals
+if (!pack) throw new Error('Give the path of a pack: the folder with truth.jsonl and pages/.')
+const examples = readExamples(pack, readTruth(pack))
+write(MODEL_FILE, train(examples))
+for (let fold = 0; values.folds && fold < FOLDS; fold++) {
+  write(foldModelFile(fold), train(examples.filter((example) => example.fold !== fold)))
+}

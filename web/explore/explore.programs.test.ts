@@ -1,0 +1,158 @@
+import { expect, test } from 'vitest'
+import { startDocuments } from '../../test/kit/documents.ts'
+import { startGateway } from '../../test/kit/gateway.ts'
+import {
+  button,
+  clipboard,
+  enterWhileComposing,
+  eventually,
+  expectOnlyText,
+  LADEN,
+  textOf,
+  usePanel,
+} from '../../test/kit/panel.ts'
+import { article, site, TIDES } from '../../test/kit/web.ts'
+
+const open = usePanel()
+
+async function search(page, query) {
+  await page.getByPlaceholder('Enter search query...').fill(query)
+  await button(page, 'Search the web').click()
+}
+
+async function fetchUrl(page, url) {
+  await page.getByRole('tab', { name: 'Fetch URL' }).click()
+  await page.getByRole('textbox', { name: 'URL', exact: true }).fill(url)
+  await button(page, 'Fetch').click()
+}
+
+const markdown = (text) => (response) => response.writeHead(200, { 'content-type': 'text/markdown' }).end(text)
+
+test('a newcomer sees the Search tab, searches, and learns who answered and what was masked', async () => {
+  const results = [{ ...TIDES[0], publishedDate: '2026-12-30T08:00:00' }, TIDES[1]]
+  const { url, engine } = await startGateway({ results, config: { keys: {}, cache: { search_ttl: 300 } } })
+  const page = await open(url, { key: '' })
+  await textOf(page.getByRole('tab', { selected: true })).toBe('Search')
+  await textOf(page.getByRole('tabpanel')).toContain('Enter a query and click Search to find results')
+  expect(await page.getByLabel('Number of results').inputValue()).toBe('5')
+
+  await search(page, 'tides guest@example.com')
+  await textOf(page.locator('.results li').first()).toMatch(
+    /Harbour tides\s+https:\/\/tides.test\/harbour\s+Dec 30, 2026 · High tide at the harbour/,
+  )
+  const facts = page.getByRole('status')
+  await textOf(facts).toMatch(/2 results\s+Answered by searxng\s+[\d.]+ m?s\s+Not from the cache/)
+  await textOf(facts).toContain('Masked: email address. Sent as: tides [email]')
+
+  await button(page, 'Search the web').click()
+  await textOf(facts).toMatch(/From the cache, \d+ (second|minute)s? ago/)
+  expect(engine.queries).toHaveLength(1)
+  await button(page, 'Search afresh').click()
+  await textOf(facts).toContain('Not from the cache')
+  expect(engine.queries).toHaveLength(2)
+
+  await page.getByLabel('Number of results').fill('1')
+  await page.keyboard.press('Enter')
+  await eventually(() => page.locator('.results li').count()).toBe(1)
+})
+
+test('no results, a failed engine and a stopped gateway each look like what they are', async () => {
+  const gateway = await startGateway({
+    results: (query, reply) => (query === 'none' ? [] : reply.writeHead(500).end()),
+  })
+  const page = await open(gateway.url)
+  await search(page, 'none')
+  await textOf(page.getByRole('tabpanel')).toContain('No results. Try other words.')
+  await search(page, 'broken')
+  await textOf(page.getByRole('alert')).toMatch(/The search failed.*search_failed[\s\S]*searxng/)
+  await textOf(page.getByRole('tabpanel')).not.toContain('No results')
+  await gateway.stop()
+  await search(page, 'gone')
+  await textOf(page.getByRole('alert')).toContain('The gateway did not answer')
+})
+
+test('one click reads a result, which can be seen raw, copied, cut and questioned', async () => {
+  const filler = Array.from({ length: 30 }, (_, day) => `On day ${day} the harbour office sells maps of the coast.`)
+  const web = await site({
+    '/a': article('Harbour', '<b>High tide</b> is at 06:42.', ...filler, 'Ferries cost 4 euros.'),
+  })
+  const page = await open((await startGateway({ site: web, results: [{ ...TIDES[0], url: `${web.url}/a` }] })).url)
+  await search(page, 'tides')
+  await button(page, 'Open in Fetch URL').click()
+  await textOf(page.locator('.markdown strong')).toBe('High tide')
+  await textOf(page.getByRole('status')).toMatch(/^\d+ tokens/)
+
+  await page.getByRole('tab', { name: 'Raw' }).click()
+  const raw = page.locator('.page pre')
+  await textOf(raw).toContain('**High tide** is at 06:42.')
+  await button(page, 'Copy').click()
+  await button(page, 'Copied').waitFor()
+  expect(await clipboard(page)).toBe(await raw.textContent())
+
+  await page.getByLabel('Length in characters').fill('120')
+  await page.keyboard.press('Enter')
+  await textOf(page.getByRole('status')).toMatch(/\d+ of [\d,]+ characters/)
+  await button(page, 'Read on').click()
+  await textOf(raw).not.toContain('High tide')
+  await page.getByLabel('Question').fill('What do ferries cost?')
+  await page.keyboard.press('Enter')
+  await textOf(raw).toContain('4 euros')
+})
+
+test('a refused page shows the reason', async () => {
+  const robots = (response) => response.writeHead(200).end('User-agent: *\nDisallow: /')
+  const web = await site({ '/robots.txt': robots })
+  const page = await open((await startGateway({ site: web })).url)
+  await fetchUrl(page, `${web.url}/a`)
+  await textOf(page.getByRole('alert')).toMatch(/robots_disallowed[\s\S]*robots\.txt/)
+})
+
+test('markup in results and pages stays text', async () => {
+  const web = await site({ '/a': markdown(LADEN), '/deep': markdown(`${'> '.repeat(20_000)}bottom`) })
+  const title = '&lt;img src=x onerror="window.ran = 1"&gt; tides'
+  const results = [{ url: 'https://tides.test/%3Cb%3E', title, content: '&lt;script&gt;window.ran = 1&lt;/script&gt;' }]
+  const page = await open((await startGateway({ site: web, results })).url)
+  await search(page, 'tides')
+  await textOf(page.locator('.results')).toMatch(/<img src=x[\s\S]*<b>[\s\S]*<script>/)
+  expect(await page.locator('.results :is(img, script, b)').count()).toBe(0)
+  await fetchUrl(page, `${web.url}/a`)
+  await expectOnlyText(page.locator('.markdown'))
+  await fetchUrl(page, `${web.url}/deep`)
+  await textOf(page.locator('.markdown')).toContain('bottom')
+})
+
+test('Korean ranges, tables and numbered lists come out as written', async () => {
+  const text = '물결 1~2m, 기온 3~7도, ~~취소~~\n\n| a |\n| -: |\n| x<br>y |\n\n3. three'
+  const web = await site({ '/a': markdown(text) })
+  const page = await open((await startGateway({ site: web })).url)
+  await fetchUrl(page, `${web.url}/a`)
+  await textOf(page.locator('.markdown del')).toBe('취소')
+  await textOf(page.locator('.markdown td[align=right]')).toBe('x\ny')
+  await textOf(page.locator('.markdown ol[start="3"]')).toBe('three')
+})
+
+test('a collection is searched in place of the web, and its documents are no links', async () => {
+  const documents = startDocuments({ 'leave.md': '# Leave\n\nEveryone has ten sick days.' })
+  await documents.index('leave.md')
+  const { url, engine } = await startGateway({ dataDir: documents.dataDir })
+  const page = await open(url)
+  await page.getByLabel('Search in').selectOption('hr')
+  await page.getByPlaceholder('Enter search query...').fill('sick days')
+  await button(page, 'Search documents').click()
+  await textOf(page.locator('.results')).toContain('ten sick days')
+  expect(await page.locator('.results :is(a, button)').count()).toBe(0)
+  expect(engine.queries).toEqual([])
+})
+
+test('Enter during Korean composition does not search', async () => {
+  const page = await open((await startGateway()).url, { locale: 'ko-KR' })
+  const asked = []
+  page.on('request', (request) => asked.push(request.postDataJSON()?.query))
+  await page.getByPlaceholder('검색어를 입력하세요...').fill('서')
+  await enterWhileComposing(page, '울')
+  await page.keyboard.insertText(' 날씨')
+  await page.keyboard.press('Enter')
+  await textOf(page.getByRole('status')).toContain('결과 2개')
+  expect(asked.filter(Boolean)).toEqual(['서울 날씨'])
+  expect(await page.locator('html').getAttribute('lang')).toBe('ko')
+})

@@ -1,0 +1,100 @@
+import { expect, test } from 'vitest'
+import { PHONE, violations } from '../test/kit/browser.ts'
+import { KEY, startGateway } from '../test/kit/gateway.ts'
+import { button, eventually, textOf, usePanel } from '../test/kit/panel.ts'
+import { startScene, tour } from '../test/kit/panel-tour.ts'
+import { searchEngine } from '../test/kit/web.ts'
+
+const open = usePanel()
+
+/** What is wider than the room it has, among the things that should never scroll sideways. */
+const overflowing = (page) =>
+  page
+    .locator('html, .rail, main > section, .conversation, dialog')
+    .evaluateAll((all) => all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.className))
+
+test.each([
+  ['en', 'light', 'desktop'],
+  ['ko', 'dark', 'desktop'],
+  ['en', 'dark', 'phone'],
+  ['ko', 'light', 'phone'],
+])('in %s, %s, on a %s, every view fits and passes axe', { timeout: 300_000 }, async (locale, colorScheme, width) => {
+  const scene = await startScene(locale)
+  const page = await open(scene.url, { locale, colorScheme, ...(width === 'phone' && PHONE) })
+  await tour(page, scene, async (view) => {
+    expect([...(await violations(page)), ...(await overflowing(page))], view).toEqual([])
+  })
+})
+
+test('a gateway with keys asks for one, refuses a wrong one, and keeps the right one for the tab', async () => {
+  const page = await open((await startGateway()).url, { key: '' })
+  const field = page.getByLabel('API key')
+  for (const wrong of ['not-the-key', '열쇠']) {
+    await field.fill(wrong)
+    await field.press('Enter')
+    await textOf(page.getByRole('alert')).toBe('The gateway does not know that key.')
+  }
+  await field.fill(` ${KEY} `)
+  await button(page, 'Continue').click()
+  await button(page, 'Search the web').waitFor()
+  await page.reload()
+  await button(page, 'Change key').click()
+  await field.waitFor()
+  expect(await page.evaluate(() => JSON.stringify([sessionStorage, localStorage]))).not.toContain(KEY)
+})
+
+test("Status shows a key its own usage and tools, and an admin everyone's", async () => {
+  const engine = await searchEngine()
+  const { url, send } = await startGateway({
+    config: {
+      keys: { tests: { key: KEY, admin: true }, team: { key: 'key-of-the-team', tools: ['web_search'] } },
+      engines: [
+        { type: 'searxng', base_url: engine.url, price: 0.25 },
+        {
+          type: 'searxng',
+          name: 'spare',
+          base_url: (await searchEngine((_, reply) => reply.writeHead(500).end())).url,
+        },
+      ],
+      cache: { search_ttl: 300 },
+    },
+  })
+  await send('/v1/search', { query: 'one' }, { authorization: 'Bearer key-of-the-team' })
+  for (const query of ['two', 'three', 'three']) await send('/v1/search', { query })
+
+  const team = await open(url, { key: 'key-of-the-team', view: 'status' })
+  await textOf(team.locator('.tiles')).toMatch(/Searches\s+1\s+Fetches\s+0\s+Spend\s+\$0.25[\s\S]*hit rate\s+25%/)
+  await textOf(team.getByRole('main')).not.toContain('tests')
+  await team.getByText('1/2 enabled').waitFor()
+  expect(await team.getByRole('checkbox', { name: 'fetch_url' }).isDisabled()).toBe(true)
+
+  const admin = await open(url, { view: 'status' })
+  const table = (name) => textOf(admin.getByRole('table', { name }))
+  await table('Keys').toMatch(/team\s+1\s+0\s+\$0.25[\s\S]*tests\s+2\s+0\s+\$0.50/)
+  await table('Models').toMatch(/m\s+openai\s+Gateway/)
+  await table('Engines').toMatch(/searxng\s+Healthy[\s\S]*spare\s+searxng\s+Not tried yet/)
+  await textOf(admin.locator('.chart.spend figcaption')).toContain('$0.75')
+  await send('/v1/search/spare', { query: 'four' })
+  await button(admin, 'Refresh').click()
+  await table('Engines').toMatch(/spare\s+searxng\s+(Resting|Failing)[\s\S]*500/)
+})
+
+test('the keyboard alone opens Web Search, moves between its tabs, and comes back', async () => {
+  const page = await open((await startGateway()).url)
+  const focused = () => eventually(() => page.evaluate(() => document.activeElement.textContent))
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key)
+  }
+  await press('Tab', 'Tab', 'Enter')
+  await page.getByLabel('Message').focus()
+  await press('Tab', 'Enter')
+  await eventually(() => page.locator('.explore:focus').count()).toBe(1)
+  await press('Tab', 'Tab', 'Space')
+  await page.getByText('0/2 enabled').waitFor()
+  await press('Tab', 'Tab', 'Tab', 'ArrowRight')
+  await focused().toBe('Fetch URL')
+  await button(page, 'Fetch').waitFor()
+  await press('Escape')
+  await focused().toBe('Web Search')
+  expect(await page.getByRole('tab').count()).toBe(0)
+})
