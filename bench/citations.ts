@@ -4,7 +4,7 @@ import { createCiter } from '../src/evidence/citer.ts'
 import { findSupport } from '../src/evidence/find-support.ts'
 import { splitSentences } from '../src/evidence/sentences.ts'
 import { type CitationCase, importFromPacks, loadCitationCases } from './citations/pack.ts'
-import { cpuOf, percent, printTable } from './passages/pack.ts'
+import { cpuOf, percent, printTable } from './report.ts'
 
 type Finder = (given: CitationCase) => { source: number; text?: string } | undefined
 

@@ -6,7 +6,8 @@ import { join } from 'node:path'
 import { collectionFile } from '../src/documents/collection-file.ts'
 import { fileNameOf, poolOf, writeFiller, writePool } from './documents/corpus.ts'
 import type { Job } from './documents/measure.ts'
-import { type Case, openPack, percent, printTable } from './passages/pack.ts'
+import { type Case, openPack } from './passages/pack.ts'
+import { percent, printTable } from './report.ts'
 
 const PASSAGES = 100_000
 /** MiniSearch is asked every nth query of the large collection, to keep the run short. */

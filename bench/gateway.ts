@@ -1,11 +1,10 @@
 // CPU and latency per request, beside a bare byte pipe, Portkey and LiteLLM. `--no-peers` leaves the last two out.
 import { isIsolated, runIsolated } from '../test/kit/namespace.ts'
-import { chatJob, cpuPerRequest, drive, median } from './gateway/load.ts'
+import { chatJob, cpuPerRequest, drive } from './gateway/load.ts'
 import { type Contender, loadPeers } from './gateway/peers.ts'
-import { needShared, startDoornote, startPipe, startStandIn } from './gateway/servers.ts'
-import { printTable } from './report.ts'
+import { startDoornote, startPipe, startStandIn } from './gateway/servers.ts'
+import { median, printTable, rounded } from './report.ts'
 
-needShared()
 const peers = process.argv.includes('--no-peers') ? [] : loadPeers()
 if (!isIsolated()) process.exit(runIsolated(process.execPath, ...process.execArgv, ...process.argv.slice(1)))
 
@@ -61,7 +60,6 @@ for (const { name, start, headers, searches } of [pipe, doornote, ...peers]) {
 }
 
 const floors = measured[0]?.jobs ?? []
-const shown = (value: number) => Number(value.toPrecision(value < 100 ? 2 : 3))
 printTable(
   [
     'CPU ms a request (times the pipe)',
@@ -72,7 +70,7 @@ printTable(
     name,
     ...JOBS.map((_, index) => {
       const cpu = jobs[index]?.cpu
-      return cpu ? `${shown(cpu)} (${shown(cpu / ((floors[index] ?? floors[0])?.cpu ?? 0))}x)` : 'cannot'
+      return cpu ? `${rounded(cpu)} (${rounded(cpu / ((floors[index] ?? floors[0])?.cpu ?? 0))}x)` : 'cannot'
     }),
     memory,
   ]),
@@ -81,6 +79,6 @@ printTable(
   ['Added latency at p50, ms', ...JOBS.map(({ name }) => name)],
   measured.map(({ name, jobs }) => [
     name,
-    ...JOBS.map((_, index) => (jobs[index] ? shown(jobs[index].added) : 'cannot')),
+    ...JOBS.map((_, index) => (jobs[index] ? rounded(jobs[index].added) : 'cannot')),
   ]),
 )

@@ -2,7 +2,7 @@
 import { join } from 'node:path'
 import { maskPersonalData } from '../src/privacy/mask-personal-data.ts'
 import { importFromPacks, PACKS } from './citations/pack.ts'
-import { cpuOf, printTable } from './passages/pack.ts'
+import { cpuOf, printTable } from './report.ts'
 
 type Shares = Record<string, { n: number; share: number }>
 

@@ -1,7 +1,8 @@
 import { selectPassages } from '../src/evidence/select-passages.ts'
 import { miniSearch, topOfEachPage } from './passages/baselines.ts'
-import { type Case, cpuOf, openPack, printTable } from './passages/pack.ts'
+import { type Case, openPack } from './passages/pack.ts'
 import { printRecall } from './passages/recall.ts'
+import { cpuOf, printTable } from './report.ts'
 
 const pack = await openPack()
 

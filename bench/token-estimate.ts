@@ -7,7 +7,8 @@ import { countTokens as cl100k } from 'gpt-tokenizer/encoding/cl100k_base'
 import { countTokens as o200k } from 'gpt-tokenizer/encoding/o200k_base'
 import { estimateTokens } from '../src/evidence/estimate-tokens.ts'
 import { packageFile } from '../src/platform/package-files.ts'
-import { cpuOf, openPack, printTable } from './passages/pack.ts'
+import { openPack } from './passages/pack.ts'
+import { cpuOf, printTable } from './report.ts'
 
 const SAMPLE_CHARACTERS = 1500
 const SAMPLES = 60

@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
+import { sharedData } from '../shared.ts'
 
 export interface CitationCase {
   id: string
@@ -12,16 +12,9 @@ export interface CitationCase {
   supporting: number[]
 }
 
-export const PACKS = resolve(import.meta.dirname, '../../../shared/benchmarks/evidence')
+export const PACKS = sharedData('evidence')
 
-/** A script of the packs. Where they are absent, this says so and ends the process. */
-export function importFromPacks(file: string) {
-  if (!existsSync(PACKS)) {
-    console.log('Skipped: the evidence packs of ../shared are absent.')
-    process.exit(0)
-  }
-  return import(pathToFileURL(join(PACKS, file)).href)
-}
+export const importFromPacks = (file: string) => import(pathToFileURL(join(PACKS, file)).href)
 
 export async function loadCitationCases(): Promise<CitationCase[]> {
   const { loadCitations } = await importFromPacks('packs.mjs')

@@ -1,4 +1,5 @@
 import { Pool } from 'undici'
+import { median } from '../report.ts'
 import type { Server } from './processes.ts'
 import { KEY } from './servers.ts'
 
@@ -12,8 +13,6 @@ export interface Job {
 }
 
 export const HEADERS = { 'content-type': 'application/json', authorization: `Bearer ${KEY}` }
-
-export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN
 
 /** Enough for the compiler to have optimised what is hot. A slow job warms up for five windows instead. */
 const WARM_REQUESTS = 20_000

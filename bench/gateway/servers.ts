@@ -1,16 +1,11 @@
-import { existsSync, mkdtempSync, writeFileSync } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { mkdtempSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { packageFile } from '../../src/platform/package-files.ts'
+import { sharedData } from '../shared.ts'
 import { SCRATCH, startServer } from './processes.ts'
 
 export const KEY = 'sk-made-up-key-of-the-benchmark'
-export const SHARED = resolve(import.meta.dirname, '../../../shared/benchmarks')
-
-export function needShared(): void {
-  if (existsSync(SHARED) && process.platform === 'linux') return
-  console.log('Skipped: it needs Linux, and the stand-in of ../shared.')
-  process.exit(0)
-}
+const STAND_IN = sharedData('gateway/stand-in.mjs')
 
 /** A config as a file. JSON is YAML too. */
 export function configFile(config: object): string {
@@ -19,8 +14,7 @@ export function configFile(config: object): string {
   return file
 }
 
-export const startStandIn = () =>
-  startServer((port) => [process.execPath, join(SHARED, 'gateway/stand-in.mjs'), `${port}`])
+export const startStandIn = () => startServer((port) => [process.execPath, STAND_IN, `${port}`])
 
 /** The stand-in for what the shared one lacks: other formats, real pages, and large requests. */
 export const startUpstreams = () =>

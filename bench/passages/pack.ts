@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
+import { sharedData } from '../shared.ts'
 
 export interface Case {
   id: string
@@ -32,30 +32,9 @@ export interface Pack {
   scoreEvidence(cases: Case[], predictions: { id: string; passages: string[] }[], budget: number): Scores
 }
 
-/** The evidence pack with its own scorer. Where it is absent, this says so and ends the process. */
-export async function openPack(
-  folder = resolve(import.meta.dirname, '../../../shared/benchmarks/evidence'),
-): Promise<Pack> {
-  if (!existsSync(folder)) {
-    console.log('Skipped: the evidence pack of ../shared is absent.')
-    process.exit(0)
-  }
+/** The evidence pack with its own scorer. */
+export async function openPack(folder = sharedData('evidence')): Promise<Pack> {
   const load = (file: string) => import(pathToFileURL(join(folder, file)).href)
   const { loadEvidence } = await load('packs.mjs')
   return { ...(await load('score-evidence.mjs')), cases: loadEvidence(join(folder, 'dev/evidence')) }
-}
-
-export const percent = (share = Number.NaN) => (100 * share).toFixed(1)
-
-export function printTable(header: string[], rows: (string | number)[][]): void {
-  for (const row of [header, header.map(() => '---'), ...rows]) console.log(`| ${row.join(' | ')} |`)
-  console.log()
-}
-
-/** The CPU milliseconds that `run` takes. */
-export function cpuOf(run: () => void): number {
-  const before = process.cpuUsage()
-  run()
-  const { user, system } = process.cpuUsage(before)
-  return (user + system) / 1000
 }

@@ -1,4 +1,5 @@
-import { type Case, cpuOf, type Pack, percent, printTable } from './pack.ts'
+import { cpuOf, percent, printTable } from '../report.ts'
+import type { Case, Pack } from './pack.ts'
 
 export type Selector = (each: Case, maxCharacters: number) => string[]
 

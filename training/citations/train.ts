@@ -4,7 +4,7 @@
 import { execFileSync } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
 import { type CitationCase, loadCitationCases } from '../../bench/citations/pack.ts'
-import { percent, printTable } from '../../bench/passages/pack.ts'
+import { percent, printTable } from '../../bench/report.ts'
 import { readClaim } from '../../src/evidence/support/claim-terms.ts'
 import { type Candidate, candidatesOf } from '../../src/evidence/support/support-features.ts'
 import { indexSources } from '../../src/evidence/support/support-index.ts'
