@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { resolve } from 'node:path'
-import { onTestFinished } from 'vitest'
+import { atEnd } from './at-end.ts'
 import { scratch } from './scratch.ts'
 
 export const CLI = resolve(import.meta.dirname, '../../dist/cli/main.js')
@@ -12,7 +12,7 @@ export const startCli = (args, options) => startNode([CLI, ...args], options)
 export function startNode(args, { env = {}, cwd } = {}) {
   const variables = { PATH: process.env.PATH, DOORNOTE_DATA_DIR: scratch(), DOORNOTE_KEYLESS: 'off', ...env }
   const child = spawn(process.execPath, args, { env: variables, cwd })
-  onTestFinished(() => child.kill('SIGKILL'))
+  atEnd(() => child.kill('SIGKILL'))
   const output = { stdout: '', stderr: '' }
   for (const name of ['stdout', 'stderr']) {
     child[name].setEncoding('utf8').on('data', (text) => {

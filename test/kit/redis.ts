@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { onTestFinished } from 'vitest'
+import { atEnd } from './at-end.ts'
 import { freePort } from './free-port.ts'
 import { scratch } from './scratch.ts'
 
@@ -31,7 +31,7 @@ export async function startRedis({ password = '' } = {}) {
     })
   }
 
-  onTestFinished(stop)
+  atEnd(stop)
   await restart()
   return {
     url: `redis://${password && `:${encodeURIComponent(password)}@`}127.0.0.1:${port}`,

@@ -6,6 +6,7 @@ import { atEnd } from './at-end.ts'
 /**
  * Starts a loopback server for the length of one test. `handle(request, response)` gets
  * `{ method, path, query, headers, bytes, text, json }`, and each request is also kept in `requests`.
+ * A function that is set as `tamper` gets both first, and may take over the response's methods.
  */
 export async function serve(handle) {
   const state = { url: '', port: 0, requests: [], connections: 0, abandoned: 0 }
@@ -28,6 +29,7 @@ export async function serve(handle) {
         json: text && incoming.headers['content-type']?.includes('json') ? JSON.parse(text) : undefined,
       }
       state.requests.push(request)
+      state.tamper?.(request, response)
       await handle(request, response)
     } catch (error) {
       if (response.headersSent) response.destroy()
