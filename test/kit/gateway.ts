@@ -51,12 +51,11 @@ export async function runGateway(config, { env = {}, now, apiKey, dataDir = scra
 }
 
 /**
- * A gateway whose model `name` follows the script `model` (see scripts.ts) on the stand-in that `upstream` starts, with a
+ * A gateway whose model `m` follows the script `model` (see scripts.ts) on the stand-in that `upstream` starts, with a
  * stand-in engine that gives `results`. It reads no result page unless given a `site`, so no test leaves loopback.
  */
 export async function startGateway(options = {}) {
-  const { name = 'm', model: script = researches(), upstream = chatModel, ...others } = options
-  const { results, site, settings, config = {}, ...rest } = others
+  const { model: script = researches(), upstream = chatModel, results, site, settings, config = {}, ...rest } = options
   const [model, engine] = await Promise.all([upstream(script), searchEngine(results)])
   const gateway = await runGateway(
     {
@@ -64,7 +63,7 @@ export async function startGateway(options = {}) {
       keys: { tests: { key: KEY, admin: true } },
       cache: { search_ttl: 0, page_ttl: 0 },
       ...config,
-      models: { [name]: { ...model.settings, retries: 0, ...settings }, ...config.models },
+      models: { m: { ...model.settings, retries: 0, ...settings }, ...config.models },
       search: { read_pages: site ? 3 : 0, ...config.search },
       fetch: { allow_hosts: site ? [site.host] : [], ...config.fetch },
     },
