@@ -1,11 +1,12 @@
 #!/usr/bin/env node
-import { Command, InvalidArgumentError, Option } from 'commander'
+import { Argument, Command, InvalidArgumentError, Option } from 'commander'
 import { DoornoteError } from '../conversation/error.ts'
 import { packageVersion } from '../platform/package-files.ts'
 import { harmless } from './output.ts'
 
 const FAILED = 1
 const BAD_USAGE = 2
+const USUAL_PORT = 4000
 
 function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER) {
   const range = max === Number.MAX_SAFE_INTEGER ? `, ${min} or more` : ` from ${min} to ${max}`
@@ -27,6 +28,7 @@ const examples = (...lines: string[]) => `\nExamples:\n${lines.map((line) => `  
 const program = new Command('doornote')
   .description('Web search, page reading and private-document search for any language model')
   .version(packageVersion())
+  .enablePositionalOptions()
   .showHelpAfterError('Add --help for the options and examples.')
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : BAD_USAGE))
   .addHelpText(
@@ -56,7 +58,7 @@ command(
   'serve --model ollama/qwen3',
   'serve --config doornote.yaml --port 8080',
 )
-  .option('-p, --port <port>', 'the port to listen on', wholeNumber(0, 65_535), 4000)
+  .option('-p, --port <port>', 'the port to listen on', wholeNumber(0, 65_535), USUAL_PORT)
   .option('--host <host>', 'the address to listen on; any but loopback needs a key', '127.0.0.1')
   .option('-m, --model <provider/name>', "a model to list beside the config's, such as ollama/qwen3")
   .action(async (options) => (await import('./serve-command.ts')).serveCommand(options))
@@ -115,6 +117,19 @@ command(
 command('mcp', 'serve the tools over MCP, on stdio', 'mcp', 'mcp --collection handbook')
   .option('--collection <name>', 'offer only this private collection; may be repeated', list)
   .action(async (options) => (await import('./mcp-command.ts')).mcpCommand(options))
+
+command(
+  'run',
+  'start Claude Code or Codex on any model, with web search',
+  'run claude --model ollama/qwen3',
+  'run codex --config doornote.yaml exec "What is new in Node 24?"',
+)
+  .addArgument(new Argument('<agent>', 'the installed program to start').choices(['claude', 'codex']))
+  .argument('[args...]', 'for the agent, but for --config and --model')
+  .option('-m, --model <name>', "the config's name for a model, or PROVIDER/NAME")
+  .option('--port <port>', 'where a gateway may be running; before <agent>', wholeNumber(1, 65_535), USUAL_PORT)
+  .passThroughOptions()
+  .action(async (agent, words, options) => (await import('./run-command.ts')).runCommand(agent, words, options))
 
 command(
   'doctor',
