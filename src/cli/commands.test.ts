@@ -152,18 +152,31 @@ test('help has examples', async () => {
   })
 })
 
-test('the built HTTP client tunnels through a proxy', async () => {
-  const tunnels = []
-  const proxy = createServer().on('connect', ({ url }, socket) => {
-    tunnels.push(url)
-    socket.end('HTTP/1.1 403 Forbidden\r\n\r\n')
-  })
-  await once(proxy.listen(0, '127.0.0.1'), 'listening')
-  onTestFinished(() => proxy.close())
-  const env = { SEARXNG_URL: 'https://engine.test', HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}` }
-  await runCli(['search', 'x'], { env })
-  expect(tunnels).toEqual(['engine.test:443'])
-})
+test.each(['http://127.0.0.1', '127.0.0.1', 'localhost', ' me:pw@127.0.0.1'])(
+  'HTTPS_PROXY=%s:PORT is asked for a tunnel',
+  async (host) => {
+    const tunnels = []
+    const proxy = createServer().on('connect', ({ url }, socket) => {
+      tunnels.push(url)
+      socket.end('HTTP/1.1 403 Forbidden\r\n\r\n')
+    })
+    await once(proxy.listen(0, '127.0.0.1'), 'listening')
+    onTestFinished(() => proxy.close())
+    const env = { SEARXNG_URL: 'https://engine.test', HTTPS_PROXY: `${host}:${proxy.address().port}` }
+    await runCli(['search', 'x'], { env })
+    expect(tunnels).toEqual(['engine.test:443'])
+  },
+)
+
+test.each(['me:secret@127.0.0.1:port', 'ftp://127.0.0.1:1'])(
+  'HTTPS_PROXY=%s is named, and not shown',
+  async (value) => {
+    const env = { HTTPS_PROXY: value }
+    const cause = "HTTPS_PROXY is not a proxy's address. Write it as http://HOST:PORT.\n"
+    for (const args of [['search', 'x'], ['serve', '--port', '0'], ['doctor']])
+      expect(await runCli(args, { env })).toMatchObject({ code: 1, stderr: cause })
+  },
+)
 
 describe('doctor', () => {
   test('a sound set-up passes, and nothing is written', async () => {

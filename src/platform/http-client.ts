@@ -1,5 +1,6 @@
 import { isIP } from 'node:net'
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici'
+import { DoornoteError } from '../conversation/error.ts'
 import { userAgent } from './package-files.ts'
 
 export interface HttpRequest {
@@ -41,8 +42,8 @@ export function createHttpClient(
 ): HttpClient {
   const options = { connectTimeout: CONNECT_TIMEOUT_MS, autoSelectFamily: true, ...tuning }
   const direct = new Agent(options)
-  const httpProxy = env.http_proxy || env.HTTP_PROXY || ''
-  const httpsProxy = env.https_proxy || env.HTTPS_PROXY || ''
+  const httpProxy = proxyIn(env, 'http_proxy')
+  const httpsProxy = proxyIn(env, 'https_proxy')
   const noProxy = env.no_proxy || env.NO_PROXY || ''
   const proxied =
     httpProxy || httpsProxy
@@ -74,6 +75,16 @@ export function createHttpClient(
       await Promise.all([direct.destroy(), proxied?.destroy()])
     },
   }
+}
+
+/** As curl reads it: with no scheme it is an HTTP proxy. Its value may hold a password, so no message shows it. */
+function proxyIn(env: Environment, lowerCase: string): string {
+  const name = env[lowerCase] ? lowerCase : lowerCase.toUpperCase()
+  const text = env[name]?.trim()
+  if (!text) return ''
+  const url = text.includes('://') ? text : `http://${text}`
+  if (/^(https?|socks5?):/i.test(url) && URL.canParse(url)) return url
+  throw new DoornoteError('invalid_config', `${name} is not a proxy's address. Write it as http://HOST:PORT.`)
 }
 
 export function isLoopback(host: string): boolean {
