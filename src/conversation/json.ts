@@ -13,3 +13,9 @@ export function parseObject(text: string): JsonObject | undefined {
     return undefined
   }
 }
+
+// For reading what someone else wrote: a value of another kind counts as absent, and so does an empty string.
+export const objectIn = (value: unknown): JsonObject => (isObject(value) ? value : {})
+export const objectsIn = (list: unknown): JsonObject[] => (Array.isArray(list) ? list.filter(isObject) : [])
+export const stringIn = (value: unknown) => (typeof value === 'string' && value ? value : undefined)
+export const countIn = (value: unknown) => (typeof value === 'number' && value > 0 ? value : 0)

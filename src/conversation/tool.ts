@@ -20,6 +20,8 @@ export type Tool = FunctionTool | ForeignPart
 /** `{ server }` forces one of the declared server tools, under whatever name the model knows it. */
 export type ToolChoice = 'auto' | 'none' | 'required' | { name: string } | { server: ServerToolName }
 
+export const isForced = (choice: ToolChoice | undefined) => choice === 'required' || typeof choice === 'object'
+
 /** Entries are `host` (subdomains included) or `host/path`. With `allowed`, nothing else passes. */
 export interface DomainRule {
   allowed?: readonly string[]

@@ -1,11 +1,9 @@
 import { DoornoteError, messageOf } from '../conversation/error.ts'
-import { isObject, type JsonObject } from '../conversation/json.ts'
+import { isObject, type JsonObject, stringIn } from '../conversation/json.ts'
 
 const MAX_WORDS_LENGTH = 2000
 const OVERFLOW =
   /context.length.exceeded|exceeds? the (available )?context|exceed_context_size|maximum (context|model) length|context (window|length|size) (of|is|has been|exceeded)|prompt is too long|input is too long|too many (input )?tokens|input token count.*exceeds|reduce the length of the messages/i
-
-const text = (value: unknown) => (typeof value === 'string' && value ? value : undefined)
 
 /** The error object in a reply's body, however the upstream wraps it. */
 export function errorIn(body: unknown): JsonObject {
@@ -23,18 +21,18 @@ export function refusal(
 ): DoornoteError {
   const detail = error.detail ?? error.message
   const words =
-    text(error.message) ??
-    text(error.Message) ??
-    text(error.error) ??
-    text(detail) ??
+    stringIn(error.message) ??
+    stringIn(error.Message) ??
+    stringIn(error.error) ??
+    stringIn(detail) ??
     (detail ? JSON.stringify(detail) : fallback)
-  const wireCode = text(error.code)
+  const wireCode = stringIn(error.code)
   const overflow = status !== 429 && OVERFLOW.test(`${wireCode} ${words}`)
   return new DoornoteError(overflow ? 'context_overflow' : 'upstream_refused', words.slice(0, MAX_WORDS_LENGTH), {
     status,
     wireCode,
-    wireType: text(error.type),
-    param: text(error.param),
+    wireType: stringIn(error.type),
+    param: stringIn(error.param),
     retryAfterSeconds,
     cause: error,
   })
@@ -55,7 +53,7 @@ export function broken(what: string, cause?: unknown): DoornoteError {
 export function connectionFault(error: unknown, signal: AbortSignal, origin?: string): unknown {
   if (signal.aborted) return signal.reason
   if (error instanceof DoornoteError) return error
-  const code = isObject(error) ? text(error.code) : undefined
+  const code = isObject(error) ? stringIn(error.code) : undefined
   if (code === 'UND_ERR_HEADERS_TIMEOUT' || code === 'UND_ERR_BODY_TIMEOUT') {
     return new DoornoteError('timeout', "The upstream went silent for longer than the model's timeout.", {
       cause: error,
@@ -75,4 +73,9 @@ export function cannotExpress(
   return new DoornoteError('invalid_request', `${what} cannot be sent to ${upstream.provider}/${upstream.model}.`, {
     param,
   })
+}
+
+/** A rule that the provider's own search would not keep. */
+export function cannotKeep(rule: string, upstream: { provider: string; model: string }): DoornoteError {
+  return cannotExpress(`${rule} for the provider's search (set web_search: gateway to keep it)`, upstream)
 }

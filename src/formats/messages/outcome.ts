@@ -1,8 +1,8 @@
 import type { DoornoteError } from '../../conversation/error.ts'
 import { type StopReason, type Usage, usageOf } from '../../conversation/event.ts'
-import type { JsonObject } from '../../conversation/json.ts'
+import { countIn, type JsonObject, objectIn } from '../../conversation/json.ts'
 import { errorIn, refusalInStream } from '../upstream-faults.ts'
-import { type Block, objectIn } from './wire.ts'
+import type { Block } from './wire.ts'
 
 export const STOP_REASONS: Record<StopReason, string> = {
   end: 'end_turn',
@@ -21,20 +21,18 @@ export function readStopReason(wire: unknown): StopReason {
   return (Object.keys(STOP_REASONS) as StopReason[]).find((reason) => STOP_REASONS[reason] === wire) ?? 'end'
 }
 
-const count = (value: unknown) => (typeof value === 'number' ? value : 0)
-
 export function readUsage(wire: JsonObject): Usage {
-  const cacheReadTokens = count(wire.cache_read_input_tokens)
-  const cacheWriteTokens = count(wire.cache_creation_input_tokens)
+  const cacheReadTokens = countIn(wire.cache_read_input_tokens)
+  const cacheWriteTokens = countIn(wire.cache_creation_input_tokens)
   const uses = objectIn(wire.server_tool_use)
   return usageOf({
-    inputTokens: count(wire.input_tokens) + cacheReadTokens + cacheWriteTokens,
-    outputTokens: count(wire.output_tokens),
+    inputTokens: countIn(wire.input_tokens) + cacheReadTokens + cacheWriteTokens,
+    outputTokens: countIn(wire.output_tokens),
     cacheReadTokens,
     cacheWriteTokens,
-    reasoningTokens: count(objectIn(wire.output_tokens_details).thinking_tokens),
-    searches: count(uses.web_search_requests),
-    fetches: count(uses.web_fetch_requests),
+    reasoningTokens: countIn(objectIn(wire.output_tokens_details).thinking_tokens),
+    searches: countIn(uses.web_search_requests),
+    fetches: countIn(uses.web_fetch_requests),
   })
 }
 

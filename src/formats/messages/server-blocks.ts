@@ -1,9 +1,9 @@
 import type { ErrorCode } from '../../conversation/error.ts'
-import { isObject, type JsonObject } from '../../conversation/json.ts'
+import { isObject, type JsonObject, objectIn, stringIn } from '../../conversation/json.ts'
 import type { ForeignPart, Opaque, ServerCallPart, ServerResultPart } from '../../conversation/message.ts'
 import type { Citation, Source } from '../../conversation/source.ts'
 import type { ServerToolName } from '../../conversation/tool.ts'
-import { type Block, blocksIn, FORMAT, objectIn, stringIn } from './wire.ts'
+import { type Block, blocksIn, FORMAT } from './wire.ts'
 
 export const SERVER_ID_PREFIX = 'srvtoolu_'
 

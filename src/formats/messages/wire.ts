@@ -117,7 +117,5 @@ export const ServerResultBlock = z.object({
 
 export const frame = (event: Block) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`
 
-export const stringIn = (value: unknown) => (typeof value === 'string' ? value : undefined)
-export const objectIn = (value: unknown): JsonObject => (isObject(value) ? value : {})
 export const blocksIn = (value: unknown): Block[] =>
   Array.isArray(value) ? value.filter((item) => isObject(item) && typeof item.type === 'string') : []

@@ -1,7 +1,7 @@
-import { isObject, type JsonObject } from '../../conversation/json.ts'
+import { isObject, type JsonObject, objectsIn, stringIn } from '../../conversation/json.ts'
 import type { Opaque, ServerCallPart, ServerResultPart } from '../../conversation/message.ts'
 import type { Source } from '../../conversation/source.ts'
-import { type Item, objectsIn, SEARCH_RESULTS, SEARCH_SOURCES, stringIn } from './wire.ts'
+import { type Item, SEARCH_RESULTS, SEARCH_SOURCES } from './wire.ts'
 
 /** Clients refuse any action but OpenAI's three, so a document search is a `search`, and a filter a `find_in_page`. */
 function actionOf({ tool, input: { query, url = '', code } }: ServerCallPart, sources: readonly Source[]): JsonObject {

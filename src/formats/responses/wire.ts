@@ -20,9 +20,6 @@ export function typeOf(item: Item): string {
 /** Any version of the hosted search, one with a date that we do not know included. */
 export const isSearchType = (type: unknown) => typeof type === 'string' && /^web_search(_|$)/.test(type)
 
-export const objectsIn = (list: unknown): JsonObject[] => (Array.isArray(list) ? list.filter(isObject) : [])
-export const stringIn = (value: unknown) => (typeof value === 'string' && value ? value : undefined)
-
 /** Takes the object as it is: copying each of a long history's items would cost more than parsing it did. */
 const json = z.custom<JsonObject>(isObject, 'must be an object')
 const Content = z.union([z.string(), z.array(json)], 'must be a string or a list of parts')

@@ -1,18 +1,17 @@
 import { createHash } from 'node:crypto'
 import type { DoornoteError } from '../../../conversation/error.ts'
-import { isObject, type JsonObject } from '../../../conversation/json.ts'
+import { isObject, type JsonObject, objectsIn } from '../../../conversation/json.ts'
 import type { Quirk } from '../../called-format.ts'
 
 /** Returns the same object where it has nothing to change. */
 export type Change = (body: JsonObject) => JsonObject
 
-const listOf = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : [])
 const isSystem = ({ role }: JsonObject) => role === 'system' || role === 'developer'
 const pick = (from: JsonObject, keys: readonly string[]) =>
   Object.fromEntries(Object.entries(from).filter(([key]) => keys.includes(key)))
 const eachMessage =
   (change: (message: JsonObject) => JsonObject): Change =>
-  (body) => ({ ...body, messages: listOf(body.messages).map(change) })
+  (body) => ({ ...body, messages: objectsIn(body.messages).map(change) })
 
 function joinContents(contents: unknown[]): unknown {
   if (contents.every((content) => typeof content === 'string')) return contents.join('\n\n')
@@ -24,7 +23,7 @@ function joinContents(contents: unknown[]): unknown {
  * where it stands: folding it in too would change the start of the prompt, and lose the server's prefix cache.
  */
 export const oneSystemMessage: Change = (body) => {
-  const messages = listOf(body.messages)
+  const messages = objectsIn(body.messages)
   if (!messages.some((message, index) => isSystem(message) && (index > 0 || message.role === 'developer'))) return body
   const firstAnswer = messages.findIndex(({ role }) => role === 'assistant')
   const leading = new Set(messages.slice(0, firstAnswer < 0 ? undefined : firstAnswer).filter(isSystem))
@@ -58,7 +57,7 @@ const without =
 const forceByRequired: Change = (body) => {
   const name = isObject(body.tool_choice) && isObject(body.tool_choice.function) && body.tool_choice.function.name
   if (!name) return body
-  const tools = listOf(body.tools).filter((tool) => isObject(tool.function) && tool.function.name === name)
+  const tools = objectsIn(body.tools).filter((tool) => isObject(tool.function) && tool.function.name === name)
   return { ...body, tools, tool_choice: 'required' }
 }
 
@@ -67,7 +66,7 @@ const MESSAGE_KEYS = ['role', 'content', 'name', 'tool_calls', 'tool_call_id', '
 const strictMessages: Change = ({ tool_choice, ...body }) =>
   eachMessage((message) => {
     const { tool_calls: calls, ...known } = pick(message, MESSAGE_KEYS)
-    const kept = listOf(calls).map((call) => pick(call, ['id', 'type', 'function']))
+    const kept = objectsIn(calls).map((call) => pick(call, ['id', 'type', 'function']))
     return kept.length > 0 ? { ...known, tool_calls: kept } : known
   })({ ...body, tool_choice: tool_choice ?? undefined })
 
@@ -84,11 +83,11 @@ function mistralId(id: unknown): unknown {
 }
 
 const mistral: Change = (body) => {
-  const messages = listOf(body.messages).flatMap((message, index, all) => {
+  const messages = objectsIn(body.messages).flatMap((message, index, all) => {
     const bridge =
       message.role === 'user' && all[index - 1]?.role === 'tool' ? [{ role: 'assistant', content: 'OK.' }] : []
     const calls = message.tool_calls
-      ? listOf(message.tool_calls).map((call) => ({ ...call, id: mistralId(call.id) }))
+      ? objectsIn(message.tool_calls).map((call) => ({ ...call, id: mistralId(call.id) }))
       : undefined
     const role = message.role === 'developer' ? 'system' : message.role
     return [...bridge, { ...message, role, tool_calls: calls, tool_call_id: mistralId(message.tool_call_id) }]
@@ -113,12 +112,12 @@ const CHANGES: Record<Quirk, Change> = {
   mistral,
   max_completion_tokens: completionTokens,
   needs_reasoning_content: eachMessage((message) =>
-    listOf(message.tool_calls).length > 0
+    objectsIn(message.tool_calls).length > 0
       ? { ...message, reasoning_content: message.reasoning_content ?? '' }
       : message,
   ),
   needs_thought_signature: eachMessage((message) => {
-    const [first, ...rest] = listOf(message.tool_calls)
+    const [first, ...rest] = objectsIn(message.tool_calls)
     return !first || first.extra_content
       ? message
       : { ...message, tool_calls: [{ ...first, extra_content: UNSIGNED }, ...rest] }

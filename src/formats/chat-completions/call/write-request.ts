@@ -4,7 +4,7 @@ import type { ModelRequest, ResponseFormat } from '../../../conversation/request
 import type { ServerTools, Tool, ToolChoice } from '../../../conversation/tool.ts'
 import type { Upstream } from '../../called-format.ts'
 import { mediaToUrl } from '../../media-url.ts'
-import { cannotExpress } from '../../upstream-faults.ts'
+import { cannotExpress, cannotKeep } from '../../upstream-faults.ts'
 import { FORMAT } from '../wire.ts'
 
 export function writeRequest(request: ModelRequest, upstream: Upstream): JsonObject {
@@ -126,7 +126,7 @@ function writeResponseFormat(format: ResponseFormat | undefined) {
 function writeSearchOptions({ search }: ServerTools, upstream: Upstream): JsonObject {
   if (!search) throw cannotExpress('A hosted fetch tool', upstream)
   if (search.domains?.allowed || search.domains?.blocked?.length) {
-    throw cannotExpress("A domain rule for the provider's search (set web_search: gateway to keep it)", upstream)
+    throw cannotKeep('A domain rule', upstream)
   }
   const location = search.location && { type: 'approximate', approximate: search.location }
   return { search_context_size: search.contextSize, user_location: location }

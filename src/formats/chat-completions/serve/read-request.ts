@@ -1,7 +1,8 @@
 import type { Message } from '../../../conversation/message.ts'
-import type { ReasoningSettings, ResponseFormat, TurnRequest } from '../../../conversation/request.ts'
+import type { ResponseFormat, TurnRequest } from '../../../conversation/request.ts'
 import type { ServerTools, Tool, ToolChoice } from '../../../conversation/tool.ts'
 import { LITELLM_SEARCH } from '../../hosted-options.ts'
+import { readEffort } from '../../openai-effort.ts'
 import { extrasOf, invalidField, parseRequest } from '../../parse-request.ts'
 import { type ChatRequest, FORMAT, FunctionDeclaration } from '../wire.ts'
 
@@ -58,10 +59,6 @@ export function readRequest(wire: ChatRequest, messages: Message[], serverTools:
     store: wire.store ?? true,
     ...extrasOf(FORMAT, rest),
   }
-}
-
-function readEffort(effort: string | null | undefined): ReasoningSettings | undefined {
-  return effort ? { mode: effort === 'none' ? 'off' : 'on', effort } : undefined
 }
 
 function readTool(tool: NonNullable<ChatRequest['tools']>[number], index: number): Tool {

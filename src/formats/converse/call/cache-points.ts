@@ -1,14 +1,15 @@
 import { isObject } from '../../../conversation/json.ts'
 import type { Extras } from '../../../conversation/message.ts'
+import { cacheControlIn } from '../../cache-control.ts'
 import type { Block } from '../wire.ts'
 import type { Dialect } from './dialect.ts'
 
 export const MAX_CACHE_POINTS = 4
 
-/** The block that stands for Anthropic's `cache_control`, which LiteLLM's clients send in OpenAI's formats too. */
+/** The block that stands for Anthropic's `cache_control`. */
 export function cachePointFor(extras: Extras | undefined, { caches }: Dialect): Block[] {
   if (!extras || caches === 'nowhere') return []
-  const control = (extras.messages ?? extras['chat-completions'] ?? extras.responses)?.cache_control
+  const control = cacheControlIn(extras)
   if (!isObject(control)) return []
   const ttl = caches === 'everywhere' && control.ttl === '1h' ? control.ttl : undefined
   return [{ cachePoint: { type: 'default', ttl } }]

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject } from '../../../conversation/json.ts'
 import type { ModelRequest } from '../../../conversation/request.ts'
+import { isForced } from '../../../conversation/tool.ts'
 import type { Upstream } from '../../called-format.ts'
 import { budgetWithin, configuredThinking, wantedBudget, writeThinking } from '../../claude-thinking.ts'
 import type { WireMessage } from '../wire.ts'
@@ -44,7 +45,7 @@ function forClaude(request: ModelRequest, messages: WireMessage[], dialect: Dial
   const reasoning = request.reasoning ?? configuredThinking(configured.thinking) ?? {}
   const roomy = limit ?? Math.min(wantedBudget(reasoning) + ANSWER_TOKENS, dialect.maxTokens)
   // A budget bars forcing. The loop sees to it that a forced search of ours runs; a client's tool has no way round.
-  const mustForce = offersClientTools && (toolChoice === 'required' || typeof toolChoice === 'object')
+  const mustForce = offersClientTools && isForced(toolChoice)
   const given = extras?.messages?.thinking
   const thinking = writeThinking(reasoning, isObject(given) ? given : {}, dialect, (wanted) =>
     mustForce || lacksOpeningThought(messages) ? undefined : budgetWithin(wanted, roomy),

@@ -2,6 +2,7 @@ import { type EventSink, type RoundEnd, type StopReason, type TurnEvent, usageOf
 import type { ModelRequest } from '../../../conversation/request.ts'
 import type { Upstream } from '../../called-format.ts'
 import { broken } from '../../upstream-faults.ts'
+import { wireName } from '../../wire-names.ts'
 import {
   type Block,
   type ConverseReply,
@@ -13,7 +14,6 @@ import {
 } from '../wire.ts'
 import type { Dialect } from './dialect.ts'
 import { GroundedAnswer } from './grounded-answer.ts'
-import { wireName } from './names.ts'
 import { openTextBlock, type TextBlock } from './text-block.ts'
 import { ANSWER_TOOL, answerTool } from './write-tools.ts'
 

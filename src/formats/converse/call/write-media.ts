@@ -1,8 +1,8 @@
 import type { FilePart, ImagePart } from '../../../conversation/message.ts'
 import type { Upstream } from '../../called-format.ts'
 import { cannotExpress } from '../../upstream-faults.ts'
+import type { UniqueNames } from '../../wire-names.ts'
 import type { Block } from '../wire.ts'
-import type { UniqueNames } from './names.ts'
 
 const IMAGE_FORMATS = new Map([
   ['image/png', 'png'],

@@ -2,10 +2,10 @@ import { parseObject } from '../../../conversation/json.ts'
 import type { Message, Part, ReasoningPart, ToolCallPart, ToolResultPart } from '../../../conversation/message.ts'
 import type { Upstream } from '../../called-format.ts'
 import { cannotExpress } from '../../upstream-faults.ts'
+import { UniqueNames, wireName } from '../../wire-names.ts'
 import type { Block, WireMessage } from '../wire.ts'
 import { cachePointFor } from './cache-points.ts'
 import type { Dialect } from './dialect.ts'
-import { UniqueNames, wireName } from './names.ts'
 import { writeMedia } from './write-media.ts'
 
 /** Where Converse insists on words and the client sent none. */

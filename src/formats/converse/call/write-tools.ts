@@ -3,10 +3,10 @@ import type { ModelRequest } from '../../../conversation/request.ts'
 import type { FunctionTool, Tool, ToolChoice } from '../../../conversation/tool.ts'
 import type { Upstream } from '../../called-format.ts'
 import { cannotExpress } from '../../upstream-faults.ts'
+import { wireName } from '../../wire-names.ts'
 import { GROUNDING } from '../wire.ts'
 import { cachePointFor } from './cache-points.ts'
 import type { Dialect } from './dialect.ts'
-import { wireName } from './names.ts'
 
 /** For a model that takes no response schema: the input of this tool is the answer. */
 export const ANSWER_TOOL = 'give_final_answer'

@@ -1,11 +1,11 @@
 import type { Usage } from '../../../conversation/event.ts'
-import type { JsonObject } from '../../../conversation/json.ts'
+import { type JsonObject, objectIn } from '../../../conversation/json.ts'
 import type { HttpReply } from '../../../platform/http-client.ts'
 import type { Passing } from '../../called-format.ts'
 import { isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
 import { broken } from '../../upstream-faults.ts'
 import { readError, readUsage, updateUsage } from '../outcome.ts'
-import { frame, objectIn } from '../wire.ts'
+import { frame } from '../wire.ts'
 
 export async function passReply(reply: HttpReply, { body, modelName, channel, signal }: Passing): Promise<Usage> {
   if (!isEventStream(reply)) {

@@ -1,5 +1,5 @@
 import type { EventSink, RoundEnd } from '../../../conversation/event.ts'
-import { type JsonObject, parseObject } from '../../../conversation/json.ts'
+import { type JsonObject, objectIn, parseObject, stringIn } from '../../../conversation/json.ts'
 import type { ServerCallPart } from '../../../conversation/message.ts'
 import type { ModelRequest } from '../../../conversation/request.ts'
 import { broken } from '../../upstream-faults.ts'
@@ -12,7 +12,7 @@ import {
   readServerResult,
   serverToolOf,
 } from '../server-blocks.ts'
-import { type Block, blocksIn, FORMAT, objectIn, stringIn } from '../wire.ts'
+import { type Block, blocksIn, FORMAT } from '../wire.ts'
 
 /** Turns a reply, streamed or whole, into a turn's events. */
 export class ReplyReader {

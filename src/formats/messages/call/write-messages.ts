@@ -1,7 +1,9 @@
 import { type JsonObject, parseObject } from '../../../conversation/json.ts'
 import type { Extras, Media, Message, Part, TextPart } from '../../../conversation/message.ts'
+import { cacheControlIn } from '../../cache-control.ts'
 import type { Upstream } from '../../called-format.ts'
 import { cannotExpress } from '../../upstream-faults.ts'
+import { UniqueNames, wireName } from '../../wire-names.ts'
 import { blockIn } from '../server-blocks.ts'
 import { type Block, FORMAT } from '../wire.ts'
 
@@ -20,10 +22,10 @@ export interface HistoryDialect {
 /** The API wants a user to speak first. */
 const OPENING: Turn = { role: 'user', content: [{ type: 'text', text: '(The conversation begins.)' }] }
 
-/** A part's own fields in this format. LiteLLM's clients send `cache_control` in OpenAI's formats too. */
+/** A part's own fields in this format. */
 export function fieldsOf(extras: Extras | undefined): JsonObject | undefined {
   if (!extras || extras[FORMAT]) return extras?.[FORMAT]
-  const control = (extras['chat-completions'] ?? extras.responses)?.cache_control
+  const control = cacheControlIn(extras)
   return control ? { cache_control: control } : undefined
 }
 
@@ -64,7 +66,7 @@ class BlockWriter {
   readonly #signatures: boolean
   /** Each call's id as it was last written. */
   readonly #ids = new Map<string, string>()
-  readonly #taken = new Set<string>()
+  readonly #taken = new UniqueNames()
 
   constructor(upstream: Upstream, signatures: boolean) {
     this.#upstream = upstream
@@ -129,9 +131,7 @@ class BlockWriter {
 
   /** Other models write ids such as `functions.f:0`, and use one again in each round. Anthropic refuses both. */
   #newId(id: string): string {
-    const plain = id.replace(/[^\w-]/g, '_') || 'call'
-    const unique = this.#taken.has(plain) ? `${plain}_${this.#taken.size}` : plain
-    this.#taken.add(unique)
+    const unique = wireName(this.#taken.take(id))
     this.#ids.set(id, unique)
     return unique
   }

@@ -1,12 +1,13 @@
-import type { JsonObject } from '../../../conversation/json.ts'
+import { type JsonObject, objectIn } from '../../../conversation/json.ts'
 import type { ModelRequest, ReasoningSettings } from '../../../conversation/request.ts'
+import { isForced } from '../../../conversation/tool.ts'
 import type { Upstream } from '../../called-format.ts'
 import { budgetWithin, configuredThinking, writeThinking } from '../../claude-thinking.ts'
 import { cannotExpress } from '../../upstream-faults.ts'
-import { FORMAT, objectIn } from '../wire.ts'
+import { FORMAT } from '../wire.ts'
 import type { Dialect } from './dialect.ts'
 import { type Turn, writeMessages } from './write-messages.ts'
-import { closedSchema, isForced, writeToolChoice, writeTools } from './write-tools.ts'
+import { closedSchema, writeToolChoice, writeTools } from './write-tools.ts'
 
 /** For a client that sets no limit, which this format needs. A model that takes less says so, and gets less. */
 export const DEFAULT_MAX_TOKENS = 32_000
@@ -23,7 +24,7 @@ export function writeRequest(request: ModelRequest, upstream: Upstream, dialect:
   const maxTokens = Math.min(request.maxOutputTokens ?? DEFAULT_MAX_TOKENS, dialect.maxTokens)
 
   // The loop sees to it that a forced search of ours runs. Any other forcing comes before a thinking budget.
-  const mustForce = isForced(request) && Boolean(offersClientTools || request.hosted)
+  const mustForce = isForced(request.toolChoice) && Boolean(offersClientTools || request.hosted)
   if (mustForce && !dialect.forces && offersClientTools && !forcesSearch(request))
     throw cannotExpress('A forced tool choice', upstream, 'tool_choice')
   const reasoning = request.reasoning ?? configuredThinking(upstream.defaults?.thinking)

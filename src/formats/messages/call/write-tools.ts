@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from '../../../conversation/json.ts'
 import type { ModelRequest } from '../../../conversation/request.ts'
 import type { FetchDeclaration, SearchDeclaration, ServerTools, Tool } from '../../../conversation/tool.ts'
 import type { Upstream } from '../../called-format.ts'
-import { cannotExpress } from '../../upstream-faults.ts'
+import { cannotExpress, cannotKeep } from '../../upstream-faults.ts'
 import { WIRE_NAMES } from '../server-blocks.ts'
 import { FORMAT, VERSIONS } from '../wire.ts'
 import { fieldsOf } from './write-messages.ts'
@@ -22,15 +22,13 @@ function writeTool(tool: Tool, upstream: Upstream): JsonObject {
 }
 
 function writeHosted({ search, fetch, maxCalls }: ServerTools, upstream: Upstream): JsonObject[] {
-  const cannotKeep = (rule: string) =>
-    cannotExpress(`${rule} for the provider's search (set web_search: gateway to keep it)`, upstream)
-
   function declare(name: keyof typeof VERSIONS, { domains, maxUses, extras }: SearchDeclaration | FetchDeclaration) {
     const blocked = domains?.blocked?.length ? domains.blocked : undefined
-    if (domains?.allowed && blocked) throw cannotKeep('A rule that allows some domains and blocks parts of them')
+    if (domains?.allowed && blocked)
+      throw cannotKeep('A rule that allows some domains and blocks parts of them', upstream)
     // Anthropic's fetch never matches an entry with a path, so it would open what the rule blocks.
     const withPath = name === 'web_fetch' && blocked?.find((entry) => entry.includes('/'))
-    if (withPath) throw cannotKeep(`A blocked path, ${JSON.stringify(withPath)},`)
+    if (withPath) throw cannotKeep(`A blocked path, ${JSON.stringify(withPath)},`, upstream)
     const caps = [maxUses, maxCalls].filter((cap) => cap !== undefined)
     return {
       type: `${name}_${VERSIONS[name][0]}`,
@@ -42,7 +40,7 @@ function writeHosted({ search, fetch, maxCalls }: ServerTools, upstream: Upstrea
     }
   }
 
-  if (search?.recency) throw cannotKeep('A limit on the age of results')
+  if (search?.recency) throw cannotKeep('A limit on the age of results', upstream)
   const { location = {} } = search ?? {}
   const user_location = Object.values(location).some(Boolean) ? { type: 'approximate', ...location } : undefined
   return [
@@ -50,8 +48,6 @@ function writeHosted({ search, fetch, maxCalls }: ServerTools, upstream: Upstrea
     ...(fetch ? [{ ...declare('web_fetch', fetch), max_content_tokens: fetch.maxContentTokens }] : []),
   ]
 }
-
-export const isForced = ({ toolChoice }: ModelRequest) => toolChoice === 'required' || typeof toolChoice === 'object'
 
 export function writeToolChoice({ toolChoice: choice, parallelToolCalls }: ModelRequest, mayForce: boolean) {
   if (choice === 'none') return { type: 'none' }

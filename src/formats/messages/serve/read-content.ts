@@ -1,3 +1,4 @@
+import { objectIn } from '../../../conversation/json.ts'
 import type { ContentPart, Part } from '../../../conversation/message.ts'
 import { extrasOf, parseRequest } from '../../parse-request.ts'
 import { foreignBlock } from '../server-blocks.ts'
@@ -5,7 +6,6 @@ import {
   type Block,
   FORMAT,
   MediaBlock,
-  objectIn,
   SearchResultBlock,
   TextBlock,
   ToolResultBlock,

@@ -1,10 +1,11 @@
 import type { IncomingHttpHeaders } from 'node:http'
+import { stringIn } from '../../../conversation/json.ts'
 import { textOf } from '../../../conversation/message.ts'
 import type { ReasoningSettings, TurnRequest } from '../../../conversation/request.ts'
 import type { ServerTools } from '../../../conversation/tool.ts'
 import { isMintedCallId } from '../../../platform/ids.ts'
 import { extrasOf } from '../../parse-request.ts'
-import { API_VERSION, FORMAT, type Prompt, stringIn } from '../wire.ts'
+import { API_VERSION, FORMAT, type Prompt } from '../wire.ts'
 import type { HistoryReader } from './read-history.ts'
 import { readClientTools, readToolChoice } from './read-tools.ts'
 

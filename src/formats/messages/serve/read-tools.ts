@@ -1,5 +1,5 @@
 import type * as z from 'zod'
-import type { JsonObject } from '../../../conversation/json.ts'
+import { type JsonObject, stringIn } from '../../../conversation/json.ts'
 import type {
   FetchDeclaration,
   SearchDeclaration,
@@ -18,7 +18,6 @@ import {
   type HostedTool,
   type Prompt,
   SearchTool,
-  stringIn,
   VERSIONS,
   type UrlSource as WireUrlSource,
 } from '../wire.ts'

@@ -1,6 +1,5 @@
 import type { CiteEvent, EventSink } from '../../../conversation/event.ts'
-import type { JsonObject } from '../../../conversation/json.ts'
-import { stringIn } from '../wire.ts'
+import { type JsonObject, stringIn } from '../../../conversation/json.ts'
 
 /** How much text may wait behind what looks like a link, for the annotation that would make it a citation. */
 export const MAX_HELD_LENGTH = 2000

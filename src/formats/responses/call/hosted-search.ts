@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../../conversation/json.ts'
 import type { DomainRule, SearchDeclaration, ServerTools } from '../../../conversation/tool.ts'
 import type { Upstream } from '../../called-format.ts'
-import { cannotExpress } from '../../upstream-faults.ts'
+import { cannotExpress, cannotKeep } from '../../upstream-faults.ts'
 import { FORMAT } from '../wire.ts'
 
 export const MAX_PROVIDER_DOMAINS = 100
@@ -10,10 +10,6 @@ const PREVIEW = 'web_search_preview'
 export const isVllm = ({ provider }: Upstream) => provider.endsWith('vllm')
 
 const entriesOf = (rule: DomainRule | undefined) => [...(rule?.allowed ?? []), ...(rule?.blocked ?? [])]
-
-function cannotKeep(rule: string, upstream: Upstream) {
-  return cannotExpress(`${rule} for the provider's search (set web_search: gateway to keep it)`, upstream)
-}
 
 /** The declaration of the provider's own search. */
 export function writeSearchTool(search: SearchDeclaration, upstream: Upstream): JsonObject {
@@ -26,6 +22,7 @@ export function writeSearchTool(search: SearchDeclaration, upstream: Upstream): 
   if (Math.max(domains?.allowed?.length ?? 0, domains?.blocked?.length ?? 0) > MAX_PROVIDER_DOMAINS) {
     throw cannotKeep(`A list of more than ${MAX_PROVIDER_DOMAINS} domains`, upstream)
   }
+  if (search.recency) throw cannotKeep('A limit on the age of results', upstream)
   // The preview versions ignore filters.
   const type = entries.length > 0 ? 'web_search' : (given.type ?? 'web_search')
   return {

@@ -1,9 +1,9 @@
 import type { EventSink, StopReason } from '../../../conversation/event.ts'
-import { isObject, type JsonObject } from '../../../conversation/json.ts'
+import { isObject, type JsonObject, objectsIn, stringIn } from '../../../conversation/json.ts'
 import { randomId } from '../../../platform/ids.ts'
 import { customArguments, type Origin } from '../flat-tools.ts'
 import { readSearch } from '../search-item.ts'
-import { FORMAT, type Item, objectsIn, stringIn } from '../wire.ts'
+import { FORMAT, type Item } from '../wire.ts'
 import { CitedText } from './cited-text.ts'
 import { failureIn, LAST_EVENTS } from './read-outcome.ts'
 

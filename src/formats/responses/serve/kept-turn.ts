@@ -1,8 +1,8 @@
-import { parseObject } from '../../../conversation/json.ts'
+import { objectsIn, parseObject } from '../../../conversation/json.ts'
 import { type Part, type ReasoningPart, textOf } from '../../../conversation/message.ts'
 import { customArguments, customInput } from '../flat-tools.ts'
 import { inputOf } from '../search-item.ts'
-import { FORMAT, type Item, objectsIn, typeOf } from '../wire.ts'
+import { FORMAT, type Item, typeOf } from '../wire.ts'
 
 /** A turn as the model lived it, and how that maps to the items that the client was shown. */
 export interface KeptTurn {

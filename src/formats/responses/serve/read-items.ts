@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto'
-import type { JsonObject } from '../../../conversation/json.ts'
+import { type JsonObject, objectsIn, stringIn } from '../../../conversation/json.ts'
 import type { ContentPart, Message, Part, ToolCallPart } from '../../../conversation/message.ts'
 import { isSeal } from '../../../store/keeper.ts'
 import { mediaFromUrl } from '../../media-url.ts'
@@ -13,8 +13,6 @@ import {
   FunctionCallItem,
   type Item,
   MessageItem,
-  objectsIn,
-  stringIn,
   TextContent,
   typeOf,
 } from '../wire.ts'

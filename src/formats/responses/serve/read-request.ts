@@ -1,6 +1,7 @@
 import type { Message } from '../../../conversation/message.ts'
 import type { ResponseFormat, TurnRequest } from '../../../conversation/request.ts'
 import type { ServerTools } from '../../../conversation/tool.ts'
+import { readEffort } from '../../openai-effort.ts'
 import { invalidField } from '../../parse-request.ts'
 import { FORMAT, type ResponsesRequest } from '../wire.ts'
 import type { ClientTools } from './read-tools.ts'
@@ -20,7 +21,6 @@ export function readRequest(
   const { model, input, instructions, previous_response_id, stream, stream_options, store, ...options } = wire
   const { tools: _, tool_choice, parallel_tool_calls, max_output_tokens, max_tool_calls, ...settings } = options
   const { temperature, top_p, ...rest } = settings
-  const effort = wire.reasoning?.effort
   return {
     messages: instructions ? [{ role: 'system', parts: [{ type: 'text', text: instructions }] }, ...history] : history,
     tools: tools.tools,
@@ -31,7 +31,7 @@ export function readRequest(
     temperature: temperature ?? undefined,
     topP: top_p ?? undefined,
     responseFormat: readResponseFormat(wire.text),
-    reasoning: effort ? { mode: effort === 'none' ? 'off' : 'on', effort } : undefined,
+    reasoning: readEffort(wire.reasoning?.effort),
     stream: stream ?? false,
     atRoundLimit: 'answer',
     besideClientCall: 'run',

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto'
 import type * as z from 'zod'
-import type { JsonObject } from '../../../conversation/json.ts'
+import { type JsonObject, stringIn } from '../../../conversation/json.ts'
 import type { FunctionTool, ServerTools, Tool, ToolChoice } from '../../../conversation/tool.ts'
 import { LITELLM_SEARCH } from '../../hosted-options.ts'
 import { invalidField, parseRequest } from '../../parse-request.ts'
@@ -14,7 +14,6 @@ import {
   NamespaceDeclaration,
   type ResponsesRequest,
   SearchOptions,
-  stringIn,
   ToolsItem,
 } from '../wire.ts'
 

@@ -1,7 +1,7 @@
 import { DoornoteError } from '../../../conversation/error.ts'
-import type { JsonObject } from '../../../conversation/json.ts'
+import { type JsonObject, objectsIn } from '../../../conversation/json.ts'
 import { KEEP_SECONDS, type Keeper } from '../../../store/keeper.ts'
-import { type Item, objectsIn } from '../wire.ts'
+import type { Item } from '../wire.ts'
 import { inputItemId } from './ids.ts'
 import type { KeptTurn } from './kept-turn.ts'
 
