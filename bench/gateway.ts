@@ -2,7 +2,7 @@
 import { isIsolated, runIsolated } from '../test/kit/namespace.ts'
 import { chatJob, cpuPerRequest, drive } from './gateway/load.ts'
 import { type Contender, loadPeers } from './gateway/peers.ts'
-import { startDoornote, startPipe, startStandIn } from './gateway/servers.ts'
+import { configFor, startDoornote, startPipe, startStandIn } from './gateway/servers.ts'
 import { median, printTable, rounded } from './report.ts'
 
 const peers = process.argv.includes('--no-peers') ? [] : loadPeers()
@@ -20,12 +20,7 @@ const pipe: Contender = { name: 'Byte pipe', start: startPipe, searches: false }
 const doornote: Contender = {
   name: 'Doornote',
   searches: true,
-  start: (standIn) =>
-    startDoornote({
-      models: { '*': { model: 'openai/*', base_url: `${standIn}/v1`, api_key: 'made-up' } },
-      engines: [{ type: 'searxng', base_url: standIn }],
-      search: { read_pages: 0 },
-    }),
+  start: (standIn) => startDoornote(configFor(standIn, 0)),
 }
 
 const standIn = await startStandIn()

@@ -1,5 +1,5 @@
 import { Pool } from 'undici'
-import { median } from '../report.ts'
+import { cpuOf, median } from '../report.ts'
 import type { Server } from './processes.ts'
 import { KEY } from './servers.ts'
 
@@ -59,6 +59,17 @@ export async function cpuPerRequest(server: Server, job: Job, connections = 32, 
     windows.push((server.cpuMs() - before) / length)
   }
   return median(windows)
+}
+
+/** The CPU milliseconds to parse a body and write it out again, in a warm process. */
+export function jsonFloor(body: string): number {
+  // A string that was joined from parts is flattened on its first use, which is not the parser's work.
+  const text = Buffer.from(body).toString()
+  const repeats = Math.ceil(2e7 / text.length)
+  const run = () => {
+    for (let n = 0; n < repeats; n++) JSON.stringify(JSON.parse(text))
+  }
+  return median([cpuOf(run), cpuOf(run), cpuOf(run)]) / repeats
 }
 
 export const chatJob = (fields: object, expects: string): Job => ({

@@ -29,6 +29,14 @@ export const startUpstreams = () =>
 export const startPipe = (upstream: string) =>
   startServer((port) => [process.execPath, join(import.meta.dirname, 'pipe.mjs'), `${port}`, upstream])
 
+/** Every model and the engine at one stand-in, whose pages may be read. */
+export const configFor = (standIn: string, pagesToRead: number) => ({
+  models: { '*': { model: 'openai/*', base_url: `${standIn}/v1`, api_key: 'made-up' } },
+  engines: [{ type: 'searxng', base_url: standIn }],
+  search: { read_pages: pagesToRead },
+  fetch: { allow_hosts: [new URL(standIn).host] },
+})
+
 /** With its defaults: a key, the log, masking, citations, and the cache in its SQLite file. */
 export function startDoornote(config: object, env: Record<string, string> = {}) {
   const file = configFile({ keys: { bench: { key: KEY } }, data_dir: 'data', ...config })

@@ -1,0 +1,47 @@
+// What translation costs: a stream from each upstream format to each served one, and a coding agent's request.
+import { cpuPerRequest, jsonFloor } from './gateway/load.ts'
+import { bodyOf, FRONTS } from './gateway/requests.ts'
+import { startDoornote, startPipe, startUpstreams } from './gateway/servers.ts'
+import { printTable, rounded } from './report.ts'
+
+const UPSTREAMS = {
+  chat: { label: 'Chat Completions', model: 'openai/m', api_key: 'made-up' },
+  messages: { label: 'Messages', model: 'anthropic/claude-sonnet-4-5', api_key: 'made-up' },
+  responses: { label: 'Responses', model: 'openai/m', api: 'responses', api_key: 'made-up' },
+  converse: {
+    label: 'Converse, signed',
+    model: 'bedrock/us.amazon.nova-2-lite-v1:0',
+    aws: { access_key_id: 'MADEUP', secret_access_key: 'made-up' },
+  },
+}
+
+const upstreams = await startUpstreams()
+const models = Object.entries(UPSTREAMS).map(([name, { label, ...model }]) => [
+  name,
+  { ...model, base_url: `${upstreams.url}/stream/${name}/v1` },
+])
+const short = { model: 'openai/m1', base_url: `${upstreams.url}/v1`, api_key: 'made-up' }
+const gateway = await startDoornote({ models: { ...Object.fromEntries(models), short } })
+const pipe = await startPipe(upstreams.url)
+const beside = (cpu: number, floor: number) => `${rounded(cpu)} (${rounded(cpu / floor)}x)`
+
+const streams: (string | number)[][] = []
+for (const [model, { label }] of Object.entries(UPSTREAMS)) {
+  const floor = await cpuPerRequest(pipe, { path: `/stream/${model}`, body: () => '{}', expects: 'word199' }, 32, 1)
+  const row = [label, rounded(floor)]
+  for (const { path, write } of Object.values(FRONTS)) {
+    const job = { path, body: bodyOf(write({ model, stream: true })), expects: 'word199' }
+    row.push(beside(await cpuPerRequest(gateway, job, 32, 1), floor))
+  }
+  streams.push(row)
+}
+printTable(['200-token stream from, CPU ms (target 3x)', 'Byte pipe', ...Object.keys(FRONTS)], streams)
+
+const requests: (string | number)[][] = []
+for (const [name, { path, write }] of Object.entries(FRONTS)) {
+  const body = bodyOf(write({ model: 'short', stream: true, steps: 33, tools: 24 }))
+  const cpu = await cpuPerRequest(gateway, { path, body, expects: 'Finished' }, 8, 1)
+  const floor = jsonFloor(body(0))
+  requests.push([name, Math.round(Buffer.byteLength(body(0)) / 1000), rounded(floor), beside(cpu, floor)])
+}
+printTable(["A coding agent's request, CPU ms", 'KB', 'Parse and serialise', 'Doornote (target 3x)'], requests)
