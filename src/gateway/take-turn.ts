@@ -31,6 +31,12 @@ export async function takeTurn(
     const message = `The model "${route.name}" has tool_calling: false, so it cannot be given tools of the client's.`
     throw new DoornoteError('invalid_request', message, { param: 'tools' })
   }
+  const { toolChoice } = request
+  const { search, fetch } = hosted ?? serverTools
+  if (typeof toolChoice === 'object' && 'server' in toolChoice && !search && !fetch) {
+    const message = 'tool_choice forces a search, but the request declares none. Add the search tool.'
+    throw new DoornoteError('invalid_request', message, { param: 'tool_choice' })
+  }
   if (serverTools.collections?.length) await checkExist(core, serverTools.collections)
   const findsSources = Boolean(serverTools.search ?? serverTools.fetch ?? serverTools.collections)
   const model = await route.model({ front, hosted: hosted !== undefined }, findsSources)

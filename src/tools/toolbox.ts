@@ -88,10 +88,11 @@ export class Toolbox {
     return this.#tools.get(tool)?.definition.name
   }
 
-  /** The tool that the model means. It may use the usual name for one that was declared under another. */
+  /** The tool that the model means. It may use the usual name for one declared under another, or Anthropic's for fetch. */
   toolNamed(name: string): ServerToolName | undefined {
     if (this.#isClients(name)) return undefined
-    for (const [tool, { definition }] of this.#tools) if (name === definition.name || name === tool) return tool
+    const usual = name === 'web_fetch' ? 'fetch_url' : name
+    for (const [tool, { definition }] of this.#tools) if (name === definition.name || usual === tool) return tool
     return undefined
   }
 

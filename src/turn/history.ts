@@ -23,7 +23,8 @@ export function resultsIn(messages: readonly Message[]): ServerResultPart[] {
 /** Enters earlier turns' sources in the book, and gives words to the results that someone else sealed. */
 export function restoreResults(messages: readonly Message[], book: SourceBook): Message[] {
   return mapResults(messages, (result) => {
-    const sources = result.sources.map((source) => book.add(source))
+    const page = result.tool === 'fetch_url' ? result.content : undefined
+    const sources = result.sources.map((source) => book.add(source, page))
     const failure = result.error && `The call failed. ${result.error.message}`
     const text = result.text ?? failure ?? (renderSources(sources) || result.content || 'No results are on record.')
     return { ...result, sources, text }

@@ -29,6 +29,7 @@ export class Round implements EventSink {
   droppedCall = false
   readonly #rules: RoundRules
   #held: boolean
+  #half = ''
   #text: TextPart | undefined
   #textExtras: TextPart['extras']
   #reasoning: ReasoningPart | undefined
@@ -48,8 +49,9 @@ export class Round implements EventSink {
     return this.#rules.sink.drained()
   }
 
-  emit(event: TurnEvent): void {
+  emit(piece: TurnEvent): void {
     this.started = true
+    const event = this.#inWholeCharacters(piece)
     if (event.type === 'text') this.#addText(event.text)
     else if (event.type === 'call_start') this.#startCall(event.id, event.name)
     else if (event.type === 'call_delta' || event.type === 'call_end') this.#continueCall(event)
@@ -80,7 +82,19 @@ export class Round implements EventSink {
     }
   }
 
+  /** An upstream may cut through a surrogate pair. Codex refuses half of one, and Python never joins the two. */
+  #inWholeCharacters(event: TurnEvent): TurnEvent {
+    if (event.type !== 'text' && event.type !== 'reasoning' && event.type !== 'call_delta') return event
+    const given = event.type === 'call_delta' ? event.arguments : event.text
+    const cut = (given.charCodeAt(given.length - 1) & 0xfc00) === 0xd800
+    if (!cut && !this.#half) return event
+    const text = this.#half + (cut ? given.slice(0, -1) : given)
+    this.#half = cut ? given.slice(-1) : ''
+    return event.type === 'call_delta' ? { ...event, arguments: text } : { ...event, text }
+  }
+
   #addText(text: string) {
+    if (!text) return
     if (!this.#text) {
       this.#text = { type: 'text', text: '', ...(this.#textExtras && { extras: this.#textExtras }) }
       this.parts.push(this.#text)

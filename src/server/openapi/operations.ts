@@ -57,6 +57,11 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
       body: ResponsesRequest.extend(own),
       streams: true,
     },
+    'POST /v1/responses/input_tokens': {
+      summary: "An estimate of a prompt's tokens",
+      body: ResponsesRequest,
+      reply: z.object({ object: z.literal('response.input_tokens'), input_tokens: z.int() }),
+    },
     'GET /v1/responses': { summary: 'Tells a client that WebSockets are not served', status: 426 },
     'GET /v1/responses/{id}': { summary: 'A stored response' },
     'DELETE /v1/responses/{id}': { summary: 'Deletes a stored response' },

@@ -42,6 +42,18 @@ export const oneSystemMessage: Change = (body) => {
   return { ...body, messages: folded }
 }
 
+/** Messages and Responses take two user messages in a row, and Codex always sends them. Gemma's template refuses. */
+const usersJoined: Change = (body) => {
+  const given = objectsIn(body.messages)
+  const messages: JsonObject[] = []
+  for (const message of given) {
+    const last = messages.at(-1)
+    if (message.role !== 'user' || last?.role !== 'user') messages.push(message)
+    else messages[messages.length - 1] = { ...last, content: joinContents([last.content, message.content]) }
+  }
+  return messages.length < given.length ? { ...body, messages } : body
+}
+
 const completionTokens: Change = (body) => {
   const { max_tokens, ...rest } = body
   return max_tokens == null ? body : { ...rest, max_completion_tokens: rest.max_completion_tokens ?? max_tokens }
@@ -141,6 +153,7 @@ export const REPAIRS: readonly Repair[] = [
 /** For fields that we wrote, or took from a client of another format. */
 export const OWN_REPAIRS: readonly Repair[] = [
   ...REPAIRS,
+  [/roles must alternate|successive user|alternate between user/i, usersJoined],
   [/stream_options/, without('stream_options')],
   [/reasoning_effort|does not support thinking/, without('reasoning_effort')],
   [

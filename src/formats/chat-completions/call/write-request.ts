@@ -3,6 +3,7 @@ import { type ContentPart, type Message, type Part, type ToolCallPart, textOf } 
 import type { ModelRequest, ResponseFormat } from '../../../conversation/request.ts'
 import type { ServerTools, Tool, ToolChoice } from '../../../conversation/tool.ts'
 import type { Upstream } from '../../called-format.ts'
+import { withFailureSaid } from '../../failed-result.ts'
 import { mediaToUrl } from '../../media-url.ts'
 import { cannotExpress, cannotKeep } from '../../upstream-faults.ts'
 import { FORMAT } from '../wire.ts'
@@ -15,6 +16,8 @@ export function writeRequest(request: ModelRequest, upstream: Upstream): JsonObj
   return {
     model: upstream.model,
     messages: request.messages.flatMap((message) => writeMessage(message, upstream)),
+    // Only the servers of this format know it, so a client of another can mean it for no one else.
+    chat_template_kwargs: (request.extras?.messages ?? request.extras?.responses)?.chat_template_kwargs,
     ...extras,
     tools: offersTools ? tools.map((tool) => writeTool(tool, upstream)) : undefined,
     tool_choice: offersTools ? writeToolChoice(request.toolChoice) : undefined,
@@ -37,7 +40,7 @@ function writeMessage({ role, parts, extras }: Message, upstream: Upstream): Jso
   const content: ContentPart[] = []
   for (const part of parts) {
     if (part.type === 'tool_result') {
-      const text = textOf(part.content)
+      const text = textOf(withFailureSaid(part))
       // A tool message holds text only, so its images follow in the user's next message.
       content.push(...part.content.filter(({ type }) => type !== 'text'))
       messages.push({ ...part.extras?.[FORMAT], role: 'tool', tool_call_id: part.callId, content: text })

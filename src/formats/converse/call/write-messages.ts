@@ -1,6 +1,7 @@
 import { parseObject } from '../../../conversation/json.ts'
 import type { Message, Part, ReasoningPart, ToolCallPart, ToolResultPart } from '../../../conversation/message.ts'
 import type { Upstream } from '../../called-format.ts'
+import { withFailureSaid } from '../../failed-result.ts'
 import { cannotExpress } from '../../upstream-faults.ts'
 import { UniqueNames, wireName } from '../../wire-names.ts'
 import type { Block, WireMessage } from '../wire.ts'
@@ -122,7 +123,10 @@ class PartWriter {
     return [{ toolUse: { toolUseId, name: wireName(call.name), input: parseObject(call.arguments) ?? {} } }]
   }
 
-  #result({ callId, content, isError }: ToolResultPart): Block[] {
+  #result(result: ToolResultPart): Block[] {
+    const { callId, isError } = result
+    const { richResults } = this.#dialect
+    const content = richResults || !this.#hasTools ? result.content : withFailureSaid(result)
     const { call, toolUseId = wireName(callId) } = this.#calls.get(callId) ?? {}
     const blocks = content.flatMap((part) => this.#blocksOf(part))
     const points = content.flatMap((part) => ('extras' in part ? cachePointFor(part.extras, this.#dialect) : []))
@@ -130,10 +134,8 @@ class PartWriter {
       const title = `${isError ? 'Failure' : 'Result'} of ${call ? `${call.name} ${call.arguments}` : 'a tool call'}:`
       return [{ text: title }, ...blocks, ...points]
     }
-    const { richResults } = this.#dialect
     const inside = richResults ? blocks : blocks.filter((block) => block.text)
     const beside = richResults ? [] : blocks.filter((block) => !block.text)
-    if (isError && !richResults) inside.unshift({ text: 'The call failed.' })
     const status = isError && richResults ? 'error' : undefined
     const toolResult = { toolUseId, content: inside.length > 0 ? inside : [{ text: NO_WORDS }], status }
     return [{ toolResult }, ...beside, ...points]

@@ -8,6 +8,14 @@ const DELTAS = {
   input: '"type":"input_json_delta","partial_json"',
 }
 
+/** A call's input is held until it is whole and can be checked. One longer than this is shown as it is written. */
+export const MAX_HELD_INPUT = 2000
+
+/** This format has only objects for a call's input, and an empty one would pass for a call that was meant. */
+function inputOf(written: string): JsonObject {
+  return parseObject(written) ?? (/^\s*(null\s*)?$/.test(written) ? {} : { invalid_json: written })
+}
+
 /** A message's blocks, one open at a time: written as events, or collected for one body. */
 export class BlockStream {
   readonly #channel: ReplyChannel
@@ -17,6 +25,8 @@ export class BlockStream {
   #open: Block | undefined
   #field: keyof typeof DELTAS | undefined
   #gathered = ''
+  /** Whether what is appended is gathered, and not sent. */
+  #holds = false
   /** A delta's frame up to its text. Writing it once for a block saves most of the cost of each token. */
   #deltaStart = ''
   #begun = false
@@ -39,16 +49,25 @@ export class BlockStream {
     this.#open = block
     this.#field = field
     this.#gathered = ''
+    this.#holds = !this.#streams || field === 'input'
     if (!this.#streams) return
     this.send({ type: 'content_block_start', index, content_block: block })
     if (field)
       this.#deltaStart = `event: content_block_delta\ndata: {"type":"content_block_delta","index":${index},"delta":{${DELTAS[field]}:`
-    if (field === 'input') this.append('')
+    if (field === 'input') this.#write('')
   }
 
   append(text: string): void {
-    if (this.#streams) this.#channel.write(`${this.#deltaStart}${JSON.stringify(text)}}}\n\n`)
-    else this.#gathered += text
+    if (!this.#holds) {
+      this.#write(text)
+      return
+    }
+    const wasShort = this.#gathered.length <= MAX_HELD_INPUT
+    this.#gathered += text
+    if (this.#streams && wasShort && this.#gathered.length > MAX_HELD_INPUT && /^\s*\{/.test(this.#gathered)) {
+      this.#holds = false
+      this.#write(this.#gathered)
+    }
   }
 
   cite(citation: Block): void {
@@ -63,8 +82,10 @@ export class BlockStream {
 
   stop(): void {
     if (!this.#open) return
-    if (this.#streams) this.send({ type: 'content_block_stop', index: this.#blocks.length - 1 })
-    else if (this.#field === 'input') this.#open.input = parseObject(this.#gathered) ?? {}
+    if (this.#streams) {
+      if (this.#holds) this.#write(JSON.stringify(inputOf(this.#gathered)))
+      this.send({ type: 'content_block_stop', index: this.#blocks.length - 1 })
+    } else if (this.#field === 'input') this.#open.input = inputOf(this.#gathered)
     else if (this.#field) this.#open[this.#field] = this.#gathered
     this.#open = undefined
   }
@@ -93,6 +114,10 @@ export class BlockStream {
     }
     const message = { ...this.#head, content: this.#blocks, ...delta, usage: { ...usage, ...fixedUsage } }
     this.#channel.json(JSON.stringify(message))
+  }
+
+  #write(text: string) {
+    this.#channel.write(`${this.#deltaStart}${JSON.stringify(text)}}}\n\n`)
   }
 
   #delta(delta: Block) {

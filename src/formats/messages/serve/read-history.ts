@@ -1,4 +1,4 @@
-import { isObject } from '../../../conversation/json.ts'
+import { isObject, objectIn, stringIn } from '../../../conversation/json.ts'
 import type { Message, Part, ReasoningPart, ServerCallPart, TextPart } from '../../../conversation/message.ts'
 import type { Citation } from '../../../conversation/source.ts'
 import type { ServerToolName } from '../../../conversation/tool.ts'
@@ -6,6 +6,7 @@ import { isMintedCallId } from '../../../platform/ids.ts'
 import { isSeal, type Keeper } from '../../../store/keeper.ts'
 import { restoreCalls } from '../../kept-calls.ts'
 import { extrasOf, invalidField, parseRequest } from '../../parse-request.ts'
+import { unpairedIn } from '../../unpaired-call.ts'
 import { readCitation, readServerCall, readServerResult, serverToolOf, WIRE_NAMES } from '../server-blocks.ts'
 import {
   type Block,
@@ -29,6 +30,7 @@ import {
   isOwnServerId,
   type ThinkingState,
   unpackResult,
+  wireIdOf,
   writtenTextId,
 } from './turn-state.ts'
 
@@ -47,6 +49,13 @@ function isOurs(block: Block): boolean {
 /** Whether a message stands for more than it shows. */
 export function holdsOurState({ role, content }: WireMessage): boolean {
   return role === 'assistant' && typeof content !== 'string' && content.some(isOurs)
+}
+
+function checkCalls(messages: readonly Message[]) {
+  const { id, lacks } = unpairedIn(messages) ?? {}
+  if (lacks === 'call')
+    throw invalidField('messages', `unexpected \`tool_use_id\` found in \`tool_result\` blocks: ${id}`)
+  if (lacks) throw invalidField('messages', `\`tool_use\` ids were found without \`tool_result\` blocks: ${id}`)
 }
 
 /** Rebuilds a conversation as the model lived it, from its blocks, their seals and the store. */
@@ -79,10 +88,12 @@ export class HistoryReader {
     const messages: Message[] = system.length > 0 ? [{ role: 'system', parts: system }] : []
     this.#wire.messages.forEach(({ role, content, ...rest }, index) => {
       const at = `messages[${index}].content`
+      if (role === 'user' && Array.isArray(content) && content.length === 0) throw invalidField(at, 'must not be empty')
       const parts = role === 'assistant' ? this.#readTurn(content, at) : readUserContent(content, at, this.#notes)
       if (role === 'user' && parts[0]?.type !== 'tool_result') this.#unanswered.clear()
       messages.push({ role, parts, ...extrasOf(FORMAT, rest) })
     })
+    checkCalls(messages)
     this.#checkWaitingCalls()
     await Promise.all([restoreCalls(messages, this.#keeper), this.#restoreRuns()]).catch(despiteOutage)
     return messages
@@ -113,17 +124,22 @@ export class HistoryReader {
       // Under an id of ours, a seal that has lost its prefix is altered, not someone else's.
       if (typeof seal !== 'string' || !(isSeal(seal) || isOwnServerId(id))) continue
       const state = this.#keeper.open(seal)
-      if (isObject(state) && state.call) this.#states.set(id, state as unknown as CallState)
+      if (!isObject(state) || !state.call) continue
+      const opened = state as unknown as CallState
+      if (isOwnServerId(id) && wireIdOf(opened.call) !== id)
+        throw invalidField('messages', `the \`encrypted_content\` under ${id} belongs to another search`)
+      this.#states.set(id, opened)
     }
   }
 
   #readTurn(content: WireMessage['content'], at: string): Part[] {
     const parts: Part[] = []
-    const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : content
+    const blocks: Block[] = typeof content === 'string' ? [{ type: 'text', text: content }] : content
+    const isOwn = blocks.some((block) => isOwnServerId(block.id))
     blocks.forEach((block, index) => {
       const here = `${at}[${index}]`
       const tool = this.#serverToolOf(block)
-      if (block.type === 'text') this.#addText(parts, block, here)
+      if (block.type === 'text') this.#addText(parts, block, here, isOwn)
       else if (block.type === 'tool_use') parts.push(this.#readCall(block, here))
       else if (block.type === 'thinking' || block.type === 'redacted_thinking')
         parts.push(this.#readThinking(block, here))
@@ -142,13 +158,14 @@ export class HistoryReader {
   }
 
   /** We cut the model's text into a block for each claim, so neighbours are joined again, with their markers. */
-  #addText(parts: Part[], block: Block, at: string) {
+  #addText(parts: Part[], block: Block, at: string, isOwn: boolean) {
     const { type, text, citations: given, parsed_output, ...rest } = parseRequest(TextBlock, block, at)
     const citations: Citation[] = []
     let written = text
     for (const citation of given ?? []) {
-      if (sealed(citation.encrypted_index)) {
-        const state = this.#keeper.open(citation.encrypted_index) as CitationState
+      const index = stringIn(citation.encrypted_index)
+      if (index && (isOwn || isSeal(index))) {
+        const state = objectIn(this.#keeper.open(index)) as CitationState
         written += state.marker ?? ''
         if (state.citation) citations.push(state.citation)
       } else if (!this.#shown.firstFetchId || citation.type !== 'char_location')
@@ -187,7 +204,7 @@ export class HistoryReader {
       : parseRequest(ThinkingBlock, block, at)
     if (!signature) return { type: 'reasoning', text }
     if (isSeal(signature)) {
-      const state = this.#keeper.open(signature) as ThinkingState
+      const state = objectIn(this.#keeper.open(signature)) as ThinkingState
       return { type: 'reasoning', text: state.text ?? text, opaque: state.opaque }
     }
     const data = isRedacted ? { redacted: signature } : { signature }

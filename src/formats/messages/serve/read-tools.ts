@@ -51,7 +51,7 @@ export function readServerTools({ tools }: Prompt): Declared {
       declared.passable = false
       return
     }
-    if (tools.some((other) => other !== tool && other.name === kind))
+    if (tools.some((other) => other !== tool && other.name === kind && isOurs(other)))
       throw invalidField(at, 'tool names must be unique')
     const version = VERSIONS[kind].findLast((known) => known <= date)
     if (!version) throw invalidField(`${at}.type`, `the oldest version is ${kind}_${VERSIONS[kind][0]}`)
@@ -129,8 +129,8 @@ export function readClientTools(wire: Prompt, loaded: ReadonlySet<unknown>): Too
 export function readToolChoice({ tool_choice: choice, tools }: Prompt): ToolChoice | undefined {
   if (choice?.type !== 'tool') return choice?.type === 'any' ? 'required' : choice?.type
   const { name } = choice
-  const tool = tools?.find((each) => each.name === name)
-  if (tool && !isOurs(tool)) return { name }
-  if (tool || name === 'web_search') return { server: toolNamed(name) ?? 'web_search' }
+  const named = tools?.filter((each) => each.name === name) ?? []
+  if (!named.every(isOurs)) return { name }
+  if (named.length > 0 || name === 'web_search') return { server: toolNamed(name) ?? 'web_search' }
   throw invalidField('tool_choice', `names ${JSON.stringify(name)}, which is not among the tools`)
 }

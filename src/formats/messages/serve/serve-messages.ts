@@ -35,7 +35,8 @@ export const serveMessages: ServedFormat = {
   open: (body, context) => open(parseRequest(MessagesRequest, body), context),
 }
 
-/** A request to `count_tokens`, which needs no `max_tokens`. */
-export function openPrompt(body: unknown, context: RequestContext): ServedRequest {
-  return open(parseRequest(Prompt, body), context)
+/** For `count_tokens`, which needs no `max_tokens`. */
+export const countMessages: ServedFormat = {
+  ...serveMessages,
+  open: (body, context) => open(parseRequest(Prompt, body), context),
 }

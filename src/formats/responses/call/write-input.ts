@@ -1,6 +1,7 @@
-import { type JsonObject, parseObject } from '../../../conversation/json.ts'
+import { type JsonObject, parseObject, stringIn } from '../../../conversation/json.ts'
 import { type ContentPart, type Message, type Part, textOf } from '../../../conversation/message.ts'
 import type { Upstream } from '../../called-format.ts'
+import { withFailureSaid } from '../../failed-result.ts'
 import { mediaToUrl } from '../../media-url.ts'
 import { cannotExpress } from '../../upstream-faults.ts'
 import { callItem, type Origin } from '../flat-tools.ts'
@@ -26,7 +27,8 @@ export function writeInput(messages: readonly Message[], origins: ReadonlyMap<st
         return callItem(part.id.slice(-MAX_CALL_ID_LENGTH), part.name, text, origin)
       }
       case 'tool_result': {
-        const { callId, content } = part
+        const { callId } = part
+        const content = withFailureSaid(part)
         const type = customCalls.has(callId) ? 'custom_tool_call_output' : 'function_call_output'
         const isText = content.every((each) => each.type === 'text')
         const output = isText ? textOf(content) : content.map((each) => writeContent(each, upstream))
@@ -79,7 +81,7 @@ function addAnswer(items: Item[], start: number, text: string, { phase }: JsonOb
 
 /** A foreign part is either content, whose types all start alike, or a whole item. */
 function isContent(part: Part): part is ContentPart {
-  if (part.type === 'foreign') return /^(input_|encrypted_content)/.test(String(part.value.type))
+  if (part.type === 'foreign') return /^(input_|encrypted_content)/.test(stringIn(part.value.type) ?? '')
   return part.type === 'text' || part.type === 'image' || part.type === 'file'
 }
 

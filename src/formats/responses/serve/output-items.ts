@@ -49,8 +49,6 @@ export class MessageOutput {
   readonly #deltaPlace: string
   readonly #linked = new LinkedText()
   readonly #part = { type: 'output_text', annotations: [] as JsonObject[], logprobs: [], text: '' }
-  /** The first half of a surrogate pair. Codex's JSON reader refuses it alone. */
-  #half = ''
 
   constructor(output: Output, phase: unknown) {
     this.#stream = output.stream
@@ -83,10 +81,7 @@ export class MessageOutput {
     this.#open.done({ status })
   }
 
-  #show(piece: string) {
-    let text = this.#half + piece
-    this.#half = (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800 ? text.slice(-1) : ''
-    if (this.#half) text = text.slice(0, -1)
+  #show(text: string) {
     if (!text) return
     this.#part.text += text
     this.#stream.delta('response.output_text.delta', this.#deltaPlace, text)

@@ -2,8 +2,10 @@ import { isObject, objectsIn } from '../../../conversation/json.ts'
 import type { Message, Part } from '../../../conversation/message.ts'
 import { isSeal, type Keeper } from '../../../store/keeper.ts'
 import { invalidField } from '../../parse-request.ts'
+import { unpairedIn } from '../../unpaired-call.ts'
 import { sourcesIn } from '../search-item.ts'
 import type { Item } from '../wire.ts'
+import { isOurs } from './ids.ts'
 import { type KeptTurn, markOf, type Replayed, restoreTurn, type Sealed } from './kept-turn.ts'
 import { readItem } from './read-items.ts'
 import type { ClientTools } from './read-tools.ts'
@@ -17,8 +19,9 @@ interface Entry {
   turn?: KeptTurn
 }
 
-export function sealIn({ type, encrypted_content: text }: Item): string | undefined {
-  return type === 'reasoning' && typeof text === 'string' && isSeal(text) ? text : undefined
+/** Under an id of ours, a seal that has lost its prefix is altered, not someone else's. */
+export function sealIn({ type, id, encrypted_content: text }: Item): string | undefined {
+  return type === 'reasoning' && typeof text === 'string' && (isSeal(text) || isOurs(id)) ? text : undefined
 }
 
 /** The conversation that the items stand for, with each turn of ours as the model lived it. */
@@ -105,19 +108,8 @@ function addCitedSources({ content }: Item, earlier: readonly Part[]) {
   result.sources = [...listed, ...cited.filter(({ url }) => !listed.some((source) => source.url === url))]
 }
 
-/** OpenAI refuses both faults, and other upstreams would name them in terms that the client never used. */
 function checkCalls(messages: readonly Message[]) {
-  const answered = new Map<string, boolean>()
-  for (const { parts } of messages) {
-    for (const part of parts) {
-      if (part.type === 'tool_call') answered.set(part.id, false)
-      if (part.type !== 'tool_result') continue
-      if (!answered.has(part.callId)) {
-        throw invalidField('input', `No tool call found for function call output with call_id ${part.callId}.`)
-      }
-      answered.set(part.callId, true)
-    }
-  }
-  for (const [id, done] of answered)
-    if (!done) throw invalidField('input', `No tool output found for function call ${id}.`)
+  const { id, lacks } = unpairedIn(messages) ?? {}
+  if (lacks === 'call') throw invalidField('input', `No tool call found for function call output with call_id ${id}.`)
+  if (lacks) throw invalidField('input', `No tool output found for function call ${id}.`)
 }

@@ -25,7 +25,7 @@ export function readRequest(
     messages: instructions ? [{ role: 'system', parts: [{ type: 'text', text: instructions }] }, ...history] : history,
     tools: tools.tools,
     serverTools,
-    toolChoice: tools.choice(serverTools.search !== undefined),
+    toolChoice: tools.choice(),
     parallelToolCalls: parallel_tool_calls ?? undefined,
     maxOutputTokens: max_output_tokens ?? undefined,
     temperature: temperature ?? undefined,

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto'
 import type * as z from 'zod'
+import { narrowedRule } from '../../../conversation/domain-rule.ts'
 import { type JsonObject, stringIn } from '../../../conversation/json.ts'
 import type { FunctionTool, ServerTools, Tool, ToolChoice } from '../../../conversation/tool.ts'
 import { LITELLM_SEARCH } from '../../hosted-options.ts'
@@ -46,15 +47,17 @@ function allowedBy({ tool_choice: choice }: ResponsesRequest): JsonObject[] | un
 
 export function readServerTools(wire: ResponsesRequest, declared: readonly Declared[]): ServerTools {
   const maxCalls = wire.max_tool_calls ?? undefined
-  const found =
-    declared.find(({ tool }) => isSearchType(tool.type)) ?? declared.find(({ tool }) => declaresSearch(tool))
-  if (!found || allowedBy(wire)?.some(declaresSearch) === false) return { maxCalls }
-  const { tool, at } = found
+  const asFunction = declared.find(({ tool }) => declaresSearch(tool))?.tool
+  if (!asFunction || allowedBy(wire)?.some(declaresSearch) === false) return { maxCalls }
+  const [first, ...others] = declared
+    .filter(({ tool }) => isSearchType(tool.type))
+    .map(({ tool, at }) => ({ ...parseRequest(SearchOptions, tool, at), extras: { [FORMAT]: tool } }))
+  if (!first)
+    return { search: { name: LITELLM_SEARCH, description: stringIn(asFunction.description) }, fetch: {}, maxCalls }
+  // There is one search however often it is declared, so it keeps the rule of every declaration.
+  const domains = others.length > 0 ? narrowedRule([first, ...others].map((each) => each.domains)) : first.domains
   const listsResults = wire.include?.some((value) => value.startsWith('web_search_call.'))
-  const search = isSearchType(tool.type)
-    ? { ...parseRequest(SearchOptions, tool, at), listsResults, extras: { [FORMAT]: tool } }
-    : { name: LITELLM_SEARCH, description: stringIn(tool.description) }
-  return { search, fetch: { domains: 'domains' in search ? search.domains : undefined }, maxCalls }
+  return { search: { ...first, domains, listsResults }, fetch: { domains }, maxCalls }
 }
 
 const keyOf = (name: unknown, namespace: unknown) => (namespace ? `${namespace}\n${name}` : String(name))
@@ -119,11 +122,11 @@ export class ClientTools {
     return meant && originOf(meant)
   }
 
-  choice(searches: boolean): ToolChoice | undefined {
+  choice(): ToolChoice | undefined {
     const choice = this.#wire.tool_choice
     if (typeof choice === 'string' || !choice) return choice ?? undefined
     if (choice.type === 'allowed_tools') return choice.mode
-    if (searches && declaresSearch(choice)) return { server: 'web_search' }
+    if (declaresSearch(choice)) return { server: 'web_search' }
     const tool = this.#byKey.get(keyOf(choice.name, choice.namespace)) ?? this.#onlyOneNamed(choice.name)
     if (tool) return { name: tool.name }
     const foreign = this.tools.some((each) => each.type === 'foreign' && each.value.type === choice.type)

@@ -1,12 +1,24 @@
 import { DoornoteError } from '../../../conversation/error.ts'
-import type { JsonObject } from '../../../conversation/json.ts'
+import { type JsonObject, objectIn } from '../../../conversation/json.ts'
 import type { Keeper } from '../../../store/keeper.ts'
 import { parseRequest } from '../../parse-request.ts'
+import { writeSearch } from '../search-item.ts'
 import { type Item, ItemsQuery, typeOf } from '../wire.ts'
 import { namedInputOf, outputOf, ResponseRecords } from './response-records.ts'
 
-export async function getResponse(keeper: Keeper, id: string): Promise<JsonObject> {
-  return (await new ResponseRecords(keeper).get(id)).response
+/** `include` may ask for more of each search than the response first showed. */
+export async function getResponse(keeper: Keeper, id: string, include: readonly string[]): Promise<JsonObject> {
+  const record = await new ResponseRecords(keeper).get(id)
+  const parts = record.turn?.parts ?? []
+  const calls = parts.filter((part) => part.type === 'server_call')
+  const results = new Map(parts.flatMap((part) => (part.type === 'server_result' ? [[part.callId, part]] : [])))
+  const output = outputOf(record).map((item) => {
+    const call = item.type === 'web_search_call' && calls.shift()
+    if (!call) return item
+    const fields = writeSearch(call, results.get(call.id), include)
+    return { ...item, ...fields, action: { ...objectIn(item.action), ...objectIn(fields.action) } }
+  })
+  return { ...record.response, output }
 }
 
 export async function deleteResponse(keeper: Keeper, id: string): Promise<JsonObject> {
