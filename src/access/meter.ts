@@ -1,4 +1,5 @@
 import { DoornoteError } from '../conversation/error.ts'
+import { countIn } from '../conversation/json.ts'
 import type { CounterChange, Counters } from '../store/store.ts'
 import type { Calendar } from './calendar.ts'
 import type { Caller, Use } from './caller.ts'
@@ -129,15 +130,8 @@ export function createMeter(
     },
     recordTokens(inputTokens, outputTokens) {
       const names = today()
-      tally.add(names.inputTokens, asCount(inputTokens))
-      tally.add(names.outputTokens, asCount(outputTokens))
+      tally.add(names.inputTokens, countIn(inputTokens))
+      tally.add(names.outputTokens, countIn(outputTokens))
     },
   }
-}
-
-const MAX_TOKENS_IN_A_REPORT = 1e9
-
-/** An upstream's report may hold anything, and one figure that a store refuses would hold back every key's usage. */
-function asCount(tokens: number): number {
-  return tokens > 0 && tokens <= MAX_TOKENS_IN_A_REPORT ? Math.round(tokens) : 0
 }

@@ -1,11 +1,14 @@
+import { excessIn } from './json-excess.ts'
+
 export type JsonObject = Record<string, unknown>
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
 
-/** The object that `text` holds, or undefined where it is not a JSON object. */
+/** The object that `text` holds, or undefined where it is not a JSON object or is nested too deeply. */
 export function parseObject(text: string): JsonObject | undefined {
+  if (excessIn(text)) return undefined
   try {
     const value: unknown = JSON.parse(text)
     return isObject(value) ? value : undefined
@@ -18,4 +21,8 @@ export function parseObject(text: string): JsonObject | undefined {
 export const objectIn = (value: unknown): JsonObject => (isObject(value) ? value : {})
 export const objectsIn = (list: unknown): JsonObject[] => (Array.isArray(list) ? list.filter(isObject) : [])
 export const stringIn = (value: unknown) => (typeof value === 'string' && value ? value : undefined)
-export const countIn = (value: unknown) => (typeof value === 'number' && value > 0 ? value : 0)
+
+/** No reply has so many tokens, and a figure that a store or a metric refuses would hold back every key's usage. */
+const MAX_COUNT = 1e9
+export const countIn = (value: unknown) =>
+  typeof value === 'number' && value > 0 && value <= MAX_COUNT ? Math.round(value) : 0

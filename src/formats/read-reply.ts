@@ -5,6 +5,8 @@ import type { HttpReply } from '../platform/http-client.ts'
 import { broken, connectionFault } from './upstream-faults.ts'
 
 export const MAX_EVENT_LENGTH = 32 * 1024 * 1024
+/** A turn keeps what its model writes, so a stream that never ends must be ended. */
+export const MAX_STREAM_BYTES = 256 * 1024 * 1024
 
 export function isEventStream(reply: HttpReply): boolean {
   return reply.header('content-type')?.includes('event-stream') ?? false
@@ -22,6 +24,23 @@ export async function readJson(reply: HttpReply, signal: AbortSignal): Promise<J
   } catch (error) {
     throw connectionFault(error, signal)
   }
+}
+
+/** Fails, and closes a reply that is of no use without waiting for its end. */
+export async function refuseReply(reply: HttpReply, what: string): Promise<never> {
+  const fault = broken(what)
+  await reply.each(() => Promise.reject(fault)).catch(() => {})
+  throw fault
+}
+
+/** `reply.each`, up to the limit of a stream. */
+export function readStream(reply: HttpReply, onPiece: Parameters<HttpReply['each']>[0]): Promise<void> {
+  let size = 0
+  return reply.each((bytes) => {
+    size += bytes.length
+    if (size > MAX_STREAM_BYTES) throw broken(`is longer than ${MAX_STREAM_BYTES} bytes`)
+    return onPiece(bytes)
+  })
 }
 
 export interface EventReader {
@@ -44,7 +63,7 @@ export async function readEvents(reply: HttpReply, reader: EventReader, signal: 
     },
   })
   try {
-    await reply.each((bytes) => {
+    await readStream(reply, (bytes) => {
       parser.feed(decoder.write(bytes))
       return reader.drained()
     })

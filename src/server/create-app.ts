@@ -8,6 +8,7 @@ import { randomId } from '../platform/ids.ts'
 import { checkHostAndOrigin, type GuardSettings, keysIn } from './guard.ts'
 import type { Metrics } from './metrics.ts'
 import { bodyText, MAX_BODY_BYTES, parseBody } from './read-body.ts'
+import { STALLED_CLIENT_MS } from './reply-channel.ts'
 import { addRoutes } from './routes.ts'
 import { type Serving, Visit } from './visit.ts'
 
@@ -86,6 +87,11 @@ export function createApp(serving: Serving, settings: AppSettings): FastifyInsta
     const admitting = request.visit.identified.admit()
     if (admitting) admitting.then(() => done(), done)
     else done()
+  })
+
+  app.addHook('onSend', (_, { raw }, __, done) => {
+    raw.setTimeout(STALLED_CLIENT_MS)
+    done()
   })
 
   // Whatever the type says: curl sends JSON as a form, and a foreign page is stopped by its Origin.

@@ -54,6 +54,8 @@ export class HttpChannel implements ReplyChannel {
   end(): void {
     if (!this.#response.writableEnded) this.#response.end(this.#pending)
     this.#pending = ''
+    // What the socket could not take stays in memory until the client reads it.
+    if (this.#response.writableLength > 0) this.#response.setTimeout(STALLED_CLIENT_MS)
   }
 
   #flush() {

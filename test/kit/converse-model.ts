@@ -33,7 +33,7 @@ export function frameOf(event) {
   return Buffer.from(
     codec.encode({
       headers: Object.fromEntries(Object.entries(headers).map(([key, value]) => [key, { type: 'string', value }])),
-      body: Buffer.from(JSON.stringify(payload)),
+      body: Buffer.isBuffer(payload) ? payload : Buffer.from(JSON.stringify(payload)),
     }),
   )
 }

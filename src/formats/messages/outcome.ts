@@ -1,6 +1,6 @@
 import type { DoornoteError } from '../../conversation/error.ts'
 import { type StopReason, type Usage, usageOf } from '../../conversation/event.ts'
-import { countIn, type JsonObject, objectIn } from '../../conversation/json.ts'
+import { countIn, type JsonObject, objectIn, stringIn } from '../../conversation/json.ts'
 import { errorIn, refusalInStream } from '../upstream-faults.ts'
 import type { Block } from './wire.ts'
 
@@ -84,5 +84,5 @@ export function errorBody(error: DoornoteError, requestId: string): Block {
 
 /** An error that came inside a 200, with the status that it would have had. */
 export function readError(body: JsonObject): DoornoteError {
-  return refusalInStream(body, ERROR_STATUSES.get(String(errorIn(body).type)))
+  return refusalInStream(body, ERROR_STATUSES.get(stringIn(errorIn(body).type) ?? ''))
 }

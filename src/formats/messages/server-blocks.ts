@@ -53,7 +53,8 @@ export function blockIn(opaque: Opaque | undefined): Block | undefined {
 
 const opaqueOf = (block: Block, issuer: string | undefined) => issuer && { opaque: { issuer, data: { block } } }
 
-export const callIdOf = (wireId: unknown) => String(wireId).replace(SERVER_ID_PREFIX, '').replace(/[\W_]/g, '')
+export const callIdOf = (wireId: unknown) =>
+  (stringIn(wireId) ?? '').replace(SERVER_ID_PREFIX, '').replace(/[\W_]/g, '')
 
 /** With an `issuer`, this and the two below can go back there as they came. */
 export function readServerCall(block: Block, tool: ServerToolName, issuer?: string): ServerCallPart {
@@ -88,8 +89,8 @@ export function readCitation(block: Block, issuer: string): Citation {
 function sourceOf({ url, page_age, retrieved_at }: JsonObject, title: unknown): Source {
   return {
     number: 0,
-    url: String(url),
-    title: stringIn(title) || String(url),
+    url: stringIn(url) ?? '',
+    title: stringIn(title) ?? stringIn(url) ?? '',
     ...(typeof page_age === 'string' && { date: page_age }),
     retrievedAt: stringIn(retrieved_at) ?? '',
     passages: [],

@@ -3,14 +3,15 @@ import { isObject } from '../../../conversation/json.ts'
 import type { HttpReply } from '../../../platform/http-client.ts'
 import type { Passing } from '../../called-format.ts'
 import { withModelName } from '../../model-name.ts'
-import { isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
+import { isPlainJson } from '../../plain-json.ts'
+import { isEventStream, parseEvent, readEvents, readJson, refuseReply } from '../../read-reply.ts'
 import { broken, refusalInStream } from '../../upstream-faults.ts'
 import type { CallDelta, ChatReply } from '../wire.ts'
 import { argumentsOf, CallAssembly } from './call-assembly.ts'
 import { readUsage } from './read-usage.ts'
 
 /** A chunk without any of these is only text, and goes on unparsed. */
-const NEEDS_READING = /"(?:tool_calls"\s*:\s*\[|finish_reason"\s*:\s*"|usage"\s*:\s*\{|error"\s*:)|^[^{]|[^}]$/
+const NEEDS_READING = /"(?:tool_calls"\s*:\s*\[|finish_reason"\s*:\s*"|usage"\s*:\s*\{|error"\s*:)/
 
 /** Mends only what breaks the official SDKs: calls with no index, id or type, no role, and wrong finish reasons. */
 class Mender {
@@ -72,7 +73,7 @@ export async function passReply(reply: HttpReply, { body, modelName, channel, si
   let done = false
   const onEvent = (data: string) => {
     if (data === '[DONE]') done = true
-    else if (first?.choices?.length && !NEEDS_READING.test(data) && !data.includes('\n')) {
+    else if (first?.choices?.length && !NEEDS_READING.test(data) && isPlainJson(data)) {
       channel.write(`data: ${withModelName(data, modelName)}\n\n`)
     } else {
       const chunk = mender.mend(parseEvent(data), modelName)
@@ -80,10 +81,7 @@ export async function passReply(reply: HttpReply, { body, modelName, channel, si
       channel.write(frame(chunk))
     }
   }
-  if (!body.stream) {
-    await reply.each(() => undefined)
-    throw broken('is a stream, though none was asked for')
-  }
+  if (!body.stream) return refuseReply(reply, 'is a stream, though none was asked for')
   await readEvents(reply, { onEvent, drained: () => channel.drained() }, signal)
   if (!first || !(done || mender.finished)) throw broken('ended before the answer was finished')
   if (!mender.finished) {

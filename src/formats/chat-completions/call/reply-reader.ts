@@ -9,7 +9,11 @@ import { type AssembledCall, argumentsOf, CallAssembly } from './call-assembly.t
 import { LeakFilter } from './leak-filter.ts'
 import { readUsage } from './read-usage.ts'
 
-const STOP_REASONS: Record<string, StopReason> = { length: 'length', model_length: 'length', content_filter: 'refusal' }
+const STOP_REASONS = new Map<unknown, StopReason>([
+  ['length', 'length'],
+  ['model_length', 'length'],
+  ['content_filter', 'refusal'],
+])
 const DETAIL_FIELDS = ['reasoning_details', 'thinking_blocks'] as const
 
 /** Turns a reply's chunks, or a whole reply, into events in which parts never interleave. */
@@ -69,7 +73,7 @@ export class ReplyReader {
     this.#endReasoning()
     if (this.#citations.length > 0)
       this.#sink.emit({ type: 'cite', citations: this.#citations, marker: '', markerKind: 'none' })
-    return STOP_REASONS[this.finishReason ?? ''] ?? (this.#hasCalls ? 'tool_calls' : 'end')
+    return STOP_REASONS.get(this.finishReason) ?? (this.#hasCalls ? 'tool_calls' : 'end')
   }
 
   #readDelta(delta: Delta, whole: boolean) {

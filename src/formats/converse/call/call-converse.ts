@@ -1,6 +1,6 @@
 import type { ModelRequest } from '../../../conversation/request.ts'
 import type { CalledFormat, Upstream } from '../../called-format.ts'
-import { readJson } from '../../read-reply.ts'
+import { readJson, readStream } from '../../read-reply.ts'
 import { broken, connectionFault } from '../../upstream-faults.ts'
 import { type Dialect, dialectOf, dialectsAfter } from './dialect.ts'
 import { EventStreamParser } from './event-stream.ts'
@@ -16,7 +16,7 @@ export const callConverse: CalledFormat = {
       const reader = new ReplyReader(request, dialect, upstream, sink)
       if (reply.header('content-type')?.includes('eventstream')) {
         const parser = new EventStreamParser((name, event) => reader.readEvent(name, event))
-        await reply.each((bytes) => {
+        await readStream(reply, (bytes) => {
           parser.feed(bytes)
           return sink.drained()
         })
@@ -40,7 +40,7 @@ async function post(request: ModelRequest, upstream: Upstream, signal: AbortSign
   for (let attempt = write(dialectOf(upstream.model)); ; ) {
     const { dialect, path, body, text } = attempt
     try {
-      return { dialect, reply: await upstream.post({ path, body, text, signal }) }
+      return { dialect, reply: await upstream.post({ path, body, text: [text], signal }) }
     } catch (error) {
       const mended = dialectsAfter(error, dialect)
         .map(write)

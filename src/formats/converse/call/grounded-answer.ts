@@ -1,5 +1,5 @@
 import type { TurnEvent } from '../../../conversation/event.ts'
-import { parseObject } from '../../../conversation/json.ts'
+import { parseObject, stringIn } from '../../../conversation/json.ts'
 import type { ServerCallPart, ServerResultPart } from '../../../conversation/message.ts'
 import type { Citation } from '../../../conversation/source.ts'
 import { randomId } from '../../../platform/ids.ts'
@@ -73,7 +73,7 @@ export class GroundedAnswer {
   addCitation(wire: WireCitation): void {
     const { url, domain } = wire.location?.web ?? {}
     if (typeof url !== 'string' || this.#citations.some((citation) => citation.url === url)) return
-    const title = wire.title || domain || url
+    const title = stringIn(wire.title) ?? stringIn(domain) ?? url
     const passage = wire.sourceContent?.map(({ text }) => text ?? '').join(' ')
     if (this.#setting.cites) this.#citations.push({ url, title, quote: passage || title, extras: { converse: wire } })
     const sources = this.#lastResult?.sources

@@ -1,4 +1,5 @@
 import { type EventSink, type RoundEnd, type StopReason, type TurnEvent, usageOf } from '../../../conversation/event.ts'
+import { countIn, stringIn } from '../../../conversation/json.ts'
 import type { ModelRequest } from '../../../conversation/request.ts'
 import type { Upstream } from '../../called-format.ts'
 import { broken } from '../../upstream-faults.ts'
@@ -31,6 +32,11 @@ type OpenBlock =
   | { kind: 'reasoning'; signature: string; redacted: Buffer[] }
   | { kind: 'search'; id: string; input: string }
   | { kind: 'call' | 'answer' | 'skipped' }
+
+function asText(value: unknown): string {
+  if (typeof value !== 'string') throw broken('has a text that is not a string')
+  return value
+}
 
 /** Turns a stream's events, or a whole reply, into ours. */
 export class ReplyReader {
@@ -78,22 +84,23 @@ export class ReplyReader {
   }
 
   end(): RoundEnd {
-    const { stopReason, additionalModelResponseFields: more, usage = {} } = this.#ending
+    const { stopReason, additionalModelResponseFields: more, usage } = this.#ending
     if (!stopReason) throw broken('ended before the answer was finished')
     this.#close()
     this.#out.end()
-    const { inputTokens = 0, outputTokens, cacheReadInputTokens = 0, cacheWriteInputTokens = 0 } = usage
+    const cacheReadTokens = countIn(usage?.cacheReadInputTokens)
+    const cacheWriteTokens = countIn(usage?.cacheWriteInputTokens)
     // Bedrock names the sequence only at times, and a single one needs no naming.
     const { stop = [] } = this.#request
     const onlyStop = stopReason === 'stop_sequence' && stop.length === 1 ? stop[0] : undefined
     return {
       stopReason: STOP_REASONS.get(stopReason) ?? (this.#hasCalls ? 'tool_calls' : 'end'),
-      stopSequence: more?.stop_sequence ?? more?.delta?.stop_sequence ?? onlyStop,
+      stopSequence: stringIn(more?.stop_sequence ?? more?.delta?.stop_sequence) ?? onlyStop,
       usage: usageOf({
-        inputTokens: inputTokens + cacheReadInputTokens + cacheWriteInputTokens,
-        outputTokens,
-        cacheReadTokens: cacheReadInputTokens,
-        cacheWriteTokens: cacheWriteInputTokens,
+        inputTokens: countIn(usage?.inputTokens) + cacheReadTokens + cacheWriteTokens,
+        outputTokens: countIn(usage?.outputTokens),
+        cacheReadTokens,
+        cacheWriteTokens,
         searches: this.#out.searches,
       }),
     }
@@ -111,6 +118,7 @@ export class ReplyReader {
   }
 
   #startUse({ toolUseId, name, type }: ToolUse): OpenBlock {
+    if (!stringIn(toolUseId) || !stringIn(name)) throw broken('has a call with no id or no name')
     if (this.#request.hosted && name === GROUNDING) return { kind: 'search', id: toolUseId, input: '' }
     if (type === 'server_tool_use') return { kind: 'skipped' }
     this.#out.closeCalls()
@@ -128,8 +136,8 @@ export class ReplyReader {
   }
 
   #readDelta({ text, toolUse, reasoningContent, citation }: Delta) {
-    if (text) this.#say(text)
-    else if (toolUse?.input) this.#readInput(toolUse.input)
+    if (text) this.#say(asText(text))
+    else if (toolUse?.input) this.#readInput(asText(toolUse.input))
     else if (reasoningContent) this.#think(reasoningContent)
     else if (citation) {
       this.#close()
@@ -156,14 +164,14 @@ export class ReplyReader {
     this.#open.block.write(text)
   }
 
-  #think({ text, signature = '', redactedContent }: NonNullable<Delta['reasoningContent']>) {
+  #think({ text, signature, redactedContent }: NonNullable<Delta['reasoningContent']>) {
     if (this.#open?.kind !== 'reasoning') {
       this.#close()
       this.#open = { kind: 'reasoning', signature: '', redacted: [] }
     }
-    this.#open.signature += signature
-    if (redactedContent) this.#open.redacted.push(Buffer.from(redactedContent, 'base64'))
-    if (text) this.#emit({ type: 'reasoning', text })
+    this.#open.signature += asText(signature ?? '')
+    if (redactedContent) this.#open.redacted.push(Buffer.from(asText(redactedContent), 'base64'))
+    if (text) this.#emit({ type: 'reasoning', text: asText(text) })
   }
 
   #close() {

@@ -2,7 +2,8 @@ import type { Usage } from '../../../conversation/event.ts'
 import { type JsonObject, objectIn } from '../../../conversation/json.ts'
 import type { HttpReply } from '../../../platform/http-client.ts'
 import type { Passing } from '../../called-format.ts'
-import { isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
+import { isPlainJson } from '../../plain-json.ts'
+import { isEventStream, parseEvent, readEvents, readJson, refuseReply } from '../../read-reply.ts'
 import { broken } from '../../upstream-faults.ts'
 import { readError, readUsage, updateUsage } from '../outcome.ts'
 import { frame } from '../wire.ts'
@@ -16,16 +17,13 @@ export async function passReply(reply: HttpReply, { body, modelName, channel, si
     channel.json(JSON.stringify({ ...message, model: modelName }))
     return readUsage(objectIn(message.usage))
   }
-  if (!body.stream) {
-    await reply.each(() => undefined)
-    throw broken('is a stream, though none was asked for')
-  }
+  if (!body.stream) return refuseReply(reply, 'is a stream, though none was asked for')
 
   const usage: JsonObject = {}
   let finished = false
   function onEvent(data: string, name: string | undefined) {
     // All but a few events are about a block, and go on unparsed.
-    if (name?.startsWith('content_block') && !data.includes('\n'))
+    if (name?.startsWith('content_block') && isPlainJson(data))
       return channel.write(`event: ${name}\ndata: ${data}\n\n`)
     const event = parseEvent(data)
     if (event.error) throw readError(event)

@@ -93,8 +93,11 @@ export class ReplyReader {
       if (this.#followsUncitedText) this.#cite([])
       this.#readDelta(block)
     } else if (block.type === 'thinking') this.#readDelta(block)
-    else if (block.type === 'tool_use')
-      this.#sink.emit({ type: 'call_start', id: String(block.id), name: String(block.name) })
+    else if (block.type === 'tool_use') {
+      const [id, name] = [stringIn(block.id), stringIn(block.name)]
+      if (!id || !name) throw broken('has a call with no id or no name')
+      this.#sink.emit({ type: 'call_start', id, name })
+    }
   }
 
   #readDelta({ text, thinking, partial_json: json, signature, citation }: JsonObject) {
@@ -103,7 +106,7 @@ export class ReplyReader {
     else if (json && typeof json === 'string') {
       this.#input += json
       if (this.#open?.type === 'tool_use') this.#sink.emit({ type: 'call_delta', arguments: json })
-    } else if (signature && this.#open) this.#open.signature = signature
+    } else if (stringIn(signature) && this.#open) this.#open.signature = signature
     else if (citation) this.#citations.push(...blocksIn([citation]))
   }
 

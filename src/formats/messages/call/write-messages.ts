@@ -1,4 +1,4 @@
-import { type JsonObject, parseObject } from '../../../conversation/json.ts'
+import { type JsonObject, parseObject, stringIn } from '../../../conversation/json.ts'
 import type { Extras, Media, Message, Part, TextPart } from '../../../conversation/message.ts'
 import { cacheControlIn } from '../../cache-control.ts'
 import type { Upstream } from '../../called-format.ts'
@@ -79,7 +79,7 @@ class BlockWriter {
       const block = this.#blockOf(part)
       if (!block) continue
       const last = blocks.at(-1)
-      if (block.type !== 'text' || /\S/.test(String(block.text))) blocks.push(block)
+      if (block.type !== 'text' || /\S/.test(stringIn(block.text) ?? '')) blocks.push(block)
       // A blank block is refused, but between two claims it is the paragraph break.
       else if (last?.type === 'text') blocks.splice(-1, 1, { ...last, text: `${last.text}${block.text}` })
     }

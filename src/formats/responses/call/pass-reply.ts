@@ -3,7 +3,8 @@ import type { Usage } from '../../../conversation/event.ts'
 import { isObject, type JsonObject } from '../../../conversation/json.ts'
 import type { HttpReply } from '../../../platform/http-client.ts'
 import type { Passing } from '../../called-format.ts'
-import { isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
+import { isPlainJson } from '../../plain-json.ts'
+import { isEventStream, parseEvent, readEvents, readJson, refuseReply } from '../../read-reply.ts'
 import { broken } from '../../upstream-faults.ts'
 import { failedState } from '../failure.ts'
 import { frame } from '../wire.ts'
@@ -14,8 +15,8 @@ const frameOf = (event: JsonObject) => `event: ${event.type}\ndata: ${JSON.strin
 export async function passReply(reply: HttpReply, passing: Passing): Promise<Usage> {
   const { body, modelName: model, channel, signal, onReply = async (response) => response } = passing
   if (isEventStream(reply) !== Boolean(body.stream)) {
-    await reply.each(() => undefined)
-    throw broken(body.stream ? 'is not a stream, though one was asked for' : 'is a stream, though none was asked for')
+    const what = body.stream ? 'is not a stream, though one was' : 'is a stream, though none was'
+    return refuseReply(reply, `${what} asked for`)
   }
   if (!body.stream) {
     const whole = await readJson(reply, signal)
@@ -31,7 +32,7 @@ export async function passReply(reply: HttpReply, passing: Passing): Promise<Usa
   function onEvent(data: string, name: string | undefined) {
     if (last || data === '[DONE]') return
     // Nearly all events are deltas, and they go on unparsed.
-    if (name?.endsWith('.delta') && !data.includes('\n')) channel.write(`event: ${name}\ndata: ${data}\n\n`)
+    if (name?.endsWith('.delta') && isPlainJson(data)) channel.write(`event: ${name}\ndata: ${data}\n\n`)
     else {
       const event = parseEvent(data)
       if (isObject(event.response)) response = Object.assign(event.response, { model })

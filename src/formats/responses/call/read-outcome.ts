@@ -7,18 +7,18 @@ import { inputOf } from '../search-item.ts'
 /** The events that hold the response as it ended. */
 export const LAST_EVENTS = new Set(['response.completed', 'response.incomplete', 'response.failed'])
 
-const STATUS_BY_CODE: Record<string, number> = {
-  insufficient_quota: 429,
-  rate_limit_exceeded: 429,
-  context_length_exceeded: 400,
-  invalid_prompt: 400,
-}
+const STATUS_BY_CODE = new Map<unknown, number>([
+  ['insufficient_quota', 429],
+  ['rate_limit_exceeded', 429],
+  ['context_length_exceeded', 400],
+  ['invalid_prompt', 400],
+])
 
 /** A failure inside a 200, with the status that it would have had by itself. */
 export function failureIn(holder: JsonObject): DoornoteError {
   const { code, type } = errorIn(holder)
   const refused = type === 'invalid_request_error' ? 400 : undefined
-  return refusalInStream(holder, STATUS_BY_CODE[String(code)] ?? refused)
+  return refusalInStream(holder, STATUS_BY_CODE.get(code) ?? refused)
 }
 
 export function readUsage(response: JsonObject): Usage {

@@ -1,0 +1,45 @@
+// The long soak: `tsx bench/soak.ts [--seed=1] [--requests=100000] [--store=redis|sqlite]`. It fails on any finding.
+import { parseArgs } from 'node:util'
+import { endAll } from '../test/kit/at-end.ts'
+import { soak } from '../test/soak/soak.ts'
+import { printTable } from './report.ts'
+
+const text = { type: 'string' } as const
+const { values } = parseArgs({ options: { seed: text, requests: text, store: text }, strict: false })
+const { seed = '1', requests = '100000' } = values
+const stores = values.store ? [values.store] : ['redis', 'sqlite']
+
+const runs = []
+for (const store of stores) {
+  try {
+    runs.push(await soak({ seed, store, requests: Math.ceil(Number(requests) / stores.length) }))
+  } finally {
+    await endAll()
+  }
+}
+
+const megabytes = (bytes: number) => (bytes / 2 ** 20).toFixed(1)
+const faultsOf = (role: string) => (run) =>
+  Object.keys(run.counts).reduce((sum, name) => sum + (name.startsWith(`${role} `) ? run.counts[name] : 0), 0)
+const MEASURES = {
+  Requests: ({ counts }) => counts.requests,
+  'Answers, errors, clients that left': ({ counts }) => [counts.answers, counts.errors, counts['clients that left']],
+  'Faults of models, engines, sites, store': (run) =>
+    ['model', 'engine', 'site', 'store'].map((it) => faultsOf(it)(run)),
+  'Searches delivered, charged, sent': ({ books }) => Object.values(books.searches),
+  'Fetches delivered, charged, sent': ({ books }) => Object.values(books.fetches),
+  'MB held before, after': ({ before, after }) => [before.bytes, after.bytes].map(megabytes),
+  'MB resident before, after': ({ before, after }) => [before.resident, after.resident].map(megabytes),
+  'Sockets before, after': ({ before, after }) => [before.sockets, after.sockets],
+  Findings: ({ findings, counts }) => Object.keys(findings).reduce((sum, kind) => sum + counts[kind], 0),
+}
+printTable(
+  [`Seed ${seed}`, ...stores],
+  Object.entries(MEASURES).map(([name, measure]) => [name, ...runs.map((run) => [measure(run)].flat().join(' / '))]),
+)
+for (const { findings, counts } of runs) {
+  for (const [kind, examples] of Object.entries(findings)) {
+    console.error(`\n${counts[kind]} x ${kind}:\n${examples.map((each) => `- ${JSON.stringify(each)}`).join('\n')}`)
+    process.exitCode = 1
+  }
+}

@@ -1,0 +1,36 @@
+import { ENGINE_PRICES } from './world.ts'
+
+export const FETCH_PRICE = 0.002
+
+const sum = (list, measure) => list.reduce((total, each) => total + measure(each), 0)
+
+/**
+ * Holds the gateway's usage rows against what the stand-ins sold. What reached a model or a client must be charged, and
+ * nothing that was not sent whole may be. Between the two lies only what was on its way when a client or a deadline
+ * cut it off. A query that several keys ask is charged to one of them, so it counts in the totals alone.
+ */
+export function auditBudgets(rows, sold, keys, find) {
+  const books = {}
+  for (const kind of ['searches', 'fetches']) {
+    const sales = [...sold.values()].filter((sale) => sale.kind === kind)
+    for (const key of [...Object.keys(keys), undefined]) {
+      const book = {
+        delivered: sales.filter((sale) => sale.delivered && (!key || sale.key === key)).length,
+        charged: sum(rows, (row) => (!key || row.key === key ? row[kind] : 0)),
+        sent: sales.filter((sale) => !key || !sale.key || sale.key === key).length,
+      }
+      if (book.charged < book.delivered || book.charged > book.sent)
+        find('a budget that does not add up', `${kind} of ${key ?? 'all keys'}: ${JSON.stringify(book)}`)
+      books[kind] = book
+    }
+  }
+  for (const row of rows) {
+    const byEngine = (price) => sum(Object.entries(row.engines), ([name, { searches }]) => searches * price(name))
+    const spend = byEngine((name) => ENGINE_PRICES[name]) + row.fetches * FETCH_PRICE
+    if (Math.abs(spend - row.spend) > 1e-7 || byEngine(() => 1) !== row.searches)
+      find('a budget that does not add up', JSON.stringify(row))
+    if (['searches', 'fetches', 'spend'].some((measure) => row[measure] > keys[row.key][`${measure}_per_day`]))
+      find('a cap that was passed', JSON.stringify(row))
+  }
+  return books
+}

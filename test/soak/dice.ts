@@ -1,0 +1,19 @@
+import { hash } from 'node:crypto'
+
+/** Random choices that depend on the labels alone, so that a seed repeats them in whatever order requests run. */
+export function diceFor(...labels) {
+  let state = hash('sha1', labels.join(' '), 'buffer').readUInt32BE() || 1
+  function next() {
+    state ^= state << 13
+    state ^= state >>> 17
+    state ^= state << 5
+    return (state >>> 0) / 2 ** 32
+  }
+  const below = (count) => Math.floor(next() * count)
+  return {
+    below,
+    chance: (share) => next() < share,
+    pick: (list) => list[below(list.length)],
+    bytes: (length) => Buffer.from(Array.from({ length }, () => below(256))),
+  }
+}

@@ -1,0 +1,97 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { startRedis } from '../kit/redis.ts'
+import { auditBudgets, FETCH_PRICE } from './audit-budgets.ts'
+import { createClient } from './client.ts'
+import { diceFor } from './dice.ts'
+import { marksIn } from './marks.ts'
+import { probedGateway } from './probed-gateway.ts'
+import { storeProxy } from './store-proxy.ts'
+import { visit } from './visit.ts'
+import { startWorld } from './world.ts'
+
+const CLIENTS = 48
+/** Compiled code and the bounded caches go on filling after the warm-up. */
+const SPARE_BYTES = 8 * 2 ** 20
+const SETTLE_TRIES = 40
+const MAX_EXAMPLES = 8
+
+/** Each cap is met about half-way through the run. */
+const keysFor = (requests) => ({
+  abe: { admin: true },
+  bo: {},
+  cal: { searches_per_day: Math.ceil(requests / 40) },
+  dee: { spend_per_day: Math.ceil(requests / 20) / 1000, fetches_per_day: Math.ceil(requests / 80) },
+  flo: { searches_per_day: requests, fetches_per_day: requests, requests_per_minute: 1e6 },
+})
+
+/**
+ * Sends the built gateway at least `requests` mixed requests while all around it fails by `seed`. `store` is `redis` or
+ * `sqlite`. Gives `findings` (a kind of fault to its first examples), `counts`, the `books`, and what the process held
+ * `before` (after a warm-up of a fifth, at most 5,000 requests) and `after`.
+ */
+export async function soak({ seed, requests, store, preloads, settleTries = SETTLE_TRIES }) {
+  const counts = { requests: 0 }
+  const findings = {}
+  function count(what) {
+    counts[what] = (counts[what] ?? 0) + 1
+  }
+  function find(kind, example) {
+    count(kind)
+    findings[kind] = [...(findings[kind] ?? []), example].slice(0, MAX_EXAMPLES)
+  }
+
+  const world = await startWorld(seed, count)
+  const proxy = store === 'redis' ? await storeProxy((await startRedis()).port) : undefined
+  const keys = keysFor(requests)
+  const config = {
+    ...world.config,
+    fetch: { ...world.config.fetch, price: FETCH_PRICE },
+    keys: Object.fromEntries(Object.entries(keys).map(([name, rights]) => [name, { key: `key-${name}`, ...rights }])),
+    cache: { search_ttl: 5, page_ttl: 5 },
+    ...(proxy && { store: proxy.url, secrets: ['the secret of the soak'] }),
+  }
+  const gateway = await probedGateway(config, preloads)
+  const client = createClient(gateway.url)
+  const { sockets } = await gateway.held()
+  const setting = { seed, keys: Object.keys(keys), client, world, count, find }
+  const upsetEvery = Math.min(1000, Math.ceil(requests / 8))
+  let visits = 0
+
+  async function runUntil(total) {
+    const oneClient = async () => {
+      while (counts.requests < total && gateway.child.exitCode === null) {
+        const number = ++visits
+        if (proxy && number % upsetEvery === 0) count(`store ${proxy.upset(diceFor(seed, 'store', number))}`)
+        await visit(number, setting)
+        world.forgetRequests()
+      }
+    }
+    await Promise.all(Array.from({ length: CLIENTS }, oneClient))
+    proxy?.mend()
+    client.hangUp()
+  }
+
+  await runUntil(Math.min(5000, requests / 5))
+  const before = { ...(await gateway.held()), sockets }
+  await runUntil(requests)
+
+  // Idle connections to the stand-ins close by themselves after a few seconds. The stand-ins never close a stalled one.
+  let after = await gateway.held()
+  for (let tries = 0; after.sockets !== sockets && tries < settleTries; tries++)
+    after = await sleep(500).then(gateway.held)
+  if (after.sockets > sockets) find('sockets that stay open', `${sockets} before, ${after.sockets} after`)
+  if (after.bytes > before.bytes + SPARE_BYTES)
+    find('memory that stays', `${before.bytes} before, ${after.bytes} after`)
+
+  const { data: rows } = JSON.parse((await client.send('/v1/usage', 'key-abe')).text)
+  const books = auditBudgets(rows, world.sold, keys, find)
+  client.hangUp()
+  gateway.child.kill('SIGTERM')
+  const { code, stdout, stderr } = await gateway.ended
+  if (code !== 0 || stderr) find('a crash or a warning', `exit ${code}: ${stderr.slice(0, 2000)}`)
+  for (const line of stdout.split('\n')) {
+    if (marksIn(line).length > 0 || line.includes('key-')) find('a prompt or a key in the log', line)
+    if (line.includes('"stack"')) find('an internal error', line)
+  }
+  return { findings, counts, books, before, after }
+}

@@ -1,0 +1,72 @@
+import { CONVERSATIONS } from './conversations.ts'
+import { diceFor } from './dice.ts'
+import { answerTo, markOf, marksIn } from './marks.ts'
+import { READERS } from './read-reply.ts'
+import { UPSTREAMS } from './world.ts'
+
+const KINDS = ['chat', 'chat', 'messages', 'messages', 'responses', 'responses', 'search', 'fetch', 'mcp']
+
+function habitOf(dice) {
+  if (dice.chance(0.03)) return { leaveAfter: dice.below(60) }
+  if (dice.chance(0.03)) return { leaveAtByte: dice.below(1500) }
+  if (dice.chance(0.02)) return { pauseFor: 500, leaveAfter: dice.pick([300, undefined]) }
+  return {}
+}
+
+/** One caller's visit: a request, and at times a second that goes on from it. What is wrong goes to `find`. */
+export async function visit(number, { seed, keys, client, world, count, find }) {
+  const dice = diceFor(seed, 'visit', number)
+  const [key, kind] = [dice.pick(keys), dice.pick(KINDS)]
+  const mark = markOf(key, number)
+
+  /** Gives the answer, if one came whole. */
+  async function ask(path, body, { as = key, isWhole }) {
+    const reply = await client.send(path, `key-${as}`, body, habitOf(dice))
+    const about = `visit ${number}: ${JSON.stringify(body ?? path).slice(0, 300)} -> ${reply.status} ${reply.text.slice(-700)}`
+    count('requests')
+    world.hear(reply.text)
+    if (marksIn(reply.text).some((found) => found !== mark || as !== key)) find("another caller's data", about)
+    if (reply.left) return count('clients that left')
+    if (reply.lost) return find('no reply', `${reply.lost}, ${about}`)
+    let answer
+    try {
+      answer = READERS[kind](reply)
+    } catch (error) {
+      return find('a malformed reply', `${error.message}, ${about}`)
+    }
+    count(answer.error ? 'errors' : 'answers')
+    if (answer.error) return count(`${kind} errors`)
+    count(`${kind} answers`)
+    return isWhole(answer) ? answer : find('a part that passes for the whole', about)
+  }
+
+  if (!CONVERSATIONS[kind]) {
+    const own = dice.chance(0.9)
+    const query = own ? `tides ${mark}` : `harbour ${dice.below(5)}`
+    const url = `${dice.pick(world.sites)}/asked/${mark}`
+    const searches = kind === 'search' || (kind === 'mcp' && dice.chance(0.5))
+    const input = searches ? { query } : { url }
+    const params = { name: searches ? 'web_search' : 'fetch_url', arguments: input }
+    const isWhole = ({ text }) => !searches || text.includes(`High tide for ${own ? mark : 'all'} is at six xv`)
+    if (kind === 'mcp') return ask('/mcp', { jsonrpc: '2.0', id: 1, method: 'tools/call', params }, { isWhole })
+    return ask(`/v1/${kind}`, input, { isWhole })
+  }
+
+  const { path, first, next } = CONVERSATIONS[kind]
+  const long = dice.chance(0.005)
+  const body = first({
+    model: dice.pick(Object.keys(UPSTREAMS)),
+    text: `Tell ${mark} ${long ? 'at length ' : ''}about the ${dice.chance(0.2) ? 'common ' : ''}tides.`,
+    stream: dice.chance(0.6),
+    search: dice.chance(0.4),
+    tool: dice.chance(0.2),
+  })
+  const isWhole = ({ text, calls: [call] }) =>
+    call ? call.input === JSON.stringify({ zone: mark }) : text.startsWith(answerTo([mark], long).join(''))
+  const answer = await ask(path, body, { isWhole })
+  if (!answer || dice.chance(0.7)) return undefined
+  if (kind !== 'responses' || dice.chance(0.7)) return ask(path, next(body, answer), { isWhole })
+
+  const stranger = { as: dice.pick(keys.filter((other) => other !== key)), isWhole: () => false }
+  return dice.chance(0.5) ? ask(path, next(body, answer), stranger) : ask(`${path}/${answer.id}`, undefined, stranger)
+}
