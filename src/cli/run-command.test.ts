@@ -83,6 +83,16 @@ test.each([
   expect([gateway.engine.queries, engine.queries]).toEqual([[], ['tide times']])
 })
 
+test('a config file is content with a running gateway only if that has no engine beyond its own', async () => {
+  const { config, engine } = await standIns()
+  const brave = await serve((_, response) => sendJson(response, { web: { results: [] } }))
+  const alike = await startGateway()
+  const unlike = await startGateway({ config: { engines: [{ type: 'brave', base_url: brave.url, api_key: 'k' }] } })
+  const file = configFile({ ...config, keys: { me: { key: KEY, admin: true } } })
+  for (const gateway of [alike, unlike]) await run(['claude', '--config', file], { port: portOf(gateway) })
+  expect([alike.engine.queries, brave.requests, engine.queries]).toEqual([['tide times'], [], ['tide times']])
+})
+
 test('another program on the port is never sent the key', async () => {
   const other = await serve((_, response) => sendJson(response, { info: { title: 'LiteLLM API' }, id: 'm' }))
   const { config, engine } = await standIns()

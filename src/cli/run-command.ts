@@ -3,7 +3,7 @@ import type { LoadedConfig } from '../config/loaded-config.ts'
 import { readVariable } from '../config/variables.ts'
 import { DoornoteError } from '../conversation/error.ts'
 import { randomId } from '../platform/ids.ts'
-import { KEYLESS_NOTICE } from '../search/engine-types.ts'
+import { expandChain, KEYLESS_NOTICE } from '../search/engine-types.ts'
 import { note, warn } from './output.ts'
 import type { AGENTS, Connection } from './run/agents.ts'
 import { takeOwnFlags } from './run/own-flags.ts'
@@ -24,7 +24,8 @@ export async function runCommand(name: keyof typeof AGENTS, words: string[], bef
     process.exitCode = await runAgent(name, connection, args)
   }
 
-  const running = await runningGateway(`http://${HOST}:${port}`, owner.settings.key, model)
+  const engines = loaded.file ? loaded.config.engines.flatMap(expandChain).map(({ type }) => type) : undefined
+  const running = await runningGateway(`http://${HOST}:${port}`, { key: owner.settings.key, model, engines })
   if (running) {
     note(`Using ${running.model} on the gateway that is running at ${running.url}.`)
     return launch(running)

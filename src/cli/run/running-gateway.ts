@@ -7,10 +7,21 @@ const MAX_REPLY_BYTES = 4 * 1024 * 1024
 
 const Spec = z.object({ info: z.object({ title: z.literal('Doornote') }) })
 const Model = z.object({ id: z.string() })
-const Models = z.object({ data: z.array(Model) })
+const Status = z.object({
+  models: z.array(z.object({ name: z.string() })),
+  engines: z.array(z.object({ type: z.string() })),
+})
 
-/** The gateway at `url`, if it is Doornote, takes the key and serves the model. With no model named, its first. */
-export async function runningGateway(url: string, key: string, named?: string): Promise<Connection | undefined> {
+export interface Needs {
+  key: string
+  /** By default the gateway's first. */
+  model: string | undefined
+  /** The only types of engine that queries may go to, where the user has listed them. */
+  engines: readonly string[] | undefined
+}
+
+/** The gateway at `url`, if it is Doornote and meets the needs. */
+export async function runningGateway(url: string, { key, ...needs }: Needs): Promise<Connection | undefined> {
   const http = createHttpClient({})
   const withKey = { authorization: `Bearer ${key}` }
   async function get<Reply>(schema: z.ZodType<Reply>, path: string, headers?: Record<string, string>) {
@@ -22,8 +33,9 @@ export async function runningGateway(url: string, key: string, named?: string): 
   try {
     // The port is LiteLLM's usual one too, and no other program should be handed the key.
     await get(Spec, '/openapi.json')
-    const model = named ?? (await get(Models, '/v1/models', withKey)).data[0]?.id
-    if (model === undefined) return undefined
+    const { models, engines } = await get(Status, '/v1/status', withKey)
+    const model = needs.model ?? models[0]?.name
+    if (model === undefined || engines.some(({ type }) => needs.engines?.includes(type) === false)) return undefined
     await get(Model, `/v1/models/${encodeURIComponent(model.replace(/:online$/, ''))}`, withKey)
     return { url, key, model }
   } catch {
