@@ -46,6 +46,12 @@ export async function askInPlayground(page, question) {
   await page.locator('.answer[aria-busy=true]').first().waitFor({ state: 'detached' })
 }
 
+/** The bytes that came over the wire for the page's files of one kind. */
+export async function bytesLoaded(page, extension) {
+  const files = await page.evaluate(() => performance.getEntriesByType('resource').map((entry) => entry.toJSON()))
+  return files.filter(({ name }) => name.endsWith(extension)).reduce((sum, file) => sum + file.encodedBodySize, 0)
+}
+
 /** What axe holds against the page as it stands, minor points left out. */
 export async function violations(page) {
   if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source)

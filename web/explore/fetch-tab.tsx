@@ -4,7 +4,7 @@ import type { Page } from '../api/types.ts'
 import { useRequest } from '../api/use-request.ts'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { Form, textIn } from '../ui/form.tsx'
-import { Markdown } from '../ui/markdown.tsx'
+import { LongMarkdown } from '../ui/markdown.tsx'
 import { Busy, Empty, Problem } from '../ui/notices.tsx'
 import { panelOf, Tabs } from '../ui/tabs.tsx'
 import { readable, WebLink } from '../ui/web-link.tsx'
@@ -98,7 +98,7 @@ export function FetchTab({ api, opened }: { api: Api; opened: { url: string } | 
             {look === 'raw' || page.kind === 'json' || page.kind === 'text' ? (
               <pre class="verbatim">{page.content}</pre>
             ) : (
-              <Markdown text={page.content} />
+              <LongMarkdown text={page.content} />
             )}
             {page.next_index !== undefined && (
               <button type="button" onClick={() => read({ ...page.asked, start_index: page.next_index })}>

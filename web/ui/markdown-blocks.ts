@@ -1,95 +1,71 @@
-import { Marked, type Token } from 'marked'
-import type { Annotation } from '../api/types.ts'
-import { words } from '../words/words.ts'
-import { WEB_ADDRESS } from './web-link.tsx'
-
-/** A noncharacter. It is taken out of all text first, so a page or a model cannot forge a citation. */
-const MARK = '\ufdd0'
-const CITATION = new RegExp(`^${MARK}(\\d+) ([^${MARK}]*)${MARK}`)
-
-const escaped = (text: string) => text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`)
-
-const linked = (href: string, html: string) =>
-  WEB_ADDRESS.test(href) ? `<a href="${escaped(href)}" target="_blank" rel="noopener noreferrer">${html}</a>` : html
-
-const markdown = new Marked({
-  tokenizer: {
-    html: () => undefined,
-    // Markup stays text. A table's cell has no other way to break a line.
-    tag(source) {
-      const raw = /^<br ?\/?>/.exec(source)?.[0]
-      return raw ? { type: 'html', raw, text: '<br>', inLink: false, inRawBlock: false, block: false } : undefined
-    },
-    // Korean writes a range as 3~5, which is no strike-through.
-    del: (source) => (source.startsWith('~~') ? false : undefined),
-  },
-  renderer: {
-    link({ href, tokens }) {
-      return linked(href, this.parser.parseInline(tokens))
-    },
-    image: ({ text }) => escaped(`[${words.image}${text && `: ${text}`}]`),
-    checkbox: ({ checked }) => (checked ? '☑ ' : '☐ '),
-    // The page has its own first two levels.
-    heading({ depth, tokens }) {
-      const tag = `h${Math.min(depth + 2, 6)}`
-      return `<${tag}>${this.parser.parseInline(tokens)}</${tag}>`
-    },
-  },
-  extensions: [
-    {
-      name: 'citation',
-      level: 'inline',
-      start: (source) => source.indexOf(MARK),
-      tokenizer(source) {
-        const [raw, index, label] = CITATION.exec(source) ?? []
-        return raw ? { type: 'citation', raw, index, label: decodeURIComponent(label ?? '') } : undefined
-      },
-      renderer: ({ index, label }) => `<button type="button" value="${index}">${escaped(label)}</button>`,
-    },
-  ],
-})
-
-/** The text with a mark in place of each citation's link. */
-export function withCitationMarks(text: string, annotations: readonly Annotation[]): string {
-  const clean = text.toWellFormed().replaceAll(MARK, '\ufffd')
-  if (annotations.length === 0) return clean
-  const points = [...clean]
-  let marked = ''
-  let at = 0
-  for (const [index, { url_citation: citation }] of annotations.entries()) {
-    if (citation.start_index < at) continue
-    const span = points.slice(citation.start_index, citation.end_index).join('')
-    const label = (/^\(?\[(.*)\]\(/s.exec(span)?.[1] ?? span).replace(/\\(.)/g, '$1')
-    // Encoded, the label cannot end a table's cell or an emphasis.
-    const encoded = encodeURIComponent(label).replace(/[*_~]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`)
-    marked += `${points.slice(at, citation.start_index).join('')}${MARK}${index} ${encoded}${MARK}`
-    at = citation.end_index
-  }
-  return marked + points.slice(at).join('')
-}
+import type { MarkedToken } from 'marked'
+import { tokensOf } from './markdown-tokens.ts'
 
 /** More text can still change the last block, and join it to the one before, across the space between them. */
 const OPEN_TOKENS = 3
+/** The same holds for a block's last items, rows or lines. */
+const OPEN_PARTS = 3
 
-const toHtml = (token: Token) => markdown.parser([token])
+/** The settled start of a list, table or fenced code that is still growing. */
+interface Begun {
+  token: MarkedToken
+  /** The lines that the rest needs before it to be read as the same kind of block. */
+  opening: string
+  /** Of the source, from the opening on. */
+  length: number
+}
 
-/** Gives the HTML of each block. While a text grows, only its end is parsed again. */
-export function createBlockReader(): (text: string, growing: boolean) => string[] {
-  let settled = { text: '', blocks: [] as string[] }
+function begunBy(token: MarkedToken | undefined): Begun | undefined {
+  const lines = (count: number) => `${token?.raw.split('\n', count).join('\n')}\n`
+  if (token?.type === 'list' && token.items.length > OPEN_PARTS) {
+    const items = token.items.slice(0, -OPEN_PARTS)
+    return { token: { ...token, items }, opening: '', length: items.reduce((sum, { raw }) => sum + raw.length, 0) }
+  }
+  if (token?.type === 'table' && token.rows.length > OPEN_PARTS) {
+    const rows = token.rows.slice(0, -OPEN_PARTS)
+    return { token: { ...token, rows }, opening: lines(2), length: lines(2 + rows.length).length }
+  }
+  const code = token?.type === 'code' && !token.codeBlockStyle ? token.text.split('\n').slice(0, -OPEN_PARTS) : []
+  if (token?.type !== 'code' || code.length === 0) return undefined
+  return { token: { ...token, text: code.join('\n') }, opening: lines(1), length: lines(1 + code.length).length }
+}
+
+function joined(start: MarkedToken | undefined, rest: MarkedToken): MarkedToken {
+  if (start?.type === 'list' && rest.type === 'list') return { ...start, items: start.items.concat(rest.items) }
+  if (start?.type === 'table' && rest.type === 'table') return { ...start, rows: start.rows.concat(rest.rows) }
+  if (start?.type === 'code' && rest.type === 'code') return { ...start, text: `${start.text}\n${rest.text}` }
+  return rest
+}
+
+const NOTHING: { text: string; blocks: MarkedToken[]; begun?: Begun } = { text: '', blocks: [] }
+
+/** Gives a text's blocks. While it grows, only its end is parsed again, and what is settled stays the same objects. */
+export function createBlockReader(): (text: string, growing: boolean) => MarkedToken[] {
+  let settled = NOTHING
   return (source, growing) => {
     const text = source.replace(/\r\n?/g, '\n')
-    if (!growing || !text.startsWith(settled.text)) settled = { text: '', blocks: [] }
-    try {
-      const tokens = markdown.lexer(text.slice(settled.text.length))
-      const closed = tokens.slice(0, -OPEN_TOKENS)
+    // A link and its definition find each other only in the whole text.
+    const needsWhole = !growing && /\[[^[\]]+\]:/.test(text)
+    if (needsWhole || !text.startsWith(settled.text)) settled = NOTHING
+
+    const { blocks, begun: earlier } = settled
+    const opening = earlier?.opening ?? ''
+    const rest = opening + text.slice(settled.text.length)
+    const tokens = tokensOf(rest)
+    const continued = (token: MarkedToken, index: number) => (index === 0 ? joined(earlier?.token, token) : token)
+    const all = tokens.map(continued)
+
+    const begun = begunBy(tokens.at(-1))
+    const closed = tokens.slice(0, begun ? -1 : -OPEN_TOKENS)
+    const closedText = closed.map(({ raw }) => raw).join('')
+    // The parser drops a repeated definition, and then its tokens do not tell where they end.
+    if ((begun || closed.length > 0) && rest.startsWith(closedText + tokens[closed.length]?.raw.trimEnd())) {
       settled = {
-        text: settled.text + closed.map(({ raw }) => raw).join(''),
-        blocks: [...settled.blocks, ...closed.map(toHtml)],
+        text: text.slice(0, settled.text.length - opening.length + closedText.length + (begun?.length ?? 0)),
+        blocks: blocks.concat(all.slice(0, closed.length)),
+        begun: begun && { ...begun, token: continued(begun.token, closed.length) },
       }
-      return [...settled.blocks, ...tokens.slice(-OPEN_TOKENS).map(toHtml)].filter(Boolean)
-    } catch {
-      // Nesting thousands deep overflows the parser's stack.
-      return [`<pre>${escaped(text)}</pre>`]
     }
+    return blocks.concat(all)
   }
 }

@@ -1,20 +1,11 @@
-import DOMPurify from 'dompurify'
-import { Fragment } from 'preact'
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
+// biome-ignore-all lint/a11y/noNoninteractiveTabindex: what scrolls sideways must be reachable by keyboard
+import type { MarkedToken, Token, Tokens } from 'marked'
+import type { ComponentChildren } from 'preact'
+import { useEffect, useMemo, useState } from 'preact/hooks'
 import type { Annotation } from '../api/types.ts'
-import { words } from '../words/words.ts'
-import { createBlockReader, withCitationMarks } from './markdown-blocks.ts'
-import { readable, WEB_ADDRESS, WebLink } from './web-link.tsx'
-
-const ALLOWED = {
-  ALLOWED_TAGS:
-    'p br hr h3 h4 h5 h6 a button strong em del code pre blockquote ul ol li table thead tbody tr th td'.split(' '),
-  ALLOWED_ATTR: ['href', 'target', 'rel', 'type', 'value', 'start', 'align'],
-  ADD_URI_SAFE_ATTR: ['target', 'rel', 'type', 'start', 'align'],
-  ALLOWED_URI_REGEXP: WEB_ADDRESS,
-  ALLOW_DATA_ATTR: false,
-  ALLOW_ARIA_ATTR: false,
-}
+import { createBlockReader } from './markdown-blocks.ts'
+import { Annotations, Inline, MAX_DEPTH } from './markdown-inline.tsx'
+import { withCitationMarks } from './markdown-tokens.ts'
 
 const NONE: Annotation[] = []
 
@@ -24,57 +15,104 @@ interface Props {
   growing?: boolean
 }
 
-/** Text from a page or a model. A citation in it is a button, which opens its quote under the same block. */
+/** Text from a page or a model. It becomes elements that are named here, and is never read as HTML. */
 export function Markdown({ text, annotations = NONE, growing = false }: Props) {
   const read = useMemo(createBlockReader, [])
-  const blocks = useMemo(() => read(withCitationMarks(text, annotations), growing), [text, annotations, growing])
-  const [open, setOpen] = useState<{ block: number; citation: number }>()
+  const content = useMemo(() => {
+    const blocks = read(withCitationMarks(text, annotations), growing)
+    return inGroups(blocks, (group) => <div>{eachOnce(group, (token) => blockOf(token, 0))}</div>)
+  }, [text, annotations, growing])
   return (
-    <div class="markdown">
-      {blocks.map((html, block) => {
-        const opened = open?.block === block ? open.citation : undefined
-        const annotation = opened === undefined ? undefined : annotations[opened]
-        const toggle = (citation: number) => setOpen(citation === opened ? undefined : { block, citation })
-        return (
-          <Fragment key={block}>
-            <Block html={html} opened={opened} onCitation={toggle} />
-            {annotation && <Quote {...annotation.url_citation} />}
-          </Fragment>
-        )
-      })}
-    </div>
+    <Annotations.Provider value={annotations}>
+      <div class="markdown" aria-busy={growing}>
+        {content}
+      </div>
+    </Annotations.Provider>
   )
 }
 
-function Block({ html, opened, onCitation }: { html: string; opened?: number; onCitation(index: number): void }) {
-  const element = useRef<HTMLDivElement>(null)
-  useLayoutEffect(() => {
-    element.current?.replaceChildren(DOMPurify.sanitize(html, { ...ALLOWED, RETURN_DOM_FRAGMENT: true }) ?? '')
-    // What scrolls sideways must be reachable by keyboard.
-    for (const wide of element.current?.querySelectorAll<HTMLElement>('pre, table') ?? []) wide.tabIndex = 0
-  }, [html])
-  useLayoutEffect(() => {
-    for (const button of element.current?.querySelectorAll('button') ?? []) {
-      button.ariaExpanded = String(Number(button.value) === opened)
-      button.onclick = (event) => {
-        event.preventDefault()
-        onCitation(Number(button.value))
-      }
+const STEP_CHARACTERS = 16_000
+
+/** A long text comes a step at a time, so that its start shows at once and the page keeps answering. */
+export function LongMarkdown({ text }: { text: string }) {
+  const [shown, setShown] = useState({ text, length: STEP_CHARACTERS })
+  const length = shown.text === text ? shown.length : STEP_CHARACTERS
+  useEffect(() => {
+    if (length < text.length) setShown({ text, length: length + STEP_CHARACTERS })
+  }, [text, length])
+  return <Markdown text={text.slice(0, length)} growing={length < text.length} />
+}
+
+/** Preact skips an element that it has drawn before, and this gives the same one while `of` holds the same values. */
+const Once = ({ of, draw }: { of: unknown[]; draw(): ComponentChildren }) => useMemo(draw, of)
+
+const eachOnce = <Part,>(parts: Part[], draw: (part: Part) => ComponentChildren) =>
+  parts.map((part, index) => <Once key={index} of={[part]} draw={() => draw(part)} />)
+
+const GROUP_SIZE = 32
+
+/** A group that has not changed is skipped whole, so the end of a long text is drawn as lightly as its start. */
+function inGroups<Part>(parts: Part[], draw: (group: Part[]) => ComponentChildren) {
+  return Array.from({ length: Math.ceil(parts.length / GROUP_SIZE) }, (_, index) => {
+    const group = parts.slice(index * GROUP_SIZE, (index + 1) * GROUP_SIZE)
+    return <Once key={index} of={group} draw={() => draw(group)} />
+  })
+}
+
+/** The page has its own first two levels. */
+const HEADINGS = ['h3', 'h4', 'h5'] as const
+
+const rowOf = (cells: Tokens.TableCell[]) => (
+  <tr>
+    {cells.map(({ header, align, tokens }, index) => {
+      const Cell = header ? 'th' : 'td'
+      return (
+        <Cell key={index} class={align ?? undefined}>
+          <Inline as="p" tokens={tokens} />
+        </Cell>
+      )
+    })}
+  </tr>
+)
+
+function blockOf(token: MarkedToken, depth: number): ComponentChildren {
+  if (depth > MAX_DEPTH) return <p>{token.raw}</p>
+  const inside = (tokens: Token[]) => tokens.map((each) => blockOf(each as MarkedToken, depth + 1))
+  switch (token.type) {
+    case 'paragraph':
+    case 'text':
+      return <Inline as="p" tokens={token.tokens ?? [token]} />
+    case 'heading':
+      return <Inline as={HEADINGS[token.depth - 1] ?? 'h6'} tokens={token.tokens} />
+    case 'hr':
+      return <hr />
+    case 'blockquote':
+      return <blockquote>{inside(token.tokens)}</blockquote>
+    case 'code':
+      return (
+        <pre tabIndex={0}>
+          {inGroups(token.text.split('\n'), (lines) => (
+            <code>{`${lines.join('\n')}\n`}</code>
+          ))}
+        </pre>
+      )
+    case 'list': {
+      const itemOf = ({ task, checked, tokens }: Tokens.ListItem) => (
+        <li class={task ? (checked ? 'done' : 'to-do') : undefined}>{inside(tokens)}</li>
+      )
+      const items = inGroups(token.items, (group) => eachOnce(group, itemOf))
+      return token.start === '' ? <ul>{items}</ul> : <ol start={token.start}>{items}</ol>
     }
-  }, [html, opened])
-  return <div ref={element} />
-}
-
-const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'nearest' })
-
-function Quote({ url, title, content }: Annotation['url_citation']) {
-  return (
-    <figure class="quote" aria-label={words.citation} ref={reveal}>
-      {content && content !== title ? <blockquote>{content}</blockquote> : <p class="soft">{words.noQuote}</p>}
-      <figcaption>
-        <WebLink url={url}>{title || url}</WebLink>
-        <span class="address">{readable(url)}</span>
-      </figcaption>
-    </figure>
-  )
+    case 'table':
+      return (
+        <table tabIndex={0}>
+          <thead>{rowOf(token.header)}</thead>
+          {inGroups(token.rows, (rows) => (
+            <tbody>{eachOnce(rows, rowOf)}</tbody>
+          ))}
+        </table>
+      )
+    default:
+      return null
+  }
 }

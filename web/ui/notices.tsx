@@ -4,12 +4,14 @@ import { words } from '../words/words.ts'
 import { Icon, type IconName } from './icon.tsx'
 
 export function Problem({ title, failure, onRetry }: { title: string; failure: Failure; onRetry?(): void }) {
+  const cause = words.causes[failure.code ?? '']
   return (
     <div class="problem" role="alert">
       <p>
         <strong>{title}</strong> {failure.code && <code>{failure.code}</code>}
       </p>
-      <p>{failure.message}</p>
+      {cause && <p>{cause}</p>}
+      <p class={cause && 'soft'}>{failure.message}</p>
       {onRetry && (
         <button type="button" onClick={onRetry}>
           {words.retry}
