@@ -20,7 +20,7 @@ export interface Provider {
   /** All its current models take 100,000 tokens or more. */
   largeContext?: boolean
   /** Where the server tells its context size: a path from the base URL, and the keys that may hold it. */
-  contextProbe?: { path: string; keys: string[] }
+  contextProbe?: { path: string; keys: string[]; tellsTools?: boolean }
   /** A response schema there leaves the model free to call tools. */
   callsToolsUnderSchema?: boolean
   /** It knows every kind of tool in the Responses format. Compatible servers know only functions. */
@@ -58,7 +58,7 @@ const ollama = local('OLLAMA', {
 const llamacpp = local('LLAMACPP', {
   baseUrl: 'http://localhost:8080',
   basePath: '/v1',
-  contextProbe: { path: '/../props', keys: ['n_ctx'] },
+  contextProbe: { path: '/../props', keys: ['n_ctx'], tellsTools: true },
   quirks: ['one_system_message', 'forces_by_required'],
 })
 const lmstudio = local('LM_STUDIO', {

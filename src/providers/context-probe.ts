@@ -1,4 +1,4 @@
-import { isObject, parseObject } from '../conversation/json.ts'
+import { isObject, type JsonObject, parseObject } from '../conversation/json.ts'
 import type { HttpClient } from '../platform/http-client.ts'
 import type { Deployment } from './deployment.ts'
 import { authHeaders, urlOf } from './upstream.ts'
@@ -6,6 +6,17 @@ import { authHeaders, urlOf } from './upstream.ts'
 const PROBE_TIMEOUT_MS = 1000
 /** A local server may be restarted with another size, or may not have loaded the model yet. */
 const PROBE_AGAIN_MS = 60_000
+
+export interface Probed {
+  size?: number | undefined
+  /** The model's chat template has no place for tools, so the server would drop them unsaid. */
+  lacksTools?: boolean
+}
+
+/** llama.cpp's words. A model may have a second template that it uses for tools. */
+function lacksTools({ chat_template_caps: caps, chat_template_tool_use: forTools }: JsonObject): boolean {
+  return isObject(caps) && caps.supports_tools === false && !forTools
+}
 
 function sizeIn(value: unknown, keys: readonly string[], model: string): number | undefined {
   if (Array.isArray(value)) {
@@ -23,22 +34,20 @@ function sizeIn(value: unknown, keys: readonly string[], model: string): number 
         .find(Boolean)
 }
 
-/** Asks a local server for the model's context size. One that does not tell is simply of unknown size. */
-export function contextProbe(
-  deployment: Deployment,
-  http: HttpClient,
-): (() => Promise<number | undefined>) | undefined {
+/** Asks a local server for the model's context size, and whether it takes tools. What it does not tell is unknown. */
+export function contextProbe(deployment: Deployment, http: HttpClient): (() => Promise<Probed>) | undefined {
   const probe = deployment.provider.contextProbe
   if (!probe) return undefined
-  let last: { at: number; size: Promise<number | undefined> } | undefined
+  let last: { at: number; probed: Promise<Probed> } | undefined
   const ask = async () => {
     const url = urlOf(deployment.baseUrl, probe.path)
     const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS)
     const reply = await http.request({ url, headers: authHeaders(deployment), signal, timeoutMs: PROBE_TIMEOUT_MS })
-    return sizeIn(parseObject(await reply.text()), probe.keys, deployment.model)
+    const told = parseObject(await reply.text()) ?? {}
+    return { size: sizeIn(told, probe.keys, deployment.model), lacksTools: lacksTools(told) }
   }
   return () => {
-    if (!last || Date.now() - last.at > PROBE_AGAIN_MS) last = { at: Date.now(), size: ask().catch(() => undefined) }
-    return last.size
+    if (!last || Date.now() - last.at > PROBE_AGAIN_MS) last = { at: Date.now(), probed: ask().catch(() => ({})) }
+    return last.probed
   }
 }

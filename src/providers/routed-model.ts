@@ -22,7 +22,7 @@ interface Routing {
 export class RoutedModel implements Model {
   contextWindow: Model['contextWindow']
   readonly maxRounds: number
-  readonly callsTools: boolean
+  callsTools: boolean
   readonly callsToolsUnderSchema: boolean
   readonly #targets: readonly Target[]
   readonly #routing: Routing
@@ -45,14 +45,26 @@ export class RoutedModel implements Model {
     return this.#current.defaultOutputTokens
   }
 
+  /** Only on Chat Completions is whoever may call a model sure to be allowed to stream it. */
+  get rambles() {
+    return (!this.callsTools || this.#current.hasIgnoredForcing) && this.#format() === 'chat-completions'
+  }
+
+  noteIgnoredForcing(): void {
+    this.#current.hasIgnoredForcing = true
+  }
+
   accepts(opaque: Opaque | undefined): boolean {
     return this.#current.connection(this.#format()).upstream.accepts(opaque)
   }
 
   async turnTo(target: Target): Promise<void> {
     this.#current = target
-    const size = target.model.context_window ?? (this.#routing.needsWindow ? await target.probeContext?.() : undefined)
-    this.contextWindow = size ?? (target.deployment.hasLargeContext ? 'large' : undefined)
+    const { model, deployment } = target
+    const mayLearn = model.context_window === undefined || deployment.provider.contextProbe?.tellsTools
+    const probed = this.#routing.needsWindow && mayLearn ? await target.probeContext?.() : undefined
+    this.contextWindow = model.context_window ?? probed?.size ?? (deployment.hasLargeContext ? 'large' : undefined)
+    this.callsTools = model.tool_calling && !probed?.lacksTools
   }
 
   call(write: () => ModelRequest, sink: EventSink, signal: AbortSignal): Promise<RoundEnd> {
@@ -69,7 +81,9 @@ export class RoutedModel implements Model {
         const request = write()
         const lost = bindingField(request, format, target.deployment.settings.drop_params)
         if (lost) throw cannotExpress(`The field ${lost}`, upstream, lost)
-        if (!target.model.tool_calling && request.tools.length > 0) throw refusalOfTools(request, upstream.model)
+        // On the probe's word only our own tools are withheld: a client's are for the server to judge.
+        const takesTools = request.offersClientTools ? target.model.tool_calling : this.callsTools
+        if (!takesTools && request.tools.length > 0) throw refusalOfTools(request, upstream.model)
         // Where no one waits for the pieces, a reply that breaks off can be asked for again, unless it has searched.
         const held: TurnEvent[] = []
         const emit = (event: TurnEvent) => {

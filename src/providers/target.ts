@@ -31,6 +31,7 @@ export interface Approach {
 export class Target {
   notBefore = 0
   shunnedUntil = 0
+  hasIgnoredForcing = false
   readonly deployment: Deployment
   /** The model that lists it, which for a fallback is not the one that was asked for. */
   readonly model: ModelSettings

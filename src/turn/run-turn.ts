@@ -15,6 +15,7 @@ import { mintCallId } from '../platform/ids.ts'
 import type { ToolServices } from '../tools/server-tool.ts'
 import { Toolbox } from '../tools/toolbox.ts'
 import { ContextBudget } from './context-budget.ts'
+import { callCutShort } from './cut-short.ts'
 import { digestOf } from './digest.ts'
 import { historyFor, pendingCalls, restoreResults } from './history.ts'
 import type { Model } from './model.ts'
@@ -118,7 +119,7 @@ class Turn {
     let end: RoundEnd
     for (;;) {
       try {
-        end = await this.#callModel(() => this.#modelRequest(choice, holdsSchema), round)
+        end = await this.#callModel(() => this.#modelRequest(choice, holdsSchema), round, forced !== undefined)
         break
       } catch (error) {
         if (round.started || !(error instanceof DoornoteError)) throw error
@@ -135,7 +136,10 @@ class Turn {
 
     if (round.serverCalls.length === 0 && !round.hasClientCall) {
       if (forced || holdsSchema) this.#asideTokens += end.usage.outputTokens
-      if (forced) await this.#searchFor(round, forced)
+      if (forced) {
+        model.noteIgnoredForcing?.()
+        await this.#searchFor(round, forced)
+      }
     }
     this.#parts.push(...round.parts)
     return { round, end, holdsSchema }
@@ -209,17 +213,16 @@ class Turn {
       drained: () => undefined,
     }
     const messages = queryPrompt(this.#earlier, this.#toolbox.today)
-    const { usage } = await this.#callModel(
-      () => ({ messages, tools: [], maxOutputTokens: QUERY_TOKENS, stream: false }),
-      sink,
-    )
+    const request = { messages, tools: [], maxOutputTokens: QUERY_TOKENS, stream: false }
+    const { usage } = await this.#callModel(() => request, sink, true)
     this.#asideTokens += usage.outputTokens
     return queryFrom(reply, this.#toolbox.question)
   }
 
-  async #callModel(write: () => ModelRequest, sink: EventSink): Promise<RoundEnd> {
+  async #callModel(write: () => ModelRequest, sink: EventSink, isAside: boolean): Promise<RoundEnd> {
+    const { model, signal } = this.#setting
     const startedAt = performance.now()
-    const end = await this.#setting.model.call(write, sink, this.#setting.signal)
+    const end = await (isAside ? callCutShort(model, write, sink, signal) : model.call(write, sink, signal))
     if (sink instanceof Round) sink.end()
     this.#usage = addUsage(this.#usage, end.usage)
     this.#setting.sink.emit({ type: 'round_end', usage: end.usage, milliseconds: performance.now() - startedAt })
