@@ -64,6 +64,7 @@ test('a write waits for a lock, gives up at its deadline, and works again afterw
   other.exec('BEGIN IMMEDIATE')
   fake('Date')
   const late = counters.add(one)
+  await new Promise(setImmediate)
   vi.setSystemTime(Date.now() + LOCK_WAIT_MS)
   await expect(late).rejects.toMatchObject({ code: 'store_unavailable', message: expect.stringContaining('locked') })
   expect(await turns.get('a')).toBeUndefined()

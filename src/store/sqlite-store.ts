@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises'
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../conversation/error.ts'
 import { CACHE_BYTES_IN_STORE, ENTRY_OVERHEAD_BYTES, SWEEP_EVERY_MS } from './limits.ts'
 import { type Database, openDatabase, transact, whenFree } from './open-database.ts'
@@ -8,6 +8,8 @@ import type { CounterChange, Counters, Shelf, Store } from './store.ts'
 
 /** Characters of cache entries that may wait to be written. Past it, new entries are not cached. */
 export const MAX_UNWRITTEN_CHARACTERS = 8 * 1024 * 1024
+/** Under load, entries are gathered for this long, so that a page of an index is written once for many of them. */
+const CACHE_WRITE_EVERY_MS = 50
 const ROWS_IN_A_SWEEP_STEP = 100
 
 /** The open file. Each call waits for a lock if it must, and fails with `store_unavailable`. */
@@ -37,10 +39,11 @@ export async function openSqliteStore(path: string, { cacheBytes = CACHE_BYTES_I
     }
   }
 
+  const together = groupCommit(database)
   const file: File = {
     prepare: (sql) => database.prepare(sql),
     read: (work) => guard(() => whenFree(work)),
-    write: (work) => guard(() => transact(database, work)),
+    write: (work) => guard(() => together(work)),
   }
   const cache = createCacheShelf(file, cacheBytes)
   const sweep = createSweep(file)
@@ -68,6 +71,24 @@ export async function openSqliteStore(path: string, { cacheBytes = CACHE_BYTES_I
     counters: createCounters(file),
     check: () => file.read(() => void database.exec('SELECT bytes FROM cache_size')),
     close: () => (closing ??= close()),
+  }
+}
+
+/** The writes of one turn of the event loop share a transaction, whose commit costs more than any of them. */
+function groupCommit(database: Database): File['write'] {
+  let group: { works: (() => unknown)[]; results: Promise<unknown[]> } | undefined
+  async function commit(works: (() => unknown)[]) {
+    await nextTurn()
+    group = undefined
+    return transact(database, () => works.map((work) => work()))
+  }
+  return async <T>(work: () => T) => {
+    if (!group) {
+      const works: (() => unknown)[] = []
+      group = { works, results: commit(works) }
+    }
+    const index = group.works.push(work) - 1
+    return (await group.results)[index] as T
   }
 }
 
@@ -101,6 +122,7 @@ function createCacheShelf(file: File, maxBytes: number): Shelf & { flush(): Prom
   const unwritten = new Map<string, { value: string; expires: number }>()
   let characters = 0
   let writing: Promise<void> | undefined
+  let writtenAt = Number.NEGATIVE_INFINITY
 
   function read(key: string): string | undefined {
     const entry = unwritten.get(key)
@@ -112,6 +134,7 @@ function createCacheShelf(file: File, maxBytes: number): Shelf & { flush(): Prom
     unwritten.clear()
     characters = 0
     writing = undefined
+    writtenAt = performance.now()
   }
 
   function writeAll(): void {
@@ -131,7 +154,7 @@ function createCacheShelf(file: File, maxBytes: number): Shelf & { flush(): Prom
       if (characters + value.length > MAX_UNWRITTEN_CHARACTERS) return
       characters += value.length
       unwritten.set(key, { value, expires: expiryAfter(ttlSeconds) })
-      writing ??= nextTurn()
+      writing ??= sleep(Math.max(0, writtenAt + CACHE_WRITE_EVERY_MS - performance.now()))
         .then(() => file.write(writeAll))
         .catch(reset)
     },
@@ -185,7 +208,7 @@ function createSweep(file: File): () => Promise<void> {
   return async () => {
     try {
       for (const step of steps) {
-        while ((await file.write(() => step.run([Date.now()]).changes)) === ROWS_IN_A_SWEEP_STEP) await nextTurn()
+        while ((await file.write(() => step.run([Date.now()]).changes)) === ROWS_IN_A_SWEEP_STEP);
       }
     } catch {
       // The next sweep takes what this one left.
