@@ -20,7 +20,7 @@ const models = Object.entries(UPSTREAMS).map(([name, { label, ...model }]) => [
   name,
   { ...model, base_url: `${upstreams.url}/stream/${name}/v1` },
 ])
-const short = { model: 'openai/m1', base_url: `${upstreams.url}/v1`, api_key: 'made-up' }
+const short = { model: 'compatible/m1', base_url: `${upstreams.url}/v1` }
 const gateway = await startDoornote({ models: { ...Object.fromEntries(models), short } })
 const pipe = await startPipe(upstreams.url)
 const beside = (cpu: number, floor: number) => `${rounded(cpu)} (${rounded(cpu / floor)}x)`
@@ -39,9 +39,17 @@ printTable(['200-token stream from, CPU ms (target 3x)', 'Byte pipe', ...Object.
 
 const requests: (string | number)[][] = []
 for (const [name, { path, write }] of Object.entries(FRONTS)) {
-  const body = bodyOf(write({ model: 'short', stream: true, steps: 33, tools: 24 }))
-  const cpu = await cpuPerRequest(gateway, { path, body, expects: 'Finished' }, 8, 1)
-  const floor = jsonFloor(body(0))
-  requests.push([name, Math.round(Buffer.byteLength(body(0)) / 1000), rounded(floor), beside(cpu, floor)])
+  const korean = bodyOf(write({ model: 'short', stream: true, steps: 35, tools: 24 }))
+  // One letter beyond Latin-1 doubles a string's size in memory, and takes V8 off its fast paths.
+  const ascii = bodyOf(JSON.parse(korean('@@').replace(/[가-힣]/g, 'abc')))
+  for (const [text, body] of Object.entries({ ASCII: ascii, 'with Korean': korean })) {
+    const cpu = await cpuPerRequest(gateway, { path, body, expects: 'Finished' }, 8, 1)
+    const floor = jsonFloor(body(0))
+    const floors = [floor.bytes, floor.text].map((each) => `${rounded(cpu / each)}x`)
+    requests.push([`${name}, ${text}`, Math.round(Buffer.byteLength(body(0)) / 1000), rounded(cpu), ...floors])
+  }
 }
-printTable(["A coding agent's request, CPU ms", 'KB', 'Parse and serialise', 'Doornote (target 3x)'], requests)
+printTable(
+  ["A coding agent's request (target 3x)", 'KB', 'CPU ms', 'Over JSON, bytes to bytes', 'Over JSON, text to text'],
+  requests,
+)

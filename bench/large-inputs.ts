@@ -57,7 +57,7 @@ for (const { name, size, job } of CASES.filter(({ name }) => name.includes(only)
   const [small, large] = [await job(size), await job(10 * size)]
   const gateway = await start()
   const [cpu, moreCpu] = [await cpuPerRequest(gateway, small, 1, 0.5), await cpuPerRequest(gateway, large, 1, 0.5)]
-  const floor = large.body(0).length > 10_000 ? rounded(jsonFloor(large.body(0))) : ''
+  const floor = large.body(0).length > 10_000 ? rounded(jsonFloor(large.body(0)).bytes) : ''
   rows.push([name, rounded(cpu), rounded(moreCpu), rounded(moreCpu / cpu), floor, Math.round(gateway.megabytes().peak)])
   gateway.stop()
 }

@@ -61,15 +61,21 @@ export async function cpuPerRequest(server: Server, job: Job, connections = 32, 
   return median(windows)
 }
 
-/** The CPU milliseconds to parse a body and write it out again, in a warm process. */
-export function jsonFloor(body: string): number {
-  // A string that was joined from parts is flattened on its first use, which is not the parser's work.
-  const text = Buffer.from(body).toString()
+/** The CPU milliseconds to parse a body and write it out again: from text to text, and from bytes to bytes. */
+export function jsonFloor(body: string): { text: number; bytes: number } {
+  const bytes = Buffer.from(body)
+  const text = bytes.toString()
   const repeats = Math.ceil(2e7 / text.length)
-  const run = () => {
-    for (let n = 0; n < repeats; n++) JSON.stringify(JSON.parse(text))
+  function time(work: () => unknown) {
+    const run = () => {
+      for (let n = 0; n < repeats; n++) work()
+    }
+    return median([cpuOf(run), cpuOf(run), cpuOf(run)]) / repeats
   }
-  return median([cpuOf(run), cpuOf(run), cpuOf(run)]) / repeats
+  return {
+    text: time(() => JSON.stringify(JSON.parse(text))),
+    bytes: time(() => Buffer.from(JSON.stringify(JSON.parse(bytes.toString())))),
+  }
 }
 
 export const chatJob = (fields: object, expects: string): Job => ({
