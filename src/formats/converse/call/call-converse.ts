@@ -40,7 +40,7 @@ async function post(request: ModelRequest, upstream: Upstream, signal: AbortSign
   for (let attempt = write(dialectOf(upstream.model)); ; ) {
     const { dialect, path, body, text } = attempt
     try {
-      return { dialect, reply: await upstream.post({ path, body, text: [text], signal }) }
+      return { dialect, reply: await upstream.post({ path, body, text, signal }) }
     } catch (error) {
       const mended = dialectsAfter(error, dialect)
         .map(write)
