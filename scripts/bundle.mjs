@@ -3,6 +3,7 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { build } from 'esbuild'
+import { withSteadySpreads } from './steady-spreads.mjs'
 
 const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'))
 
@@ -67,7 +68,7 @@ export async function bundle(entryPoints) {
   // Chunks are named by their content, so with them in place first, both the old and the new entry points work.
   const isEntry = ({ path }) => !/chunks$/.test(dirname(path))
   for (const file of outputFiles.toSorted((a, b) => isEntry(a) - isEntry(b))) {
-    put(file.path, file.contents, isEntry(file) ? 0o755 : 0o644)
+    put(file.path, withSteadySpreads(file.text), isEntry(file) ? 0o755 : 0o644)
   }
   const packages = Object.keys(metafile.inputs).flatMap(
     (path) => path.match(/.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? [],
