@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict'
 import { execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -72,9 +72,20 @@ async function run(cwd, command, args, env = { PATH: process.env.PATH }) {
 // A dependency that tried to compile would fail on these.
 const npm = (cwd, ...args) => run(cwd, 'npm', args, { ...process.env, CC: 'false', CXX: 'false', MAKE: 'false' })
 
+/** Packing builds, so it is done in a copy, which leaves the checkout's dist/ alone. */
+async function copyOfCheckout() {
+  const copy = join(work, 'checkout')
+  const listed = await run(root, 'git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], process.env)
+  for (const file of listed.split('\0').filter((file) => file && existsSync(join(root, file)))) {
+    cpSync(join(root, file), join(copy, file))
+  }
+  symlinkSync(join(root, 'node_modules'), join(copy, 'node_modules'), 'junction')
+  return copy
+}
+
 const SOURCES = {
   async pack() {
-    await npm(root, 'pack', '--pack-destination', work)
+    await npm(await copyOfCheckout(), 'pack', '--pack-destination', work)
     return join(
       work,
       readdirSync(work).find((name) => name.endsWith('.tgz')),
@@ -135,7 +146,11 @@ async function check(way) {
     /12:58/,
   )
   await checkPanel(folder, cli)
-  console.log(`Installed by ${way}: the types, library, CLI, workers, index and panel work.`)
+
+  writeFileSync(join(folder, 'claude'), '#!/bin/sh\necho "$ANTHROPIC_MODEL"', { mode: 0o755 })
+  const launch = ['run', '--port', new URL(origin).port, 'claude', '--config', 'config.json']
+  assert.equal(await run(folder, cli, launch, { PATH: `${folder}:${process.env.PATH}` }), 'm\n')
+  console.log(`Installed by ${way}: the types, library, CLI, workers, index, panel and run work.`)
 }
 
 try {

@@ -35,7 +35,11 @@ export const CONNECT_TIMEOUT_MS = 10_000
 
 export type Environment = Readonly<Record<string, string | undefined>>
 
-/** `tuning.connect` opens every socket that does not go to a proxy. */
+/**
+ * `tuning.connect` opens every socket that does not go to a proxy.
+ *
+ * @internal undici is bundled, so the published types cannot name it.
+ */
 export function createHttpClient(
   env: Environment,
   tuning?: Pick<Agent.Options, 'connect' | 'maxHeaderSize'>,
