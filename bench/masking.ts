@@ -52,6 +52,8 @@ const UNITS = [
   'aB3',
   'key=',
   'pw ',
+  'pw a1!bcdef ',
+  'key%2B',
   'eyJ-',
   'x://a:',
   'GB12 ',

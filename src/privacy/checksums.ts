@@ -14,6 +14,9 @@ export function passesLuhn(digits: string): boolean {
 /** The check digit of 13-digit bar codes and ISBNs. */
 export const passesEan = (digits: string) => digits.length === 13 && weighted(digits, (i) => (i % 2 ? 3 : 1)) % 10 === 0
 
+/** The check digit of 10-digit ISBNs. */
+export const passesIsbn = (digits: string) => digits.length === 10 && weighted(digits, (i) => 10 - i) % 11 === 0
+
 /** The check digit of resident registration numbers issued before October 2020. A foreigner's is two higher. */
 export function passesRrn(digits: string): boolean {
   const check = 11 - (weighted(digits.slice(0, 12), (i) => (i % 8) + 2) % 11)

@@ -29,11 +29,15 @@ const LOOKALIKE = /^git@|@\d(?:\.\d+)?x\.[a-z]+$|@v?\d+\.(?:\d|x$)|\.(?:png|jpe?
 
 /** In `postgres://app:password@host`, the password is a secret and the host is not personal. */
 const LOGIN_IN_URL = /:\/\/[^\s/:]*:[^\s/]*$/
+/** So is the token in `https://token@host`. */
+const isTokenInUrl = (text: string, { 0: address, index }: RegExpExecArray) =>
+  text.endsWith('://', index) && /^[\w-]{20,}@/.test(address)
 
 export function findEmails(text: string): Finding[] {
   if (!HINT.test(text)) return []
   return matchesOf(ADDRESS, text)
     .filter(([address]) => !LOOKALIKE.test(address))
     .filter(({ index }) => !LOGIN_IN_URL.test(text.slice(Math.max(0, index - 128), index)))
+    .filter((match) => !isTokenInUrl(text, match))
     .map((match) => findingAt('email', match))
 }

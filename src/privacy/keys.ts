@@ -1,16 +1,16 @@
 import { anyOf, type Finding, findingAt, matchesOf } from './finding.ts'
-import { disorderOf, hasBothCases, hasLongPart, looksGenerated } from './randomness.ts'
+import { disorderOf, hasBothCases, hasLongPart, isEncodedText, looksGenerated } from './randomness.ts'
 
 /** How keys begin, as their issuers document it. */
 const PREFIX = anyOf(
   '',
-  /(?:sk|pk|rk|ak|tvly|pplx|xai|fc|key|pa|gl[a-z]{2,4}|xox[a-z]|xapp|pypi|nvapi|GOCSPX|sq0[a-z]{3}|xkeysib|csk)-/,
+  /(?:sk|pk|rk|ak|tvly|pplx|xai|fc|key|pa|gl[a-z]{2,4}|xox[a-z]|xapp|pypi|nvapi|GOCSPX|sq0[a-z]{3}|xkeysib|csk|nv)-/,
   /(?:[spr]k|gh[pousr]|github_pat|hf|npm|gsk|r8|whsec|shp[a-z]{2}|do[opr]_v1|lin_api|ntn|secret|sbp|sb_secret)_/,
-  /(?:dckr_pat|lsv2|pcsk|jina|glsa|sntry[su]|figd|(?:test|live)_g?[sc]k)_/,
+  /(?:dckr_pat|lsv2|pcsk|jina|glsa|sntry[su]|figd|up|ncp_iam|(?:test|live)_g?[sc]k)_/,
   /(?:dapi|ATATT|EAA|AGE-SECRET-KEY-|BSA)/,
 )
 const PREFIXED = new RegExp(String.raw`(?<![\w-])(?:${PREFIX.source})([\w-]{16,})`, 'g')
-const LONG_TOKEN = /(?<![\w+/-])[\w+/-]{32,}(?:\.[\w-]{16,})*={0,2}/g
+const LONG_TOKEN = /(?<![\w+/%-])[\w+/%-]{24,}(?:\.[\w-]{16,})*={0,2}/g
 const EVIDENT = anyOf(
   'g',
   /\b(?:AKIA|ASIA|ABIA|ACCA)[A-Z\d]{16}\b|\bSK[\da-f]{32}\b|\b[\da-f]{32}-us\d\d?\b/,
@@ -26,7 +26,7 @@ const isKeyBody = (body: string) => !/x{8}/i.test(body) && (/[a-z\d]{20}/i.test(
 
 /** With no prefix, only a long random string counts. Hashes are in one case, and links have ids of their own. */
 function isBareKey(text: string, { 0: token, index }: RegExpExecArray): boolean {
-  if (!hasBothCases(token) || !/\d/.test(token) || /^sha\d+-/.test(token)) return false
+  if (isEncodedText(token) || !hasBothCases(token) || !/\d/.test(token) || /^sha\d+-/.test(token)) return false
   return !/[.:]/.test(text.charAt(index - 1)) && hasLongPart(token) && disorderOf(token) >= 0.3
 }
 

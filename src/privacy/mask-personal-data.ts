@@ -3,6 +3,7 @@ import type { Finding } from './finding.ts'
 import { fold } from './fold.ts'
 import { findKeys } from './keys.ts'
 import { findNamedSecrets } from './named-secrets.ts'
+import { findNearbySecrets } from './nearby-secrets.ts'
 import { findNumbers } from './numbers.ts'
 
 export type { Finding }
@@ -19,7 +20,7 @@ export interface Masked {
   found: Finding[]
 }
 
-const FINDERS = [findNamedSecrets, findKeys, findEmails, findNumbers]
+const FINDERS = [findNamedSecrets, findNearbySecrets, findKeys, findEmails, findNumbers]
 
 function findByPatterns(text: string, patterns: Record<string, RegExp> = {}): Finding[] {
   return Object.entries(patterns).flatMap(([kind, { source, flags }]) =>

@@ -1,35 +1,25 @@
-import { anyOf, type Finding, findingAt, matchesOf } from './finding.ts'
+import { type Finding, findingAt, matchesOf } from './finding.ts'
+import { isPlaceholder, TECHNICAL_TERM } from './not-secrets.ts'
 import { disorderOf, looksGenerated } from './randomness.ts'
 
-const IN_ADDRESS = /(?::\/\/[^\s:/@]{0,64}:)([^\s/]{1,128})(?=@[\w[])/g
+const IN_ADDRESS = /(?::\/\/(?:[^\s:/@]{0,64}:|(?=[\w-]{20,128}@)))([^\s/]{1,128})(?=@[\w[])/g
 const IN_COMMAND =
   /(?:\s(?:-u|--user) ?["']?[\w.@-]{1,64}:|\b(?:mysql\w{0,8}\b.{0,80}? -p|(?:sshpass|(?:docker|podman|az) login)\b.{0,80}? -p ))([^\s"']+)/g
 
-const PASSWORD_WORD = /pass(?:word|wd|phrase|code)|(?<![a-z])(?:pass|pwd?|pin)|비밀 ?번호|비번|패스워드|암호/
+export const PASSWORD_WORD =
+  /pass(?:word|wd|phrase|code)|identified by|(?<![a-z])(?:pass|pwd?|pin)|비밀 ?번호|비번|패스워드|암호/
 const KEY_WORD =
-  /secret|token|key|credentials?|bearer|basic|kakaoak|auth(?:orization)?|session(?:_?id)?|(?<![a-z])sig(?:nature)?|토큰|시크릿|키/
+  /secret|token|key|app_?id|credentials?|bearer|basic|kakaoak|auth(?:orization)?|session(?:_?id)?|(?<![a-z])sig(?:nature)?|토큰|시크릿|키/
 const NAMED = new RegExp(`(?:(${PASSWORD_WORD.source})|${KEY_WORD.source})(?![a-z])`, 'gi')
 /** What stands between a name and its value: a sign (captured), or a few words. */
 const LINK =
   /(?:_\w{1,12})?["'\]]{0,2}\s{0,3}(=>|:=|[:=>])\s{0,3}(?:(?<=authorization\W{1,6})[a-z-]{2,16} )?|(?:은|는|이|가|를|을|값은?|로)?(?: (?:for \S{1,24} )?(?:is|was|to|as|of|값은?):?)?\s{1,3}/iy
 const VALUE = /"([^"\n]{1,256})"|'([^'\n]{1,256})'|["'`]?([!#-&(-_a-~]{1,512})/y
+/** A password may hold a comma or a semicolon, and a key does not. */
+const AFTER_KEY = /(?<=.{16})[,;].*/
 const NEXT_PARAMETER = /[&;,][\w-]+=.*|<\/.*|(?<![.,;:?)\]}])[.,;:?)\]}]+$/
 
-const PLACEHOLDER = anyOf(
-  'i',
-  /^(?:[<[{(]|\$[{(]|\$[a-z_]+$|%\w+%$|[x*.#_-]+$|\.{0,2}\/[a-z]+\/|https?:)/,
-  /^(?:your|my|the|some|insert|enter)[-_ ]?(?:\w+[-_ ])?(?:api|key|token|secret|pass)[a-z_ -]*$|x{6}/,
-  /^(?:undefined|null|none|nil|true|false|required|optional|string|text|empty|invalid|incorrect|expired|missing|denied)$/,
-  /^(?:pass(?:word|wd)?|pwd|secret|token|yes|no|not|reset|change|forgot|error|hidden|redacted)$/,
-  // Code that reads a secret from elsewhere
-  /^[a-z_]+(?:\.[a-z_]+)*[([]|^[a-z_]+(?:\.[a-z_]+)+$/,
-)
-const CONSTANT_NAME = /^[A-Z]+(?:_[A-Z\d]+)+$/
-/** Names that follow "password" in questions about passwords. */
-const TECHNICAL_TERM =
-  /^(?:(?:sha|md|aes|rsa|base|utf|pbkdf|argon|oauth|wpa|win(?:dows)?|ios|macos|android|iso|ubuntu|iphone|office|rhel|centos|mysql|php|python|pkcs|ora|fido|v)[-#]?\d[\d.a-z-]{0,5}|0x[\da-f]+|(?:19|20)\d\d|\d+(?:\.\d+)+|\d+-?(?:bits?|digits?|char\w*))$/i
-
-const isPlaceholder = (value: string) => PLACEHOLDER.test(value) || CONSTANT_NAME.test(value)
+const MODEL_NAME = /^[A-Z]{2,4}-[A-Z\d-]+$/
 
 /** A value, and how it was given. */
 interface Named {
@@ -45,7 +35,7 @@ interface Named {
 function isPassword({ name, sign, value, isQuoted, isLast }: Named): boolean {
   if (value.length < 4) return false
   if (sign?.includes('=') || (isQuoted && (sign || !value.includes(' ')))) return true
-  if (TECHNICAL_TERM.test(value)) return false
+  if (TECHNICAL_TERM.test(value) || (!sign && MODEL_NAME.test(value))) return false
   if (sign && isLast && value.length >= 6) return true
   if (/^\d+$/.test(value)) return true
   // "Pin" and "pass" are everyday words.
@@ -75,7 +65,8 @@ function findNamed(text: string, name: RegExpExecArray): Finding[] {
   const match = VALUE.exec(text)
   if (!match) return []
   const quoted = match[1] ?? match[2]
-  const value = quoted ?? (match[3] ?? '').replace(NEXT_PARAMETER, '')
+  const bare = match[3] ?? ''
+  const value = quoted ?? (name[1] ? bare : bare.replace(AFTER_KEY, '')).replace(NEXT_PARAMETER, '')
   if (isPlaceholder(value)) return []
   const isLast = /^[\r\n]?$/.test(text.charAt(match.index + match[0].length))
   const named = { name: name[0], sign: link[1], value, isQuoted: quoted !== undefined, isLast }

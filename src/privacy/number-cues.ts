@@ -2,6 +2,7 @@ import { anyOf, matchesOf } from './finding.ts'
 
 /** How far from a number a word still says what it is. */
 const REACH = 48
+/** A word that clears a number must be right beside it: "error sending to …" clears nothing. */
 const CLEARING_REACH = 10
 
 interface Cue {
@@ -10,6 +11,7 @@ interface Cue {
   words: RegExp
   /** The fewest and most digits that such a number has. */
   digits: [number, number]
+  reach?: number
 }
 
 const CUES: Cue[] = [
@@ -24,7 +26,7 @@ const CUES: Cue[] = [
     kind: 'card',
     digits: [12, 19],
     words:
-      /카드|비자|아멕스|결제|\b(?:cards?|cc|ccn|visa|mastercard|maestro|amex|debit|credit|cvv|cvc|exp|charged?)\b/gi,
+      /(?<!(?:그래픽|sd|메모리|랜) ?)카드|비자|아멕스|결제|\b(?:(?<!(?:sd|sim|graphics|video|memory) )cards?|cc|ccn|visa|mastercard|maestro|amex|debit|credit|cvv|cvc|exp|charged?)\b/gi,
   },
   {
     kind: 'account',
@@ -33,12 +35,14 @@ const CUES: Cue[] = [
   },
   {
     kind: 'account',
-    digits: [9, 17],
+    digits: [8, 17],
     words: anyOf(
       'gi',
-      /은행|뱅크|입금|송금|이체|출금|환불|예금|적금|증권|금고|저축|더치트|사기|보냈|보낸|보내/,
-      /국민|신한|우리|하나|농협|기업|수협|신협|우체국|새마을|카뱅|케뱅|토스|씨티|제일|외환|축협/,
-      /\b(?:bank(?:ing)?(?! holiday)|wired?|transfer|deposit|ach|remit\w*|payee|beneficiary|swift|money|payment|salary|chase|wells fargo|citi(?:bank)?)\b/,
+      /은행|뱅크|입금|송금|이체|출금|환불|예금|적금|증권|금고|저축|더치트|사기|보냈|보낸|보내|부쳤|납부|잔액|잔고|압류|예치|청약|휴면|급여|월급|지급 ?정지|상환|중고 ?거래|돈 /,
+      /신한|농협|수협|신협|우체국|새마을|카뱅|케뱅|토스|씨티|축협/,
+      // Banks whose names are everyday words
+      /(?:국민|우리|하나|기업|제일|외환)(?:(?=[ :)]{0,3}\d)|(?<=\d[ (]{0,2}..)(?![가-힣]))/,
+      /\b(?:bank(?:ing)?(?! holiday)|wired?|transfer|deposit|ach|remit\w*|payee|beneficiary|swift|money|payment|salary|standing order|branch|payroll|refund|withdraw\w*|overdraft|direct debit|sepa|credit union|pa(?:y|id) (?:in)?to|sen[dt] \$[\d,.]+ to|chase|wells fargo|citi(?:bank)?)\b/,
       /\b(?:kb|nh|ibk|keb|hsbc|barclays|kookmin|shinhan|woori|hana|nonghyup|kakaobank|toss)\b/,
     ),
   },
@@ -47,9 +51,9 @@ const CUES: Cue[] = [
     digits: [7, 15],
     words: anyOf(
       'gi',
-      /전화|연락|휴대폰|핸드폰|폰 ?번|전번|팩스|부재중|발신|통화(?!량| ?정책| ?스와프)|문자(?!열)|카톡|보이스 ?피싱|(?:내|제|누구|이|모르는) 번호|☎|📞/,
-      /\b(?:(?:tele|cell)?phone|tel|ph|mobile|cell|fax|landline|hotline|sms|whatsapp|voicemail|contact)(?![a-z])/,
-      /\b(?:call(?:s|ed|er|ing|back)?|dial(?:l?ed)?|text(?:ed|ing| me| from)|texts|ring me|reach(?:ed)? (?:\w+ )?(?:at|on))\b/,
+      /전화|연락|휴대폰|핸드폰|폰 ?번|전번|팩스|부재중|발신|통화(?!량| ?정책| ?스와프)|문자(?!열)|카톡|보이스 ?피싱|걸려|(?:내|제|누구|이|모르는) 번호|☎|📞/,
+      /\b(?:(?:tele|cell)?phone(?! (?:case|model|charger|app))|tel|ph|mobile(?! (?:app|pay|game))|cell|fax|landline|hotline|sms|whatsapp|voicemail|contact)(?![a-z])/,
+      /\b(?:(?<!(?:function|api|method|system) )call(?:s|ed|er|ing|back)?|telemarketer|dial(?:l?ed)?|text(?:ed|ing| me| from)|texts|ring me|reach(?:ed)? (?:\w+ )?(?:at|on))\b/,
       /\b(?:answering|messages? (?:to|from|on)|(?:my|his|her|their|whose|this|your) (?:\w+ )?number|spam|scam(?:mer)?|who (?:is|owns)|reverse lookup)\b/,
       /\b(?:office|desk|home|work)(?=:)|(?<=\d[- ]\(?)(?:office|home|work)\b/,
     ),
@@ -57,12 +61,21 @@ const CUES: Cue[] = [
   {
     kind: 'other',
     digits: [0, Number.POSITIVE_INFINITY],
+    reach: CLEARING_REACH,
     words: anyOf(
       'gi',
-      /오류|에러|주문|송장|택배 ?조회|배송|바코드|품번|부품|모델|일련|시리얼|특허|출원|사업자|법인 ?등록|사건|버전|빌드|도서|상품|제품/,
-      /\b(?:isbn|issn|ean|upc|gtin|sku|nsn|p\/n|part|model|serial|order|tracking|invoice|ticket|patent|pmid|doi)\b/,
-      /\b(?:error|errno|hresult|exception|(?<!sort |area |country )code|version|build|timestamp|epoch|unix|barcode|bug)\b/,
+      /주문|송장|등기|소인수|나누기|곱하기|택배(?! ?기사)|배송|바코드|품번|부품|모델|일련|시리얼|특허|출원|사업자|법인 ?등록|사건|버전|빌드|도서|상품|제품/,
+      /\b(?:isbn|issn|ean|upc|gtin|sku|nsn|p\/n|part|model|serial|(?<!standing |money )order|tracking|invoice|ticket|patent|pmid|doi|cas)\b/,
+      /\b(?:prime|factors?|divided|sqrt|square root|in words|binary|hex|fedex|dhl|usps|imei)\b/,
+      /\b(?:version|build|timestamp|epoch|unix|bar ?code|bug)\b/,
     ),
+  },
+  // An error's code fits 32 bits. A longer number beside "error" is what caused it.
+  {
+    kind: 'other',
+    digits: [0, 10],
+    reach: CLEARING_REACH,
+    words: /오류|에러|\b(?:error|errno|hresult|exception|(?<!sort |swift |area |country )code)\b/gi,
   },
 ]
 
@@ -77,8 +90,7 @@ export function cuedKind(text: string, start: number, end: number, digitCount: n
     for (const { 0: word, index } of matchesOf(cue.words, around)) {
       // A label stands before its value more often than after it.
       const distance = from + index < start ? start - (from + index + word.length) : 2 * (from + index - end) + 4
-      // A word that clears a number must be right beside it: "error sending to …" clears nothing.
-      if (distance >= nearest || (cue.kind === 'other' && distance > CLEARING_REACH)) continue
+      if (distance >= nearest || distance > (cue.reach ?? distance)) continue
       nearest = distance
       kind = cue.kind
     }

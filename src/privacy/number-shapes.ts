@@ -1,4 +1,4 @@
-import { passesEan, passesLuhn, passesRrn } from './checksums.ts'
+import { passesEan, passesIsbn, passesLuhn, passesRrn } from './checksums.ts'
 import { anyOf } from './finding.ts'
 
 const RRN = /^\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?: ?[-./_] ?| {0,2})\d{7}$/
@@ -18,8 +18,8 @@ const PHONE = anyOf(
   new RegExp(String.raw`^\(?(?:(?:00)?82\D{0,3}0?\)? ?|0)${KOREAN_AREA}\D{0,3}\d{3,4}\D{0,3}\d{4}$`),
   // North America
   /^(?:(?:00)?1[-. ]?)?(?:\(\d{3}\)[-. ]?\d{3}[-. ]?|[2-9]\d\d[-. ]\d{3}[-. ]|\d{3}-\d{3}-)\d{4}$/,
-  // Mobiles of the United Kingdom
-  /^07\d{9}$/,
+  // Mobiles of the United Kingdom, and London
+  /^0(?:7\d\d|20[378])\d{7}$/,
 )
 const INTERNATIONAL = /^\(?\+ ?[1-9](?!\d*\.\d+$|\d?0{6,}$)|^00[1-9]\d{0,2}[-. ]/
 /** Most countries dial a zero, an area code and groups of two digits or more. */
@@ -35,10 +35,13 @@ const DATE = `(?:${YEAR}[-./] ?${MONTH}(?:[-./] ?${DAY})?|${DAY}[-./]${DAY}[-./]
 const IMPERSONAL = anyOf(
   '',
   new RegExp(String.raw`^\(?${DATE}(?:\D{1,3}${DATE})*(?: \d\d?)?$`),
+  // A date with its time; a span of dates with short years
+  new RegExp(String.raw`^${COMPACT_DATE}[-_ ]?(?:[01]\d|2[0-3])(?:[0-5]\d){1,2}$`),
+  /^\d\d([./])[01]\d\1[0-3]\d ?[-~] ?\d\d\1[01]\d\1[0-3]\d$/,
   // A decimal, an IPv4 address, a version, a round amount
   /^\+?\d+\.\d+$|^\d{1,3}(?:\.\d{1,3}){3}(?:\/\d\d?)?$|^\d{1,3}\.\d\.[\d.-]+$|^[1-9]\d{0,3}(?: ?000){2,}$|^[1-9]\d{0,2}0{5,}$/,
-  // A kernel's version, a row of decimals
-  /^[1-9]\d?\.\d\d?\.\d+-[\d.-]+$|^(?:\d+\.\d+ )+\d+\.\d+$/,
+  // A driver's or a kernel's version, a row of decimals
+  /^[1-9]\d\d\.\d{2,3}\.\d\d$|^[1-9]\d?\.\d\d?\.\d+-[\d.-]+$|^(?:\d+\.\d+ )+\d+\.\d+$/,
   // A Windows status code, a limit of 32-bit integers
   /^32212\d{5}$|^214748364[78]$|^429496729[56]$/,
   // An ISBN, a Korean patent
@@ -50,8 +53,10 @@ const isRisingRow = (number: string) =>
   /^(?:\d\d? )+\d\d?$/.test(number) &&
   number.split(' ').every((part, i, all) => i === 0 || Number(part) > Number(all[i - 1]))
 
+export const isIsbn = (number: string) => /^97[89](?:[- ]?\d){10}$/.test(number) && passesEan(number.replace(/\D/g, ''))
+
 /** Of a book, or of a Korean product. */
-const isBarCode = (number: string) => /^(?:97[89]|880)\d{10}$/.test(number) && passesEan(number)
+const isBarCode = (number: string) => isIsbn(number) || (/^880\d{10}$/.test(number) && passesEan(number))
 
 /** Dates, versions, amounts and the like: no word nearby makes them personal. */
 export const isImpersonal = (number: string) => IMPERSONAL.test(number) || isRisingRow(number) || isBarCode(number)
@@ -85,13 +90,33 @@ export function evidentKind(number: string, digits: string): string | undefined 
   return isPhone(number, digits) ? 'phone' : undefined
 }
 
+/** Seconds or milliseconds from 2001 to 2033, a round amount, a row of keys. */
+const EXPLAINED = /^1\d{9}(?:\d{3})?$|0{4}$|^0?123456789|^9876543210|^(\d)\1+$/
+const NORTH_AMERICAN = /^[2-9][0-8]\d[2-9]\d{6}$/
+
+// One number in ten passes a check digit by chance, so these must also begin as most real ones do.
+const isOldIsbn = (digits: string) => /^(?:[01]|89)/.test(digits) && passesIsbn(digits)
+const isProductCode = (digits: string) =>
+  /^(?:[0678]\d{11}|[04-9]\d{12})$/.test(digits) && passesEan(digits.padStart(13, '0'))
+const isNearPowerOfTwo = (value: number) => Math.abs(value - 2 ** Math.round(Math.log2(value))) <= 1
+
+/** Ten to fourteen digits that nothing else accounts for: few such numbers are worth a search, and many are someone's. */
+function unexplainedKind(digits: string): string | undefined {
+  if (digits.length < 10 || digits.length > 14 || EXPLAINED.test(digits)) return undefined
+  if (isOldIsbn(digits) || isProductCode(digits) || isNearPowerOfTwo(Number(digits))) return undefined
+  return NORTH_AMERICAN.test(digits) ? 'phone' : 'account'
+}
+
 /** The kind of a number that is personal more often than not, unless a word beside it says otherwise. */
 export function likelyKind(number: string, digits: string): string | undefined {
+  if (number === digits) return unexplainedKind(digits)
   if (SSN.test(number)) return 'ssn'
   if (/^\d{6}-[1-8]\d{6}$/.test(number)) return 'rrn'
   if (digits.length >= 15 && !/\D\d{3}$/.test(number) && CARD_GROUPS.test(number)) return 'card'
   if (/^\(\d{2,4}\) ?\d{3,4}[- ]\d{3,4}$/.test(number) && !/^\((?:19|20)\d\d\)/.test(number)) return 'phone'
   // Korean banks write 11 to 14 digits in three or four groups.
-  const isGrouped = /^\d{2,6}(?:-\d{2,8}){2}(?:-\d{1,3})?$/.test(number)
-  return isGrouped && digits.length >= 11 && digits.length <= 14 ? 'account' : undefined
+  const isGrouped = /^\d{2,6}([- ])\d{2,8}\1\d{2,8}(?:\1\d{1,3})?$/.test(number)
+  // With spaces it may be a row of amounts or sizes, unless one group is long.
+  const isOneNumber = !number.includes(' ') || /\d{5}/.test(number)
+  return isGrouped && isOneNumber && digits.length >= 11 && digits.length <= 14 ? 'account' : undefined
 }

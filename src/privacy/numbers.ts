@@ -1,7 +1,7 @@
 import { passesIban } from './checksums.ts'
 import { anyOf, type Finding, findingAt, matchesOf } from './finding.ts'
 import { cuedKind } from './number-cues.ts'
-import { evidentKind, isImpersonal, likelyKind } from './number-shapes.ts'
+import { evidentKind, isImpersonal, isIsbn, likelyKind } from './number-shapes.ts'
 
 const FEWEST_DIGITS = 7
 const MOST_DIGITS = 20
@@ -94,7 +94,13 @@ function findInRun(text: string, { 0: run, index }: RegExpExecArray, found: Find
       const start = index + chunk.index
       return { start: start + Number(isBracketOfProse), end: start + chunk[0].replace(/[-.]$/, '').length }
     })
-  for (const row of take(chunks, (span) => evidentAt(text, span), found)) {
+  // A phone number has no check digit, so it could claim the head of a card's number: "05 5304 2896 9949 5900".
+  const checkedAt = (span: Span) => {
+    const kind = evidentAt(text, span)
+    return kind === 'phone' ? undefined : kind
+  }
+  const rows = take(chunks, checkedAt, found).flatMap((row) => take(row, (span) => evidentAt(text, span), found))
+  for (const row of rows) {
     const span = { start: row[0]?.start ?? 0, end: row.at(-1)?.end ?? 0 }
     const kind = kindByContext(text, span)
     if (kind) found.push({ kind, ...span })
@@ -126,7 +132,7 @@ export function findNumbers(text: string): Finding[] {
   const found = matchesOf(IBAN, text).flatMap((match) => findIban(text, match))
   for (const match of matchesOf(SPOKEN_PHONE, text)) found.push(findingAt('phone', match))
   for (const match of matchesOf(RUN, text))
-    if (match[1] && match[1].length >= FEWEST_DIGITS) findInRun(text, match, found)
+    if (match[1] && match[1].length >= FEWEST_DIGITS && !isIsbn(match[1])) findInRun(text, match, found)
   for (const finding of found) {
     if (finding.kind === 'phone')
       finding.end += EXTENSION.exec(text.slice(finding.end, finding.end + 12))?.[0].length ?? 0

@@ -17,6 +17,8 @@ export function disorderOf(token: string): number {
 
 export const hasBothCases = (value: string) => /[a-z]/.test(value) && /[A-Z]/.test(value)
 export const hasLongPart = (value: string) => /[a-z\d]{12}/i.test(value)
+/** Base64 in an address escapes three characters. Any other escape marks encoded words. */
+export const isEncodedText = (value: string) => /%(?!2B|2F|3D)/i.test(value)
 
 export function looksGenerated(value: string): boolean {
   if (!hasLongPart(value)) return disorderOf(value) >= 0.2
