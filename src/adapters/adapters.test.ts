@@ -40,6 +40,10 @@ test("OpenAI's definitions are strict, and null stands for an argument left out"
   for (const { strict, parameters } of [
     ...web.definitions.map((tool) => tool.function),
     ...responsesTools(doornote).definitions,
+    ...Object.values(aiSdkTools(doornote).definitions).map((tool) => ({
+      ...tool,
+      parameters: tool.inputSchema.jsonSchema,
+    })),
   ]) {
     expect([strict, parameters.additionalProperties, parameters.required]).toEqual([
       true,
@@ -65,7 +69,15 @@ test('a failure reaches the model as an error, and an abort reaches the caller',
   const content = [{ type: 'tool_use', id: 'a', name: 'fetch_url', input: { url: 'ftp://a.test/' } }]
   expect(await web.run({ content })).toMatchObject([{ role: 'user', content: [{ tool_use_id: 'a', is_error: true }] }])
   await expect(web.runnable[0].run({})).rejects.toThrow('The call failed')
-  await expect(aiSdkTools(doornote).web_search.execute({}, {})).rejects.toThrow('The call failed')
+  await expect(aiSdkTools(doornote).runnable.web_search.execute({}, {})).rejects.toThrow('The call failed')
+  const toolCalls = [
+    { toolCallId: 'a', toolName: 'fetch_url', input: content[0].input },
+    { toolCallId: 'b', toolName: 'my_own_tool', input: {} },
+    { toolCallId: 'c', toolName: 'web_search', input: '{"query":', invalid: true },
+  ]
+  expect(await aiSdkTools(doornote).run({ toolCalls })).toMatchObject([
+    { role: 'tool', content: [{ toolCallId: 'a', output: { type: 'error-text' } }] },
+  ])
   await expect(web.runnable[0].run({ query: 'x' }, { signal: AbortSignal.abort() })).rejects.toMatchObject({
     name: 'AbortError',
   })

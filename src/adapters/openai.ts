@@ -5,9 +5,9 @@ import type {
   ChatCompletionToolMessageParam,
 } from 'openai/resources/chat/completions'
 import type { FunctionTool, Response, ResponseInputItem } from 'openai/resources/responses/responses'
-import { isObject } from '../conversation/json.ts'
-import type { CallOptions, ToolDefinition } from '../gateway/tools.ts'
+import type { CallOptions } from '../gateway/tools.ts'
 import type { Doornote, ToolsOptions } from '../library/types.ts'
+import { strictly } from './strictly.ts'
 
 export interface ChatTools {
   /** For `tools` in `chat.completions.create`. */
@@ -26,20 +26,6 @@ export interface ResponsesTools {
   definitions: FunctionTool[]
   /** Runs the response's calls to these tools at once, and gives their outputs. Calls to other tools are left to you. */
   run(response: Pick<Response, 'output'>, options?: CallOptions): Promise<ResponseInputItem.FunctionCallOutput[]>
-}
-
-/** OpenAI's strict mode wants every property required, so an optional one may be null instead. */
-function strictly({ parameters, ...tool }: ToolDefinition) {
-  const required = [parameters.required].flat()
-  const entries = Object.entries(isObject(parameters.properties) ? parameters.properties : {})
-  const properties = entries.map(([name, schema]) =>
-    required.includes(name) || !isObject(schema) ? [name, schema] : [name, { ...schema, type: [schema.type, 'null'] }],
-  )
-  return {
-    ...tool,
-    strict: true,
-    parameters: { ...parameters, properties: Object.fromEntries(properties), required: entries.map(([name]) => name) },
-  }
 }
 
 /**
