@@ -138,6 +138,8 @@ test.each([
   [['search'], 2, 'query'],
   [['search', ' '], 2, 'query'],
   [['search', 'x', '--top-n', '0'], 2, 'from 1 to 100'],
+  [['search', 'x', '--country', 'korea'], 2, '--country: must be a two-letter'],
+  [['ask', 'x', '--exclude-domain', 'https://a.test'], 2, '--exclude-domain: "https://a.test"'],
   [['search', 'x'], 1, 'No search engine'],
   [['search', 'x', '--config', 'nowhere.yaml'], 1, 'nowhere.yaml'],
   [['mcp', '--collection', 'nope'], 1, 'no collection'],

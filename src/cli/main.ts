@@ -3,6 +3,7 @@ import { Argument, Command, InvalidArgumentError, Option } from 'commander'
 import { DoornoteError } from '../conversation/error.ts'
 import { packageVersion } from '../platform/package-files.ts'
 import { harmless } from './output.ts'
+import { withFlagNames } from './scope-flags.ts'
 
 const FAILED = 1
 const BAD_USAGE = 2
@@ -125,7 +126,7 @@ command(
   'run codex --config doornote.yaml exec "What is new in Node 24?"',
 )
   .addArgument(new Argument('<agent>', 'the installed program to start').choices(['claude', 'codex']))
-  .argument('[args...]', 'for the agent, but for --config and --model')
+  .argument('[args...]', 'passed on to the agent, except --config and --model')
   .option('-m, --model <name>', "the config's name for a model, or PROVIDER/NAME")
   .option('--port <port>', 'where a gateway may be running; before <agent>', wholeNumber(1, 65_535), USUAL_PORT)
   .passThroughOptions()
@@ -152,6 +153,6 @@ try {
   await program.parseAsync()
 } catch (error) {
   if (!(error instanceof DoornoteError)) throw error
-  console.error(harmless(error.message))
+  console.error(harmless(withFlagNames(error.message)))
   process.exitCode = error.code === 'invalid_request' ? BAD_USAGE : FAILED
 }

@@ -117,6 +117,7 @@ test.each([
   [['claude', '--model', 'qwen'], {}, 1, 'PROVIDER/NAME'],
   [['claude', '--model', 'openai/x'], {}, 1, 'cannot be used'],
   [['claude', '--model'], {}, 2, '--model needs a value'],
+  [['claude', '--model', 'openai/x'], {}, 1, 'no search engine'],
   [['cursor'], {}, 2, 'claude, codex'],
   [['codex', '-m', 'ollama/x'], { PATH: '/nowhere' }, 1, 'npm install -g @openai/codex'],
 ])('run %j with %j ends with %i and the cause', async (args, env, code, cause) => {

@@ -53,6 +53,8 @@ function ownersKey({ config }: LoadedConfig) {
 
 async function withOwnGateway(loaded: LoadedConfig, model: string, work: (url: string) => Promise<void>) {
   for (const warning of loaded.warnings) warn(warning)
+  if (loaded.config.engines.length === 0)
+    warn('There is no search engine, so every search will fail. See doornote doctor.')
   const { startServer } = await import('../server/start-server.ts')
   // The agent has the terminal, so nothing is logged.
   const server = await startServer(loaded, { host: HOST, port: 0, env: process.env, logTo: { write() {} } })

@@ -9,6 +9,19 @@ export interface ScopeFlags {
   fresh?: boolean
 }
 
+const FLAG_OF_OPTION = {
+  collections: '--collection',
+  'domains.allowed': '--domain',
+  'domains.blocked': '--exclude-domain',
+  'location.country': '--country',
+}
+
+/** The library names a bad option as a program would write it, and here the user typed a flag. */
+export function withFlagNames(message: string): string {
+  const [, flag] = Object.entries(FLAG_OF_OPTION).find(([option]) => message.startsWith(`options.${option}`)) ?? []
+  return flag ? message.replace(/^[^:]+/, flag) : message
+}
+
 export function scopeOf({
   collection,
   domain,
