@@ -36,6 +36,7 @@ export async function restoreCalls(messages: readonly Message[], keeper: Keeper)
   calls.forEach(({ part, parts }, index) => {
     const { reasoning = [], ...hidden } = kept[index] ?? {}
     Object.assign(part, hidden)
+    if (reasoning.length === 0) return
     const roundStart = parts.slice(0, parts.indexOf(part)).findLastIndex(({ type }) => type === 'server_result') + 1
     parts.splice(roundStart, 0, ...reasoning)
   })

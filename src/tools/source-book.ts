@@ -19,7 +19,7 @@ export class SourceBook {
     return this.#byNumber.get(number)
   }
 
-  /** The whole page, where this turn has read it. */
+  /** The whole page, where this turn has read it or the history holds it. */
   fullTextOf(source: Source): string | undefined {
     return this.#fullTexts.get(source.number)
   }

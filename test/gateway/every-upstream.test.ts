@@ -4,6 +4,7 @@ import { converseModel, NOVA, novaCitation, novaSearch } from '../kit/converse-m
 import { FRONTS } from '../kit/fronts.ts'
 import { startGateway } from '../kit/gateway.ts'
 import { geminiModel } from '../kit/gemini-model.ts'
+import { CLOCK, question, resultsFor, withReply } from '../kit/messages-client.ts'
 import { messagesModel, searchesHosted } from '../kit/messages-model.ts'
 import { responsesModel, searchesItself } from '../kit/responses-model.ts'
 import { answers, calls, inOrder, inPieces, researches, searches } from '../kit/scripts.ts'
@@ -235,4 +236,15 @@ describe.each(PAIRS)('%s in front of %s, with stream %s', (front, upstreamName, 
       expect([refusals(), engine.queries]).toEqual([0, []])
     },
   )
+})
+
+test.each([
+  ['Chat Completions', chatModel],
+  ['Responses', responsesModel],
+])("a client's failed call is told in words on %s, which has no mark for it", async (_, upstream) => {
+  const { anthropic, model } = await startGateway({ upstream, model: inOrder(calls('clock'), answers('Sorry.')) })
+  const request = { ...question, tools: [CLOCK] }
+  const reply = await anthropic.messages.create(request)
+  await anthropic.messages.create(withReply(request, reply, [{ ...resultsFor(reply, '7')[0], is_error: true }]))
+  expect(model.seen[1].results).toEqual(['The call failed.\n7'])
 })

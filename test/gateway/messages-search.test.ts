@@ -1,8 +1,9 @@
 import { createAnthropic } from '@ai-sdk/anthropic'
-import { generateText, streamText } from 'ai'
+import { generateText, jsonSchema, stepCountIs, streamText } from 'ai'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { chatModel } from '../kit/chat-model.ts'
+import { MAX_HELD_INPUT } from '../../src/formats/messages/serve/block-stream.ts'
+import { chatModel, chunkOf } from '../kit/chat-model.ts'
 import { KEY, startGateway } from '../kit/gateway.ts'
 import {
   asking,
@@ -14,6 +15,7 @@ import {
   SEARCH,
   textIn,
   typesOf,
+  withReply,
 } from '../kit/messages-client.ts'
 import { messagesModel } from '../kit/messages-model.ts'
 import { answers, calls, gate, inOrder, inPieces, refuses, researches, searches } from '../kit/scripts.ts'
@@ -26,7 +28,7 @@ const UPSTREAMS = [
 ]
 
 describe.each([false, true])('with stream %s', (stream) => {
-  test.each(UPSTREAMS)('a forced search runs once on %s, and is cited (B1, B2, B13)', async (_, upstream) => {
+  test.each(UPSTREAMS)('a forced search runs once on %s, and is cited (B1, B2)', async (_, upstream) => {
     const { anthropic, engine, model } = await startGateway({ upstream })
     const forced = {
       ...question,
@@ -120,6 +122,48 @@ describe.each([false, true])('with stream %s', (stream) => {
     expect(await second.finishReason).toBe('stop')
     expect(model.seen[3].results).toEqual(model.seen[2].results)
   })
+
+  const search = searches('tides')
+  const filters = (code) => calls('filter_sources', { code })
+  test.each([
+    ['code, right and wrong', [search, filters('oops('), filters('console.log(1)')], 3],
+    [
+      "a search beside the client's call",
+      [(seen) => ({ calls: [...search(seen).calls, ...calls('clock')().calls] })],
+      2,
+    ],
+    ['failed calls', [searches('', 'tides')], 2],
+    ['a pause', Array(10).fill(search), 10],
+  ])('the Vercel AI SDK carries %s into the next turn', async (_, steps, results) => {
+    const { url, model } = await startGateway({ model: inOrder(...steps, answers('High tide is at 06:42 [1].')) })
+    const provider = createAnthropic({ baseURL: `${url}/v1`, apiKey: KEY })
+    const clock = { inputSchema: jsonSchema(CLOCK.input_schema), execute: async () => 'noon' }
+    const tools = { web_search: provider.tools.webSearch_20260209(), clock }
+    const options = { model: provider('m'), tools, maxOutputTokens: 4000, maxRetries: 0, stopWhen: stepCountIs(3) }
+    const run = (messages) => (stream ? streamText : generateText)({ ...options, messages })
+    const first = await run(question.messages)
+    const second = await run([
+      ...question.messages,
+      ...(await first.response).messages,
+      { role: 'user', content: 'So?' },
+    ])
+    expect(await second.text).toBe('High tide is at 06:42.')
+    const [before, after] = model.seen.slice(-2).map(({ body }) => body.messages)
+    expect(after.slice(0, before.length)).toEqual(before)
+    expect(model.seen.at(-1).results).toHaveLength(results)
+  })
+
+  test.each([
+    ['', {}],
+    ['null', {}],
+    ['{"a":1}}', { invalid_json: '{"a":1}}' }],
+    ['[1]', { invalid_json: '[1]' }],
+    ['now please', { invalid_json: 'now please' }],
+  ])("a client's call written as %j has an object for its input", async (written, input) => {
+    const { anthropic } = await startGateway({ model: calls('clock', written) })
+    const { content } = await messageOf(anthropic, { ...question, tools: [CLOCK] }, stream)
+    expect(content.map((block) => block.input)).toEqual([input])
+  })
 })
 
 test.each([
@@ -133,6 +177,26 @@ test.each([
   const reply = await anthropic.messages.create({ ...question, tools: [{ ...SEARCH, type, ...options }] })
   expect(typesOf(reply).slice(0, 2)).toEqual(PAIR)
   expect(model.seen[0].tools).toEqual(filters ? ['web_search', 'filter_sources'] : ['web_search'])
+})
+
+test('a tool choice never goes upstream without tools, and a missing engine is told (B13)', async () => {
+  const { anthropic, model } = await startGateway({ config: { engines: [] } })
+  const forced = await anthropic.messages.create({ ...question, tool_choice: { type: 'tool', name: 'web_search' } })
+  expect(forced.content[1].content.error_code).toBe('unavailable')
+  await anthropic.messages.create({ ...question, tools: [], tool_choice: { type: 'auto' } })
+  expect(Object.keys(model.seen.at(-1).body)).toEqual(['model', 'messages', 'max_tokens'])
+})
+
+test("a client's own web_search stands beside ours, and is the one that tool_choice names", async () => {
+  const { anthropic, engine, model } = await startGateway({ model: inOrder(searches('tides'), calls('web_search')) })
+  const tools = [SEARCH, { ...CLOCK, name: 'web_search' }]
+  const reply = await anthropic.messages.create({
+    ...question,
+    tools,
+    tool_choice: { type: 'tool', name: 'web_search' },
+  })
+  expect([typesOf(reply), engine.queries]).toEqual([[...PAIR, 'tool_use'], ['tides']])
+  expect(model.seen[0]).toMatchObject({ tools: ['doornote_web_search', 'web_search'], choice: 'web_search' })
 })
 
 test('litellm_web_search declares a search too', async () => {
@@ -169,6 +233,23 @@ test('streamed and unstreamed replies agree wherever chunks are cut (B19)', asyn
     expect(JSON.parse(plain(await messageOf(anthropic, question, true)))).toEqual(JSON.parse(plain(whole)))
   })
   await fc.assert(property, { seed: 19, numRuns: 25, examples: [[inPieces(answer, 1).map((_, index) => index + 1)]] })
+})
+
+test('a long input is shown while the model still writes it', async () => {
+  const rest = gate()
+  const text = 'a'.repeat(MAX_HELD_INPUT)
+  const piece = (part) => `data: ${JSON.stringify(chunkOf({ tool_calls: [{ index: 0, function: part }] }))}\n\n`
+  async function raw(response) {
+    response.writeHead(200, { 'content-type': 'text/event-stream' })
+    response.write(piece({ name: 'clock', arguments: `{"text":"${text}` }))
+    await rest.opened
+    response.end(`${piece({ arguments: '"}' })}data: [DONE]\n\n`)
+  }
+  const { anthropic } = await startGateway({ model: () => ({ raw }) })
+  const stream = anthropic.messages
+    .stream({ ...question, tools: [CLOCK] })
+    .on('inputJson', (json) => json && rest.open())
+  expect((await stream.finalMessage()).content[0].input).toEqual({ text })
 })
 
 test('a quote is at most 150 characters, and verbatim', async () => {
@@ -208,6 +289,8 @@ describe('a failed call is a result', () => {
     ['invalid_tool_input', 'ftp://x.test/a', {}],
     ['url_too_long', `/${'a'.repeat(250)}`, {}],
     ['url_not_allowed', '/page', { allowed_domains: ['elsewhere.test'] }],
+    ['url_not_allowed', '/page', { blocked_domains: ['127.0.0.1'] }],
+    ['url_not_allowed', '/closed', {}],
     ['url_not_in_prior_context', '/page', { url_sources: { user_input: { type: 'none' } } }],
     ['url_not_accessible', '/missing', {}],
     ['unsupported_content_type', '/zip', {}],
@@ -215,6 +298,8 @@ describe('a failed call is a result', () => {
   ])('fetch: %s', async (error_code, path, options) => {
     const web = await site({
       '/page': article('Tides', 'High tide is at 06:42.'),
+      '/robots.txt': (response) => response.end('User-agent: *\nDisallow: /closed'),
+      '/closed': article('Closed', 'Not for robots.'),
       '/zip': (response) => response.writeHead(200, { 'content-type': 'application/zip' }).end('PK\x03\x04'),
       '/huge': (response) =>
         response.writeHead(200, { 'content-type': 'application/pdf', 'content-length': 2 ** 30 }).write('%PDF-1.4\n'),
@@ -225,6 +310,18 @@ describe('a failed call is a result', () => {
       site: web,
     })
     const reply = await anthropic.messages.create(asking(`Read ${url}`, { tools: [{ ...FETCH, ...options }] }))
+    expect(lastError(reply)).toEqual({ type: 'web_fetch_tool_result_error', error_code })
+  })
+
+  test.each([
+    ['max_uses_exceeded', { max_uses: 1 }, {}],
+    ['too_many_requests', {}, { fetches_per_day: 1 }],
+  ])('a second fetch: %s', async (error_code, options, limits) => {
+    const web = await site({ '/t': article('Tides', 'High tide is at 06:42.') })
+    const fetches = calls('fetch_url', { url: `${web.url}/t` })
+    const config = { keys: { tests: { key: KEY, ...limits } } }
+    const { anthropic } = await startGateway({ model: inOrder(fetches, fetches, answers('Sorry.')), site: web, config })
+    const reply = await anthropic.messages.create(asking(`${web.url}/t`, { tools: [{ ...FETCH, ...options }] }))
     expect(lastError(reply)).toEqual({ type: 'web_fetch_tool_result_error', error_code })
   })
 })
@@ -244,7 +341,15 @@ describe('errors have the shape of Anthropic’s', () => {
     [{ tools: [{ type: 'bash_20250124', name: 'bash' }] }, /bash_20250124.*cannot be sent/],
     [{ tool_choice: { type: 'tool', name: 'gone' } }, /tool_choice/],
     [{ max_tokens: undefined }, /max_tokens/],
+    [{ tools: [], tool_choice: { type: 'tool', name: 'web_search' } }, /declares none/],
     [{ messages: [] }, /messages/],
+    [asking([]), /must not be empty/],
+    [asking([{ type: 'tool_result', tool_use_id: 'lost' }]), /unexpected `tool_use_id`.*lost/],
+    [
+      withReply(question, { content: [{ type: 'tool_use', id: 'open', name: 'f', input: {} }] }, 'So?'),
+      /without.*open/,
+    ],
+    [asking([{ type: 'tool_reference', tool_name: { toString: 1 } }]), /tool_reference/],
     [{ messages: [{ role: 'user', content: [{ type: 'text' }] }] }, /messages\[0\]\.content\[0\]\.text/],
   ])('%j is a 400', async (change, cause) => {
     const { send } = await startGateway()

@@ -135,10 +135,20 @@ test('a seal that was altered, or made for another key, is a 400', async () => {
     [first, `x${first}`],
     [second, `${second}AAAA`],
     [index, `${index}AAAA`],
+    [index, `x${index.slice(1)}`],
   ]) {
     const content = JSON.parse(JSON.stringify(reply.content).replace(seal, altered))
     await expect(send(anthropic, content)).rejects.toMatchObject(refusal)
   }
+})
+
+test("one search's seal under another's call is a 400", async () => {
+  const { anthropic } = await startGateway({ model: researches(2) })
+  const { content } = await anthropic.messages.create(question)
+  content[3].content = content[1].content
+  await expect(anthropic.messages.create(withReply(question, { content }, 'Sure?'))).rejects.toThrow(
+    /400.*another search/,
+  )
 })
 
 test('a search needs no store, and a fetch that the store has lost is read from its block', async () => {

@@ -19,6 +19,7 @@ describe.each([false, true])('with stream %s', (stream) => {
     ['a later version', { ...question, tools: [{ type: 'web_search_2031_01_01', external_web_access: false }] }],
     ['a forced search', { ...question, tool_choice: { type: 'web_search' } }],
     ['litellm_web_search', { ...question, tools: [fn('litellm_web_search')] }],
+    ['forcing with :online', { model: 'm:online', input: question.input, tool_choice: { type: 'web_search' } }],
     [':online', { model: 'm:online', input: question.input }],
   ])('%s gives a cited answer after one search', async (_, request) => {
     const { openai, engine, model } = await startGateway()
@@ -121,6 +122,61 @@ test('only allowed domains reach the model, whatever the engine returns (B33)', 
   expect(hosts.filter((host) => model.seen[1].text.includes(`https://${host}/`))).toEqual(hosts.slice(0, 2))
 })
 
+test('a search that is declared twice keeps the rule of each declaration', async () => {
+  const { openai, model } = await startGateway()
+  const tools = [{ type: 'web_search_preview' }, { type: 'web_search', filters: { allowed_domains: ['weather.test'] } }]
+  await openai.responses.create({ ...question, tools })
+  expect(model.seen[1].text.match(/https:\S+/g)).toEqual([TIDES[1].url])
+})
+
+test('search_context_size sets how much the model reads, and user_location its date', async () => {
+  const content = (n) =>
+    Array.from({ length: 9 }, (_, line) => `Tide ${n}-${line} was ${n * 97 + line} cm high.`).join(' ')
+  const web = await site({ '/t': article('Tides', ...Array.from({ length: 90 }, (_, n) => content(n))) })
+  const { openai, model } = await startGateway({
+    site: web,
+    results: [{ ...TIDES[0], url: `${web.url}/t` }],
+    settings: { context_window: 100_000 },
+    now: () => new Date('2027-03-01T16:00:00Z'),
+  })
+  for (const [search_context_size, timezone] of [
+    ['low', 'Asia/Seoul'],
+    ['high', 'UTC'],
+  ]) {
+    const user_location = { type: 'approximate', timezone }
+    await openai.responses.create({ ...question, tools: [{ type: 'web_search', search_context_size, user_location }] })
+  }
+  const [, low, , high] = model.seen
+  expect(high.results[0].length).toBeGreaterThan(low.results[0].length * 1.5)
+  expect([low, high].map(({ body }) => /2027-03-0\d/.exec(body.tools[0].function.description)[0])).toEqual([
+    '2027-03-02',
+    '2027-03-01',
+  ])
+})
+
+test('input_tokens grows with the prompt, and runs nothing', async () => {
+  const { openai, model } = await startGateway()
+  const [short, long] = await Promise.all(
+    [question, { ...question, input: 'tide '.repeat(1000) }].map((request) =>
+      openai.responses.inputTokens.count(request),
+    ),
+  )
+  expect(long.input_tokens).toBeGreaterThan(short.input_tokens + 900)
+  expect([short.object, model.seen]).toEqual(['response.input_tokens', []])
+})
+
+test('user messages in a row are joined for a template that wants roles in turn', async () => {
+  const strict = refuses(400, {
+    error: { message: 'Conversation roles must alternate user/assistant/user/assistant/...' },
+  })
+  const { openai, model } = await startGateway({
+    model: (seen) => (seen.body.messages.length > 1 ? strict() : { text: 'Hi.' }),
+  })
+  const chat_template_kwargs = { enable_thinking: false }
+  await openai.responses.create({ model: 'm', input: [user('Setting.'), user('Hello?')], chat_template_kwargs })
+  expect(model.seen.at(-1).body).toMatchObject({ messages: [user('Setting.\n\nHello?')], chat_template_kwargs })
+})
+
 test('tools come from additional_tools items, and allowed_tools narrows them', async () => {
   const long = `${'n'.repeat(70)}.x`
   const { openai, model } = await startGateway({ model: ({ tools }) => calls(tools[0])() })
@@ -172,6 +228,7 @@ test.each([
   ['tools[0].search_context_size', { tools: [{ type: 'web_search', search_context_size: 'huge' }] }],
   ['tools[0].name', { tools: [{ type: 'function' }] }],
   ['tool_choice', { tool_choice: { type: 'function', name: 'nothing' } }],
+  ['tool_choice', { tools: [], tool_choice: { type: 'web_search' } }],
   ['input', { input: undefined }],
   ['input', { input: [{ type: 'function_call_output', call_id: 'call_1', output: '' }] }],
   ['input', { input: [{ type: 'function_call', call_id: 'call_1', name: 'f', arguments: '{}' }] }],

@@ -86,8 +86,11 @@ describe.each([
     const { output } = await gateway.openai.responses.create({ ...question, ...SEALED })
     const replay = { ...question, ...SEALED, input: [opening, ...output, user('Sure?')] }
     expect((await refusalOf(other.responses.create(replay))).status).toBe(400)
-    output.at(-1).encrypted_content += 'A'
-    expect((await refusalOf(gateway.openai.responses.create(replay))).status).toBe(400)
+    const seal = output.at(-1).encrypted_content
+    for (const altered of [`${seal}A`, `x${seal.slice(1)}`]) {
+      output.at(-1).encrypted_content = altered
+      expect((await refusalOf(gateway.openai.responses.create(replay))).status).toBe(400)
+    }
   })
 
   test('a chain outlives the deletion of its earlier responses, and its instructions are not inherited', async () => {
@@ -185,4 +188,12 @@ test('calls sent back by call id alone, each with its output, bring their round 
       'call,call_output,reasoning,call,call,call_output,call_output',
     )
   }
+})
+
+test('a stored response shows the sources that a later reader asks for', async () => {
+  const { openai } = await startGateway()
+  const { id } = await openai.responses.create({ ...question, include: ['web_search_call.results'] })
+  const [search] = (await openai.responses.retrieve(id, { include: ['web_search_call.action.sources'] })).output
+  expect(search.action.sources.map(({ url }) => url)).toEqual(search.results.map(({ url }) => url))
+  expect(search.results).toHaveLength(2)
 })

@@ -1,4 +1,4 @@
-import { objectIn } from '../../../conversation/json.ts'
+import { objectIn, stringIn } from '../../../conversation/json.ts'
 import type { ContentPart, Part } from '../../../conversation/message.ts'
 import { extrasOf, parseRequest } from '../../parse-request.ts'
 import { foreignBlock } from '../server-blocks.ts'
@@ -56,7 +56,7 @@ export function readBlock(block: Block, at: string, notes: Notes): ContentPart[]
     }
     case 'tool_reference':
     case 'tool_addition': {
-      const name = block.tool_name ?? objectIn(block.tool).name
+      const name = stringIn(block.tool_name ?? objectIn(block.tool).name)
       notes.loaded.add(name)
       return name ? [standingFor(block, `The tool ${name} is loaded, and can now be called.`)] : [foreignBlock(block)]
     }
