@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { packageFile } from '../src/platform/package-files.ts'
 import { endAll } from '../test/kit/at-end.ts'
 import { launchChromium, openPanel, PHONE } from '../test/kit/browser.ts'
+import { runGateway } from '../test/kit/gateway.ts'
 import { startScene, tour } from '../test/kit/panel-tour.ts'
 
 const [folder] = process.argv.slice(2)
@@ -13,6 +14,8 @@ async function visit(locale, options, look) {
   const scene = await startScene(locale)
   const { page } = await openPanel(browser, scene.url, { locale, ...options })
   await tour(page, scene, (view) => look(page, view))
+  const bare = await openPanel(browser, (await runGateway({})).url, { locale, view: 'playground', ...options })
+  await look(bare.page, 'no-model')
 }
 
 try {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { PHONE, violations } from '../test/kit/browser.ts'
+import { bytesLoaded, PHONE, violations } from '../test/kit/browser.ts'
 import { KEY, startGateway } from '../test/kit/gateway.ts'
 import { button, eventually, textOf, usePanel } from '../test/kit/panel.ts'
 import { startScene, tour } from '../test/kit/panel-tour.ts'
@@ -77,6 +77,38 @@ test("Status shows a key its own usage and tools, and an admin everyone's", asyn
   await send('/v1/search/spare', { query: 'four' })
   await button(admin, 'Refresh').click()
   await table('Engines').toMatch(/spare\s+searxng\s+(Resting|Failing)[\s\S]*500/)
+})
+
+test('Status charts each day, shows the days as a table, and still shows engines when usage cannot be read', async () => {
+  let time = '2027-03-08T12:00:00Z'
+  const engines = [{ type: 'searxng', base_url: (await searchEngine()).url, price: 0.5 }]
+  const { url, send } = await startGateway({ config: { engines }, now: () => new Date(time) })
+  for (const query of ['one', 'two']) await send('/v1/search', { query })
+  time = '2027-03-10T12:00:00Z'
+  await send('/v1/search', { query: 'three' })
+
+  const page = await open(url, { view: 'status' })
+  const days = page.getByRole('img', { name: 'Searches by day' }).locator('> div')
+  await eventually(() => days.evaluateAll((all) => all.map((day) => day.firstChild?.style.height ?? '0'))).toEqual([
+    ...Array(27).fill('0'),
+    ...['100%', '0', '50%'],
+  ])
+  await days.nth(27).hover()
+  await textOf(page.locator('.chart.searches figcaption')).toContain('Mar 8: 2')
+  await page.getByText('Show the days as a table').click()
+  await textOf(page.getByRole('table', { name: 'Day' })).toMatch(/Mar 8, 2027\s+2\s+0\s+\$1.00/)
+  expect(await violations(page)).toEqual([])
+
+  await page.route('**/v1/usage?*', (route) => route.fulfill({ status: 502, body: '<h1>Bad gateway</h1>' }))
+  await button(page, 'Refresh').click()
+  await textOf(page.getByRole('alert')).toContain('The gateway answered with HTTP 502.')
+  await textOf(page.getByRole('table', { name: 'Engines' })).toContain('Healthy')
+})
+
+test('the first load takes at most 100 KB of gzipped script', async () => {
+  const bytes = await bytesLoaded(await open((await startGateway()).url), '.js')
+  expect(bytes).toBeGreaterThan(0)
+  expect(bytes).toBeLessThanOrEqual(100_000)
 })
 
 test('the keyboard alone opens Web Search, moves between its tabs, and comes back', async () => {

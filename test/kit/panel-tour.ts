@@ -27,7 +27,7 @@ const SCENES = {
       ],
     ],
     answer:
-      'The causeway is safe to cross from **09:40 to 14:15** tomorrow, and the walk takes about 45 minutes [1].\n\nIf you stay longer, the last ferry leaves Gull Island at **17:30** [2]. The wind will rise to force 6 after 16:00, so late sailings may be cancelled [3].',
+      'The causeway is safe to cross from **09:40 to 14:15** tomorrow [1].\n\nIf you stay longer, the last ferry leaves Gull Island at **17:30** [2]. The wind will rise to force 6 after 16:00, so late sailings may be cancelled [3].',
     unsure: "I cannot look up tomorrow's tides. Check the local tide table before you set out.",
   },
   ko: {

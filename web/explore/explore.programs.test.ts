@@ -45,7 +45,7 @@ test('a newcomer sees the Search tab, searches, and learns who answered and what
   await textOf(facts).toContain('Masked: email address. Sent as: tides [email]')
 
   await button(page, 'Search the web').click()
-  await textOf(facts).toMatch(/From the cache, \d+ (second|minute)s? ago/)
+  await textOf(facts).toMatch(/From the cache, (just now|\d+ (second|minute)s? ago)/)
   expect(engine.queries).toHaveLength(1)
   await button(page, 'Search afresh').click()
   await textOf(facts).toContain('Not from the cache')
@@ -102,15 +102,22 @@ test('one click reads a result, which can be seen raw, copied, cut and questione
 test('a refused page shows the reason', async () => {
   const robots = (response) => response.writeHead(200).end('User-agent: *\nDisallow: /')
   const web = await site({ '/robots.txt': robots })
-  const page = await open((await startGateway({ site: web })).url)
+  const { url } = await startGateway({ site: web })
+  const page = await open(url)
   await fetchUrl(page, `${web.url}/a`)
   await textOf(page.getByRole('alert')).toMatch(/robots_disallowed[\s\S]*robots\.txt/)
+
+  const korean = await open(url, { locale: 'ko-KR' })
+  await korean.getByRole('tab', { name: 'URL 가져오기' }).click()
+  await korean.getByRole('textbox', { name: 'URL', exact: true }).fill(`${web.url}/a`)
+  await button(korean, '가져오기').click()
+  await textOf(korean.getByRole('alert')).toMatch(/수집을 허용하지 않습니다[\s\S]*robots\.txt/)
 })
 
 test('markup in results and pages stays text', async () => {
   const web = await site({ '/a': markdown(LADEN), '/deep': markdown(`${'> '.repeat(20_000)}bottom`) })
-  const title = '&lt;img src=x onerror="window.ran = 1"&gt; tides'
-  const results = [{ url: 'https://tides.test/%3Cb%3E', title, content: '&lt;script&gt;window.ran = 1&lt;/script&gt;' }]
+  const title = '<img src=x onerror="window.ran = 1"> tides'
+  const results = [{ url: 'https://tides.test/%3Cb%3E', title, content: '<script>window.ran = 1</script>' }]
   const page = await open((await startGateway({ site: web, results })).url)
   await search(page, 'tides')
   await textOf(page.locator('.results')).toMatch(/<img src=x[\s\S]*<b>[\s\S]*<script>/)
@@ -122,13 +129,24 @@ test('markup in results and pages stays text', async () => {
 })
 
 test('Korean ranges, tables and numbered lists come out as written', async () => {
-  const text = '물결 1~2m, 기온 3~7도, ~~취소~~\n\n| a |\n| -: |\n| x<br>y |\n\n3. three'
+  const text =
+    '물결 1~2m, 기온 3~7도, ~~취소~~\n\n| a |\n| -: |\n| x<br>y |\n\n3. three\n\n**50%**를 &lt;b&gt; &#38;lt; `&lt;`'
   const web = await site({ '/a': markdown(text) })
   const page = await open((await startGateway({ site: web })).url)
   await fetchUrl(page, `${web.url}/a`)
   await textOf(page.locator('.markdown del')).toBe('취소')
-  await textOf(page.locator('.markdown td[align=right]')).toBe('x\ny')
+  await textOf(page.locator('.markdown td.right')).toBe('x\ny')
   await textOf(page.locator('.markdown ol[start="3"]')).toBe('three')
+  await textOf(page.locator('.markdown strong')).toBe('50%')
+  await textOf(page.locator('.markdown p').last()).toBe('50%를 <b> &lt; &lt;')
+})
+
+test('a long page is shown to its end', async () => {
+  const web = await site({ '/a': markdown(Array.from({ length: 3000 }, (_, n) => `Line ${n}`).join('\n\n')) })
+  const page = await open((await startGateway({ site: web })).url)
+  await fetchUrl(page, `${web.url}/a`)
+  await eventually(() => page.locator('.markdown p').count()).toBe(3000)
+  expect(await page.locator('.markdown p').last().textContent()).toBe('Line 2999')
 })
 
 test('a collection is searched in place of the web, and its documents are no links', async () => {

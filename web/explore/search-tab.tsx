@@ -72,7 +72,7 @@ export function SearchTab({ api, collections, onOpen }: Props) {
           <p class="masked">
             <Icon name="shield" />
             <span>
-              <strong>{words.masked(reply.masked)}.</strong> {words.sentAs}: <code>{reply.query}</code>
+              <strong>{words.masked(reply.masked)}.</strong> {words.sentAs}: {reply.query}
             </span>
           </p>
         )}

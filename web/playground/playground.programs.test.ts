@@ -48,7 +48,7 @@ test.each([
   await answer.getByText('What the model read').click()
   expect(await steps.locator('pre').textContent()).toBe(model.seen[1].results[0])
 
-  expect(await answer.locator('.markdown').textContent()).toBe('🌊🌊 High tide is at 06:42 tides.test. Enjoy.\n')
+  expect(await answer.locator('.markdown').textContent()).toBe('🌊🌊 High tide is at 06:42 tides.test. Enjoy.')
   await button(answer, 'tides.test').press('Enter')
   const quote = answer.getByRole('figure', { name: 'Citation' })
   await textOf(quote.locator('blockquote')).toBe(TIDES[0].content)
@@ -231,7 +231,10 @@ test('with no model, the playground says how to add one', async () => {
   const page = await open((await runGateway({})).url, { view: 'playground' })
   await textOf(page.getByRole('main')).toMatch(/No model is configured[\s\S]*--model ollama\/qwen3/)
   expect(await button(page, 'Send').isDisabled()).toBe(true)
-  expect(await violations(page)).toEqual([])
+  for (const colorScheme of ['light', 'dark']) {
+    await page.emulateMedia({ colorScheme })
+    expect(await violations(page)).toEqual([])
+  }
 })
 
 test('a model that a wildcard serves can be typed', async () => {

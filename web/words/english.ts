@@ -21,6 +21,9 @@ export const english = {
   unreachable: 'The gateway did not answer. Check that it is running, and try again.',
   cutOff: 'The connection closed before the answer was complete.',
   httpError: (status: number) => `The gateway answered with HTTP ${status}.`,
+  /** By an error's code. The gateway's own message is in English already. */
+  causes: {} as Record<string, string>,
+  justNow: 'just now',
   tokens: (count: string) => `${count} tokens`,
 
   keyTitle: 'This gateway needs a key',
@@ -66,7 +69,7 @@ export const english = {
   length: 'Length in characters',
   question: 'Question',
   optional: 'Optional',
-  questionPlaceholder: 'Optional, to pick passages',
+  questionPlaceholder: 'Optional, picks passages',
   fetchEmpty: 'Enter a URL to see the page as a model reads it',
   fetching: 'Reading the page…',
   fetchFailed: 'The page was not read',
