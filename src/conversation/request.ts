@@ -47,6 +47,8 @@ export interface TurnRequest extends Omit<ModelRequest, 'hosted'> {
   callIdPrefix: string
   /** What to search for if the model will not, where the request itself says so. */
   knownQuery?: string
+  /** The client keeps only the text, so an answer that cites nothing is followed by the passages themselves. */
+  needsEvidence?: boolean
   /** False keeps the turn and its cache entries in memory only. */
   store: boolean
   /** Takes no search result older than 60 seconds. */

@@ -27,6 +27,7 @@ export class Round implements EventSink {
   started = false
   hasClientCall = false
   droppedCall = false
+  hasCitation = false
   readonly #rules: RoundRules
   #held: boolean
   #half = ''
@@ -106,7 +107,10 @@ export class Round implements EventSink {
   #show(text: string) {
     const { toolbox, sink, cites } = this.#rules
     if (cites && !this.#citer && !toolbox.book.isEmpty)
-      this.#citer = createCiter(toolbox.book.all, (event) => sink.emit(event))
+      this.#citer = createCiter(toolbox.book.all, (event) => {
+        if (event.type === 'cite' && event.citations.length > 0) this.hasCitation = true
+        sink.emit(event)
+      })
     if (this.#citer) this.#citer.write(text)
     else sink.emit({ type: 'text', text })
   }

@@ -103,7 +103,8 @@ class Turn {
       else if (this.#phase !== 'plain' && (round.droppedCall || (!round.hasText && this.#rounds > 0)))
         this.#phase = 'plain'
       else {
-        if (!round.hasText && this.#rounds > 0 && !hosted && !request.responseFormat) this.#sayDigest()
+        const saysTooLittle = !round.hasText || (request.needsEvidence && !round.hasCitation)
+        if (saysTooLittle && this.#rounds > 0 && !hosted && !request.responseFormat) this.#sayDigest(round.hasText)
         return this.#result(end.stopReason === 'tool_calls' ? 'end' : end.stopReason, end.stopSequence)
       }
     }
@@ -265,11 +266,12 @@ class Turn {
     })
   }
 
-  #sayDigest() {
+  #sayDigest(followsText: boolean) {
     const found = this.#parts.flatMap((part) => (part.type === 'server_result' ? part.sources : []))
     const failure = this.#parts.findLast((part) => part.type === 'server_result')?.error?.message
     const round = this.#newRound('show', false)
-    round.emit({ type: 'text', text: digestOf(found) || failure || 'The search found no results.' })
+    const digest = digestOf(found) || failure || 'The search found no results.'
+    round.emit({ type: 'text', text: followsText ? `\n\n${digest}` : digest })
     round.end()
     this.#parts.push(...round.parts)
   }

@@ -76,6 +76,7 @@ describe.each([false, true])('the search sub-request, with stream %s', (stream) 
     ['will not search', (seen) => ({ text: seen.results.length > 0 ? 'It is at 06:42.' : 'No idea.' })],
     ['will not stop', searches('harbour high tide')],
     ['says nothing', answers('')],
+    ['ignores what was found', answers('I cannot browse the web.')],
   ])('gets links and text from a model that %s', async (_, model) => {
     const { anthropic, engine } = await startGateway({ model })
     const reply = await messageOf(anthropic, request, stream)
@@ -83,5 +84,10 @@ describe.each([false, true])('the search sub-request, with stream %s', (stream) 
     expect(reply.content[1].content[0].url).toBe('https://tides.test/harbour')
     expect(textIn(reply)).toContain('06:42')
     expect(engine.queries[0]).toBe('harbour high tide')
+  })
+
+  test('an answer that cites a source stands alone', async () => {
+    const { anthropic } = await startGateway()
+    expect(textIn(await messageOf(anthropic, request, stream))).toBe('High tide is at 06:42.')
   })
 })

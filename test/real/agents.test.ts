@@ -8,7 +8,7 @@ import { fromNpm } from '../kit/install.ts'
 import { configFile, standIns } from '../kit/library.ts'
 import { isIsolated, runIsolated } from '../kit/namespace.ts'
 import { scratch } from '../kit/scratch.ts'
-import { calls, researches, searches } from '../kit/scripts.ts'
+import { answers, calls, researches, searches } from '../kit/scripts.ts'
 import { serve } from '../kit/serve.ts'
 import { TIDES } from '../kit/web.ts'
 
@@ -57,7 +57,7 @@ describe.runIf(isIsolated())('Claude Code', () => {
 
   test.each([
     ['searches', researches()],
-    ['will not search', (seen) => ({ text: seen.results.length > 0 ? 'It is at 06:42.' : 'No idea.' })],
+    ['will not search', answers('I cannot browse the web.')],
     ['will not stop', endless],
   ])('it gets links and text from a model that %s', async (_, searcher) => {
     const { config, engine, model } = await standIns({ model: withSearcher(searcher) })

@@ -53,7 +53,8 @@ export async function readRequest(
   }
   const knownQuery = claudeCodeQuery(request, headers)
   // Claude Code shows nothing for a pause, nor any link unless a search ran.
-  return knownQuery ? { ...request, knownQuery, toolChoice: { server: 'web_search' }, atRoundLimit: 'answer' } : request
+  if (!knownQuery) return request
+  return { ...request, knownQuery, needsEvidence: true, toolChoice: { server: 'web_search' }, atRoundLimit: 'answer' }
 }
 
 function readThinking({ thinking, output_config }: Prompt): ReasoningSettings | undefined {
