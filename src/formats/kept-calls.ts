@@ -32,7 +32,10 @@ export async function restoreCalls(messages: readonly Message[], keeper: Keeper)
       : [],
   )
   if (calls.length === 0) return
-  const kept = (await keeper.recall(calls.map(({ part }) => part.id))) as (KeptCall | undefined)[]
+  const kept = (await keeper.recall(
+    calls.map(({ part }) => part.id),
+    { optional: true },
+  )) as (KeptCall | undefined)[]
   calls.forEach(({ part, parts }, index) => {
     const { reasoning = [], ...hidden } = kept[index] ?? {}
     Object.assign(part, hidden)

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto'
+import { DoornoteError } from '../conversation/error.ts'
 import { TURN_BYTES_IN_MEMORY } from './limits.ts'
 import { createMemoryShelf } from './memory-store.ts'
 import { createSealer } from './seal.ts'
@@ -13,14 +14,22 @@ export interface Keeper {
   seal(value: unknown): string
   /** Fails with `invalid_request` for a seal that was altered or is another owner's. */
   open(seal: string): unknown
+  /** While the store is down it keeps in this process's memory, so that a finished answer is not lost. */
   keep(id: string, value: unknown, ttlSeconds?: number): Promise<void>
-  /** In the order of `ids`, with undefined for what is absent. */
-  recall(ids: readonly string[]): Promise<unknown[]>
+  /**
+   * In the order of `ids`, with undefined for what is absent. `optional` says that the turn can go on without them, so
+   * that a store that is down only misses.
+   */
+  recall(ids: readonly string[], options?: { optional?: boolean }): Promise<unknown[]>
   forget(id: string): Promise<void>
 }
 
 /** With `store: false`, what is kept stays in this process's memory. */
 export type Keepers = (owner: string, options?: { store?: boolean }) => Keeper
+
+function despiteOutage(error: unknown): undefined {
+  if (!(error instanceof DoornoteError) || error.code !== 'store_unavailable') throw error
+}
 
 /** The first of `secrets` seals, and all of them open. */
 export function createKeepers({ secrets, store }: { secrets: readonly string[]; store: Store }): Keepers {
@@ -35,15 +44,16 @@ export function createKeepers({ secrets, store }: { secrets: readonly string[]; 
       async keep(id, value, ttlSeconds = KEEP_SECONDS) {
         const key = keyOf(id)
         const json = JSON.stringify(value ?? null)
-        if (options?.store === false) return local.set(key, json, ttlSeconds)
-        await store.turns.set(key, json, ttlSeconds)
-        await local.delete(key)
+        const stored =
+          options?.store !== false && (await store.turns.set(key, json, ttlSeconds).then(() => true, despiteOutage))
+        await (stored ? local.delete(key) : local.set(key, json, ttlSeconds))
       },
-      async recall(ids) {
+      async recall(ids, { optional } = {}) {
         const keys = ids.map(keyOf)
         const near = await local.getMany(keys)
         const missing = keys.filter((_, index) => near[index] === undefined)
-        const far = missing.length > 0 ? await store.turns.getMany(missing) : []
+        const asking = missing.length > 0 ? store.turns.getMany(missing) : undefined
+        const far = (await (optional ? asking?.catch(despiteOutage) : asking)) ?? []
         let next = 0
         return near.map((text) => {
           const json = text ?? far[next++]

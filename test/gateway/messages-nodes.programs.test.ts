@@ -2,8 +2,9 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { chatModel } from '../kit/chat-model.ts'
 import { serveCli } from '../kit/cli.ts'
+import { FRONTS } from '../kit/fronts.ts'
 import { clientsOf, KEY, startGateway } from '../kit/gateway.ts'
-import { CLOCK, question, resultsFor, SEARCH, withReply } from '../kit/messages-client.ts'
+import { question, withReply } from '../kit/messages-client.ts'
 import { startRedis } from '../kit/redis.ts'
 import { scratch } from '../kit/scratch.ts'
 import { answers, calls, inOrder, researches, searches } from '../kit/scripts.ts'
@@ -50,13 +51,36 @@ test('a paused turn goes on at the other node after the first is killed', async 
   expect(after.slice(0, before.length)).toEqual(before)
 })
 
-test('a store that is down fails neither a finished answer nor the next turn', async () => {
+test.each(Object.keys(FRONTS))(
+  'on %s, a store that is down fails neither an answer nor the next turn',
+  async (front) => {
+    const redis = await startRedis()
+    const script = inOrder(
+      searches('tides'),
+      calls('clock', {}, { reasoning: 'Hm.' }),
+      calls('clock'),
+      answers('Noon.'),
+    )
+    const gateway = await startGateway({ model: script, results: [], config: { store: redis.url, secrets } })
+    const { say, answer } = FRONTS[front](gateway, false)
+    const options = { search: true, tools: ['clock'] }
+    const first = await say('When?', options)
+    await redis.stop()
+    const second = await answer(first.calls[0], '12:00', options)
+    expect((await answer(second.calls[0], '12:00', options)).text).toBe('Noon.')
+  },
+)
+
+test('with the store down, a response is kept on its node, and an earlier one is unavailable but not unknown', async () => {
   const redis = await startRedis()
-  const script = inOrder(searches('tides'), calls('clock', {}, { reasoning: 'Hm.' }), answers('Noon.'))
-  const { anthropic } = await startGateway({ model: script, results: [], config: { store: redis.url, secrets } })
+  const { openai, model } = await startGateway({ config: { store: redis.url, secrets } })
+  const ask = (more) =>
+    openai.responses.create({ model: 'm', input: 'When?', tools: [{ type: 'web_search' }], ...more })
+  const before = await ask()
   await redis.stop()
-  const request = { ...question, tools: [SEARCH, CLOCK] }
-  const first = await anthropic.messages.create(request)
-  const second = await anthropic.messages.create(withReply(request, first, resultsFor(first)))
-  expect(second.content).toEqual([{ type: 'text', text: 'Noon.' }])
+  await ask({ previous_response_id: (await ask()).id })
+  expect(model.seen.at(-1).text).toContain('06:42 [1].')
+  await ask({ input: [...before.output, { role: 'user', content: 'Sure?' }] })
+  await expect(ask({ previous_response_id: before.id })).rejects.toMatchObject({ status: 503 })
+  await expect(ask({ input: [{ id: before.output[0].id }] })).rejects.toMatchObject({ status: 503 })
 })

@@ -26,7 +26,7 @@ export function holdsOurState(message: ChatMessage): boolean {
 
 export async function readMessages(wire: readonly ChatMessage[], keeper: () => Keeper): Promise<Message[]> {
   const ids = wire.flatMap((message) => mintedIdIn(message) ?? [])
-  const recalled = ids.length > 0 ? await keeper().recall(ids) : []
+  const recalled = ids.length > 0 ? await keeper().recall(ids, { optional: true }) : []
   const kept = new Map(ids.map((id, index) => [id, recalled[index]]))
 
   const messages: Message[] = []

@@ -26,7 +26,6 @@ import type { ShownSources } from './shown-sources.ts'
 import {
   type CallState,
   type CitationState,
-  despiteOutage,
   isOwnServerId,
   type ThinkingState,
   unpackResult,
@@ -95,7 +94,7 @@ export class HistoryReader {
     })
     checkCalls(messages)
     this.#checkWaitingCalls()
-    await Promise.all([restoreCalls(messages, this.#keeper), this.#restoreRuns()]).catch(despiteOutage)
+    await Promise.all([restoreCalls(messages, this.#keeper), this.#restoreRuns()])
     return messages
   }
 
@@ -113,7 +112,7 @@ export class HistoryReader {
       }
     }
     const missing = ids.filter((id) => !this.#states.has(id))
-    const kept = missing.length > 0 ? await this.#keeper.recall(missing).catch(despiteOutage) : undefined
+    const kept = missing.length > 0 ? await this.#keeper.recall(missing, { optional: true }) : undefined
     kept?.forEach((state, index) => {
       if (state) this.#states.set(missing[index], state as CallState)
     })
@@ -183,7 +182,10 @@ export class HistoryReader {
   async #restoreRuns() {
     if (this.#runs.size === 0) return
     const runs = [...this.#runs]
-    const kept = await this.#keeper.recall(runs.map(([, run]) => writtenTextId(run.firstFetchId, run.shown)))
+    const kept = await this.#keeper.recall(
+      runs.map(([, run]) => writtenTextId(run.firstFetchId, run.shown)),
+      { optional: true },
+    )
     runs.forEach(([part], index) => {
       const written = kept[index]
       if (typeof written === 'string') part.text = written

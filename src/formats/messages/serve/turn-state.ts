@@ -1,5 +1,4 @@
 import { hash } from 'node:crypto'
-import { DoornoteError } from '../../../conversation/error.ts'
 import type { Opaque, ReasoningPart, ServerCallPart, ServerResultPart } from '../../../conversation/message.ts'
 import type { Citation, Passage, Source } from '../../../conversation/source.ts'
 import { blockIn, SERVER_ID_PREFIX } from '../server-blocks.ts'
@@ -65,8 +64,3 @@ export function unpackResult({ sources, ...result }: NonNullable<CallState['resu
 
 /** Where a run of text is kept as the model wrote it. The id of the first fetch tells conversations apart. */
 export const writtenTextId = (firstFetchId: string, shown: string) => `${firstFetchId}:${hash('sha1', shown, 'base64')}`
-
-/** The blocks themselves are enough to go on with, so a store that is down fails nothing. */
-export function despiteOutage(error: unknown): undefined {
-  if (!(error instanceof DoornoteError) || error.code !== 'store_unavailable') throw error
-}

@@ -12,7 +12,7 @@ import { BlockStream } from './block-stream.ts'
 import { CitedBlocks } from './cited-blocks.ts'
 import { type Declared, declaresType } from './read-tools.ts'
 import type { ShownSources } from './shown-sources.ts'
-import { type CallState, despiteOutage, isOwnServerId, packResult, type ThinkingState, wireIdOf } from './turn-state.ts'
+import { type CallState, isOwnServerId, packResult, type ThinkingState, wireIdOf } from './turn-state.ts'
 import { DIRECT, writeServerCall, writeServerResult } from './write-server-blocks.ts'
 
 /** The part of `usage` that a stream sends only at its start. */
@@ -95,7 +95,7 @@ export class MessagesWriter implements ReplyWriter {
     await Promise.all([
       keepCalls(left, this.#keeper, !this.#showsThinking),
       ...[...this.#toKeep, ...this.#answer.toKeep].map(([id, state]) => this.#keeper.keep(id, state)),
-    ]).catch(despiteOutage)
+    ])
 
     const { search, fetch } = this.#replying.declared.serverTools
     const delta = {

@@ -49,11 +49,16 @@ export async function resolveInput(wire: ResponsesRequest, records: ResponseReco
     else if (isReference || pointsUpstream(item)) indexed.add(String(id))
     else if (!isOurs(id) && isMintedCallId(item.call_id) && isModels(item)) indexed.add(item.call_id)
   })
+  // Items that come whole are enough to go on with, but a reference is nothing without the store.
+  const optional = given.every((item) => typeOf(item) !== 'item_reference')
   const names = [...indexed]
-  for (const [index, responseId] of (await records.lookUp(names)).entries()) {
+  for (const [index, responseId] of (await records.lookUp(names, optional)).entries()) {
     responseIds.set(names[index] ?? '', responseId)
   }
-  const recalled = await records.recall([...new Set(responseIds.values())].filter((id) => id !== undefined))
+  const recalled = await records.recall(
+    [...new Set(responseIds.values())].filter((id) => id !== undefined),
+    optional,
+  )
   const found = recalled.filter((record) => record !== undefined).filter(({ state }) => state !== 'deleted')
 
   let referable: Map<unknown, Item> | undefined
@@ -85,9 +90,14 @@ async function chainOf(id: string, records: ResponseRecords): Promise<ResponseRe
 /** The responses whose items were replayed in the input of a chain. */
 async function turnsBehind(chain: readonly ResponseRecord[], records: ResponseRecords): Promise<ResponseRecord[]> {
   const items = chain.flatMap(({ input }) => input.filter(isModels))
-  const called = await records.lookUp(items.map((item) => item.call_id).filter(isMintedCallId))
+  const called = await records.lookUp(items.map((item) => item.call_id).filter(isMintedCallId), true)
   const ids = new Set([...items.map(({ id }) => (isOurs(id) ? responseIdOf(id) : undefined)), ...called])
-  return (await records.recall([...ids].filter((id) => id !== undefined))).filter((record) => record !== undefined)
+  return (
+    await records.recall(
+      [...ids].filter((id) => id !== undefined),
+      true,
+    )
+  ).filter((record) => record !== undefined)
 }
 
 function itemsById(records: readonly ResponseRecord[]): Map<unknown, Item> {

@@ -38,15 +38,21 @@ export class ResponseRecords {
     this.#keeper = keeper
   }
 
-  async recall(ids: readonly string[]): Promise<(ResponseRecord | undefined)[]> {
+  async recall(ids: readonly string[], optional = false): Promise<(ResponseRecord | undefined)[]> {
     if (ids.length === 0) return []
-    return (await this.#keeper.recall(ids.map((id) => `response:${id}`))) as (ResponseRecord | undefined)[]
+    return (await this.#keeper.recall(
+      ids.map((id) => `response:${id}`),
+      { optional },
+    )) as (ResponseRecord | undefined)[]
   }
 
   /** The response that each of these item ids or call ids was `index`ed under. */
-  async lookUp(ids: readonly string[]): Promise<(string | undefined)[]> {
+  async lookUp(ids: readonly string[], optional: boolean): Promise<(string | undefined)[]> {
     if (ids.length === 0) return []
-    return (await this.#keeper.recall(ids.map((id) => `item:${id}`))) as (string | undefined)[]
+    return (await this.#keeper.recall(
+      ids.map((id) => `item:${id}`),
+      { optional },
+    )) as (string | undefined)[]
   }
 
   async index(ids: readonly string[], responseId: string): Promise<void> {
