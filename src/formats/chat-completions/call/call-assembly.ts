@@ -8,6 +8,33 @@ export interface AssembledCall {
   id: string
   name: string
   arguments: string
+  progress: ArgumentsProgress
+}
+
+/** Follows the brackets of a call's arguments, so that asking whether they are whole does not parse them each time. */
+class ArgumentsProgress {
+  isWhole = false
+  #depth = 0
+  #inString = false
+  #escaped = false
+  #closed = false
+
+  /** `all` is the arguments so far, and ends with `piece`. */
+  add(piece: string, all: string): void {
+    if (this.#closed) {
+      this.isWhole &&= piece.trim() === ''
+      return
+    }
+    for (let at = 0; at < piece.length && !this.#closed; at++) {
+      const character = piece[at]
+      if (this.#escaped) this.#escaped = false
+      else if (character === '"') this.#inString = !this.#inString
+      else if (this.#inString) this.#escaped = character === '\\'
+      else if (character === '{') this.#depth++
+      else if (character === '}') this.#closed = --this.#depth === 0
+    }
+    this.isWhole = this.#closed && parseObject(all) !== undefined
+  }
 }
 
 /** Some servers send the arguments as an object. */
@@ -27,7 +54,9 @@ export class CallAssembly {
     const call = (whole ? undefined : this.#continuedBy(piece)) ?? this.#open(piece)
     if (typeof piece.index === 'number') this.#byIndex.set(piece.index, call)
     if (typeof piece.function?.name === 'string') call.name ||= piece.function.name
-    call.arguments += argumentsOf(piece)
+    const input = argumentsOf(piece)
+    call.arguments += input
+    call.progress.add(input, call.arguments)
     return call
   }
 
@@ -37,7 +66,7 @@ export class CallAssembly {
     if (!byIndex || (id && !this.#byId.has(id))) return undefined
     const call = id && !index ? (this.#byId.get(id) ?? byIndex) : byIndex
     // With no new id or index to go by, a name and fresh arguments after finished ones are the next call.
-    const startsAnew = piece.function?.name && (!id || argumentsOf(piece)) && parseObject(call.arguments)
+    const startsAnew = piece.function?.name && (!id || argumentsOf(piece)) && call.progress.isWhole
     return startsAnew ? undefined : call
   }
 
@@ -47,6 +76,7 @@ export class CallAssembly {
       id: id && typeof id === 'string' && !this.#byId.has(id) ? id : `call_${randomId()}`,
       name: '',
       arguments: '',
+      progress: new ArgumentsProgress(),
     }
     if (id) this.#byId.set(id, call)
     this.calls.push(call)

@@ -90,3 +90,14 @@ test('the result is the same wherever the text is cut', () => {
   )
   fc.assert(property, { seed: 7, numRuns: 1000 })
 })
+
+// Each would take minutes if its time grew with the square of its length.
+test.each([
+  ['blanks in pieces', Array(500_000).fill(' \n')],
+  ['a name that never ends', ['<|channel|>commentary to=functions.', 'a'.repeat(1e6)]],
+  ['blanks after a brace', ['<tool_call>{}', ' '.repeat(1e6), 'x']],
+  ['arguments nested 100,000 deep', [`{"name":"find","arguments":${'['.repeat(1e5)}${']'.repeat(1e5)}}`]],
+])('a long run of %s is text', (_, pieces) => {
+  const { text, calls } = filter(pieces)
+  expect([text.length, calls]).toEqual([pieces.join('').length, []])
+})

@@ -43,6 +43,8 @@ export class LeakFilter {
     const isPlain = !this.#held && !this.#inside && !this.#atStart && !this.#skipsSpace && !WATCHED.test(text)
     if (!isPlain) {
       this.#held += text
+      // Blanks decide nothing at the start, and a model that writes only blanks must not have them all read each time.
+      if (this.#atStart && !this.#inside && !/\S/.test(text)) return
       while (this.#held && this.#step(false));
     } else if (text) this.#listener.text(text)
   }

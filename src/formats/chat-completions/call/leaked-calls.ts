@@ -30,7 +30,7 @@ function fromJson(text: string): LeakedCall[] {
   // Llama separates several calls with semicolons, and Qwen's small models double the braces.
   const value =
     parseJson(text) ??
-    parseJson(`[${text.replace(/\}\s*;?\s*\{\s*"name"/g, '},{"name"')}]`) ??
+    parseJson(`[${text.replace(/\}\s*(?:;\s*)?\{\s*"name"/g, '},{"name"')}]`) ??
     parseJson(text.trim().replace(/^\{(\{.*\})\}$/s, '$1'))
   return [value].flat().map((entry: unknown) => {
     const call = isObject(entry) && isObject(entry.function) ? entry.function : entry
@@ -77,7 +77,7 @@ function fromMistral(body: string): LeakedCall[] {
 }
 
 function fromChannel(body: string): LeakedCall[] {
-  const [, name = '', input = ''] = /^([\w.-]+)[^{]*(\{[\s\S]*)$/.exec(body) ?? []
+  const [, name = '', input = ''] = /^([\w.-]+)(?![\w.-])[^{]*(\{[\s\S]*)$/.exec(body) ?? []
   return [{ name, arguments: input.trim() }]
 }
 

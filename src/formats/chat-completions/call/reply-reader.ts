@@ -1,5 +1,5 @@
 import type { EventSink, StopReason, Usage } from '../../../conversation/event.ts'
-import { isObject, type JsonObject, parseObject } from '../../../conversation/json.ts'
+import { isObject, type JsonObject } from '../../../conversation/json.ts'
 import type { ModelRequest } from '../../../conversation/request.ts'
 import type { Citation } from '../../../conversation/source.ts'
 import { randomId } from '../../../platform/ids.ts'
@@ -142,7 +142,7 @@ export class ReplyReader {
     const input = argumentsOf(piece)
     this.written += input
     if (Object.values(extras).some((value) => value != null))
-      this.#callExtras.set(call, { ...this.#callExtras.get(call), ...extras })
+      this.#callExtras.set(call, Object.assign(this.#callExtras.get(call) ?? {}, extras))
     if (call !== this.#live) this.#advanceCalls(false)
     else if (input) this.#sink.emit({ type: 'call_delta', arguments: input })
   }
@@ -152,11 +152,7 @@ export class ReplyReader {
       const next = this.#assembly.calls[this.#nextCall]
       if (this.#live) {
         // Pieces of parallel calls may interleave, so a call is only over early once its arguments are whole.
-        if (
-          !atEnd &&
-          !(next?.name && this.#live.arguments.trimEnd().endsWith('}') && parseObject(this.#live.arguments))
-        )
-          return
+        if (!atEnd && !(next?.name && this.#live.progress.isWhole)) return
         const data = this.#callExtras.get(this.#live)
         this.#sink.emit({ type: 'call_end', opaque: data && { issuer: this.#issuer, data } })
         this.#live = undefined
@@ -169,7 +165,7 @@ export class ReplyReader {
     }
   }
 
-  #startCall({ id, name, arguments: input }: Omit<AssembledCall, 'number'>) {
+  #startCall({ id, name, arguments: input }: Pick<AssembledCall, 'id' | 'name' | 'arguments'>) {
     this.#endReasoning()
     this.#hasCalls = true
     this.#sink.emit({ type: 'call_start', id, name })

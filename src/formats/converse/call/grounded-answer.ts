@@ -23,7 +23,10 @@ export class GroundedAnswer {
   readonly #setting: Setting
   readonly #unanswered = new Map<string, ServerCallPart>()
   #lastResult: ServerResultPart | undefined
-  #citations: Citation[] = []
+  /** The addresses among the sources of `#lastResult`. */
+  readonly #listed = new Set<string>()
+  /** Those of the claim that has just been made, by address. */
+  readonly #citations = new Map<string, Citation>()
   #held: TurnEvent[] | undefined
   readonly #numbers = new Map<string, number>()
 
@@ -32,7 +35,7 @@ export class GroundedAnswer {
   }
 
   emit(event: TurnEvent): void {
-    if (this.#citations.length > 0) this.#endClaim()
+    if (this.#citations.size > 0) this.#endClaim()
     if (this.#held) this.#held.push(event)
     else this.#setting.emit(event)
   }
@@ -60,6 +63,7 @@ export class GroundedAnswer {
     else {
       this.searches++
       this.#lastResult = result
+      this.#listed.clear()
       if (this.#setting.waitsForSources) this.#held ??= []
     }
     this.emit({ type: 'server_result', call, result })
@@ -72,12 +76,14 @@ export class GroundedAnswer {
 
   addCitation(wire: WireCitation): void {
     const { url, domain } = wire.location?.web ?? {}
-    if (typeof url !== 'string' || this.#citations.some((citation) => citation.url === url)) return
+    if (typeof url !== 'string' || this.#citations.has(url)) return
     const title = stringIn(wire.title) ?? stringIn(domain) ?? url
     const passage = wire.sourceContent?.map(({ text }) => text ?? '').join(' ')
-    if (this.#setting.cites) this.#citations.push({ url, title, quote: passage || title, extras: { converse: wire } })
+    if (this.#setting.cites)
+      this.#citations.set(url, { url, title, quote: passage || title, extras: { converse: wire } })
     const sources = this.#lastResult?.sources
-    if (!sources || sources.some((source) => source.url === url)) return
+    if (!sources || this.#listed.has(url)) return
+    this.#listed.add(url)
     const number = this.#numbers.get(url) ?? this.#numbers.size + 1
     this.#numbers.set(url, number)
     const passages = passage ? [{ text: passage }] : []
@@ -86,14 +92,14 @@ export class GroundedAnswer {
 
   end(): void {
     this.closeCalls()
-    if (this.#citations.length > 0) this.#endClaim()
+    if (this.#citations.size > 0) this.#endClaim()
     for (const event of this.#held ?? []) this.#setting.emit(event)
   }
 
   /** Several citations may follow one claim, so it ends only when something else comes. */
   #endClaim() {
-    const citations = this.#citations
-    this.#citations = []
+    const citations = [...this.#citations.values()]
+    this.#citations.clear()
     this.emit({ type: 'cite', citations, marker: '', markerKind: 'none' })
   }
 }

@@ -1,5 +1,5 @@
 import type { CiteEvent, EventSink } from '../../../conversation/event.ts'
-import { type JsonObject, stringIn } from '../../../conversation/json.ts'
+import { countIn, type JsonObject, stringIn } from '../../../conversation/json.ts'
 
 /** How much text may wait behind what looks like a link, for the annotation that would make it a citation. */
 export const MAX_HELD_LENGTH = 2000
@@ -39,8 +39,8 @@ export class CitedText {
 
   annotate({ type, url, title, start_index: start, end_index: end }: JsonObject): void {
     if (type !== 'url_citation' || typeof url !== 'string') return
-    this.#spans.push({ start: Number(start) || 0, end: Number(end) || 0, url, title: stringIn(title) ?? url })
-    this.#spans.sort((a, b) => a.end - b.end)
+    const span = { start: countIn(start), end: countIn(end), url, title: stringIn(title) ?? url }
+    this.#spans.splice(this.#spans.findLastIndex((other) => other.end <= span.end) + 1, 0, span)
     this.#citeWhatIsHere(false)
   }
 

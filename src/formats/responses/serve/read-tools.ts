@@ -109,7 +109,7 @@ export class ClientTools {
   /** What the model calls a tool. Upstreams take at most 64 letters, digits, `_` and `-`. */
   flatName(name: string, namespace: string | null | undefined): string {
     if (!namespace) return name
-    const joined = `${namespace.replace(/_+$/, '')}__${name}`
+    const joined = `${namespace.replace(/(?<!_)_+$/, '')}__${name}`
     const plain = joined.replace(/[^\w-]/g, '_')
     if (plain === joined && joined.length <= MAX_NAME_LENGTH && !this.#plainNames.has(joined)) return joined
     return `${plain.slice(9 - MAX_NAME_LENGTH)}_${hash('sha256', keyOf(name, namespace)).slice(0, 8)}`
