@@ -8,6 +8,7 @@ const ALL = [
   'formats',
   'turns',
   'large-inputs',
+  'interfaces',
   'start-up',
   'extraction',
   'fetching',

@@ -5,6 +5,7 @@ import { sharedData } from '../shared.ts'
 import { SCRATCH, startServer } from './processes.ts'
 
 export const KEY = 'sk-made-up-key-of-the-benchmark'
+export const CLI = packageFile('dist/cli/main.js')
 const STAND_IN = sharedData('gateway/stand-in.mjs')
 
 /** A config as a file. JSON is YAML too. */
@@ -41,17 +42,5 @@ export const configFor = (standIn: string, pagesToRead: number) => ({
 export function startDoornote(config: object, env: Record<string, string> = {}) {
   const file = configFile({ keys: { bench: { key: KEY } }, data_dir: 'data', ...config })
   const flags = process.env.BENCH_NODE_FLAGS?.split(' ') ?? []
-  return startServer(
-    (port) => [
-      process.execPath,
-      ...flags,
-      packageFile('dist/cli/main.js'),
-      'serve',
-      '--config',
-      file,
-      '--port',
-      `${port}`,
-    ],
-    env,
-  )
+  return startServer((port) => [process.execPath, ...flags, CLI, 'serve', '--config', file, '--port', `${port}`], env)
 }
