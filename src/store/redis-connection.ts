@@ -6,6 +6,7 @@ import { storeUnavailable } from './outage.ts'
 export const REDIS_TIMEOUT_MS = 2000
 export const MAX_COMMANDS_IN_FLIGHT = 16_384
 const MAX_RECONNECT_PAUSE_MS = 500
+const SILENT_TICKS = 4
 
 export type Script = (...args: (string | number)[]) => Promise<unknown>
 
@@ -22,6 +23,7 @@ export interface RedisConnection {
 /** Resolves after the first try, even if the server is down, and goes on trying. Only a refused login fails. */
 export async function connectRedis(url: string): Promise<RedisConnection> {
   const redis = createClient(url)
+  const watching = watchSilence(redis)
   let fault = 'the connection was closed'
   let refusal: string | undefined
   let inFlight = 0
@@ -33,6 +35,7 @@ export async function connectRedis(url: string): Promise<RedisConnection> {
 
   await redis.connect().catch(() => {})
   if (refusal) {
+    clearInterval(watching)
     redis.disconnect()
     throw new DoornoteError(
       'invalid_config',
@@ -64,9 +67,24 @@ export async function connectRedis(url: string): Promise<RedisConnection> {
     async close() {
       // QUIT lets the commands before it finish.
       if (redis.status === 'ready') await redis.quit().catch(() => {})
+      clearInterval(watching)
       redis.disconnect()
     },
   }
+}
+
+/**
+ * Drops a connection that stays silent. The client's own `socketTimeout` is one timer, which a busy node runs before it
+ * reads the reply that has long come. The socket is read between any two ticks, however late they are.
+ */
+function watchSilence(redis: Redis): NodeJS.Timeout {
+  let [bytesRead, ticks] = [0, 0]
+  return setInterval(() => {
+    const { stream, commandQueue } = redis
+    ticks = commandQueue.length > 0 && stream?.bytesRead === bytesRead ? ticks + 1 : 0
+    bytesRead = stream?.bytesRead ?? 0
+    if (ticks > SILENT_TICKS) stream.destroy(new Error(`it has been silent for ${REDIS_TIMEOUT_MS} ms`))
+  }, REDIS_TIMEOUT_MS / SILENT_TICKS).unref()
 }
 
 function createClient(url: string): Redis {
@@ -75,7 +93,6 @@ function createClient(url: string): Redis {
     return new Redis(url, {
       lazyConnect: true,
       connectTimeout: REDIS_TIMEOUT_MS,
-      socketTimeout: REDIS_TIMEOUT_MS,
       disconnectTimeout: 0,
       enableOfflineQueue: false,
       // A command that is sent again could count twice.

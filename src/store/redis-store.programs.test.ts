@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { startRedis } from '../../test/kit/redis.ts'
 import { eventually, storeContract } from '../../test/kit/store-contract.ts'
 import { sharedStoreContract } from '../../test/kit/store-processes.ts'
-import { MAX_COMMANDS_IN_FLIGHT } from './redis-connection.ts'
+import { connectRedis, MAX_COMMANDS_IN_FLIGHT, REDIS_TIMEOUT_MS } from './redis-connection.ts'
 import { openRedisStore } from './redis-store.ts'
 
 const add = (store, amount) => store.counters.add([{ key: 'n', amount, ttlSeconds: 600 }])
@@ -90,4 +90,12 @@ test('a wrong login is refused at the start, without the password', async () => 
     expect(error.code).toBe('invalid_config')
     expect(inspect(error, { depth: 9 })).not.toMatch(/p4ss|right/)
   }
+})
+
+test('a node that is too busy to read a reply in time does not take Redis for down', async () => {
+  const connection = await connectRedis((await startRedis()).url)
+  onTestFinished(() => connection.close())
+  const reply = connection.send((redis) => redis.ping())
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, REDIS_TIMEOUT_MS * 1.2)
+  expect(await reply).toBe('PONG')
 })
