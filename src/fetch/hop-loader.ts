@@ -39,7 +39,11 @@ export function createHopLoader({ network, cache, ttlSeconds, timeoutMs }: Loade
   const checkRobots = createRobotsCheck(network, timeoutMs)
   const reader = createContentReader()
   // Spares a search's own reads from waiting on the same dead link again. A fetch that was asked for always tries.
-  const failures = new LRUCache<string, DoornoteError>({ max: MAX_FAILURES, ttl: FAILURE_TTL_MS })
+  // Only the words are kept: an error's cause and stack keep its socket and its page alive.
+  const failures = new LRUCache<string, Pick<DoornoteError, 'code' | 'message'>>({
+    max: MAX_FAILURES,
+    ttl: FAILURE_TTL_MS,
+  })
 
   async function request(target: Target, signal: AbortSignal): Promise<Hop> {
     await checkRobots(target, signal)
@@ -61,8 +65,10 @@ export function createHopLoader({ network, cache, ttlSeconds, timeoutMs }: Loade
       const waited = Math.round(performance.now() - began)
       if (signal.aborted) {
         const message = `${target.url.href} had not answered after ${waited} ms.`
-        if (waited >= SLOW_PAGE_MS) failures.set(key, new DoornoteError('page_unreachable', message))
-      } else if (error instanceof DoornoteError && error.code !== 'overloaded') failures.set(key, error)
+        if (waited >= SLOW_PAGE_MS) failures.set(key, { code: 'page_unreachable', message })
+      } else if (error instanceof DoornoteError && error.code !== 'overloaded') {
+        failures.set(key, { code: error.code, message: error.message })
+      }
       throw error
     }
   }
@@ -71,7 +77,7 @@ export function createHopLoader({ network, cache, ttlSeconds, timeoutMs }: Loade
     const { charged, maxAgeSeconds, store, signal, admit } = options
     const key = `page ${target.zone} ${target.url.href}`
     const failure = charged === false && failures.get(key)
-    if (failure) throw failure
+    if (failure) throw new DoornoteError(failure.code, failure.message)
     return cache.through({ key, ttlSeconds, maxAgeSeconds, store, signal }, async (shared) => {
       await admit()
       return attempt(key, target, shared)

@@ -27,7 +27,7 @@ const keysFor = (requests) => ({
 /**
  * Sends the built gateway at least `requests` mixed requests while all around it fails by `seed`. `store` is `redis` or
  * `sqlite`. Gives `findings` (a kind of fault to its first examples), `counts`, the `books`, and what the process held
- * `before` (after a warm-up of a fifth, at most 5,000 requests) and `after`.
+ * `before` (after a warm-up of a fifth of them) and `after`.
  */
 export async function soak({ seed, requests, store, preloads, settleTries = SETTLE_TRIES }) {
   const counts = { requests: 0 }
@@ -71,7 +71,7 @@ export async function soak({ seed, requests, store, preloads, settleTries = SETT
     client.hangUp()
   }
 
-  await runUntil(Math.min(5000, requests / 5))
+  await runUntil(requests / 5)
   const before = { ...(await gateway.held()), sockets }
   await runUntil(requests)
 

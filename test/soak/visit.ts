@@ -16,7 +16,9 @@ function habitOf(dice) {
 /** One caller's visit: a request, and at times a second that goes on from it. What is wrong goes to `find`. */
 export async function visit(number, { seed, keys, client, world, count, find }) {
   const dice = diceFor(seed, 'visit', number)
-  const [key, kind] = [dice.pick(keys), dice.pick(KINDS)]
+  const kind = dice.pick(KINDS)
+  // What a key reads over MCP is remembered up to a limit, and one key reaches that soon after the warm-up.
+  const key = kind === 'mcp' ? keys.at(-1) : dice.pick(keys)
   const mark = markOf(key, number)
 
   /** Gives the answer, if one came whole. */

@@ -266,6 +266,20 @@ test("a long query is cut to whole words within the engine's limits", async () =
   expect((await sent('tavily', 'abcdefgh '.repeat(99))).json.query).toBe('abcdefgh '.repeat(44).trim())
 })
 
+test.each([
+  ['brave', 20, ({ query }) => Number(query.count)],
+  ['serper', 10, ({ json }) => json.num],
+  ['tavily', 20, ({ json }) => json.max_results],
+  ['exa', 100, ({ json }) => json.numResults],
+  ['parallel', 20, ({ json }) => json.advanced_settings.max_results],
+  ['keenable-keyless', 50, ({ json }) => json.max_results],
+])('%s is asked for at most %i results', async (type, cap, countIn) => {
+  expect([countIn(await sent(type, 'x', { count: 7 })), countIn(await sent(type, 'x', { count: 500 }))]).toEqual([
+    7,
+    cap,
+  ])
+})
+
 test('an allow list too long for the engine is not sent in part', async () => {
   const allowed = Array.from({ length: 301 }, (_, at) => `site${at}.test`)
   expect((await sent('tavily', 'x', { domains: { allowed } })).json).toEqual({ query: 'x', max_results: 10 })

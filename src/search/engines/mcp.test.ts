@@ -3,10 +3,13 @@ import { NodeStreamableHTTPServerTransport, toNodeHandler } from '@modelcontextp
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import * as z from 'zod'
+import { hasten } from '../../../test/kit/hasten.ts'
 import { startSearcher } from '../../../test/kit/searcher.ts'
 import { sendJson, serve } from '../../../test/kit/serve.ts'
 import { createHttpClient } from '../../platform/http-client.ts'
 import { createEngine } from '../create-engine.ts'
+import { MAX_REPLY_BYTES } from '../endpoint.ts'
+import { CONNECT_TIMEOUT_MS } from './mcp-connection.ts'
 import { toolResults } from './mcp-tool.ts'
 
 const text = (value) => ({ type: 'text', text: typeof value === 'string' ? value : JSON.stringify(value) })
@@ -110,6 +113,19 @@ test('by command, a bare engine keeps query and addresses, outlives a crash and 
   expect([url, snippet]).toEqual([expect.stringMatching(/^wiki:\/\/hr\/\d+$/), 'kim@corp.co.kr'])
   await engine.close()
   await vi.waitFor(() => expect(() => process.kill(Number(url.split('/').at(-1)), 0)).toThrow('ESRCH'), 20_000)
+})
+
+test('a handshake that does not end is given up, and its socket closed', async () => {
+  const silent = await serve(() => {})
+  const { failure } = startSearcher([{ type: 'mcp', base_url: silent.url }], { timeoutSeconds: 600 })
+  hasten(CONNECT_TIMEOUT_MS)
+  expect((await failure('a')).message).toMatch(/handshake in time|timed out/)
+  await vi.waitUntil(() => silent.abandoned === silent.requests.length, 10_000)
+})
+
+test('a reply past the size limit is a failure, by URL', async () => {
+  const { settings } = await overHttp(async () => ({ content: [text('a'.repeat(MAX_REPLY_BYTES))] }))
+  expect((await startSearcher([settings]).failure('a')).message).toContain(`larger than ${MAX_REPLY_BYTES} bytes`)
 })
 
 test('a command that does not exist is named', async () => {

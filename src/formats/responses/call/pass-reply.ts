@@ -46,7 +46,8 @@ export async function passReply(reply: HttpReply, passing: Passing): Promise<Usa
 
   try {
     await readEvents(reply, { onEvent, drained: () => channel.drained() }, signal)
-    if (!last) throw failure ? failureIn(failure) : broken('ended before the answer was finished')
+    if (failure && last?.type !== 'response.failed') throw failureIn(failure)
+    if (!last) throw broken('ended before the answer was finished')
     channel.write(frameOf({ ...last, response: await onReply(response) }))
     return readUsage(response)
   } catch (error) {

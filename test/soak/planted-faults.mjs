@@ -1,0 +1,34 @@
+// Loaded into the gateway's process, to show that the soak's checks can fail: it plants one fault of each kind.
+import { ServerResponse } from 'node:http'
+import { connect } from 'node:net'
+
+const kept = []
+const FAULTS = [
+  (text) =>
+    text.replace(/zq[a-p]+zq[a-j]+zq/, (mark) => mark.replace(/.zq$/, (end) => `${end[0] === 'a' ? 'b' : 'a'}zq`)),
+  (text) => text.replace('so it ends', '          '),
+  (text) => text.replace('{"', '{ '),
+]
+let replies = 0
+
+const { end } = ServerResponse.prototype
+ServerResponse.prototype.end = function (text, ...rest) {
+  if (typeof text !== 'string' || this.statusCode !== 200) return end.call(this, text, ...rest)
+  if (this.req.url === '/v1/usage') {
+    return end.call(
+      this,
+      text.replace(/"searches":\d+/g, (count) => count.replace(/\d/g, '9')),
+    )
+  }
+  kept.push(Buffer.alloc(2 ** 18))
+  if (++replies === 1) {
+    kept.push(
+      connect(this.socket.localPort, '127.0.0.1')
+        .unref()
+        .on('error', () => {}),
+    )
+    console.error('A planted warning.')
+  }
+  if (replies % 20 === 0) return this.destroy()
+  return end.call(this, FAULTS[replies % FAULTS.length](text), ...rest)
+}

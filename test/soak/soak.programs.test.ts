@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest'
+import { soak } from './soak.ts'
+
+const patient = { timeout: 600_000 }
+
+test.each(['redis', 'sqlite'])('a short soak on %s finds nothing', patient, async (store) => {
+  const { findings, counts, books } = await soak({ seed: 1, requests: 1200, store })
+  expect(findings).toEqual({})
+  for (const kind of ['chat', 'messages', 'responses', 'search', 'fetch', 'mcp'])
+    expect(counts).toHaveProperty([`${kind} answers`])
+  for (const share of [counts.errors, counts['clients that left'], books.searches.delivered])
+    expect(share).toBeGreaterThan(10)
+})
+
+test('the soak finds the faults that are planted in a gateway', patient, async () => {
+  const { findings } = await soak({
+    seed: 1,
+    requests: 300,
+    store: 'sqlite',
+    preloads: ['planted-faults.mjs'],
+    settleTries: 8,
+  })
+  expect(Object.keys(findings)).toEqual(
+    expect.arrayContaining([
+      "another caller's data",
+      'a malformed reply',
+      'a part that passes for the whole',
+      'no reply',
+      'a budget that does not add up',
+      'a cap that was passed',
+      'memory that stays',
+      'sockets that stay open',
+      'a crash or a warning',
+    ]),
+  )
+})
