@@ -9,6 +9,7 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { pathToFileURL } from 'node:url'
 import { packageFile } from '../src/platform/package-files.ts'
+import { median, printTable } from './report.ts'
 
 const RUNS = 11
 const CLI = packageFile('dist/cli/main.js')
@@ -52,7 +53,15 @@ const CASES: Case[] = [
   { name: 'serve', args: [CLI, 'serve', '--port', '0'], readyAt: 'first output', target: () => 400 },
 ]
 
-async function timeOf({ name, args, readyAt, input }: Case): Promise<number> {
+/** The CPU milliseconds of all children that have ended, which other work on the machine hardly changes. Linux only. */
+function childrensCpu(): number {
+  if (!existsSync('/proc/self/stat')) return Number.NaN
+  const fields = readFileSync('/proc/self/stat', 'utf8').replace(/.*\) /, '').split(' ')
+  return (Number(fields[13]) + Number(fields[14])) * 10
+}
+
+async function timeOf({ name, args, readyAt, input }: Case): Promise<{ wall: number; cpu: number }> {
+  const cpuBefore = childrensCpu()
   const startedAt = performance.now()
   const child = spawn(process.execPath, args, { env, stdio: ['pipe', 'pipe', 'inherit'] })
   const closed = once(child, 'close')
@@ -62,10 +71,10 @@ async function timeOf({ name, args, readyAt, input }: Case): Promise<number> {
     child.stdout.on('data', () => readyAt === 'first output' && resolve())
     child.on('exit', (code) => (code === 0 && readyAt === 'exit' ? resolve() : reject(new Error(`${name} failed.`))))
   })
-  const milliseconds = performance.now() - startedAt
+  const wall = performance.now() - startedAt
   child.kill('SIGKILL')
   await closed
-  return milliseconds
+  return { wall, cpu: childrensCpu() - cpuBefore }
 }
 
 async function idleMegabytes(): Promise<string> {
@@ -80,17 +89,27 @@ async function idleMegabytes(): Promise<string> {
 }
 
 // The cases take turns, so that a busy moment falls on all alike.
-const times = CASES.map((): number[] => [])
-for (let run = 0; run < RUNS; run++) for (const [index, one] of CASES.entries()) times[index]?.push(await timeOf(one))
-const sorted = times.map((each) => each.sort((a, b) => a - b).map(Math.round))
-const bare = sorted[0]?.[RUNS >> 1] ?? 0
-
-console.log(`| Command | Until | Median of ${RUNS}, ms | Best, ms | Target, ms |\n| --- | --- | --- | --- | --- |`)
-for (const [index, { name, readyAt, target }] of CASES.entries()) {
-  console.log(
-    `| ${name} | ${readyAt} | ${sorted[index]?.[RUNS >> 1]} | ${sorted[index]?.[0]} | ${target?.(bare) ?? ''} |`,
-  )
+const rows = CASES.map((one) => ({ ...one, walls: [] as number[], cpu: 0 }))
+for (let run = 0; run < RUNS; run++) {
+  for (const row of rows) {
+    const { wall, cpu } = await timeOf(row)
+    row.walls.push(Math.round(wall))
+    row.cpu += cpu / RUNS
+  }
 }
-console.log(`\nAn idle gateway: ${await idleMegabytes()} (target 100 MB).`)
+const bare = median(rows[0]?.walls ?? [])
+
+printTable(
+  ['Command', 'Until', `Median of ${RUNS}, ms`, 'Best, ms', 'Mean CPU, ms', 'Target, ms'],
+  rows.map(({ name, readyAt, walls, cpu, target }) => [
+    name,
+    readyAt,
+    median(walls),
+    Math.min(...walls),
+    Math.round(cpu),
+    target?.(bare) ?? '',
+  ]),
+)
+console.log(`An idle gateway: ${await idleMegabytes()} (target 100 MB).`)
 web.close()
 rmSync(dataDir, { recursive: true })
