@@ -32,8 +32,8 @@ export async function takeTurn(
     throw new DoornoteError('invalid_request', message, { param: 'tools' })
   }
   const { toolChoice } = request
-  const { search, fetch } = hosted ?? serverTools
-  if (typeof toolChoice === 'object' && 'server' in toolChoice && !search && !fetch) {
+  const { search, fetch, collections } = hosted ?? serverTools
+  if (typeof toolChoice === 'object' && 'server' in toolChoice && !search && !fetch && !collections?.length) {
     const message = 'tool_choice forces a search, but the request declares none. Add the search tool.'
     throw new DoornoteError('invalid_request', message, { param: 'tool_choice' })
   }
