@@ -2,7 +2,8 @@ import * as z from 'zod'
 import { createHttpClient } from '../../platform/http-client.ts'
 import type { Connection } from './agents.ts'
 
-const PROBE_MS = 3000
+/** A closed port answers at once, so only a busy gateway or a mute program is waited for. */
+const PROBE_MS = 15_000
 const MAX_REPLY_BYTES = 4 * 1024 * 1024
 
 const Spec = z.object({ info: z.object({ title: z.literal('Doornote') }) })
