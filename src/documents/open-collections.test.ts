@@ -3,9 +3,10 @@ import { dirname } from 'node:path'
 import { toNodeHandler } from '@modelcontextprotocol/node'
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server'
 import fc from 'fast-check'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import * as z from 'zod'
 import { startDocuments } from '../../test/kit/documents.ts'
+import { hasten } from '../../test/kit/hasten.ts'
 import { serve } from '../../test/kit/serve.ts'
 import { collectionFile } from './collection-file.ts'
 import { listCollections, removeCollection } from './manage-collections.ts'
@@ -116,6 +117,18 @@ test('an index of other terms is rebuilt from its own text, with no need of the 
     INSERT INTO terms (rowid, place, body) VALUES (1, '', 'oldterm')`)
   db.close()
   expect(await Promise.all([titles('tea'), titles('tea'), titles('oldterm')])).toEqual([['a.md'], ['a.md'], []])
+})
+
+test('a search does not wait for a long rebuild', async () => {
+  const { index, search, dataDir } = startDocuments({ 'a.md': 'tea' })
+  await index('a.md')
+  const db = await openIndex(dataDir, 'hr')
+  db.exec("UPDATE collection SET fingerprint = 'old'")
+  db.close()
+  vi.doMock('./index-writer.ts', () => ({ writeIndex: () => new Promise(() => {}) }))
+  onTestFinished(() => vi.doUnmock('./index-writer.ts'))
+  hasten(30_000)
+  await expect(search('tea')).rejects.toMatchObject({ status: 503, message: expect.stringContaining('being rebuilt') })
 })
 
 test('a damaged file is named, harms no other collection, and can be removed', async () => {

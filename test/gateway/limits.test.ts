@@ -1,12 +1,16 @@
 import { once } from 'node:events'
 import { Server } from 'node:http'
 import { connect, createServer } from 'node:net'
+import { join } from 'node:path'
 import { text as textOf } from 'node:stream/consumers'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { runChecks } from '../../src/cli/doctor-checks.ts'
 import { loadConfig } from '../../src/config/load-config.ts'
+import { startDocuments } from '../kit/documents.ts'
 import { KEY, startGateway } from '../kit/gateway.ts'
 import { hasten } from '../kit/hasten.ts'
 import { responsesModel } from '../kit/responses-model.ts'
+import { scratch } from '../kit/scratch.ts'
 import { answers, calls, inOrder, refuses, researches } from '../kit/scripts.ts'
 import { serve } from '../kit/serve.ts'
 import { site } from '../kit/web.ts'
@@ -131,6 +135,13 @@ describe('the tools', () => {
     expect((await callTool(gateway, 'web_search', input)).text.match(/^\[\d+\]/gm)).toHaveLength(20)
   })
 
+  test('give at most 8 passages of private documents', async () => {
+    const { index, dataDir } = startDocuments(Object.fromEntries(listOf(12, (at) => [`docs/${at}.md`, `Tea ${at}.`])))
+    await index('docs')
+    const { text } = await callTool(await startGateway({ dataDir }), 'search_documents', { query: 'tea' })
+    expect(text.match(/^\[\d+\]/gm)).toHaveLength(8)
+  })
+
   test.each([
     [390_000, true],
     [410_000, false],
@@ -176,6 +187,16 @@ describe('the tools', () => {
       text: expect.stringContaining('30 seconds'),
     })
   })
+})
+
+test('a model that keeps the doctor waiting fails its check', async () => {
+  const silent = await serve(() => {})
+  const models = { m: { model: 'openai/m', base_url: silent.url, api_key: 'upstream-key' } }
+  const config = join(scratch({ 'c.json': JSON.stringify({ models, data_dir: scratch() }) }), 'c.json')
+  hasten(120_000)
+  const findings = []
+  for await (const finding of runChecks({ config }, () => {})) findings.push(finding)
+  expect(JSON.stringify(findings.find(({ subject }) => subject === 'model m'))).toMatch(/"fail".*no answer in 120 s/)
 })
 
 test.each([

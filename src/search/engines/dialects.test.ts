@@ -263,6 +263,7 @@ test.each([
 
 test("a long query is cut to whole words within the engine's limits", async () => {
   expect((await sent('brave', 'ab '.repeat(99))).query.q).toBe('ab '.repeat(50).trim())
+  expect((await sent('parallel', 'abcd '.repeat(99))).json.search_queries).toEqual(['abcd '.repeat(40).trim()])
   expect((await sent('tavily', 'abcdefgh '.repeat(99))).json.query).toBe('abcdefgh '.repeat(44).trim())
 })
 
@@ -278,6 +279,22 @@ test.each([
     7,
     cap,
   ])
+})
+
+test.each([
+  ['searxng', 8],
+  ['serper', 8],
+  ['brave', 50],
+  ['parallel', 200],
+  ['exa', 300],
+  ['tavily', 300],
+])('%s is told at most %i allowed domains', async (type, most) => {
+  const isTold = async (length) => {
+    const allowed = Array.from({ length }, (_, at) => `site${at}.test`)
+    const { url, text } = await sent(type, 'x', { domains: { allowed } })
+    return (url + text).includes('site0.test')
+  }
+  expect([await isTold(most), await isTold(most + 1)]).toEqual([true, false])
 })
 
 test('an allow list too long for the engine is not sent in part', async () => {
