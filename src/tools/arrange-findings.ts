@@ -9,6 +9,7 @@ import type { SourceBook } from './source-book.ts'
 const MIN_SNIPPET_TOKENS = 30
 /** The snippets' part of the budget when pages were read too. */
 const SNIPPET_SHARE = 0.4
+const EDGE_DOTS = /^(?:…|\.{3}) ?| ?(?:…|\.{3})$/g
 
 export interface Arrangement {
   query: string
@@ -35,7 +36,7 @@ export function arrangeFindings(
   const share = Math.max(MIN_SNIPPET_TOKENS, Math.floor(((hasPages ? SNIPPET_SHARE : 1) * left) / kept.length))
   const chosen = kept.map((finding) => {
     const { snippet = '', text } = finding
-    const shown = book.seen(finding.url).includes(snippet) ? '' : bestOf(snippet, query, share)
+    const shown = book.seen(finding.url).some((read) => holds(read, snippet)) ? '' : bestOf(snippet, query, share)
     left -= estimateTokens(shown) + 1
     const passages: Passage[] = shown ? [passageOf(shown, finding.context)] : []
     // What did not fit of a long snippet competes with the pages.
@@ -47,12 +48,13 @@ export function arrangeFindings(
     const texts = chosen.map(({ finding, rest }) => ({ title: finding.title, text: rest }))
     const best = selectPassages(query, texts, { maxTokens: left, question, seen })
     for (const { source, text, context } of best.sort((a, b) => a.start - b.start)) {
-      chosen[source]?.passages.push(passageOf(text, kept[source]?.context ?? context))
+      const said = withoutTitle(text, kept[source]?.title ?? '')
+      if (said) chosen[source]?.passages.push(passageOf(said, kept[source]?.context ?? context))
     }
   }
 
   return chosen.map(({ finding: { snippet, text, context: _, ...source }, passages }) =>
-    book.add({ ...source, number: 0, passages }, text ?? snippet),
+    book.add({ ...source, number: 0, passages: withoutRepeat(passages) }, text ?? snippet),
   )
 }
 
@@ -61,5 +63,25 @@ const passageOf = (text: string, context: string | undefined): Passage => (conte
 function bestOf(snippet: string, query: string, maxTokens: number): string {
   if (estimateTokens(snippet) <= maxTokens) return snippet
   const [best] = selectPassages(query, [{ title: '', text: snippet }], { maxTokens })
-  return cutToTokens(snippet.slice(best?.start ?? 0), maxTokens)
+  const rest = snippet.slice(best?.start ?? 0).trimStart()
+  const cut = cutToTokens(rest, maxTokens)
+  // Half a word or number would read as another: $3 for $30.
+  return /\S/.test(rest.charAt(cut.length)) ? cut.replace(/(?<=\S)\s+\S{0,24}$/, '') : cut
+}
+
+/** A page's first heading mostly says what the source's header has just said. */
+function withoutTitle(text: string, title: string): string {
+  const [line = '', heading] = /^# (.+)\s*/.exec(text) ?? []
+  return heading && title.startsWith(heading) ? text.slice(line.length) : text
+}
+
+const holds = (passage: string, snippet: string) => passage.includes(snippet.replace(EDGE_DOTS, ''))
+
+/** Engines cut a snippet out of the page, so a passage may hold all of it, and in whole sentences. */
+function withoutRepeat(passages: Passage[]): Passage[] {
+  const [first, ...others] = passages
+  if (!first || others.length === 0) return passages
+  return others.some(({ text, context }) => holds(text, first.text) && (!first.context || context === first.context))
+    ? others
+    : passages
 }
