@@ -76,6 +76,8 @@ export interface ServerCallPart {
   input: { query?: string; url?: string; code?: string }
   /** The call as the model made it. Absent when someone else ran it. */
   made?: ToolCallPart
+  /** The gateway made it on the model's behalf. */
+  unasked?: true
   /** The ids of all calls in its round, where there were several: not every format's history shows that. */
   round?: string[]
   /** Set when the provider ran it: what the provider needs to see it again. */

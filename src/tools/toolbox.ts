@@ -25,7 +25,7 @@ import { webSearch } from './web-search.ts'
 export const MAX_CALLS_PER_ROUND = 16
 const MAX_QUESTION_LENGTH = 2000
 /** Room for the instruction and notices under the sources. */
-const FOOTER_TOKENS = 80
+const FOOTER_TOKENS = 90
 const INPUTS = {
   web_search: ['query'],
   search_documents: ['query'],

@@ -1,7 +1,8 @@
 import type { Message, Opaque, Part, ServerCallPart, ServerResultPart, ToolCallPart } from '../conversation/message.ts'
 import type { ServerToolName } from '../conversation/tool.ts'
-import { renderSources } from '../tools/render-sources.ts'
+import { renderReminder, renderSources } from '../tools/render-sources.ts'
 import type { SourceBook } from '../tools/source-book.ts'
+import { questionOf } from '../tools/toolbox.ts'
 
 export function mapResults(
   messages: readonly Message[],
@@ -61,7 +62,7 @@ export function historyFor(messages: readonly Message[], rules: HistoryRules): M
     else history.push({ role: 'user', parts, ...(extras && { extras }) })
   }
 
-  function addRound(round: Part[], extras: Message['extras']) {
+  function addRound(round: Part[], at: number, extras: Message['extras']) {
     const said: Part[] = []
     const answers: Part[] = []
     for (const part of round) {
@@ -84,6 +85,9 @@ export function historyFor(messages: readonly Message[], rules: HistoryRules): M
         )
       }
     }
+    if (round.some((part) => part.type === 'server_call' && part.unasked && results.get(part.id)?.sources.length)) {
+      answers.push({ type: 'text', text: renderReminder(questionOf(messages.slice(0, at))) })
+    }
     if (said.some((part) => part.type !== 'reasoning') || answers.length === 0) {
       history.push({ role: 'assistant', parts: said, ...(extras && { extras }) })
     }
@@ -99,9 +103,9 @@ export function historyFor(messages: readonly Message[], rules: HistoryRules): M
     }
   }
 
-  for (const message of messages) {
+  for (const [at, message] of messages.entries()) {
     const { role, parts, extras } = message
-    if (role === 'assistant') for (const round of roundsOf(parts, rules)) addRound(round, extras)
+    if (role === 'assistant') for (const round of roundsOf(parts, rules)) addRound(round, at, extras)
     else if (role === 'user')
       addUser(modelIds.size > 0 ? parts.map((part) => answering(part, modelIds)) : parts, extras)
     else history.push(message)

@@ -73,10 +73,11 @@ export class Round implements EventSink {
   }
 
   /** Adds a call to a server tool: the model's own, or one made on its behalf. */
-  addServerCall(tool: ServerToolName, made: ToolCallPart): void {
+  addServerCall(tool: ServerToolName, made: ToolCallPart, unasked = false): void {
     const call = this.#rules.toolbox.admit(tool, made)
     if (!call) this.droppedCall = true
     else {
+      if (unasked) call.unasked = true
       this.parts.push(call)
       this.serverCalls.push(call)
       this.#rules.sink.emit({ type: 'server_call', call })

@@ -201,7 +201,7 @@ class Turn {
   async #searchFor(round: Round, ...tools: ServerToolName[]) {
     const input = JSON.stringify({ query: this.#setting.request.knownQuery ?? (await this.#askForQuery()) })
     for (const tool of tools) {
-      round.addServerCall(tool, { type: 'tool_call', id: mintCallId('call'), name: tool, arguments: input })
+      round.addServerCall(tool, { type: 'tool_call', id: mintCallId('call'), name: tool, arguments: input }, true)
     }
   }
 
@@ -237,7 +237,8 @@ class Turn {
     await this.#toolbox.run({
       calls,
       maxTokens: this.#budget.forResults(this.#messages(), isLast),
-      isLast,
+      // A model that is offered no tool need not be told to stop calling it.
+      isLast: isLast && this.#phase !== 'plain',
       signal,
       onResult: (call, result, report) => {
         this.#parts.push(result)

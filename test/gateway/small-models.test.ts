@@ -85,3 +85,33 @@ test('long reasoning before a forced call is not cut', async () => {
   await openai.chat.completions.stream(forced).finalChatCompletion()
   expect(engine.queries).toEqual(['its own'])
 })
+
+test.each([
+  ['calls no tools', { tool_calling: false }, []],
+  ['ignores forcing', {}, [answers('Noon.')]],
+])(
+  'a model that %s reads the question again after the sources, the same in the next turn',
+  async (_, settings, first) => {
+    const script = inOrder(...first, answers('harbour tide'), answers('At 06:42 [1].'))
+    const { anthropic, model } = await startGateway({ model: script, settings })
+    const request = { ...question, max_tokens: 100, tools: [{ type: 'web_search_20250305', name: 'web_search' }] }
+    delete request.web_search_options
+    const { content } = await anthropic.messages.create({ ...request, tool_choice: { type: 'any' } })
+    const read = model.seen.at(-1).body.messages
+    expect(read.at(-1)).toEqual({ role: 'user', content: expect.stringMatching(/own words: When is high tide\?$/) })
+
+    const messages = [...request.messages, { role: 'assistant', content }, { role: 'user', content: 'And low tide?' }]
+    await anthropic.messages.create({ ...request, messages })
+    expect(model.seen.at(-1).body.messages.slice(0, read.length)).toEqual(read)
+  },
+)
+
+test('a model that makes its own call is not reminded, and a long message is not repeated', async () => {
+  const own = await startGateway()
+  await own.openai.chat.completions.create(forced)
+  expect(own.model.seen[1].body.messages.at(-1).role).toBe('tool')
+
+  const { openai, model } = await startGateway({ model: answers('harbour tide'), settings: { tool_calling: false } })
+  await openai.chat.completions.create({ ...question, messages: [{ role: 'user', content: ESSAY + QUESTION }] })
+  expect(model.seen[1].text).toMatch(/answer my last message in your own words\.$/)
+})
