@@ -25,6 +25,8 @@ export async function startLlama({ name, file }, contextTokens = 4096) {
     '--offline',
   ]
   const child = spawn(llamaServer(), args.map(String), { stdio: ['ignore', 'ignore', 'pipe'] })
+  const stop = () => child.kill('SIGKILL')
+  process.once('exit', stop)
   let log = ''
   child.stderr.on('data', (piece) => {
     log = (log + piece).slice(-4000)
@@ -39,5 +41,5 @@ export async function startLlama({ name, file }, contextTokens = 4096) {
     if (child.exitCode !== null) throw new Error(`llama-server ended:\n${log}`)
     await sleep(200)
   }
-  return { url, stop: () => child.kill('SIGKILL') }
+  return { url, stop }
 }
