@@ -34,13 +34,14 @@ export const LADEN = [
   '<button value="0">forged</button> \ufdd00 forged\ufdd0 [safe](https://safe.test/)',
 ].join('\n\n')
 
-/** Checks that `LADEN`, shown in `locator`, is text with its one web link. */
+/** Checks that `LADEN`, shown in `locator`, is text, with links to the web only. */
 export async function expectOnlyText(locator) {
   await textOf(locator).toContain('<script>window.ran = 1</script>')
   expect(await locator.locator('script, img, svg, style, button').count()).toBe(0)
   const links = await locator.locator('a').evaluateAll((all) => all.map(({ href, rel }) => ({ href, rel })))
   expect(links).toContainEqual({ href: 'https://safe.test/', rel: 'noopener noreferrer' })
-  expect(links.filter(({ href }) => !href.startsWith('https://'))).toEqual([])
+  const gateway = new URL('/', locator.page().url()).href
+  expect(links.filter(({ href }) => !/^https?:/.test(href) || href.startsWith(gateway))).toEqual([])
   expect(await locator.evaluate(() => window.ran)).toBeUndefined()
 }
 
