@@ -1,9 +1,6 @@
 #!/usr/bin/env node
 import { Argument, Command, InvalidArgumentError, Option } from 'commander'
-import { DoornoteError } from '../conversation/error.ts'
 import { packageVersion } from '../platform/package-files.ts'
-import { harmless } from './output.ts'
-import { withFlagNames } from './scope-flags.ts'
 
 const FAILED = 1
 const BAD_USAGE = 2
@@ -152,7 +149,6 @@ process.stderr.on('error', () => {})
 try {
   await program.parseAsync()
 } catch (error) {
-  if (!(error instanceof DoornoteError)) throw error
-  console.error(harmless(withFlagNames(error.message)))
-  process.exitCode = error.code === 'invalid_request' ? BAD_USAGE : FAILED
+  const { isBadUsage } = (await import('./failure.ts')).reportFailure(error)
+  process.exitCode = isBadUsage ? BAD_USAGE : FAILED
 }
