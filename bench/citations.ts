@@ -3,6 +3,7 @@ import type { Source } from '../src/conversation/source.ts'
 import { createCiter } from '../src/evidence/citer.ts'
 import { findSupport } from '../src/evidence/find-support.ts'
 import { splitSentences } from '../src/evidence/sentences.ts'
+import { fitModel } from '../training/citations/fit-model.ts'
 import { type CitationCase, importFromPacks, loadCitationCases } from './citations/pack.ts'
 import { cpuOf, percent, printTable } from './report.ts'
 
@@ -31,15 +32,16 @@ const finders: Record<string, Finder> = {
   'findSupport, strict': ({ sentence, sources }) => findSupport(sentence, sources, { strict: true })[0],
 }
 
+const figuresOf = ({ precision, recall, f1 }: Record<string, number>) =>
+  [precision, recall, f1].map(percent).join(' / ')
+
 function rowOf([name, find]: [string, Finder]): string[] {
   const predictions = cases.map((given) => {
     const found = find(given)
     return { id: given.id, source: found?.source ?? null, passage: found?.text }
   })
   const { languages, all } = scoreCitations(cases, predictions)
-  const figures = [languages.en, languages.ko].map(({ precision, recall, f1 }) =>
-    [precision, recall, f1].map(percent).join(' / '),
-  )
+  const figures = [languages.en, languages.ko].map(figuresOf)
   const passage = all.passageAccuracy ? percent(all.passageAccuracy) : '-'
   const milliseconds = cpuOf(() => cases.forEach(find)) / cases.length
   return [
@@ -52,10 +54,17 @@ function rowOf([name, find]: [string, Finder]): string[] {
   ]
 }
 
-console.log('The weights were fitted on these cases. training/citations/train.ts prints cross-validated figures.\n')
+const fits = ['en', 'ko'].map((language) => fitModel(cases.filter(({ lang }) => lang === language)))
+printTable(
+  ['Cross-validated', 'en P / R / F1', 'ko P / R / F1'],
+  [
+    ['findSupport', ...fits.map(({ usual }) => figuresOf(usual))],
+    ['findSupport, strict', ...fits.map(({ strict }) => figuresOf(strict))],
+  ],
+)
 printTable(
   [
-    '',
+    'On the training cases',
     'en P / R / F1',
     'ko P / R / F1',
     'Cites when unsupported',

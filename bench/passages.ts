@@ -1,4 +1,5 @@
-import { selectPassages } from '../src/evidence/select-passages.ts'
+import { selectPassages, selectWith } from '../src/evidence/select-passages.ts'
+import { unseenRankers } from '../training/passages/cross-validate.ts'
 import { miniSearch, topOfEachPage } from './passages/baselines.ts'
 import { type Case, openPack } from './passages/pack.ts'
 import { printRecall } from './passages/recall.ts'
@@ -6,13 +7,13 @@ import { cpuOf, printTable } from './report.ts'
 
 const pack = await openPack()
 
-console.log(
-  'The ranker was trained on these cases; `npx tsx training/passages/train.ts` gives cross-validated recall.\n',
-)
+const rankerFor = unseenRankers(pack.cases)
 printRecall(pack, {
   'Top of each page': topOfEachPage(pack),
   MiniSearch: miniSearch(pack),
-  Doornote: ({ query, documents }, maxCharacters) =>
+  'Doornote, cross-validated': (each, maxCharacters) =>
+    selectWith(rankerFor(each), each.query, each.documents, { maxCharacters }).map(({ text }) => text),
+  'Doornote, on its training cases': ({ query, documents }, maxCharacters) =>
     selectPassages(query, documents, { maxCharacters }).map(({ text }) => text),
 })
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { termsOf } from '../evidence/terms.ts'
 
 /** Raise this when `termsOf` changes in a way that `SAMPLE` does not show. */
-const TERMS_VERSION = 1
+const TERMS_VERSION = 2
 
 const SAMPLE = `The employees' generously running policies weren't e-mailed: naïve Café Straße İstanbul ＡＢＣ１２ ﬁle soft\u00adhyphen
   1,000.50 3.14 v2.1 2024-03-05 10km Q3 HR-4471 snake_case camelCase C++ C# U.S. AT&T a@b.co 50% $5 children went

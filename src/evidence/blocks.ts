@@ -24,7 +24,7 @@ const LINE_ENDING = /[.!?:。！？다요음함됨임]["')\]”’]?$/
 const LOWER_CASE = /\p{Ll}/u
 
 export const isSpace = (code: number) =>
-  code <= 0x20 || (code >= 0xa0 && (code === 0xa0 || code === 0x3000 || code === 0xfeff))
+  code <= 0x20 || (code >= 0xa0 && (code <= 0x3000 || code === 0xfeff) && /\s/.test(String.fromCharCode(code)))
 
 /** Whether the line at `next` goes on with a sentence that the line before broke off, as text from a PDF does. */
 function wraps(text: string, start: number, end: number, next: number): boolean {

@@ -33,6 +33,7 @@ describe('finding the answer', () => {
     ['한강의 길이는?', '한강은 길이가 494km에 이른다.'],
     ['한강의 길이는?', '한강은 길이가 494km에 이른다.'.normalize('NFD')],
     ['한강의 길이는?'.normalize('NFD'), '한강은 길이가 494km에 이른다.'],
+    ['결승전은 누가 이겼나', '그날은 부산이 승리했다.'],
     ['임시정부', '임시 정부는 상하이에서 세워졌다.'],
     ['长江有多长', '长江全长约6300公里。'],
     ['富士山の高さは', '富士山の標高は3776メートルです。'],
@@ -75,6 +76,14 @@ describe('finding the answer', () => {
   test.each([' ', '-'])('one very long line of words joined by %j gives the part that matches', (gap) => {
     const noise = `lorem${gap}ipsum${gap}`.repeat(5000)
     expect(read('axolotl', [page(`${noise}axolotl${gap}${noise}`)], { maxCharacters: 100 })).toContain('axolotl')
+  })
+
+  test.each([300, 301, 302, 303])('an address of %i emoji is not cut through one', (count) => {
+    for (let maxCharacters = 20; maxCharacters < 500; maxCharacters += 37) {
+      const passages = selectPassages('map', [page(`[map](${'😀'.repeat(count)})`)], { maxCharacters })
+      expect(passages.map(({ text }) => text.isWellFormed())).toContain(true)
+      expect(passages.filter(({ text }) => !text.isWellFormed())).toEqual([])
+    }
   })
 
   test('a line with no break at all still gives a passage', () => {
@@ -196,6 +205,7 @@ describe('the budget', () => {
     '\n|---|\n',
     '\n```\n',
     '[a](https://e.com/x)',
+    '\u2003',
     'x'.repeat(300),
     '😀'.repeat(150),
   ]

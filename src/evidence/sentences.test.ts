@@ -42,6 +42,8 @@ test('sentences are in order, trimmed, and hold every character but white space'
     '===',
     '[1]',
     '12',
+    '\u2003',
+    '\u2028',
     '😀',
   ]
   fc.assert(

@@ -44,3 +44,7 @@ test('a term holds only letters and digits, so it is safe in an index query', ()
     { seed: 2 },
   )
 })
+
+test('a word under a million combining marks is still read', () => {
+  expect(termsOf(`Seoul${'\u0316\u0301'.repeat(500_000)} river`)).toEqual(['seoul', 'river'])
+})

@@ -5,7 +5,8 @@ export const HANGUL = 2
 export const CJK = 3
 
 const UNFOLDED = /[^\t-\x7f가-힣一-鿿‘’“”–—·]/
-const UNFOLDED_RUNS = new RegExp(`${UNFOLDED.source}+`, 'g')
+/** Normalising sorts a row of combining marks in quadratic time, so it is given short runs. */
+const UNFOLDED_RUNS = new RegExp(`${UNFOLDED.source}{1,512}`, 'g')
 const ACCENTS_AND_INVISIBLES = /[\u0300-\u036f]|[\u00ad\u200b-\u200d\u2060\ufeff]/g
 const WIDE = /[\u1100-\u11ff\u3041-\ud7a3]/
 const NARROW = /[^\u1100-\u11ff\u3041-\ud7a3]+/g

@@ -1,4 +1,4 @@
-import { dot } from '../../src/evidence/support/support-model.ts'
+import { dot } from '../../src/evidence/dot.ts'
 
 /** A choice among rows of features and "none", which scores 0. With no right row, "none" is right. */
 export interface Choice {

@@ -3,7 +3,7 @@
 
 import { openPack } from '../../bench/passages/pack.ts'
 import { termsOf } from '../../src/evidence/terms.ts'
-import { save } from './save.ts'
+import { save } from '../save.ts'
 
 /** Text on many subjects, and which of its terms to count. */
 const CORPORA = [
@@ -30,6 +30,6 @@ for (const { sets, term: counted } of CORPORA) {
     if (counted.test(term)) levels[Math.round(Math.log2(texts.size / count))]?.push(term)
 }
 save(
-  'common-terms.json',
+  'src/evidence/passages/common-terms.json',
   levels.map((terms) => terms.sort().join(' ')),
 )

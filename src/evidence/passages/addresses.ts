@@ -4,7 +4,15 @@ export const HIDDEN = '\x7f'
 /** A link's target, which may hold one level of brackets and a title, or a bare address. */
 const ADDRESS = /\]\((?:[^()\s]+|\([^()\s]*\)){1,50}(?: "[^"\n]{0,300}")?|https?:\/\/[!#-'*-;=?-Z^-z~]*[\w/=#-]/g
 
-const hide = (address: string) => (address[0] === ']' ? '](' : '').padEnd(address.length, HIDDEN)
+const SURROGATE = /[\ud800-\udfff]/
+const ALL_BUT_SURROGATES = /[^\ud800-\udfff]/g
+
+function hide(address: string): string {
+  if (address[0] !== ']') return HIDDEN.repeat(address.length)
+  // A pair stays in sight, or a long address could be cut through it.
+  if (SURROGATE.test(address)) return `](${address.slice(2).replace(ALL_BUT_SURROGATES, HIDDEN)}`
+  return ']('.padEnd(address.length, HIDDEN)
+}
 
 /** The text with each address overwritten by `HIDDEN`: it cannot match a query, and every offset stays the same. */
 export const hideAddresses = (text: string) => text.replace(ADDRESS, hide)

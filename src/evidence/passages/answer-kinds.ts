@@ -31,8 +31,36 @@ export const STRONG_ANSWERS: Record<AnswerKind, RegExp> = {
   reason: /\b(?:because|due to)|때문/,
 }
 
-/** What kind of answer the query asks for, if its wording tells. */
-export const answerKindOf = ({ text }: Query) => ANSWER_KINDS.find((kind) => ASKS[kind].test(text))
+const SUPERLATIVE = /est\b|\b(?:first|last|most|only|original(?:ly)?)\b|가장|제일|최[초대고소다장]|처음|첫|초대/
+const ASKS_MEASURE =
+  /\bhow (?:long|far|tall|big|high|large|deep|wide)|\b(?:size|height|length|area)\b|길이|높이|면적|크기|넓이|거리|무게|깊이|속도/
+const MEASURE = /\d ?(?:[cm]?m\b|k[mg]|[㎞㎢평톤]|미터|킬로|feet|ft|mile|acre|sq)/
+/** The start of what is counted: "how many seasons", "몇 명". */
+const COUNTED = /(?<=몇 ?)[가-힣]|(?<=how many )[a-z]{3}/
+const SPAN_OF_TIME = /\d[년일]? ?[~–-] ?\d/
+
+/** What the wording of a query tells of its answer. */
+export interface Expected {
+  kind: AnswerKind | undefined
+  /** "The first" is answered by "the earliest", in whatever words. */
+  superlative: RegExp | undefined
+  /** A number with the unit that is asked for. */
+  quantity: RegExp | undefined
+  /** "1392~1897" tells when something began and ended, with neither word. */
+  span: RegExp | undefined
+}
+
+export function expectedOf({ text }: Query): Expected {
+  const kind = ANSWER_KINDS.find((each) => ASKS[each].test(text))
+  const counted = COUNTED.exec(text)?.[0]
+  const measure = ASKS_MEASURE.test(text) ? MEASURE : undefined
+  return {
+    kind,
+    superlative: SUPERLATIVE.test(text) ? SUPERLATIVE : undefined,
+    quantity: counted ? new RegExp(String.raw`\d\S{0,2} ?${counted}`) : measure,
+    span: kind === 'date' ? SPAN_OF_TIME : undefined,
+  }
+}
 
 const EXPLAIN =
   /\b(?:explain|describe|compare|differences?|why|how (?:to|do|does|can))\b|설명|어떻게|어떠한|어떤|이유|차이|[이하으되]며|그리고/

@@ -25,6 +25,8 @@ export const plus = (a: Size, b: Size): Size => ({
   centitokens: a.centitokens + b.centitokens,
 })
 
+const whole = (size: Size) => 100 * Math.ceil(size.centitokens / 100)
+
 function checked(name: string, value: number | undefined): number | undefined {
   if (value === undefined) return undefined
   if (typeof value === 'number' && !Number.isNaN(value)) return Math.max(0, Math.floor(value))
@@ -58,7 +60,6 @@ export class Budget {
 
   /** What a passage of this size is charged, with its context on a line of its own. */
   chargeFor(text: Size, context: Size | undefined): Size {
-    const whole = (size: Size) => 100 * Math.ceil(size.centitokens / 100)
     return {
       characters: Math.max(this.least.characters, text.characters + (context ? context.characters + 1 : 0)),
       centitokens: Math.max(this.least.centitokens, whole(text) + (context ? whole(context) + 100 : 0)),

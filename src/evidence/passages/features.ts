@@ -1,4 +1,4 @@
-import { ANSWERS, type AnswerKind, answerKindOf, STRONG_ANSWERS } from './answer-kinds.ts'
+import { ANSWERS, type Expected, expectedOf, STRONG_ANSWERS } from './answer-kinds.ts'
 import { headingTerms, nearWeight, ownWeight, share, type Weights, weightOf } from './coverage.ts'
 import type { Matches, Page } from './matches.ts'
 import { type PageView, PROSE_WORDS, viewOf } from './page-view.ts'
@@ -7,15 +7,19 @@ import type { Candidate } from './rank.ts'
 import type { Unit } from './units.ts'
 
 /** Any change to the features needs new weights: run `training/passages/train.ts`. */
-export const FEATURES = 74
+export const FEATURES = 89
 /** How many units on either side count as around one. */
 const AROUND = 5
 
 const DEFINITION = /\b(?:is|are|was|were) (?:an?|the)\b|[)）](?:은|는|이란|란) /
 const REFERS_BACK = /^(?:He|She|It|They|Th(?:is|ese)|His|Her|Its|Their)\b|^(?:그는|그녀|그의|이는|이 )/
+const STATES = /이다|였다|이었다|이며|으로,/
+const NAMES = /called|known as|named|불[리린렸]|부[른르]|[라다]고 한다/
 const ENDS_AS_SENTENCE = /[.!。]["')”’\]\d[]*$/
 
-const flag = (holds: boolean) => (holds ? 1 : 0)
+const flag = (holds: boolean | undefined) => (holds ? 1 : 0)
+
+const shareHeld = (word: number, terms: number, by: Weights) => share(weightOf(word & terms, by), weightOf(word, by))
 
 const labelTerms = (unit: Unit) =>
   (unit.kind === 'heading' ? 0 : (unit.section.heading?.terms ?? 0)) | (unit.header?.terms ?? 0)
@@ -32,13 +36,16 @@ export class Describer {
   private readonly views = new Map<Page, PageView>()
   /** The highest of any page. */
   private readonly most: { topic: number; best: number; title: number }
-  private readonly asks: AnswerKind | undefined
+  private readonly expected: Expected
+  /** The terms of each word of the query that some source holds. */
+  private readonly words: number[]
   private readonly korean: boolean
   private readonly queryWords: number
 
   constructor(query: Query, matches: Matches) {
     this.matches = matches
-    this.asks = answerKindOf(query)
+    this.expected = expectedOf(query)
+    this.words = matches.words.filter((terms) => terms !== 0)
     this.korean = /[가-힣]/.test(query.text)
     this.queryWords = query.text.split(' ').length
     const asked = new Set(query.terms)
@@ -60,7 +67,10 @@ export class Describer {
     this.addCoverage(candidate, this.matches.weights)
     this.addCoverage(candidate, view.localWeights)
     this.addStanding(candidate, view)
-    this.addShape(candidate, view)
+    this.addFocus(candidate)
+    const text = candidate.page.text.slice(candidate.unit.start, candidate.unit.end)
+    this.addShape(candidate, view, text)
+    this.addAnswerFit(candidate.unit, text)
     if (this.filled !== FEATURES) throw new Error(`FEATURES is ${FEATURES}, but ${this.filled} were computed.`)
     return this.features
   }
@@ -71,7 +81,7 @@ export class Describer {
 
   private inWholeWords(terms: number): number {
     let whole = 0
-    for (const word of this.matches.words) if ((terms & word) === word) whole |= word
+    for (const word of this.words) if ((terms & word) === word) whole |= word
     return whole
   }
 
@@ -132,14 +142,29 @@ export class Describer {
     this.add(share(view.best, this.most.best))
   }
 
-  /** Where the unit stands in its page, and whether it looks like the kind of answer that is asked for. */
-  private addShape({ page, index, unit }: Candidate, view: PageView): void {
-    const { asks } = this
-    const text = page.text.slice(unit.start, unit.end)
+  /** A question opens with its subject and ends with what it asks of it, so those two words count by themselves. */
+  private addFocus({ page, index, unit }: Candidate): void {
+    const { weights } = this.matches
+    const held = unit.terms | unit.related
+    const first = this.words[0] ?? 0
+    const last = this.words.at(-1) ?? 0
+    const own = ownWeight(unit, weights)
+    let touched = 0
+    for (const word of this.words) if (word & held) touched++
+
+    this.add(shareHeld(first, held, weights))
+    this.add(shareHeld(first, page.title.terms, weights))
+    this.add(shareHeld(last, held, weights))
+    this.add(shareHeld(last, page.title.terms, weights))
+    this.add(share(touched, this.words.length))
+    this.add(own - ownWeight(page.units[Math.max(0, index - 1)] as Unit, weights))
+    this.add(own - ownWeight(page.units[Math.min(page.units.length - 1, index + 1)] as Unit, weights))
+  }
+
+  /** Where the unit stands in its page, and what kind of sentence it is. */
+  private addShape({ page, index, unit }: Candidate, view: PageView, text: string): void {
     const prose = view.proseBefore[index] ?? 0
-    const answers = flag(asks !== undefined && ANSWERS[asks].test(text))
     const words = Math.log1p(unit.words)
-    const names = Math.log1p(unit.names)
     const queryLength = Math.log(this.queryWords) - 2
     let inSection = 0
     while (inSection <= AROUND && inSection < index && page.units[index - inSection - 1]?.section === unit.section)
@@ -160,17 +185,31 @@ export class Describer {
     this.add(view.named / (1 + prose))
     this.add(flag(DEFINITION.test(text)))
     this.add(flag(REFERS_BACK.test(text)))
-    this.add(names)
+    this.add(flag(this.korean && STATES.test(text)))
+    this.add(flag(NAMES.test(text)))
+    this.add(Math.log1p(unit.names))
     this.add(share(unit.names, unit.words))
     this.add(Math.log1p(unit.numbers))
+    this.add(flag(this.korean))
+    this.add(queryLength)
+    this.add((queryLength * words) / 3)
+  }
+
+  /** Whether the unit looks like the kind of answer that is asked for. */
+  private addAnswerFit(unit: Unit, text: string): void {
+    const { kind: asks, superlative, quantity, span } = this.expected
+    const answers = flag(asks !== undefined && ANSWERS[asks].test(text))
 
     this.add(answers)
     this.add(flag(answers > 0 && asks !== undefined && STRONG_ANSWERS[asks].test(text)))
     this.add(asks === 'date' ? answers - 0.5 : 0)
     this.add(asks === 'number' ? answers - 0.5 : 0)
-    this.add(asks === 'person' || asks === 'place' ? Math.min(names, 1.5) - 1 : 0)
-    this.add(flag(this.korean))
-    this.add(queryLength)
-    this.add((queryLength * words) / 3)
+    this.add(asks === 'person' || asks === 'place' ? Math.min(Math.log1p(unit.names), 1.5) - 1 : 0)
+    this.add(flag(superlative?.test(text)))
+    this.add(flag(quantity?.test(text)))
+    this.add(flag(span?.test(text)))
+    this.add(flag(asks === undefined))
+    this.add(flag(asks === 'person'))
+    this.add(flag(asks === 'date'))
   }
 }

@@ -1,3 +1,5 @@
+import { dot } from '../dot.ts'
+
 /** A linear score of the features plus one small layer of rectified units, each a row of weights, a bias and a scale. */
 export interface Network {
   linear: Float64Array
@@ -10,18 +12,6 @@ export function networkOf(values: Float64Array, features: number): Network {
   for (let from = features; from < values.length; from += features + 2)
     hidden.push(values.subarray(from, from + features + 2))
   return { linear: values.subarray(0, features), hidden }
-}
-
-function dot(a: Float64Array, b: Float64Array): number {
-  // Two sums, so that each addition need not wait for the one before.
-  let even = 0
-  let odd = 0
-  let at = a.length - 1
-  for (; at > 0; at -= 2) {
-    even += (a[at] as number) * (b[at] as number)
-    odd += (a[at - 1] as number) * (b[at - 1] as number)
-  }
-  return even + odd + (at === 0 ? (a[0] as number) * (b[0] as number) : 0)
 }
 
 export const activationOf = (row: Float64Array, features: Float64Array) =>

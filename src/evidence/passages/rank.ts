@@ -14,8 +14,8 @@ const SHORTEST_PRICED = 30
 const LINK_PRICE = 1.5
 /** What each further unit of one page loses, so that one long page cannot crowd out the rest. */
 const CROWDING = 0.08
-/** The share of a unit's chance that passes to the next unit: an explanation runs on, and a fact seldom does. */
-const SPREAD = { explanation: 0.6, fact: 0.03 }
+/** How much of a unit's gain passes to its neighbours: an explanation runs on, and a fact seldom does. */
+const SPREAD = { explanation: 1.2, fact: 0.03 }
 /** How much of that reaches each of the units before it and after it. */
 const SPREAD_BY_DISTANCE = [0.2, 0.3, 0.4, 0.6, 0, 1, 0.7, 0.5, 0.35]
 const REACH = SPREAD_BY_DISTANCE.length >> 1

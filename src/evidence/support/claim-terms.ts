@@ -20,6 +20,8 @@ export interface Claim {
   numbers: number
   clauses: number
   isNegated: boolean
+  /** It opens by pointing back or summing up, so it is more often the writer's own thought. */
+  followsOn: boolean
   /** Words such as "only" and "always", which a source must have too. */
   absolutes: string[]
   /** Written in Korean, Chinese or Japanese, whose terms are pairs of characters. */
@@ -41,6 +43,8 @@ const FRAMING_WORDS = `according additionally although because besides consequen
   might moreover nevertheless nonetheless notably often overall several similarly specifically summary conclusion
   therefore though thus typically ultimately usually various whereas`
 const FRAMING = new RegExp(String.raw`\b(?:${FRAMING_WORDS.split(/\s+/).join('|')})\b`, 'g')
+const FOLLOWS_ON =
+  /^\W{0,8}(?:This|These|That|It|They|Such|By|Through|Thus|Therefore|In (?:summary|conclusion)|Overall|Ultimately|Given|If)\b/
 const DENSE_SHARE = 0.3
 
 export const isNegated = (folded: string) => NEGATION.test(folded)
@@ -80,6 +84,7 @@ export function readClaim(sentence: string): Claim {
     numbers: distinct.filter(({ isNumber }) => isNumber).length,
     clauses: text.split(CLAUSE_BREAK).length,
     isNegated: isNegated(folded),
+    followsOn: FOLLOWS_ON.test(text),
     absolutes: folded.match(ABSOLUTE) ?? [],
     isDense: dense > all.length * DENSE_SHARE,
   }

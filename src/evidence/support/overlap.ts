@@ -20,6 +20,8 @@ export interface Overlap {
   nearby: number
   /** The share of the claim's neighbouring words that share a unit. */
   together: number
+  /** How many of the claim's last terms the source holds. A model adds its own words at the end. */
+  endingTerms: number
   termsInBoth: number
   wordsNotInBest: number
   /** Of terms of one character, such as the first syllables of Korean words. */
@@ -34,6 +36,7 @@ export interface Overlap {
 /** Nearly every source shares a word or two with any claim. Those with less than this are not measured. */
 const LEAST_SHARE = 0.15
 const FADE_PER_UNIT = 0.3
+const ENDING_TERMS = 3
 const TITLE_NEARNESS = 0.7
 
 /** A term of the claim and the units of one source that hold it. */
@@ -111,6 +114,7 @@ function measure(index: SupportIndex, claim: Claim, source: number, hits: Hit[])
     recurring: 0,
     nearby: 0,
     together: 0,
+    endingTerms: claim.terms.slice(-ENDING_TERMS).filter((last) => hits.some(({ term }) => term === last)).length,
     termsInBoth: 0,
     wordsNotInBest: claim.words,
     initialsNotInBest: claim.initials,

@@ -1,3 +1,4 @@
+import { dot } from '../dot.ts'
 import type { Candidate } from './support-features.ts'
 
 /** Two linear models, made by training/citations/train.ts. */
@@ -17,9 +18,6 @@ export type Verdict = 'sure' | 'likely' | 'weak'
 const AGREEMENT = 0.7
 /** With less of a claim than this, a source's sentences are no quote for it. */
 export const QUOTABLE = 0.25
-
-export const dot = (a: readonly number[], b: readonly number[]) =>
-  a.reduce((sum, value, i) => sum + value * (b[i] ?? 0), 0)
 
 /** The candidates, best first, each with the share of the odds that it has among its rivals. */
 export function ranked(candidates: Candidate[], rank: number[]): { candidate: Candidate; lead: number }[] {
