@@ -33,7 +33,7 @@ export function queryFrom(reply: string, question: string): string {
   const lines = (typeof asJson === 'string' ? asJson : reply).split('\n').map((line) => line.trim())
   const line = lines.find((line) => /[\p{L}\p{N}]/u.test(line) && !line.endsWith(':') && !line.startsWith('```')) ?? ''
   const query = line
-    .replace(/^(?:[-*]|\d\.) |^(?:(?:web )?search )?(?:query|검색어): */i, '')
+    .replace(/^(?:[-*]|\d\.) |^(?:(?:web )?search )?(?:query|검색어|user): */i, '')
     .replace(/^["'`“*]+|["'`”*]+$/g, '')
   const short = isShortQuery(question)
   if (query && isShortQuery(query) && !(short && strays(query, question))) return query

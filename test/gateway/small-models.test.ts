@@ -115,3 +115,10 @@ test('a model that makes its own call is not reminded, and a long message is not
   await openai.chat.completions.create({ ...question, messages: [{ role: 'user', content: ESSAY + QUESTION }] })
   expect(model.seen[1].text).toMatch(/answer my last message in your own words\.$/)
 })
+
+test("a query that copies the prompt's label is searched for without it", async () => {
+  const model = answers('User: high tide harbour')
+  const { openai, engine } = await startGateway({ model, settings: { tool_calling: false } })
+  await openai.chat.completions.create(question)
+  expect(engine.queries).toEqual(['high tide harbour'])
+})
