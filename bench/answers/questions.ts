@@ -1,4 +1,5 @@
 import MiniSearch from 'minisearch'
+import { queryTermsOf, termsOf } from '../../src/evidence/terms.ts'
 import { DEFAULT_RESULTS } from '../../src/tools/definitions.ts'
 import { type Case, openPack } from '../passages/pack.ts'
 import { holdsAnswer, wordsOf } from './judge.ts'
@@ -8,6 +9,8 @@ const MAX_ANSWER_WORDS = 5
 /** Engines give 150 to 300. */
 const SNIPPET_CHARACTERS = 300
 export const PAGES_READ = 3
+/** Stems and stop words, as a real engine has them. With MiniSearch's defaults the snippets would be too easy to beat. */
+const TERMS = { tokenize: (text: string) => termsOf(text), searchOptions: { tokenize: queryTermsOf } }
 
 type Page = Case['documents'][number]
 type Labelled = Case & { answers: string[] }
@@ -24,14 +27,14 @@ function snippetOf({ text }: Page, query: string): string {
     const run = sentences.slice(id, id + 10).join(' ')
     return { id, text: run.length > SNIPPET_CHARACTERS ? run.slice(0, run.lastIndexOf(' ', SNIPPET_CHARACTERS)) : run }
   })
-  const index = new MiniSearch({ fields: ['text'] })
+  const index = new MiniSearch({ ...TERMS, fields: ['text'] })
   index.addAll(runs)
   return runs[index.search(query)[0]?.id ?? 0]?.text ?? ''
 }
 
 function* withResults(cases: Labelled[]): Generator<Question> {
   const pages = new Map(cases.flatMap(({ documents }) => documents).map((page) => [page.title, page]))
-  const index = new MiniSearch({ idField: 'title', fields: ['title', 'text'] })
+  const index = new MiniSearch({ ...TERMS, idField: 'title', fields: ['title', 'text'] })
   index.addAll([...pages.values()])
   for (const [at, { id, set, lang, query, answers, documents, goldDocument }] of cases.entries()) {
     const gold = documents[goldDocument]
