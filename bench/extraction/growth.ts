@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process'
+import { printTable } from '../report.ts'
 import { BUNDLE } from './ours.ts'
 
 /** Awkward pages, as a start and a part that is repeated up to the size wanted. */
@@ -26,14 +27,12 @@ const MEASURE = `
   console.log(Math.round((user + system) / 1000), 'ms,', Math.round((process.resourceUsage().maxRSS - memory) / 1024), 'MB')`
 
 export function printGrowth(): void {
-  console.log(
-    `| CPU and added peak memory | ${SIZES.map((size) => `${size / 1e6} MB`).join(' | ')} |\n| --- | ---: | ---: |`,
+  const measure = (shape: string[], size: number) =>
+    execFileSync(process.execPath, ['--input-type=module', '-e', MEASURE, BUNDLE, ...shape, String(size)], {
+      encoding: 'utf8',
+    }).trim()
+  printTable(
+    ['CPU and added peak memory', ...SIZES.map((size) => `${size / 1e6} MB`)],
+    Object.entries(SHAPES).map(([name, shape]) => [name, ...SIZES.map((size) => measure(shape, size))]),
   )
-  for (const [name, shape] of Object.entries(SHAPES)) {
-    const measure = (size: number) =>
-      execFileSync(process.execPath, ['--input-type=module', '-e', MEASURE, BUNDLE, ...shape, String(size)], {
-        encoding: 'utf8',
-      })
-    console.log(`| ${name} | ${SIZES.map((size) => measure(size).trim()).join(' | ')} |`)
-  }
 }

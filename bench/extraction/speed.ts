@@ -1,10 +1,11 @@
 import type { Tokenizer } from 'htmlparser2'
 import { readHtml, type Truth } from '../../training/extract/pack.ts'
+import { cpuOf, median, printTable } from '../report.ts'
 import type { Ours } from './ours.ts'
-import { cpuMilliseconds, type Page, type Peer } from './peers.ts'
+import type { Page, Peer } from './peers.ts'
 
 const [TIMED_PAGES, WARM_UP_PAGES, ROUNDS] = [200, 300, 5]
-const [PEER_PAGES, PEER_WARM_UP_PAGES] = [25, 5]
+const [PEER_PAGES, PEER_WARM_UP_PAGES] = [50, 10]
 
 const nothing = () => {}
 const IDLE = {
@@ -36,13 +37,7 @@ function tokenize({ html }: Page): void {
 }
 
 /** Milliseconds of CPU a page, in all threads. */
-function timeOf(read: (page: Page) => unknown, pages: Page[]): number {
-  const start = cpuMilliseconds()
-  for (const page of pages) read(page)
-  return (cpuMilliseconds() - start) / pages.length
-}
-
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]
+const timeOf = (read: (page: Page) => unknown, pages: Page[]): number => cpuOf(() => pages.forEach(read)) / pages.length
 
 export async function printSpeed(
   pack: string,
@@ -62,22 +57,24 @@ export async function printSpeed(
     const rounds = Array.from({ length: ROUNDS }, () => [timeOf(tokenize, sample), timeOf(read, sample)])
     return [0, 1].map((column) => median(rounds.map((round) => round[column])))
   }
-  const printRow = (name: string, count: number, time: number, floor: number, own: number) =>
-    console.log(
-      `| ${name} | ${count} | ${time.toFixed(2)} | ${(time / floor).toFixed(1)} | ${(time / own).toFixed(1)} |`,
-    )
+  const row = (name: string, { length }: Page[], time: number, floor: number, own: number) => [
+    name,
+    length,
+    time.toFixed(2),
+    ...[floor, own].map((other) => (time / other).toFixed(1)),
+  ]
 
-  console.log(
-    '| Mean CPU | Pages | ms a page | Times the tokenizer | Times Doornote |\n| --- | ---: | ---: | ---: | ---: |',
-  )
   const [floor, own] = sideBySide(timed)
-  printRow("htmlparser2's bare tokenizer", timed.length, floor, floor, own)
-  printRow('Doornote', timed.length, own, floor, own)
-  printRow('Doornote, first pages of a process', warmUp.length, cold, coldFloor, cold)
+  const rows = [
+    row("htmlparser2's bare tokenizer", timed, floor, floor, own),
+    row('Doornote', timed, own, floor, own),
+    row('Doornote, first pages of a process', warmUp, cold, coldFloor, cold),
+  ]
   const few = timed.slice(0, PEER_PAGES)
   const [fewFloor, fewOwn] = sideBySide(few)
   for (const [name, peer] of Object.entries(peers)) {
     await peer(warmUp.slice(0, PEER_WARM_UP_PAGES))
-    printRow(name, few.length, (await peer(few)).milliseconds / few.length, fewFloor, fewOwn)
+    rows.push(row(name, few, (await peer(few)).milliseconds / few.length, fewFloor, fewOwn))
   }
+  printTable(['Mean CPU', 'Pages', 'ms a page', 'Times the tokenizer', 'Times Doornote'], rows)
 }

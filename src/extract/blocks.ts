@@ -37,6 +37,8 @@ const MAX_CELL_SIZE = 1200
 const MAX_CELL_BLOCKS = 12
 const LINE_NUMBERS =
   /(?:^|\s)(?:linenos?|line-?numbers?-rows|line-?number|gutter|lnt?|hljs-ln-numbers|blob-num)(?:\s|$)/
+/** What wikis and manuals put in a heading beside its words. */
+const HEADING_TOOLS = /editsection|headerlink/
 
 /** Cuts the visible text into blocks. Hidden elements are left out, but for those in `revealed`. */
 export function splitBlocks(outline: Outline, visibility: Visibility, revealed?: ReadonlySet<Node>): Blocks {
@@ -109,6 +111,7 @@ class BlockSplitter {
     if (isEmpty && node.tag.name !== 'img' && node.tag.name !== 'xmp') return false
     const inCode = this.whole !== undefined && this.whole.tag.name === 'pre'
     if (inCode && node.tag.name === 'button') return true
+    if (node.parent && node.parent.tag.flags & HEADING && HEADING_TOOLS.test(this.outline.className(node))) return true
     if ((inCode || node.tag.flags & CELL) && this.isLineNumbers(node)) return true
     const hiding = this.visibility.hiding(node)
     if (!hiding || this.isRevealed(node)) return false

@@ -13,6 +13,11 @@ test.each([
     { title: 'Post - A long story of walls' },
   ],
   [
+    'a headline under a logo',
+    '<title>방파제 다시 짓는다 - 바다일보</title><h1>바다일보</h1><h2>방파제 다시 짓는다</h2>',
+    { title: '방파제 다시 짓는다' },
+  ],
+  [
     'a heading stands in for the title',
     '<svg><title>Icon</title></svg><h1>날씨 &amp; 바람</h1>',
     { title: '날씨 & 바람' },

@@ -103,7 +103,9 @@ function titleOf({ title, meta, linked }: Head, blocks: Block[]): string {
   const candidates = [...stated, ...headings.slice(0, 5)].map((text) => clean(text ?? '')).filter(Boolean)
   if (!title) return candidates[0] ?? clean(blocks.find((block) => block.level > 0)?.text ?? '')
   const site = clean(meta.get('og:site_name') ?? '')
-  const part = candidates.find((text) => {
+  // Many sites keep `h1` for their logo, and set the headline in a lower heading.
+  const lower = blocks.filter((block) => block.level > 1 && title.startsWith(block.text)).map((block) => block.text)
+  const part = [...candidates, ...lower].find((text) => {
     if (text === site || text.length * 3 < title.length) return false
     if (title.startsWith(text)) return SEPARATOR.test(title.slice(text.length))
     return title.endsWith(text) && text.length * 2 > title.length && SEPARATOR.test(title.slice(0, -text.length))

@@ -1,4 +1,5 @@
 import { readBody } from '../../src/extract/body.ts'
+import { sumByKind } from '../../src/extract/choice/context-features.ts'
 import { Layout } from '../../src/extract/choice/layout.ts'
 import { readHead } from '../../src/extract/metadata.ts'
 import { readOutline } from '../../src/extract/read-outline.ts'
@@ -13,6 +14,8 @@ export interface Example extends Labels {
   layout: Layout
 }
 
+const CUT_OFF_WEIGHT = 0.25
+
 export function readExamples(pack: string, truths: Truth[]): Example[] {
   const pagesOfSite = new Map<string, number>()
   for (const truth of truths) pagesOfSite.set(siteOf(truth), (pagesOfSite.get(siteOf(truth)) ?? 0) + 1)
@@ -26,8 +29,22 @@ export function readExamples(pack: string, truths: Truth[]): Example[] {
     // Ten pages of one site teach less than pages of ten sites.
     const share = (pagesOfSite.get(site) ?? 1) ** -0.5
     const layout = new Layout(outline, head, blocks)
-    return { truth, site, fold: foldOf(truth), layout, targets, weights: weights.map((weight) => weight * share) }
+    const cutOff = findCutOff(truth, layout, targets)
+    const costs = weights.map((weight, at) => weight * share * (cutOff[at] ? CUT_OFF_WEIGHT : 1))
+    return { truth, site, fold: foldOf(truth), layout, targets, weights: costs }
   })
+}
+
+/**
+ * WCXB's text often stops partway through a long thread or manual. The blocks after its end that are made like its
+ * content are then no proof of anything, and would teach the model to stop early too.
+ */
+function findCutOff(truth: Truth, { items }: Layout, targets: number[]): boolean[] {
+  const last = truth.type !== 'article' ? targets.findLastIndex((target) => target > 0.5) : items.length
+  const kinds = sumByKind(items.slice(0, last + 1), targets)
+  const isContent = (at: number) => kinds[at].count > 3 && kinds[at].mass > 0.8 * kinds[at].length
+  const content = new Set(kinds.flatMap((_, at) => (isContent(at) ? [items[at].box.kind] : [])))
+  return items.map((item, at) => at > last && content.has(item.box.kind))
 }
 
 /** A seeded source of numbers from 0 to 1, so that training gives the same weights each time. */

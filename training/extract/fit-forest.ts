@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { FEATURES } from '../../src/extract/choice/block-features.ts'
 import { type Forest, TREE_DEPTH, TREE_SIZE } from '../../src/extract/choice/forest.ts'
+import { fromPyPi } from '../../test/kit/install.ts'
 import { type Example, randomNumbers } from './examples.ts'
 
 /** An example's features, and the estimate that its context features were made from. */
@@ -31,7 +32,7 @@ export function fitForest(samples: Sample[], parameters: object): Forest {
     })
   }
   const output = execFileSync(
-    process.env.PYTHON ?? 'python3',
+    join(fromPyPi('lightgbm', '-r', join(import.meta.dirname, 'requirements.txt')), 'bin/python'),
     [
       join(import.meta.dirname, 'fit_trees.py'),
       String(FEATURES),

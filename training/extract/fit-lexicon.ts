@@ -14,14 +14,13 @@ import { WEIGHT_STEP } from '../../src/extract/choice/model.ts'
 import { TokenTable } from '../../src/extract/choice/token-table.ts'
 import { type Example, randomNumbers } from './examples.ts'
 
-const X = (k: string, d: number) => Number(process.env[k] ?? d)
 /** A word of fewer sites would only learn those sites by heart. */
-const MIN_SITES = X('MS', 5)
-const EPOCHS = X('EP', 4)
-const RATE = X('RATE', 0.1)
+const MIN_SITES = 5
+const EPOCHS = 4
+const RATE = 0.1
 /** Starts each weight's step size low, so that a rare word stays near zero. */
-const CAUTION = X('CAU', 0.005)
-const KIND_RATE = X('KR', 0.3)
+const CAUTION = 0.005
+const KIND_RATE = 0.3
 /** The `inner` model also learns from this many blocks on either side of the content. */
 const MARGIN = 4
 

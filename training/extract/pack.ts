@@ -40,4 +40,4 @@ export const sha1 = (text: string): string => createHash('sha1').update(text).di
 export const foldOf = (truth: Truth): number => Number.parseInt(sha1(siteOf(truth)).slice(0, 8), 16) % FOLDS
 
 /** The model that was trained on every fold but this one. */
-export const foldModelFile = (fold: number): string => `bench/extraction/folds/without-${fold}.bin.gz`
+export const foldModelName = (fold: number): string => `without-${fold}.bin.gz`

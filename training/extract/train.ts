@@ -1,7 +1,7 @@
-// Trains the extraction model: npx tsx training/extract/train.ts PACK [--folds]
-// With --folds it also trains the benchmark's models, each without the sites of one fold.
+// Trains the extraction model: npx tsx training/extract/train.ts PACK [--folds FOLDER]
+// With --folds it trains the benchmark's models instead, each without the sites of one fold.
 import { mkdirSync, writeFileSync } from 'node:fs'
-import { dirname } from 'node:path'
+import { dirname, join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { gzipSync } from 'node:zlib'
 import { FEATURES } from '../../src/extract/choice/block-features.ts'
@@ -12,13 +12,13 @@ import { packageFile } from '../../src/platform/package-files.ts'
 import { type Example, readExamples } from './examples.ts'
 import { fitForest } from './fit-forest.ts'
 import { fitLexicon, Vocabulary } from './fit-lexicon.ts'
-import { FOLDS, foldModelFile, readTruth } from './pack.ts'
+import { FOLDS, foldModelName, readTruth } from './pack.ts'
 
 type Weights = Omit<Model, 'scratch'>
 
 const TREES = {
-  num_iterations: 40 * TREES_AT_ONCE,
-  learning_rate: 0.15,
+  num_iterations: 50 * TREES_AT_ONCE,
+  learning_rate: 0.12,
   num_leaves: 48,
   extra_trees: true,
   min_data_in_leaf: 60,
@@ -58,16 +58,16 @@ function write(file: string, { lexicon, forest }: Weights): void {
     new Uint8Array(-byteLength & 3),
   ])
   const packed = gzipSync(Buffer.concat(parts), { level: 9 })
-  mkdirSync(dirname(packageFile(file)), { recursive: true })
-  writeFileSync(packageFile(file), packed)
+  mkdirSync(dirname(file), { recursive: true })
+  writeFileSync(file, packed)
   console.log(`${file}: ${lexicon.table.tokens.length} tokens, ${packed.length} bytes`)
 }
 
-const { values, positionals } = parseArgs({ options: { folds: { type: 'boolean' } }, allowPositionals: true })
+const { values, positionals } = parseArgs({ options: { folds: { type: 'string' } }, allowPositionals: true })
 const [pack] = positionals
 if (!pack) throw new Error('Give the path of a pack: the folder with truth.jsonl and pages/.')
 const examples = readExamples(pack, readTruth(pack))
-write(MODEL_FILE, train(examples))
+if (!values.folds) write(packageFile(MODEL_FILE), train(examples))
 for (let fold = 0; values.folds && fold < FOLDS; fold++) {
-  write(foldModelFile(fold), train(examples.filter((example) => example.fold !== fold)))
+  write(join(values.folds, foldModelName(fold)), train(examples.filter((example) => example.fold !== fold)))
 }

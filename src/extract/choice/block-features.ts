@@ -1,16 +1,19 @@
+import type { Block } from '../blocks.ts'
+import { CUE_COUNT } from './cues.ts'
 import { type Box, type Item, LANDMARKS, type Layout } from './layout.ts'
 import { Wording } from './words.ts'
 
-export const BLOCK_FEATURES = 104
+export const BLOCK_FEATURES = 108 + CUE_COUNT
 export const CONTEXT_FEATURES = 42
 export const FEATURES = BLOCK_FEATURES + CONTEXT_FEATURES
 
+const FIGURE_DEPTH = 12
 const TAG_RANKS = new Map(
   ['p', 'li', 'div', 'td', 'tr', 'pre', 'dd', 'dt', 'summary', 'figcaption'].map((name, at) => [name, at + 1]),
 )
 
 /** Fills the columns of each row that no estimate changes. Trees need no scaling, so counts go in as they are. */
-export function writeBlockFeatures(layout: Layout, pageKinds: number[], rows: Float32Array): void {
+export function writeBlockFeatures(layout: Layout, rows: Float32Array): void {
   const { items, root, head } = layout
   const title = new Set(new Wording(head.meta.get('og:title') || head.title).words)
   const summary = new Set(new Wording(head.meta.get('description') || head.meta.get('og:description') || '').words)
@@ -28,12 +31,14 @@ export function writeBlockFeatures(layout: Layout, pageKinds: number[], rows: Fl
     if (copy.count++ === 0) copies.set(wording.key, copy)
     return copy
   })
-  const [article = 0, forum = 0, list = 0, product = 0] = pageKinds
+  const [article = 0, forum = 0, list = 0, product = 0] = layout.kinds
+  const isNews = Number(head.linked.types.some((type) => type.includes('News')))
   let lengthBefore = 0
   let lengthToTitle = 0
   for (let at = 0; at < titleAt; at++) lengthToTitle += items[at]?.wording.length ?? 0
   let heading: Item | undefined
   let worstSinceTitle = 0
+  let laterTitles = 0
 
   items.forEach((item, at) => {
     const { block, box, wording, group } = item
@@ -42,6 +47,7 @@ export function writeBlockFeatures(layout: Layout, pageKinds: number[], rows: Fl
     const card = box.card
     if (block.level) heading = item
     if (block.level && at > titleAt) worstSinceTitle = Math.min(worstSinceTitle, item.own)
+    if (block.level === 1 && at > titleAt && wording.key !== items[titleAt]?.wording.key) laterTitles++
     let column = at * FEATURES
 
     // The block itself.
@@ -65,6 +71,8 @@ export function writeBlockFeatures(layout: Layout, pageKinds: number[], rows: Fl
     rows[column++] = copyOf[at]?.count ?? 1
     rows[column++] = at - (copyOf[at]?.first ?? at)
     for (let bit = 0; bit < LANDMARKS.length; bit++) rows[column++] = (box.landmarks >> bit) & 1
+    for (let bit = 0; bit < CUE_COUNT; bit++) rows[column++] = (box.cues >> bit) & 1
+    rows[column++] = shareOfFigure(block)
 
     // What its words and the words above it say.
     rows[column++] = item.path
@@ -90,6 +98,8 @@ export function writeBlockFeatures(layout: Layout, pageKinds: number[], rows: Fl
     rows[column++] = at - titleAt
     rows[column++] = lengthBefore - lengthToTitle
     rows[column++] = at - summaryAt
+    rows[column++] = laterTitles
+    rows[column++] = Number(at > titleAt) + Number(at >= titleAt)
     rows[column++] = inTitle[at] ?? 0
     rows[column++] = inSummary[at] ?? 0
     rows[column++] = (sharedWithTitle[at]?.length ?? 0) / root.length
@@ -117,9 +127,19 @@ export function writeBlockFeatures(layout: Layout, pageKinds: number[], rows: Fl
     rows[column++] = forum
     rows[column++] = list
     rows[column++] = product
+    rows[column++] = isNews
     rows[column++] = root.linked / root.length
     rows[column] = root.prices / root.count
   })
+}
+
+/** How much of the text in the smallest element around a block and the image before it is the block's: 1 for a caption. */
+function shareOfFigure({ images, holder }: Block): number {
+  const image = images.at(-1)
+  if (!image) return -1
+  let figure = holder
+  for (let steps = 0; steps < FIGURE_DEPTH && figure.parent && !figure.contains(image); steps++) figure = figure.parent
+  return holder.size / (figure.size + 1)
 }
 
 function writeNeighbour(rows: Float32Array, start: number, item: Item, other: Item): number {

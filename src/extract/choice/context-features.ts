@@ -1,5 +1,5 @@
 import { BLOCK_FEATURES, commonBoxes, FEATURES } from './block-features.ts'
-import type { Box, Layout } from './layout.ts'
+import type { Box, Item, Layout } from './layout.ts'
 
 /** A block this long and this likely is taken as a fixed point of the content. */
 const ANCHOR_LENGTH = 80
@@ -11,7 +11,8 @@ const ANCHOR_CHANCE = 0.6
  */
 export function writeContextFeatures(layout: Layout, chances: number[], rows: Float32Array): void {
   const { items, root } = layout
-  const kinds = sumMasses(layout, chances)
+  sumIntoBoxes(layout, chances)
+  const kinds = sumByKind(items, chances)
   const { wide, narrow, densest } = findCores(layout)
   const shared = commonBoxes(items, (densest.first + densest.last) >> 1)
   const total = root.firm
@@ -58,26 +59,30 @@ export function writeContextFeatures(layout: Layout, chances: number[], rows: Fl
   writeSweep(layout, chances, rows, -1, FEATURES - 7)
 }
 
-/** Sums the masses into the boxes, and returns for each block the sums over all blocks of its kind. */
-function sumMasses({ items, boxes }: Layout, chances: number[]) {
+/** For each block, the sums over all blocks of its kind. */
+export function sumByKind(items: Item[], chances: number[]) {
+  const byKind = new Map<number, { mass: number; length: number; count: number }>()
+  return items.map(({ box, wording }, at) => {
+    const kind = byKind.get(box.kind) ?? { mass: 0, length: 0, count: 0 }
+    if (kind.count++ === 0) byKind.set(box.kind, kind)
+    kind.mass += (chances[at] ?? 0) * wording.length
+    kind.length += wording.length
+    return kind
+  })
+}
+
+function sumIntoBoxes({ items, boxes }: Layout, chances: number[]): void {
   for (const box of boxes) {
     box.mass = 1e-3
     box.firm = 1e-3
     box.direct = 1e-3
   }
-  const byKind = new Map<number, { mass: number; length: number; count: number }>()
-  const kinds = items.map((item, at) => {
+  items.forEach(({ box, group, wording }, at) => {
     const chance = chances[at] ?? 0
-    const { box, wording } = item
     const mass = chance * wording.length
     box.mass += mass
     box.firm += chance * mass
-    item.group.direct += chance * mass
-    const kind = byKind.get(box.kind) ?? { mass: 0, length: 0, count: 0 }
-    if (kind.count++ === 0) byKind.set(box.kind, kind)
-    kind.mass += mass
-    kind.length += wording.length
-    return kind
+    group.direct += chance * mass
   })
   for (let at = boxes.length - 1; at > 0; at--) {
     const box = boxes[at]
@@ -85,7 +90,6 @@ function sumMasses({ items, boxes }: Layout, chances: number[]) {
     box.parent.mass += box.mass
     box.parent.firm += box.firm
   }
-  return kinds
 }
 
 /**

@@ -1,35 +1,50 @@
-import { type Item, LANDMARKS, type Layout } from './layout.ts'
+import { sumByKind } from './context-features.ts'
+import { dropCopies } from './copies.ts'
+import { type Item, isHeading, isLink, type Layout, landmarkBits, lengthOf } from './layout.ts'
+import { dropPointerLists, trimArticle } from './trim.ts'
 
-const bits = (...names: string[]) => names.reduce((mask, name) => mask | (1 << LANDMARKS.indexOf(name)), 0)
-const FRAMING = bits('nav', 'aside', 'footer', 'button')
-const MAIN = bits('main', 'article')
+const FRAMING = landmarkBits('nav', 'aside', 'footer', 'button')
+const MAIN = landmarkBits('main', 'article')
 
 const USUAL_THRESHOLD = 0.46
 const USUAL_F1 = 0.9
 const LOWEST_THRESHOLD = 0.2
-/** A page of up to this many blocks is a note or a snippet, with too little around them for the model to go by. */
-const FEW_BLOCKS = 30
 /** An element whose class or id scores below this is named as a menu, a banner or the like. */
 const NAMED_AS_FRAME = -1
 /** A heading over kept text needs only this chance. */
 const HEADING_CHANCE = 0.15
 
+/** Fewer rows than this may be a calendar or a form. */
+const MANY_ROWS = 10
+
 const isFrame = ({ box }: Item): boolean => (box.landmarks & FRAMING) !== 0 || box.worstNamed < NAMED_AS_FRAME
-const isLink = ({ block }: Item): boolean => block.linked > 0.7
 
 /**
  * Turns chances into a choice that reads well: no holes in a table or list, no section without its heading.
  * Nothing is kept only when the page is all frame.
  */
-export function decide(layout: Layout, chances: number[]): boolean[] {
+export function decide(layout: Layout, estimates: number[]): boolean[] {
   const { items } = layout
+  const isArticle = (layout.kinds[0] ?? 0) > 0
+  const chances = isArticle ? estimates : liftToTheirKind(items, estimates)
   const threshold = thresholdFor(items, chances)
   const kept = items.map((item, at) => (chances[at] ?? 0) > (isFrame(item) ? USUAL_THRESHOLD : threshold))
-  keepPlainPage(layout, kept)
+  if (layout.isPlain) keepPlainPage(items, kept)
   keepStructuresWhole(items, chances, kept, threshold)
+  keepMainTable(items, kept)
   fillGaps(items, kept)
   keepHeadings(items, chances, kept)
+  dropCopies(layout, kept)
+  dropPointerLists(layout, kept)
+  // A plain page with no frame is no publisher's: it is a document, or a part of one.
+  if (isArticle && (!layout.isPlain || items.some(isFrame))) trimArticle(layout, chances, kept)
   return kept.includes(true) ? kept : items.map((item) => !isFrame(item))
+}
+
+/** The posts of a thread and the cards of a shop stand or fall together: none gets less than the mean of its kind. */
+function liftToTheirKind(items: Item[], chances: number[]): number[] {
+  const kinds = sumByKind(items, chances)
+  return chances.map((chance, at) => Math.max(chance, (kinds[at]?.mass ?? 0) / (kinds[at]?.length ?? 1)))
 }
 
 /** The best cut rises and falls with the F1 that can be expected, so a page with no sure content gets a lower one. */
@@ -52,9 +67,8 @@ function thresholdFor(items: Item[], chances: number[]): number {
   return threshold
 }
 
-/** A small page, or one with next to no links, is all content but for what is marked otherwise. */
-function keepPlainPage({ items, root }: Layout, kept: boolean[]): void {
-  if (items.length > FEW_BLOCKS && root.linked > 0.02 * root.length) return
+/** A plain page is all content but for what is marked otherwise. */
+function keepPlainPage(items: Item[], kept: boolean[]): void {
   // With no class or id anywhere, and no frame, nothing says that a link is a menu's.
   const isBare = items.every((item) => !item.box.named && !isFrame(item)) && items[0]?.block.level === 1
   items.forEach((item, at) => {
@@ -80,6 +94,17 @@ function keepStructuresWhole(items: Item[], chances: number[], kept: boolean[], 
     start = at + 1
     mass = 0
     length = 0
+  })
+}
+
+/** Standings, timetables and prices have no sentences for the model to go by. Rows that outweigh all else are the page. */
+function keepMainTable(items: Item[], kept: boolean[]): void {
+  const isRow = (item: Item) => item.block.kind === 'row' && item.block.linked < 0.5 && !isFrame(item)
+  const rows = items.filter(isRow)
+  if (rows.length < MANY_ROWS || lengthOf(rows) < lengthOf(items.filter((item, at) => kept[at] && !isRow(item)))) return
+  const tables = new Set(rows.map(({ block }) => block.table))
+  items.forEach(({ block }, at) => {
+    if (tables.has(block.table)) kept[at] = true
   })
 }
 
@@ -111,7 +136,11 @@ function keepHeadings(items: Item[], chances: number[], kept: boolean[]): void {
   const first = kept.indexOf(true)
   for (let at = items.length - 2; at > first; at--) {
     const [item, next] = [items[at], items[at + 1]]
-    if (!item?.block.level || !kept[at + 1]) continue
-    if ((chances[at] ?? 0) > HEADING_CHANCE || (item.box.named === next?.box.named && !isLink(item))) kept[at] = true
+    if (!item || !isHeading(item) || !kept[at + 1]) continue
+    // A definition says nothing without its term, even where that is a link.
+    const isTerm =
+      item.block.owner.tag.name === 'dt' && item.block.owner.parent?.contains(next?.block.owner ?? item.block.owner)
+    if (isTerm || (chances[at] ?? 0) > HEADING_CHANCE || (item.box.named === next?.box.named && !isLink(item)))
+      kept[at] = true
   }
 }

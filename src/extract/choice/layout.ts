@@ -2,15 +2,22 @@ import type { Block } from '../blocks.ts'
 import type { Head } from '../metadata.ts'
 import type { Node, Outline } from '../outline.ts'
 import { ATTRIBUTE, extendKey, nameKey, tagNamed } from '../tags.ts'
+import { CUE, cuesOf } from './cues.ts'
 import { addNameTokens, PLACE, tokenOf, Wording } from './words.ts'
 
 /** Elements whose presence above a block is a feature. Each has the bit of its position. */
 export const LANDMARKS = 'nav header footer aside form main article figure li blockquote table button label'.split(' ')
 const LANDMARK_BITS = new Map(LANDMARKS.map((name, at) => [tagNamed(name), 1 << at]))
+export const landmarkBits = (...names: string[]): number =>
+  names.reduce((mask, name) => mask | (1 << LANDMARKS.indexOf(name)), 0)
+const FIGCAPTION = tagNamed('figcaption')
 const NAMING = new Set([ATTRIBUTE.class, ATTRIBUTE.id, ATTRIBUTE.role, ATTRIBUTE.itemprop, ATTRIBUTE['data-testid']])
 /** How much of a class list or an address is cut into words. */
 const NAME_SAMPLE = 160
 const TEXT_TOKENS = 32
+const FEW_BLOCKS = 30
+/** An element with more of the page's text is a wrapper, and a class such as `has-sidebar` says nothing of its parts. */
+const WRAPPER_SHARE = 0.4
 
 /** Zero, for a field that will hold fractions. Starting from a plain 0, V8 would reshape the object again and again. */
 const FRACTION = -0
@@ -24,6 +31,8 @@ export class Box {
   readonly kind: number
   /** The nearest box, itself included, that has a class, an id or a role. */
   named: Box | undefined
+  /** The `CUE` bits of its own name and of those above it. */
+  cues = 0
   /** Its words in `Layout.tokens`. */
   tokensFrom = 0
   tokensTo = 0
@@ -102,6 +111,14 @@ export class Item {
   }
 }
 
+export const lengthOf = (items: Item[]): number => items.reduce((sum, item) => sum + item.wording.length, 0)
+
+export const isLink = ({ block }: Item): boolean => block.linked > 0.7
+
+/** A heading, the term of a definition, or the label of a folded section. */
+export const isHeading = ({ block: { level, owner } }: Item): boolean =>
+  level > 0 || owner.tag.name === 'dt' || owner.tag.name === 'summary'
+
 /** All that the model reads of a page. Nothing in it depends on the weights until `scoreTokens` runs. */
 export class Layout {
   readonly head: Head
@@ -112,6 +129,8 @@ export class Layout {
   readonly tokens: number[] = []
   /** Words that hint at the kind of page: from its address, its stated types and the classes of its body. */
   readonly pageTokens: number[] = []
+  /** The lexicon's score for each of `PAGE_KINDS`; see `scoreTokens`. */
+  kinds: number[] = []
 
   constructor(outline: Outline, head: Head, blocks: Block[]) {
     this.head = head
@@ -133,6 +152,11 @@ export class Layout {
     ]
     addNameTokens(this.pageTokens, PLACE.link, path, 0, Math.min(path.length, NAME_SAMPLE))
     addNameTokens(this.pageTokens, PLACE.page, stated.join(' ').slice(0, 4 * NAME_SAMPLE))
+  }
+
+  /** A note, a snippet or a page with next to no links has too little around its text for the model to go by. */
+  get isPlain(): boolean {
+    return this.items.length <= FEW_BLOCKS || this.root.linked <= 0.02 * this.root.length
   }
 
   /** Blocks come in source order, so the way to the next box leads up from the last one and then down. */
@@ -161,9 +185,11 @@ export class Layout {
       if (key === ATTRIBUTE.class) classKey = firstClassKey(html, from, to)
     }
     const box = new Box(node, parent, this.items.length, classKey)
+    if (tokens.length > tokensFrom + 1) box.named = box
+    box.cues = cuesOf(tokens, tokensFrom) | (node.tag === FIGCAPTION ? CUE.caption : 0)
+    for (let bit = 0; box.cues >> bit > 0; bit++) if ((box.cues >> bit) & 1) tokens.push(tokenOf(PLACE.cue, bit))
     box.tokensFrom = tokensFrom
     box.tokensTo = tokens.length
-    if (tokens.length > tokensFrom + 1) box.named = box
     this.boxes.push(box)
     return box
   }
@@ -180,6 +206,7 @@ export class Layout {
     )
     tokens.push(tokenOf(PLACE.opening, words[0] ?? 0))
     if (words.length <= 4) tokens.push(tokenOf(PLACE.whole, words.reduce(extendKey, 0)))
+    else tokens.push(tokenOf(PLACE.opening, extendKey(words[0] ?? 0, words[1] ?? 0)))
     for (let at = 0; at < words.length && at < TEXT_TOKENS; at++) tokens.push(tokenOf(PLACE.text, words[at] ?? 0))
     const link = block.linked > 0.3 ? block.pieces.find((piece) => piece.link)?.link : undefined
     if (link) this.addLinkTokens(outline, link)
@@ -221,6 +248,7 @@ export class Layout {
       const { parent } = box
       if (!parent) continue
       box.wider = parent.count > box.count ? parent : parent.wider
+      if (parent.length < WRAPPER_SHARE * this.root.length) box.cues |= parent.cues
       box.alike = kinds.get(box.kind) ?? 1
       box.card = box.count > 1 && box.alike > 2 && box.alike > 1.5 * parent.alike ? box : parent.card
     }

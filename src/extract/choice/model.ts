@@ -29,7 +29,8 @@ export function writeFeatures(
   rows: Float32Array,
   slots = lookUp(layout, lexicon.table),
 ): void {
-  writeBlockFeatures(layout, scoreTokens(layout, slots, lexicon.weights), rows)
+  layout.kinds = scoreTokens(layout, slots, lexicon.weights)
+  writeBlockFeatures(layout, rows)
   writeContextFeatures(layout, firstEstimate(layout), rows)
 }
 

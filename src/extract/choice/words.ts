@@ -1,7 +1,7 @@
 import { extendKey } from '../tags.ts'
 
 /** The same word is a different token in each of these places. */
-export const PLACE = { markup: 1, text: 3, opening: 4, whole: 5, link: 6, shape: 7, page: 8 } as const
+export const PLACE = { markup: 1, cue: 2, text: 3, opening: 4, whole: 5, link: 6, shape: 7, page: 8 } as const
 
 export const tokenOf = (place: number, key: number): number => (Math.imul(key, 31) + place) & 0x3fffffff
 

@@ -4,11 +4,17 @@ import { ATTRIBUTE, TEXT } from '../tags.ts'
 /** Parts of a formula nested deeper than this come out as their plain symbols. */
 export const MAX_FORMULA_DEPTH = 64
 
+/** MediaWiki puts this around every formula, and it only sets a size. */
+const STYLE_WRAPPER = /^\{\\(?:display|text)style (.*)\}$/
+
 /** A `<math>` element or a TeX script as `$…$`, or as `$$…$$` when it stands on a line of its own. */
 export function renderFormula(outline: Outline, node: Node): string {
   const isScript = node.tag.name === 'script'
   const tex = disarm(
-    squeeze(isScript ? outline.source(node).replace(/% ?(?:<!\[CDATA\[|\]\]>)/g, '') : texOf(outline, node)),
+    squeeze(isScript ? outline.source(node).replace(/% ?(?:<!\[CDATA\[|\]\]>)/g, '') : texOf(outline, node)).replace(
+      STYLE_WRAPPER,
+      '$1',
+    ),
   )
   const isDisplay = isScript
     ? outline.attribute(node, ATTRIBUTE.type).includes('display')

@@ -1,6 +1,6 @@
 import { isFormula } from '../blocks.ts'
 import { type Node, type Outline, squeeze } from '../outline.ts'
-import { ATTRIBUTE, CODE, EMPHASIS, STRONG, STRUCK, SUBSCRIPT, SUPERSCRIPT, TEXT } from '../tags.ts'
+import { ATTRIBUTE, CODE, EMPHASIS, HEADING, STRONG, STRUCK, SUBSCRIPT, SUPERSCRIPT, TEXT } from '../tags.ts'
 import type { Addresses } from './addresses.ts'
 import { dropInvisible, escapeLabel, escapeText, fenceFor } from './escape.ts'
 import { renderFormula } from './formula.ts'
@@ -30,6 +30,11 @@ const PERMALINK = /^(?:[\s#¶§↩↑^🔗]|\ufe0e)*$/u
 
 /** Renders pieces as one paragraph, with `\n` for each break. `ignoredMarks` are styles that its place implies. */
 export function renderInline(page: Page, pieces: Node[], ignoredMarks = 0): string {
+  const [only] = pieces
+  // Most paragraphs are one plain text, and need no runs.
+  if (only?.tag === TEXT && pieces.length === 1 && !only.link && (only.marks & ~ignoredMarks) === 0) {
+    return escapeText(squeeze(dropInvisible(page.outline.text(only))))
+  }
   const runs = toRuns(page, pieces, ignoredMarks)
   const markdown = grouped(
     runs,
@@ -94,13 +99,17 @@ function renderAtom(page: Page, node: Node): string {
   return isFormula(page.outline, node) ? dropInvisible(renderFormula(page.outline, node)) : '\n'
 }
 
-function grouped<Key>(runs: Run[], keyOf: (run: Run) => Key, render: (group: Run[], key: Key) => string): string {
+function grouped<Key>(
+  runs: Run[],
+  keyOf: (run: Run) => Key,
+  render: (group: Run[], key: Key, before?: Run, after?: Run) => string,
+): string {
   let markdown = ''
   let start = 0
   runs.forEach((run, at) => {
     const next = runs[at + 1]
     if (next && keyOf(next) === keyOf(run)) return
-    const rendered = render(runs.slice(start, at + 1), keyOf(run))
+    const rendered = render(runs.slice(start, at + 1), keyOf(run), runs[start - 1], next)
     // An exclamation mark before a link would make an image of it.
     markdown += rendered.startsWith('[') && runs[start - 1]?.text.endsWith('!') ? ` ${rendered}` : rendered
     start = at + 1
@@ -116,6 +125,8 @@ function renderLink(page: Page, link: Node, runs: Run[]): string {
   const words = runs.filter((run) => !run.markdown?.startsWith('!['))
   const label = renderMarks(words, 0)
   if (!label.trim()) return renderMarks(runs, 0)
+  // A heading that links to its own place says nothing by it.
+  if (isPermalink && link.block.tag.flags & HEADING) return label
   const url = page.addresses.ofLink(link)
   return url ? wrap(label, (core) => `[${escapeLabel(core)}](${url})`) : label
 }
@@ -127,12 +138,17 @@ function renderMarks(runs: Run[], level: number): string {
   return grouped(
     runs,
     (run) => run.marks & mark,
-    (group, isMarked) => {
+    (group, isMarked, before, after) => {
       const inner = renderMarks(group, level + 1)
-      return isMarked && WORDY.test(inner) ? wrap(inner, (core) => open + core + close) : inner
+      if (!isMarked || !WORDY.test(inner)) return inner
+      const isStuck = isWordThenSign(before?.text.at(-1), inner[0]) || isWordThenSign(after?.text[0], inner.at(-1))
+      return isStuck && !open.startsWith('<') ? inner : wrap(inner, (core) => open + core + close)
     },
   )
 }
+
+/** Markdown takes no `**` between a word outside and a sign inside, as in `**"루트"**로`, and would show the stars. */
+const isWordThenSign = (outside = '', inside = ''): boolean => WORDY.test(outside) && /[\p{P}\p{S}]/u.test(inside)
 
 function renderRun({ text, markdown, marks }: Run): string {
   if (markdown !== undefined) return markdown
