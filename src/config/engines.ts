@@ -1,11 +1,11 @@
 import type { Environment } from '../platform/http-client.ts'
 import { engineFault, engineType } from '../search/engine-types.ts'
 import { applySchema } from './apply-schema.ts'
+import { readEngineVariables } from './engine-variables.ts'
 import { allowsKeyless } from './from-environment.ts'
 import { resolvePath } from './paths.ts'
 import { type Config, Engine } from './schema.ts'
 import { findUnset, readsUnset, type Setting } from './setting.ts'
-import { readVariable } from './variables.ts'
 
 type EngineConfig = Config['engines'][number]
 
@@ -30,13 +30,6 @@ export function readEngines(root: Setting, context: Context): Pick<Config, 'engi
   }
 }
 
-/** The variables that stand in for an engine's `api_key` and `base_url`. */
-export function engineVariables(type: string): { api_key: string[]; base_url: string[] } {
-  const { variables = [], origin } = engineType(type) ?? {}
-  const named = (...suffixes: string[]) => suffixes.flatMap((suffix) => variables.map((name) => `${name}_${suffix}`))
-  return { api_key: named('API_KEY'), base_url: origin ? named('API_BASE') : named('URL', 'API_BASE') }
-}
-
 function readEngine(written: Setting, { env, warnings, folder, skipsFaultyEngines }: Context) {
   const leaveOut = (warning: string) => void warnings.push(`${warning} The engine is left out.`)
   const unset = findUnset(written)
@@ -55,9 +48,6 @@ function readEngine(written: Setting, { env, warnings, folder, skipsFaultyEngine
 }
 
 function withUsualVariables(entry: Setting, env: Environment): Setting {
-  const usual = Object.entries(engineVariables(entry.get('type')?.text?.toLowerCase() ?? '')).map(([key, names]) => [
-    key,
-    entry.given(key) ?? names.map((name) => readVariable(env, name)).find(Boolean),
-  ])
-  return entry.with(Object.fromEntries(usual))
+  const usual = Object.entries(readEngineVariables(entry.get('type')?.text?.toLowerCase() ?? '', env))
+  return entry.with(Object.fromEntries(usual.map(([key, value]) => [key, entry.given(key) ?? value])))
 }

@@ -19,6 +19,24 @@ test('an engine variable replaces the keyless chain', async () => {
   expect(engines).toEqual([{ type: 'searxng', base_url: 'http://127.0.0.1:1' }])
 })
 
+test('the usual variables name engines, as people really type them', async () => {
+  const base_url = 'http://127.0.0.1:1'
+  const { engines } = await configOf({
+    PARALLEL_AI_API_KEY: 'p',
+    SEARXNG_API_BASE: ` "${base_url}"\r`,
+    SEARXNG_URL: '',
+    BRAVE_SEARCH_API_KEY: "'b'",
+    BRAVE_API_BASE: base_url,
+    TAVILY_API_BASE: base_url,
+    EXA_API_KEY: ' ',
+  })
+  expect(engines).toEqual([
+    { type: 'searxng', base_url },
+    { type: 'brave', base_url, api_key: 'b' },
+    { type: 'parallel', api_key: 'p' },
+  ])
+})
+
 test.each(['off', '0', 'false', '"OFF"'])('DOORNOTE_KEYLESS=%s removes the keyless services', async (value) => {
   const env = { DOORNOTE_KEYLESS: value }
   expect((await configOf(env)).engines).toEqual([])

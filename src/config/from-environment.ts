@@ -1,5 +1,5 @@
 import type { Environment } from '../platform/http-client.ts'
-import { enginesFromEnvironment } from '../search/engine-types.ts'
+import { enginesInEnvironment } from './engine-variables.ts'
 import { resolvePath, resolveStore } from './paths.ts'
 import { Setting, toSetting } from './setting.ts'
 import { asBoolean, readVariable, unquoted } from './variables.ts'
@@ -29,13 +29,13 @@ export function allowsKeyless(env: Environment): boolean {
 
 /** The models and engines of a run with no file. */
 export function sourcesFromEnvironment(env: Environment): { models: Setting | undefined; engines: Setting[] } {
-  const found = enginesFromEnvironment(env)
-  const engines = found.length || !allowsKeyless(env) ? found : [{ type: 'keyless' }]
+  const found = enginesInEnvironment(env)
+  const types = found.length || !allowsKeyless(env) ? found : ['keyless']
   return {
     models: variable(env, 'DOORNOTE_MODEL', (model) => {
       return new Map([[model, toSetting({ model }, { line: '', path: 'DOORNOTE_MODEL' })]])
     }),
-    engines: engines.map((engine) => toSetting(engine, { line: '', path: `${engine.type.toUpperCase()}_*` })),
+    engines: types.map((type) => toSetting({ type }, { line: '', path: `${type.toUpperCase()}_*` })),
   }
 }
 

@@ -3,6 +3,7 @@ import { domainEntryFault } from '../conversation/domain-rule.ts'
 import { messageOf } from '../conversation/error.ts'
 import { SERVER_TOOL_NAMES } from '../conversation/tool.ts'
 import { localDate } from '../platform/local-date.ts'
+import { operatorPattern } from '../privacy/operator-pattern.ts'
 
 const text = z.string().min(1)
 const url = z.url({ protocol: /^https?$/ })
@@ -132,7 +133,7 @@ const Fetch = z.strictObject({
 
 const pattern = checked((source) => {
   try {
-    const matchesAnything = new RegExp(source, /\\[pPu]\{/.test(source) ? 'u' : '').test('')
+    const matchesAnything = operatorPattern(source).test('')
     return matchesAnything ? 'it matches empty text. Make it need at least one character' : undefined
   } catch (error) {
     return `${messageOf(error).split(': ').at(-1)}. Write a JavaScript regular expression, in single quotes`

@@ -17,3 +17,15 @@ const END = '\0'
 export function matchesWildcard(pattern: string, name: string): boolean {
   return !name.includes(END) && startsLike(name + END, (pattern + END).split('*'))
 }
+
+/** `written` with its `*` replaced by the text that the pattern's stands for in `name`. */
+export function fillWildcard(written: string, pattern: string, name: string): string {
+  const after = pattern.length - 1 - pattern.lastIndexOf('*')
+  return written.replace('*', () => name.slice(pattern.indexOf('*'), name.length - after))
+}
+
+/** The pattern that serves `name`: itself, or else the longest that fits. */
+export function bestPattern(patterns: readonly string[], name: string): string | undefined {
+  if (patterns.includes(name)) return name
+  return patterns.filter((pattern) => matchesWildcard(pattern, name)).sort((a, b) => b.length - a.length)[0]
+}

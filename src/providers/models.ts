@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import { DoornoteError, messageOf } from '../conversation/error.ts'
-import { matchesWildcard } from '../conversation/wildcard.ts'
+import { bestPattern, fillWildcard } from '../conversation/wildcard.ts'
 import type { Environment, HttpClient } from '../platform/http-client.ts'
 import { resolveDeployment } from './deployment.ts'
 import { Route } from './route.ts'
@@ -29,17 +29,10 @@ export interface Models {
   route(name: string): Route
 }
 
-/** What the pattern's `*` stands for in `name`, or undefined where they do not match. */
-function wildcardPart(pattern: string, name: string): string | undefined {
-  if (!pattern.includes('*') || !matchesWildcard(pattern, name)) return undefined
-  return name.slice(pattern.indexOf('*'), name.length - (pattern.length - pattern.lastIndexOf('*') - 1))
-}
-
 export function createModels({ models, unavailable, servesAnyModel, maxRounds, env, http }: ModelsOptions): Models {
   const routes = new LRUCache<string, Route>({ max: MAX_ROUTES })
   const names = Object.keys(models).filter((name) => !name.includes('*'))
-  /** The most exact pattern wins. */
-  const patterns = [...Object.keys(models), ...Object.keys(unavailable)].sort((a, b) => b.length - a.length)
+  const patterns = [...Object.keys(models), ...Object.keys(unavailable)]
 
   function route(name: string): Route {
     let found = routes.get(name)
@@ -55,9 +48,7 @@ export function createModels({ models, unavailable, servesAnyModel, maxRounds, e
     const notFound = (cause: string) =>
       new DoornoteError('model_not_found', `The model ${shown} ${cause}.`, { param: 'model' })
     if (name.length > MAX_NAME_LENGTH) throw notFound(`has a name of more than ${MAX_NAME_LENGTH} characters`)
-    const listed = patterns.includes(name)
-      ? name
-      : patterns.find((pattern) => wildcardPart(pattern, name) !== undefined)
+    const listed = bestPattern(patterns, name)
     if (listed !== undefined && Object.hasOwn(unavailable, listed)) {
       throw new DoornoteError('invalid_config', `The model ${shown} cannot be used: ${unavailable[listed]}`, {
         status: 503,
@@ -68,11 +59,10 @@ export function createModels({ models, unavailable, servesAnyModel, maxRounds, e
       throw notFound('is not in the config. GET /v1/models lists those that are')
 
     const settings = (listed !== undefined && models[listed]) || { ...UNLISTED, model: name }
-    const part = listed === undefined || listed === name ? undefined : wildcardPart(listed, name)
     try {
       const targets = [settings, ...(settings.deployments ?? [])].map(
         ({ model: written = settings.model, ...each }) => {
-          const model = part === undefined ? written : written.replace('*', () => part)
+          const model = listed === undefined || listed === name ? written : fillWildcard(written, listed, name)
           return new Target(resolveDeployment({ ...each, model }, env), settings, http, env)
         },
       )

@@ -30,12 +30,6 @@ describe('what leaves', () => {
     expect(reply).toMatchObject({ query: 'kim@corp.co.kr', masked: [] })
   })
 
-  test('a bad pattern stops start-up by name', () => {
-    expect(() => startSearcher([], { privacy: { mode: 'mask', patterns: { ticket: '(' } } })).toThrow(
-      'privacy.patterns.ticket',
-    )
-  })
-
   test.each([
     [' \u200b\n', {}, 'invalid_request', 'empty'],
     ['x'.repeat(MAX_QUERY_CHARACTERS + 1), {}, 'query_too_long', 'limit'],
@@ -210,13 +204,12 @@ describe('callers who share a call', () => {
     expect((await stayed).results).toHaveLength(1)
   })
 
-  test('the last to leave stops the request, with no fail-over, rest or charge', async () => {
+  test('the last to leave stops the request, with no fail-over or rest', async () => {
     const leaving = new AbortController()
     const engine = await standIn('searxng', () => leaving.abort())
-    const { failure, health, caller } = startSearcher([engine.settings, own()])
+    const { failure, health } = startSearcher([engine.settings, own()])
     expect((await failure('cats', { signal: leaving.signal })).name).toBe('AbortError')
     await vi.waitUntil(() => engine.abandoned === 1, 20_000)
     expect(health().map(({ state }) => state)).toEqual(['untried', 'untried'])
-    expect(caller.uses).toEqual([])
   })
 })

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { engineFault, enginesFromEnvironment } from './engine-types.ts'
+import { engineFault } from './engine-types.ts'
 
 const base_url = 'http://127.0.0.1:1'
 
@@ -27,22 +27,4 @@ test.each([
   { type: 'tavily', api_key: 'k', params: { topic: 'news' } },
 ])('%j is none', (settings) => {
   expect(engineFault(settings)).toBeUndefined()
-})
-
-test('the usual variables name engines, as people really type them', () => {
-  const env = {
-    PARALLEL_AI_API_KEY: 'p',
-    SEARXNG_API_BASE: ` "${base_url}"\r`,
-    SEARXNG_URL: '',
-    BRAVE_SEARCH_API_KEY: "'b'",
-    BRAVE_API_BASE: base_url,
-    TAVILY_API_BASE: base_url,
-    EXA_API_KEY: ' ',
-  }
-  expect(enginesFromEnvironment(env)).toEqual([
-    { type: 'searxng', base_url },
-    { type: 'brave', base_url, api_key: 'b' },
-    { type: 'parallel', api_key: 'p' },
-  ])
-  expect(enginesFromEnvironment({})).toEqual([])
 })

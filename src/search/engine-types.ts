@@ -1,5 +1,4 @@
 import type { JsonObject } from '../conversation/json.ts'
-import type { Environment } from '../platform/http-client.ts'
 import type { Endpoint } from './endpoint.ts'
 import type { SearchEngine } from './engine.ts'
 
@@ -75,6 +74,8 @@ const QUERY_PARAMS = ['q', 'query', 'search_queries']
 export const KEYLESS_NOTICE =
   'Search queries and your IP address go to the keyless services of Parallel, Exa, Keenable or Tavily; set DOORNOTE_KEYLESS=off to turn them off.'
 
+export const ENGINE_TYPES = [...TYPES.keys()]
+
 export const engineType = (type: string): EngineType | undefined => TYPES.get(type)
 
 /** The engines that one entry stands for: `keyless` is its chain, and any other is itself. */
@@ -90,7 +91,7 @@ export function engineFault(settings: EngineSettings): string | undefined {
     return `The engine type "${name}" cannot work: Google's JSON search API and Bing's have closed. Use "serper" for Google's results, or "searxng" (Serper or SearXNG).`
   }
   const type = name === CHAIN ? { ...FREE, origin: CHAIN, params: [] } : TYPES.get(name)
-  if (!type) return `"${name}" is not an engine type. The types are ${[...TYPES.keys(), CHAIN].join(', ')}.`
+  if (!type) return `"${name}" is not an engine type. The types are ${[...ENGINE_TYPES, CHAIN].join(', ')}.`
   return (name === 'mcp' ? mcpFault(settings) : httpFault(settings, type)) ?? paramFault(settings, type.params)
 }
 
@@ -119,20 +120,4 @@ function paramFault({ type, params = {} }: EngineSettings, known: string[] | und
   if (name === undefined) return undefined
   const hint = known ? ` It takes ${known.join(', ') || 'no options'}.` : ''
   return `The ${type} engine does not support the option "${name}".${hint}`
-}
-
-/** The engines that the usual variables name, in the table's order. It never adds the keyless chain. */
-export function enginesFromEnvironment(env: Environment): EngineSettings[] {
-  return [...TYPES].flatMap(([type, { origin, variables = [] }]) => {
-    const read = (suffix: string) => variables.map((prefix) => unquote(env[`${prefix}_${suffix}`])).find(Boolean)
-    const api_key = read('API_KEY')
-    const base_url = (origin ? undefined : read('URL')) ?? read('API_BASE')
-    if (!(origin ? api_key : base_url)) return []
-    return [{ type, ...(base_url && { base_url }), ...(api_key && { api_key }) }]
-  })
-}
-
-/** Compose and `docker --env-file` keep the quote marks that people type around a value. */
-function unquote(value: string | undefined): string | undefined {
-  return value?.trim().replace(/^(["'])(.*)\1$/, '$2')
 }

@@ -1,5 +1,6 @@
-import { DoornoteError, messageOf } from '../conversation/error.ts'
+import { DoornoteError } from '../conversation/error.ts'
 import { maskPersonalData } from '../privacy/mask-personal-data.ts'
+import { operatorPattern } from '../privacy/operator-pattern.ts'
 import { oneLine } from './clean-results.ts'
 import type { SearchOptions } from './searcher.ts'
 
@@ -12,7 +13,7 @@ export interface Privacy {
 
 /** Makes the function that turns what was asked into what may leave. */
 export function queryPreparer({ mode, patterns: sources }: Privacy) {
-  const patterns = Object.fromEntries(Object.entries(sources).map(([kind, source]) => [kind, compile(kind, source)]))
+  const patterns = Object.fromEntries(Object.entries(sources).map(([kind, source]) => [kind, operatorPattern(source)]))
   return (asked: string): { query: string; masked: string[] } => {
     if (asked.length > MAX_QUERY_CHARACTERS) {
       const message = `The query has ${asked.length} characters, and the limit is ${MAX_QUERY_CHARACTERS}. Use a few keywords.`
@@ -29,15 +30,6 @@ export function queryPreparer({ mode, patterns: sources }: Privacy) {
       throw new DoornoteError('query_refused', message, { param: 'query' })
     }
     return { query: text, masked }
-  }
-}
-
-function compile(kind: string, source: string): RegExp {
-  try {
-    // Only these escapes need Unicode mode, which refuses harmless ones such as `\-`.
-    return new RegExp(source, /\\[pPu]\{/.test(source) ? 'gu' : 'g')
-  } catch (error) {
-    throw new DoornoteError('invalid_config', `privacy.patterns.${kind}: ${messageOf(error)}`)
   }
 }
 

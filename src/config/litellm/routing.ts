@@ -1,26 +1,18 @@
-import { matchesWildcard } from '../../conversation/wildcard.ts'
+import { bestPattern, fillWildcard } from '../../conversation/wildcard.ts'
 import { readsUnset, Setting } from '../setting.ts'
 import { type Context, required } from './context.ts'
 import type { Models, Sections } from './model-list.ts'
 
 /** The model that serves `name`: the one so called, or a wildcard with the name filled in. */
 function modelNamed(name: string, { served }: Models): Setting | undefined {
-  const exact = served.get(name)
-  if (exact) return exact
-  const [pattern] = [...served.keys()]
-    .filter((pattern) => matchesWildcard(pattern, name))
-    .sort((a, b) => b.length - a.length)
-  if (pattern === undefined) return undefined
-  const part = name.slice(pattern.indexOf('*'), name.length - (pattern.length - 1 - pattern.lastIndexOf('*')))
+  const pattern = bestPattern([...served.keys()], name)
+  if (pattern === undefined || pattern === name) return served.get(name)
   const filled = (place: Setting) => {
     const { text, place: at } = place.near('model')
     return text === undefined
       ? place
       : place.with({
-          model: new Setting(
-            text.replace('*', () => part),
-            at,
-          ),
+          model: new Setting(fillWildcard(text, pattern, name), at),
         })
   }
   const model = served.get(pattern)

@@ -1,6 +1,6 @@
 import { engineType } from '../../search/engine-types.ts'
 import { didYouMean } from '../did-you-mean.ts'
-import { engineVariables } from '../engines.ts'
+import { engineVariables } from '../engine-variables.ts'
 import { readsUnset, type Setting, toSetting } from '../setting.ts'
 import { type Context, required, subsection } from './context.ts'
 

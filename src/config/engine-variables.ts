@@ -1,0 +1,23 @@
+import type { Environment } from '../platform/http-client.ts'
+import { ENGINE_TYPES, type EngineSettings, engineType } from '../search/engine-types.ts'
+import { readVariable } from './variables.ts'
+
+/** The variables that stand in for an engine's `api_key` and `base_url`. */
+export function engineVariables(type: string): { api_key: string[]; base_url: string[] } {
+  const { variables = [], origin } = engineType(type) ?? {}
+  const named = (...suffixes: string[]) => suffixes.flatMap((suffix) => variables.map((name) => `${name}_${suffix}`))
+  return { api_key: named('API_KEY'), base_url: origin ? named('API_BASE') : named('URL', 'API_BASE') }
+}
+
+export function readEngineVariables(type: string, env: Environment): Pick<EngineSettings, 'api_key' | 'base_url'> {
+  const { api_key, base_url } = engineVariables(type)
+  const read = (names: string[]) => names.map((name) => readVariable(env, name)).find(Boolean)
+  return { api_key: read(api_key), base_url: read(base_url) }
+}
+
+/** The types of engine that the variables ask for, in the table's order: by a key, or by an address where it has none. */
+export function enginesInEnvironment(env: Environment): string[] {
+  return ENGINE_TYPES.filter(
+    (type) => readEngineVariables(type, env)[engineType(type)?.origin ? 'api_key' : 'base_url'],
+  )
+}
