@@ -2,10 +2,17 @@ import type { Caller } from '../access/caller.ts'
 import { asDoornoteError, DoornoteError } from '../conversation/error.ts'
 import type { Usage } from '../conversation/event.ts'
 import { isObject } from '../conversation/json.ts'
-import type { ReplyChannel, ReplyWriter, RequestContext, ServedFormat } from '../formats/served-format.ts'
+import type {
+  ReplyChannel,
+  ReplyWriter,
+  RequestContext,
+  ServedFormat,
+  ServedRequest,
+} from '../formats/served-format.ts'
 import type { Core } from './core.ts'
 import { readOwnOptions } from './own-options.ts'
 import { planTurn } from './plan-turn.ts'
+import { keepPrivateAnswer, recallPrivateAnswers } from './private-answers.ts'
 import { chargingHosted, takeTurn } from './take-turn.ts'
 
 export const KEEP_ALIVE_MS = 5000
@@ -43,7 +50,8 @@ export async function answerRequest(core: Core, format: ServedFormat, exchange: 
   let writer: ReplyWriter | undefined
   let keepAlive: NodeJS.Timeout | undefined
   try {
-    if (served.passable && plan.asDeclared && !options.trace && plan.route.passes(approach)) {
+    const passes = served.passable && plan.asDeclared && !options.trace && plan.route.passes(approach)
+    if (passes && !(plan.hosted && (await holdsPrivateAnswer(served, exchange)))) {
       const text = doornote === undefined ? exchange.text : undefined
       const asItCame = { body, text, headers: served.headers, modelName: model, channel, signal }
       const passing = served.passing ? await served.passing(asItCame) : asItCame
@@ -56,6 +64,9 @@ export async function answerRequest(core: Core, format: ServedFormat, exchange: 
 
     const request = await served.read(plan.route.takesAnyTool(approach))
     if (options.fresh) request.fresh = true
+    const keeper = () => exchange.keeper(request.store)
+    if (plan.serverTools.search || plan.hosted)
+      request.privateAnswers = await recallPrivateAnswers(request.messages, keeper)
     const replying = served.writer(channel)
     writer = replying
     const result = await takeTurn(core, {
@@ -74,6 +85,7 @@ export async function answerRequest(core: Core, format: ServedFormat, exchange: 
         drained: () => channel.drained(),
       },
     })
+    await keepPrivateAnswer(result, keeper)
     await replying.finish(result)
     return result.usage
   } catch (error) {
@@ -84,4 +96,12 @@ export async function answerRequest(core: Core, format: ServedFormat, exchange: 
   } finally {
     clearInterval(keepAlive)
   }
+}
+
+/** A request that can only pass through cannot be read, and is its provider's to judge. */
+async function holdsPrivateAnswer(served: ServedRequest, { keeper }: Exchange): Promise<boolean> {
+  const request = await served.read(true).catch(() => undefined)
+  return (
+    request !== undefined && (await recallPrivateAnswers(request.messages, () => keeper(request.store))) !== undefined
+  )
 }

@@ -1,21 +1,28 @@
 import { DoornoteError } from '../conversation/error.ts'
 import { textOf } from '../conversation/message.ts'
+import type { Source } from '../conversation/source.ts'
 import { findPrivateLeak, type KnownTexts } from '../privacy/private-text.ts'
 import type { ToolContext } from './server-tool.ts'
 
 const LEAKS = { identifier: 'an identifier', number: 'a long number', phrase: 'a run of words' }
 
-/** Refuses a web query that repeats what the model can only have read in a private source. */
-export function refusePrivateText(query: string, { book, messages }: ToolContext): void {
-  const sources = book.all
-  if (!sources.some((source) => source.private)) return
+/** What the model has read of a source. */
+export const textsOf = ({ title, passages }: Source): string[] => [
+  title,
+  ...passages.flatMap(({ text, context }) => (context ? [context, text] : [text])),
+]
 
-  const privateTexts: string[] = []
-  const publicTexts: string[] = []
+/** Refuses a web query that repeats what the model can only have read in a private source. */
+export function refusePrivateText(query: string, { book, messages, request }: ToolContext): void {
+  const sources = book.all
+  const { privateAnswers } = request
+  if (!privateAnswers && !sources.some((source) => source.private)) return
+
+  const privateTexts = [...(privateAnswers?.privateTexts ?? [])]
+  const publicTexts = [...(privateAnswers?.publicTexts ?? [])]
   for (const source of sources) {
     const texts = source.private ? privateTexts : publicTexts
-    texts.push(source.title, book.fullTextOf(source) ?? '')
-    for (const { text, context = '' } of source.passages) texts.push(context, text)
+    texts.push(...textsOf(source), book.fullTextOf(source) ?? '')
   }
   for (const { role, parts } of messages()) {
     if (role !== 'assistant') publicTexts.push(textOf(parts))

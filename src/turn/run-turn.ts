@@ -72,7 +72,7 @@ class Turn {
 
   async run(): Promise<TurnResult> {
     const { request, model, hosted } = this.#setting
-    if (hosted && this.#toolbox.book.all.some((source) => source.private)) {
+    if (hosted && (request.privateAnswers || this.#toolbox.book.all.some((source) => source.private))) {
       const message =
         "This conversation holds private text, which the provider's search could send out. Search at the gateway."
       throw new DoornoteError('invalid_request', message)

@@ -1,10 +1,10 @@
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { runCli } from '../kit/cli.ts'
 import { startDocuments } from '../kit/documents.ts'
 import { clientsOf, KEY, startGateway } from '../kit/gateway.ts'
 import { configFile, standIns, startLibrary } from '../kit/library.ts'
 import { answers, calls, inOrder, searches } from '../kit/scripts.ts'
-import { TIDES } from '../kit/web.ts'
+import { article, site, TIDES } from '../kit/web.ts'
 
 const rows = Array.from({ length: 200 }, (_, at) => `| Town${at} | ${at + 100} dollars | ${at + 300} dollars |`)
 const FILES = {
@@ -97,6 +97,53 @@ test('a web query that repeats private text is refused, unless the user wrote it
     messages: [{ role: 'user', content: 'Where is BLUEFIN-7731?' }],
   })
   expect(typed.engine.queries).toContain('bluefin 7731 position')
+})
+
+describe('an answer from private sources that comes back as plain text', () => {
+  const TOLD = '배는 BLUEFIN-7731입니다 [1]. High tide at the harbour is at 06:42 【2】.'
+  const PUBLIC_QUERY = 'high tide at the harbour'
+  const next = () => [searches('bluefin 7731 position', PUBLIC_QUERY), answers('Done.')]
+  const followUp = (content) => [...messages, { role: 'assistant', content }, { role: 'user', content: 'Where is it?' }]
+  const SAY = {
+    chat: async ({ openai }, messages, more) =>
+      (await openai.chat.completions.create({ ...chat, messages, ...more })).choices[0].message.content,
+    responses: async ({ openai }, input, more) =>
+      (await openai.responses.create({ model: 'm:online', input, ...more })).output_text,
+    async messages({ anthropic }, messages, more) {
+      const { content } = await anthropic.messages.create({ model: 'm:online', max_tokens: 500, messages, ...more })
+      return content.map(({ text }) => text).join('')
+    },
+  }
+
+  test.each(Object.keys(SAY))('in %s, still keeps its words from the web, after a restart too', async (format) => {
+    const gateway = await withDocuments({ model: inOrder(readsBoats, searches('tides'), answers(TOLD), ...next()) })
+    const answer = await SAY[format](gateway, messages, { doornote })
+    await SAY[format](await gateway.restart(), followUp(answer))
+    expect(gateway.engine.queries).toEqual(['tides', PUBLIC_QUERY])
+  })
+
+  test("from an intranet page, is kept from the engine and from the provider's search", async () => {
+    const wiki = await site({ '/boats': article('Boats', 'The company boat BLUEFIN-7731 leaves at high tide.') })
+    const reads = calls('fetch_url', { url: `${wiki.url}/boats` })
+    const gateway = await startGateway({
+      model: inOrder(reads, answers('It is BLUEFIN-7731 [1].'), ...next()),
+      settings: { model: 'litellm/m' },
+      config: { fetch: { allow_hosts: [wiki.host] } },
+    })
+    const answer = await SAY.chat(gateway, [{ role: 'user', content: `Read ${wiki.url}/boats` }])
+    await SAY.chat(gateway, followUp(answer))
+    expect(gateway.engine.queries).toEqual([PUBLIC_QUERY])
+
+    const atProvider = { doornote: { placement: 'provider' } }
+    await expect(SAY.chat(gateway, followUp(answer), atProvider)).rejects.toThrow('holds private text')
+    expect(await SAY.chat(gateway, followUp('It is a public boat.'), atProvider)).toBe('Done.')
+  })
+
+  test('is known by its link to a document, however it was edited', async () => {
+    const gateway = await startGateway({ model: inOrder(...next()) })
+    await SAY.chat(gateway, followUp(`BLUEFIN-7731 ([boats](${DOCUMENT}))`))
+    expect(gateway.engine.queries).toEqual([PUBLIC_QUERY])
+  })
 })
 
 test("a provider's search is refused beside a collection", async () => {
