@@ -116,3 +116,9 @@ test('with the store down only keys with limits are refused, and no count or ref
   adds.mockRestore()
   expect(await access.usage({ days: 1 })).toMatchObject([{ key: 'team:한', searches: 1 }])
 })
+
+test.each([{}, { searches_per_day: 1 }])('with %j, work that its caller leaves is charged', async (limits) => {
+  const { access, team } = setUp(limits)
+  await expect(team.charge(search, async () => AbortSignal.abort().throwIfAborted())).rejects.toThrow('aborted')
+  expect(await access.usage({ days: 1 })).toMatchObject([{ searches: 1, spend: 0.1 }])
+})

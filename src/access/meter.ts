@@ -101,17 +101,10 @@ export function createMeter(
   }
 
   /** The use is in the store before the work starts, so neither a race nor a crash lets more through than the cap. */
-  async function runReserved<T>(use: Use, changes: CounterChange[], work: () => Promise<T>): Promise<T> {
+  async function reserve(use: Use, changes: CounterChange[]): Promise<void> {
     const passed = await counters.add(changes)
     if (passed === changes[0]) throw overBudget(use.kind === 'search' ? 'searches_per_day' : 'fetches_per_day')
     if (passed) throw overBudget('spend_per_day')
-    try {
-      return await work()
-    } catch (error) {
-      for (const { key, amount } of changes) tally.add(key, -amount)
-      await tally.flush()
-      throw error
-    }
   }
 
   return {
@@ -123,10 +116,23 @@ export function createMeter(
     async charge(use, work) {
       const changes = changesFor(use)
       const capped = changes.some(({ cap }) => cap !== undefined)
-      const result = await (capped ? runReserved(use, changes, work) : work())
-      if (!capped) for (const { key, amount } of changes) tally.add(key, amount)
-      onUse?.(name, use)
-      return result
+      if (capped) await reserve(use, changes)
+      let failed = false
+      try {
+        return await work()
+      } catch (error) {
+        // The engine bills what its caller walks away from. Refunded, that would be a way round every cap.
+        failed = !(error instanceof Error && error.name === 'AbortError')
+        throw error
+      } finally {
+        if (!failed) {
+          if (!capped) for (const { key, amount } of changes) tally.add(key, amount)
+          onUse?.(name, use)
+        } else if (capped) {
+          for (const { key, amount } of changes) tally.add(key, -amount)
+          await tally.flush()
+        }
+      }
     },
     recordTokens(inputTokens, outputTokens) {
       const names = today()

@@ -6,10 +6,10 @@ const sum = (list, measure) => list.reduce((total, each) => total + measure(each
 
 /**
  * Holds the gateway's usage rows against what the stand-ins sold. What reached a model or a client must be charged, and
- * nothing that was not sent whole may be. Between the two lies only what was on its way when a client or a deadline
- * cut it off. A query that several keys ask is charged to one of them, so it counts in the totals alone.
+ * nothing that was not sent whole may be, but for the two calls of each client that `left`. A
+ * query that several keys ask is charged to one of them, so it counts in the totals alone.
  */
-export function auditBudgets(rows, sold, keys, find) {
+export function auditBudgets(rows, sold, keys, left, find) {
   const books = {}
   for (const kind of ['searches', 'fetches']) {
     const sales = [...sold.values()].filter((sale) => sale.kind === kind)
@@ -19,7 +19,7 @@ export function auditBudgets(rows, sold, keys, find) {
         charged: sum(rows, (row) => (!key || row.key === key ? row[kind] : 0)),
         sent: sales.filter((sale) => !key || !sale.key || sale.key === key).length,
       }
-      if (book.charged < book.delivered || book.charged > book.sent)
+      if (book.charged < book.delivered || book.charged > book.sent + 2 * left)
         find('a budget that does not add up', `${kind} of ${key ?? 'all keys'}: ${JSON.stringify(book)}`)
       books[kind] = book
     }

@@ -84,7 +84,7 @@ export async function soak({ seed, requests, store, preloads, settleTries = SETT
     find('memory that stays', `${before.bytes} before, ${after.bytes} after`)
 
   const { data: rows } = JSON.parse((await client.send('/v1/usage', 'key-abe')).text)
-  const books = auditBudgets(rows, world.sold, keys, find)
+  const books = auditBudgets(rows, world.sold, keys, counts['clients that left'] ?? 0, find)
   client.hangUp()
   gateway.child.kill('SIGTERM')
   const { code, stdout, stderr } = await gateway.ended
