@@ -2,6 +2,7 @@ import type { Caller } from '../access/caller.ts'
 import { checkTool } from '../access/permissions.ts'
 import { estimateTokens } from '../evidence/estimate-tokens.ts'
 import type { Page, PageOptions } from '../fetch/page.ts'
+import { oldestPage } from '../tools/page-age.ts'
 import { viewPage } from '../tools/page-view.ts'
 import { joinPassages } from '../tools/render-sources.ts'
 import type { Core } from './core.ts'
@@ -54,7 +55,7 @@ export async function readPage(
     signal,
     publicOnly,
     domains,
-    maxAgeSeconds: fresh ? 0 : undefined,
+    maxAgeSeconds: oldestPage(fresh, query),
   })
   const maxCharacters = options.maxContentLength ?? (query ? DEFAULT_PASSAGES_LENGTH : DEFAULT_CONTENT_LENGTH)
   const { passages, ...view } = viewPage(page, { maxCharacters, startIndex, query })

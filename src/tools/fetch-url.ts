@@ -3,6 +3,7 @@ import type { FetchDeclaration } from '../conversation/tool.ts'
 import { cutToTokens, estimateTokens } from '../evidence/estimate-tokens.ts'
 import { fetchDefinition } from './definitions.ts'
 import { knownUrl } from './known-urls.ts'
+import { oldestPage } from './page-age.ts'
 import { viewPage } from './page-view.ts'
 import { MAX_RANKED_CHARACTERS } from './read-top-pages.ts'
 import { renderHeader } from './render-sources.ts'
@@ -25,7 +26,10 @@ export function fetchUrl(declared: FetchDeclaration, context: ToolContext): Serv
         throw new DoornoteError('url_too_long', `The URL is longer than ${maxUrlLength} characters.`)
       }
       const { url, publicOnly } = knownUrl(asked, declared, context)
-      const maxAgeSeconds = declared.fresh || request.fresh ? 0 : undefined
+      const maxAgeSeconds = oldestPage(
+        declared.fresh || request.fresh,
+        `${textArgument(input, 'query') ?? ''} ${question}`,
+      )
       const fetcher = await services.fetcher()
       const page = await fetcher.fetch(url, {
         caller,

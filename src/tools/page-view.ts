@@ -1,6 +1,6 @@
 import { DoornoteError } from '../conversation/error.ts'
 import type { Passage } from '../conversation/source.ts'
-import { cutToTokens } from '../evidence/estimate-tokens.ts'
+import { cutToTokens, splitsPair } from '../evidence/estimate-tokens.ts'
 import { selectPassages } from '../evidence/select-passages.ts'
 
 export interface ViewOptions {
@@ -31,7 +31,9 @@ export function viewPage(page: { title: string; content: string; cutBy?: string 
   }
 
   const start = onCharacter(page.content, startIndex)
-  let text = page.content.slice(start, onCharacter(page.content, start + maxCharacters))
+  // One emoji is two long, and a reader that got nothing could never read on.
+  const length = Math.max(maxCharacters, splitsPair(page.content, start + 1) ? 2 : 1)
+  let text = page.content.slice(start, onCharacter(page.content, start + length))
   if (maxTokens !== undefined) text = cutToTokens(text, maxTokens)
   const end = start + text.length
   if (end === total) {
@@ -63,6 +65,5 @@ export function viewPage(page: { title: string; content: string; cutBy?: string 
 
 /** Steps back out of the middle of a surrogate pair. */
 function onCharacter(text: string, index: number): number {
-  const code = text.charCodeAt(index)
-  return index > 0 && code >= 0xdc00 && code <= 0xdfff ? index - 1 : index
+  return splitsPair(text, index) ? index - 1 : index
 }

@@ -1,4 +1,4 @@
-import { expect, test, vi } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { estimateTokens } from '../../src/evidence/estimate-tokens.ts'
 import { MAX_CALLS_PER_ROUND } from '../../src/tools/toolbox.ts'
 import { UNKNOWN_WINDOW_TOKENS } from '../../src/turn/context-budget.ts'
@@ -205,4 +205,35 @@ test('calls past the limit of one round are not run', async () => {
   await openai.chat.completions.create(asking('?'))
   expect(engine.queries).toHaveLength(MAX_CALLS_PER_ROUND)
   expect(model.seen[1].results.at(-1)).toMatch(/At most 16 calls/)
+})
+
+test('a page that is read for a question about now is at most 60 seconds old', async () => {
+  const web = await site({ '/seoul': article('Seoul', 'It is 3 degrees in the city.') })
+  const url = `${web.url}/seoul`
+  const { send, model } = await startGateway({
+    model: (seen) => (seen.results.length > 0 ? { text: 'Done.' } : calls('fetch_url', { url })()),
+    site: web,
+    config: { cache: { page_ttl: 900 } },
+  })
+  vi.useFakeTimers({ toFake: ['Date'] })
+  onTestFinished(() => void vi.useRealTimers())
+  const age = () => vi.setSystemTime(Date.now() + 61_000)
+  await send('/v1/fetch', { url })
+  age()
+  expect((await send('/v1/fetch', { url, query: 'history' })).json.cached).toBe(true)
+  expect((await send('/v1/fetch', { url, query: 'weather' })).json.cached).toBe(false)
+  age()
+  web.pages['/seoul'] = article('Seoul', 'It is 9 degrees in the city.')
+  await send('/v1/chat/completions', asking(`지금 몇 도예요? ${url}`))
+  expect(model.seen[1].results[0]).toContain('9 degrees')
+})
+
+test('a page can be read to its end one character at a time', async () => {
+  const web = await site({ '/': (response) => response.writeHead(200, { 'content-type': 'text/plain' }).end('😀가😀') })
+  const { send } = await startGateway({ site: web })
+  const read = async (start_index) =>
+    (await send('/v1/fetch', { url: web.url, max_content_length: 1, start_index })).json
+  const first = await read(0)
+  const second = await read(first.next_index)
+  expect([first, second, await read(second.next_index)].map(({ content }) => content)).toEqual(['😀', '가', '😀'])
 })

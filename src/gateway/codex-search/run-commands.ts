@@ -5,6 +5,7 @@ import type { SearchDeclaration } from '../../conversation/tool.ts'
 import { estimateTokens } from '../../evidence/estimate-tokens.ts'
 import { parseRequest } from '../../formats/parse-request.ts'
 import { knownUrl } from '../../tools/known-urls.ts'
+import { oldestPage } from '../../tools/page-age.ts'
 import { renderHeader } from '../../tools/render-sources.ts'
 import type { ToolContext } from '../../tools/server-tool.ts'
 import { webSearch } from '../../tools/web-search.ts'
@@ -63,14 +64,15 @@ async function read(
   { context, search, shown, maxTokens, signal }: CommandSetting,
   excerptOf: (content: string, maxTokens: number) => Excerpt,
 ): Promise<Outcome> {
-  const { caller, services } = context
+  const { caller, services, question } = context
   checkTool('fetch_url', caller)
   const named = shown.references.find(({ id }) => id === reference.replace(/^\[|\]$/g, ''))
   if (!named && !/[.:]/.test(reference)) {
     throw new DoornoteError('invalid_url', 'That ref_id is not known, or has expired. Search for the page again.')
   }
   const { url, publicOnly } = knownUrl(named?.source.url ?? reference, {}, context)
-  const page = await (await services.fetcher()).fetch(url, { caller, domains: search.domains, publicOnly, signal })
+  const options = { caller, domains: search.domains, publicOnly, maxAgeSeconds: oldestPage(false, question), signal }
+  const page = await (await services.fetcher()).fetch(url, options)
   const { title, date, retrievedAt } = page
   const header = { number: 0, url, title: title || url, date, retrievedAt, private: page.private }
   const room = Math.min(maxTokens, PAGE_TOKENS) - estimateTokens(renderHeader(header))
