@@ -46,6 +46,8 @@ export interface Upstream {
   readonly takesAnyTool?: boolean | undefined
   /** Whether an opaque value may be sent here. */
   accepts(opaque: Opaque | undefined): opaque is Opaque
+  /** The words of a failure, less the keys that were sent here. */
+  withoutSecrets(text: string): string
   /** Resolves on a 2xx. Any other status fails with the upstream's status and words, and its reply as the `cause`. */
   post(posting: Posting): Promise<HttpReply>
 }

@@ -2,7 +2,7 @@ import { StringDecoder } from 'node:string_decoder'
 import { createParser } from 'eventsource-parser'
 import { type JsonObject, parseObject } from '../conversation/json.ts'
 import type { HttpReply } from '../platform/http-client.ts'
-import { broken, connectionFault } from './upstream-faults.ts'
+import { broken, connectionFault, refusalInStream } from './upstream-faults.ts'
 
 export const MAX_EVENT_LENGTH = 32 * 1024 * 1024
 /** A turn keeps what its model writes, so a stream that never ends must be ended. */
@@ -58,6 +58,8 @@ export async function readEvents(reply: HttpReply, reader: EventReader, signal: 
       if (data) reader.onEvent(data, event)
     },
     onError(error) {
+      // Older builds of llama.cpp report a failure in a field of their own, and then end the stream as if all were well.
+      if (error.field === 'error') throw refusalInStream(parseObject(error.value ?? ''))
       if (error.type === 'max-buffer-size-exceeded')
         throw broken(`has an event longer than ${MAX_EVENT_LENGTH} characters`)
     },

@@ -6,6 +6,7 @@ import type { Model } from '../turn/model.ts'
 import { withRetries } from './retry.ts'
 import { RoutedModel } from './routed-model.ts'
 import type { Approach, ModelSettings, Target } from './target.ts'
+import { hidingSecrets } from './upstream.ts'
 
 /** A model's name, and all the places that may answer for it. */
 export class Route {
@@ -46,7 +47,7 @@ export class Route {
         const { upstream, called } = target.connection(approach.front)
         const format = await called
         if (!format.pass) throw new DoornoteError('internal', `${approach.front} does not pass through.`)
-        return format.pass(passing, upstream)
+        return format.pass(passing, upstream).catch(hidingSecrets(upstream))
       },
     })
   }

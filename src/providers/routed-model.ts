@@ -7,6 +7,7 @@ import { cannotExpress } from '../formats/upstream-faults.ts'
 import type { Model } from '../turn/model.ts'
 import { withRetries } from './retry.ts'
 import type { Approach, Target } from './target.ts'
+import { hidingSecrets } from './upstream.ts'
 
 interface Routing {
   approach: Approach
@@ -92,7 +93,9 @@ export class RoutedModel implements Model {
           begun = request.stream || event.type === 'server_result'
           if (begun) for (const each of held.splice(0)) sink.emit(each)
         }
-        const end = await (await called).call(request, upstream, { emit, drained: () => sink.drained() }, signal)
+        const end = await (await called)
+          .call(request, upstream, { emit, drained: () => sink.drained() }, signal)
+          .catch(hidingSecrets(upstream))
         for (const event of held) sink.emit(event)
         return end
       },

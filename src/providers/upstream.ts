@@ -1,3 +1,4 @@
+import { DoornoteError } from '../conversation/error.ts'
 import { parseObject } from '../conversation/json.ts'
 import type { Format, Opaque } from '../conversation/message.ts'
 import type { Upstream } from '../formats/called-format.ts'
@@ -11,12 +12,23 @@ import type { Deployment } from './deployment.ts'
 /** A model may think this long before its first byte, and between two. */
 export const DEFAULT_TIMEOUT_SECONDS = 600
 const MAX_REFUSAL_BYTES = 1024 * 1024
+const SECRET_HEADER = /auth|key|token|secret|cookie/i
+/** A shorter one is a placeholder such as `none`, and hiding it would garble the words. */
+const SHORTEST_SECRET = 8
 const STALE_CREDENTIALS = /security token included in the request is (expired|invalid)/i
 
 export function authHeaders({ apiKey, provider, settings }: Deployment): Record<string, string> {
   const own = Object.entries(settings.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value])
   const auth = provider.keyHeader ? { [provider.keyHeader]: apiKey } : { authorization: `Bearer ${apiKey}` }
   return { ...(apiKey && auth), ...Object.fromEntries(own) }
+}
+
+/** Some servers echo the key that they refuse, and it is the operator's, not the client's. */
+function withoutSecrets(text: string, headers: Record<string, string>): string {
+  return Object.entries(headers)
+    .flatMap(([name, value]) => (SECRET_HEADER.test(name) ? value.replace(/^(bearer|basic) +/i, '') : []))
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .reduce((rest, secret) => rest.replaceAll(secret, '[key]'), text)
 }
 
 /** The base URL and the path may each have a query. */
@@ -54,7 +66,7 @@ export function createUpstream(deployment: Deployment, format: Format, http: Htt
     const headers = signer ? await signer.sign(url, plain, body, signal) : plain
     const reply = await http.request({ url, method: 'POST', headers, body, signal, timeoutMs })
     if (reply.status < 300) return reply
-    const error = await refusalIn(reply, providerName, deployment.apiKey ?? headers['x-amz-security-token'])
+    const error = await refusalIn(reply, providerName, headers)
     // Temporary keys in a credentials file carry no expiry, so only a refusal tells that the file must be read again.
     if (isRetry || !signer || !STALE_CREDENTIALS.test(error.message) || !signer.forget()) throw error
     return send(url, plain, body, signal, true)
@@ -69,6 +81,7 @@ export function createUpstream(deployment: Deployment, format: Format, http: Htt
     quirks: new Set(provider.quirks),
     takesAnyTool: provider.takesAnyTool,
     accepts: (opaque): opaque is Opaque => opaque !== undefined && issuers.includes(opaque.issuer),
+    withoutSecrets: (text) => withoutSecrets(text, own),
     async post({ path, body, text, headers: more, signal }) {
       const url = urls.get(path) ?? urlOf(baseUrl, path)
       urls.set(path, url)
@@ -82,10 +95,16 @@ export function createUpstream(deployment: Deployment, format: Format, http: Htt
   }
 }
 
-async function refusalIn(reply: HttpReply, providerName: string, secret: string | undefined) {
-  const body = await reply.text(MAX_REFUSAL_BYTES).catch(() => '')
-  // Some servers echo the key that they refuse, and it is the operator's, not the client's.
-  const text = secret && secret.length >= 8 ? body.replaceAll(secret, '[key]') : body
+/** For a failure that came inside a 200, which `post` does not see. */
+export const hidingSecrets =
+  (upstream: Upstream) =>
+  (error: unknown): never => {
+    if (error instanceof DoornoteError) error.message = upstream.withoutSecrets(error.message)
+    throw error
+  }
+
+async function refusalIn(reply: HttpReply, providerName: string, sent: Record<string, string>) {
+  const text = withoutSecrets(await reply.text(MAX_REFUSAL_BYTES).catch(() => ''), sent)
   const error = errorIn(parseObject(`{"body":${text}}`)?.body)
   const words = text
     .replace(/<[^<>]*>|\s+/g, ' ')

@@ -14,7 +14,7 @@ export const ImageContent = z.looseObject({
 })
 export const FileContent = z.looseObject({
   type: z.literal('file'),
-  file: z.object({ file_data: z.string().optional(), filename: z.string().optional() }),
+  file: z.looseObject({ file_data: z.string().optional(), filename: z.string().optional() }),
 })
 
 export const FunctionCall = z.looseObject({
@@ -25,7 +25,7 @@ export const FunctionCall = z.looseObject({
 
 export const FunctionDeclaration = z.looseObject({
   type: z.literal('function'),
-  function: z.object({
+  function: z.looseObject({
     name: z.string().min(1),
     description: z.string().nullish(),
     parameters: json.nullish(),
@@ -122,9 +122,17 @@ export interface ChatUsage {
   completion_tokens_details?: { reasoning_tokens?: number } | null
 }
 
+interface Choice {
+  index?: number
+  delta?: Delta | null
+  message?: Delta | null
+  finish_reason?: string | null
+  error?: unknown
+}
+
 /** A whole reply or one chunk. Replies are not validated: every field is read with care instead. */
 export interface ChatReply {
-  choices?: { index?: number; delta?: Delta | null; message?: Delta | null; finish_reason?: string | null }[] | null
+  choices?: Choice[] | null
   usage?: ChatUsage | null
   x_groq?: { usage?: ChatUsage }
   error?: unknown

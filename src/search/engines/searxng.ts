@@ -44,7 +44,7 @@ export function dialect(endpoint: Endpoint, { api_key }: EngineSettings): Dialec
       const silent = reply.unresponsive_engines
       if (results.length > 0 || !Array.isArray(silent) || silent.length === 0) return results
       const reasons = silent.map((pair) => (Array.isArray(pair) ? pair.join(': ') : pair)).join(', ')
-      throw new EngineFailure(`got no answer from its own engines (${redact(reasons, [api_key])})`)
+      throw new EngineFailure(`got no answer from its own engines (${redact(reasons, [api_key, fields.q, query])})`)
     },
   }
 }

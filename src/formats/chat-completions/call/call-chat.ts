@@ -6,7 +6,7 @@ import { estimatePrompt } from '../../../turn/context-budget.ts'
 import type { CalledFormat } from '../../called-format.ts'
 import { renamed } from '../../model-name.ts'
 import { isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
-import { broken } from '../../upstream-faults.ts'
+import { broken, refusalInStream } from '../../upstream-faults.ts'
 import type { ChatReply } from '../wire.ts'
 import { passReply } from './pass-reply.ts'
 import { postChat } from './post-chat.ts'
@@ -33,16 +33,16 @@ export const callChat: CalledFormat = {
       )
       if (isEventStream(reply)) {
         let done = false
-        const onEvent = (data: string) => {
+        const onEvent = (data: string, name: string | undefined) => {
+          if (name === 'error') throw refusalInStream(parseEvent(data))
           if (data === '[DONE]') done = true
           else reader.read(parseEvent(data))
         }
         await readEvents(reply, { onEvent, drained: () => sink.drained() }, signal)
-        if (!done && !reader.finishReason) throw broken('ended before the answer was finished')
+        if (!reader.finishReason && !(done && reader.hasChoice)) throw broken('ended before the answer was finished')
       } else {
-        const whole: ChatReply = await readJson(reply, signal)
-        if (!whole.error && !whole.choices?.[0]) throw broken('has no choices')
-        reader.read(whole)
+        reader.read(await readJson(reply, signal))
+        if (!reader.hasChoice) throw broken('has no choices')
       }
     } catch (error) {
       const written = failedGeneration(error)

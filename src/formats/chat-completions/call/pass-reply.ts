@@ -8,10 +8,11 @@ import { isEventStream, parseEvent, readEvents, readJson, refuseReply } from '..
 import { broken, refusalInStream } from '../../upstream-faults.ts'
 import type { CallDelta, ChatReply } from '../wire.ts'
 import { argumentsOf, CallAssembly } from './call-assembly.ts'
-import { readUsage } from './read-usage.ts'
+import { estimateInput, readUsage } from './read-usage.ts'
+import { faultIn } from './reply-fault.ts'
 
 /** A chunk without any of these is only text, and goes on unparsed. */
-const NEEDS_READING = /"(?:tool_calls"\s*:\s*\[|finish_reason"\s*:\s*"|usage"\s*:\s*\{|error"\s*:)/
+const NEEDS_READING = /"(?:tool_calls"\s*:\s*\[|finish_reason"\s*:\s*"|usage"\s*:\s*\{|error")/
 
 /** Mends only what breaks the official SDKs: calls with no index, id or type, no role, and wrong finish reasons. */
 class Mender {
@@ -20,7 +21,8 @@ class Mender {
   readonly #choices = new Map<number, CallAssembly>()
 
   mend(reply: ChatReply, model: string): ChatReply {
-    if (reply.error) throw refusalInStream(reply)
+    const fault = faultIn(reply)
+    if (fault) throw fault
     this.usage = readUsage(reply) ?? this.usage
     for (const choice of Array.isArray(reply.choices) ? reply.choices.filter(Boolean) : []) {
       const delta = choice.delta ?? choice.message
@@ -58,7 +60,7 @@ export async function passReply(reply: HttpReply, { body, modelName, channel, si
   const mender = new Mender()
   if (!isEventStream(reply)) {
     const whole: ChatReply = await readJson(reply, signal)
-    if (!whole.error && !Array.isArray(whole.choices)) throw broken('has no choices')
+    if (!Array.isArray(whole.choices)) throw faultIn(whole) ?? broken('has no choices')
     if (!body.stream) channel.json(JSON.stringify(mender.mend(whole, modelName)))
     else {
       const choices = whole.choices?.map(({ message, ...choice }) => ({ ...choice, delta: message }))
@@ -71,9 +73,15 @@ export async function passReply(reply: HttpReply, { body, modelName, channel, si
 
   let first: ChatReply | undefined
   let done = false
-  const onEvent = (data: string) => {
-    if (data === '[DONE]') done = true
-    else if (first?.choices?.length && !NEEDS_READING.test(data) && isPlainJson(data)) {
+  let chunks = 0
+  const onEvent = (data: string, name: string | undefined) => {
+    if (name === 'error') throw refusalInStream(parseEvent(data))
+    if (data === '[DONE]') {
+      done = true
+      return
+    }
+    chunks++
+    if (first?.choices?.length && !NEEDS_READING.test(data) && isPlainJson(data)) {
       channel.write(`data: ${withModelName(data, modelName)}\n\n`)
     } else {
       const chunk = mender.mend(parseEvent(data), modelName)
@@ -90,5 +98,6 @@ export async function passReply(reply: HttpReply, { body, modelName, channel, si
     )
   }
   channel.write('data: [DONE]\n\n')
-  return mender.usage ?? usageOf()
+  // Most servers count a stream's tokens only if the client asks, and those send a chunk for each token.
+  return mender.usage ?? usageOf({ inputTokens: estimateInput(body), outputTokens: chunks })
 }

@@ -1,5 +1,6 @@
 import { type Usage, usageOf } from '../../../conversation/event.ts'
-import { countIn } from '../../../conversation/json.ts'
+import { countIn, type JsonObject, objectsIn } from '../../../conversation/json.ts'
+import { estimateTokens } from '../../../evidence/estimate-tokens.ts'
 import type { ChatReply } from '../wire.ts'
 
 export function readUsage(reply: ChatReply): Usage | undefined {
@@ -14,4 +15,14 @@ export function readUsage(reply: ChatReply): Usage | undefined {
     cacheWriteTokens: countIn(usage.prompt_tokens_details?.cache_write_tokens),
     reasoningTokens: countIn(usage.completion_tokens_details?.reasoning_tokens),
   })
+}
+
+/** Of the messages' text alone: a request that passes through is not read any deeper. */
+export function estimateInput({ messages }: JsonObject): number {
+  let tokens = 0
+  for (const { content } of objectsIn(messages)) {
+    if (typeof content === 'string') tokens += estimateTokens(content)
+    else for (const { text } of objectsIn(content)) if (typeof text === 'string') tokens += estimateTokens(text)
+  }
+  return tokens
 }

@@ -3,11 +3,11 @@ import { isObject, type JsonObject } from '../../../conversation/json.ts'
 import type { ModelRequest } from '../../../conversation/request.ts'
 import type { Citation } from '../../../conversation/source.ts'
 import { randomId } from '../../../platform/ids.ts'
-import { refusalInStream } from '../../upstream-faults.ts'
 import type { CallDelta, ChatReply, Delta } from '../wire.ts'
 import { type AssembledCall, argumentsOf, CallAssembly } from './call-assembly.ts'
 import { LeakFilter } from './leak-filter.ts'
 import { readUsage } from './read-usage.ts'
+import { faultIn } from './reply-fault.ts'
 
 const STOP_REASONS = new Map<unknown, StopReason>([
   ['length', 'length'],
@@ -20,6 +20,7 @@ const DETAIL_FIELDS = ['reasoning_details', 'thinking_blocks'] as const
 export class ReplyReader {
   usage: Usage | undefined
   finishReason: string | undefined
+  hasChoice = false
   /** All that the model wrote, for when the upstream does not count it. */
   written = ''
   readonly #sink: EventSink
@@ -31,6 +32,7 @@ export class ReplyReader {
   #live: AssembledCall | undefined
   #nextCall = 0
   #hasCalls = false
+  #refused = false
   #textAfterCalls = ''
   #reasoning: { field?: string; details?: Record<string, unknown[]> } | undefined
   readonly #citations: Citation[] = []
@@ -54,11 +56,12 @@ export class ReplyReader {
   }
 
   read(reply: ChatReply): void {
-    if (reply.error) throw refusalInStream(reply)
+    const fault = faultIn(reply)
+    if (fault) throw fault
     if (reply.usage || reply.x_groq) this.usage = readUsage(reply) ?? this.usage
     const choice = reply.choices?.[0]
     if (!choice) return
-    if (choice.finish_reason === 'error') throw refusalInStream(choice)
+    this.hasChoice = true
     if (choice.finish_reason) this.finishReason = choice.finish_reason
     const delta = choice.delta ?? choice.message
     if (delta) this.#readDelta(delta, !choice.delta)
@@ -73,7 +76,7 @@ export class ReplyReader {
     this.#endReasoning()
     if (this.#citations.length > 0)
       this.#sink.emit({ type: 'cite', citations: this.#citations, marker: '', markerKind: 'none' })
-    return STOP_REASONS.get(this.finishReason) ?? (this.#hasCalls ? 'tool_calls' : 'end')
+    return STOP_REASONS.get(this.finishReason) ?? (this.#hasCalls ? 'tool_calls' : this.#refused ? 'refusal' : 'end')
   }
 
   #readDelta(delta: Delta, whole: boolean) {
@@ -84,7 +87,10 @@ export class ReplyReader {
 
     if (typeof content === 'string') this.#say(content)
     else if (Array.isArray(content)) for (const part of content) this.#readPart(part)
-    if (typeof refusal === 'string') this.#say(refusal)
+    if (refusal && typeof refusal === 'string') {
+      this.#refused = true
+      this.#say(refusal)
+    }
     if (this.#takesCitations && Array.isArray(delta.annotations))
       this.#citations.push(...delta.annotations.flatMap(readCitation))
     if (Array.isArray(tool_calls)) for (const piece of tool_calls) if (isObject(piece)) this.#readCall(piece, whole)

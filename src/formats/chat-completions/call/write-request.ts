@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, parseObject } from '../../../conversation/json.ts'
+import { isObject, type JsonObject, objectIn, parseObject } from '../../../conversation/json.ts'
 import { type ContentPart, type Message, type Part, type ToolCallPart, textOf } from '../../../conversation/message.ts'
 import type { ModelRequest, ResponseFormat } from '../../../conversation/request.ts'
 import type { ServerTools, Tool, ToolChoice } from '../../../conversation/tool.ts'
@@ -40,10 +40,15 @@ function writeMessage({ role, parts, extras }: Message, upstream: Upstream): Jso
   const content: ContentPart[] = []
   for (const part of parts) {
     if (part.type === 'tool_result') {
-      const text = textOf(withFailureSaid(part))
+      const texts = withFailureSaid(part).filter(({ type }) => type === 'text')
       // A tool message holds text only, so its images follow in the user's next message.
       content.push(...part.content.filter(({ type }) => type !== 'text'))
-      messages.push({ ...part.extras?.[FORMAT], role: 'tool', tool_call_id: part.callId, content: text })
+      messages.push({
+        ...part.extras?.[FORMAT],
+        role: 'tool',
+        tool_call_id: part.callId,
+        content: writeContent(texts, upstream, '\n'),
+      })
     } else if (isContent(part)) content.push(part)
   }
   if (content.length > 0) messages.push({ ...extras?.[FORMAT], role, content: writeContent(content, upstream) })
@@ -95,10 +100,14 @@ function writeContent(parts: readonly ContentPart[], upstream: Upstream, separat
     if (part.type === 'text') return { ...extras, type: 'text', text: part.text }
     const url = mediaToUrl(part.media)
     if (part.type === 'image') {
-      return { ...extras, type: 'image_url', image_url: { ...(isObject(extras?.image_url) && extras.image_url), url } }
+      return { ...extras, type: 'image_url', image_url: { ...objectIn(extras?.image_url), url } }
     }
     if ('url' in part.media) throw cannotExpress('A document given by URL', upstream)
-    return { ...extras, type: 'file', file: { filename: part.name ?? 'document.pdf', file_data: url } }
+    return {
+      ...extras,
+      type: 'file',
+      file: { ...objectIn(extras?.file), filename: part.name ?? 'document.pdf', file_data: url },
+    }
   })
 }
 
@@ -111,7 +120,7 @@ function writeTool(tool: Tool, upstream: Upstream): JsonObject {
   return {
     ...extras?.[FORMAT],
     type: 'function',
-    function: { name, description, parameters, strict: strict || undefined },
+    function: { ...objectIn(extras?.[FORMAT]?.function), name, description, parameters, strict: strict || undefined },
   }
 }
 

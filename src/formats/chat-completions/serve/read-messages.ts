@@ -115,8 +115,10 @@ function readPart(part: JsonObject & { type: string }, at: string): ContentPart 
   }
   if (part.type === 'file') {
     const { type, file, ...rest } = parseRequest(FileContent, part, at)
-    const media = file.file_data && mediaFromUrl(file.file_data)
-    if (media && 'data' in media) return { type, media, name: file.filename, ...extrasOf(FORMAT, rest) }
+    const { file_data, filename, ...options } = file
+    const media = file_data && mediaFromUrl(file_data)
+    if (media && 'data' in media)
+      return { type, media, name: filename, extras: { [FORMAT]: { ...rest, file: options } } }
   }
   return { type: 'foreign', format: FORMAT, name: `A content part of type ${JSON.stringify(part.type)}`, value: part }
 }

@@ -8,6 +8,11 @@ import { type ChatRequest, FORMAT, FunctionDeclaration } from '../wire.ts'
 
 /** Their part of the reply has no place in a turn of several rounds, or in another format. */
 const PASS_THROUGH_ONLY = ['logprobs', 'audio', 'functions']
+/** What other APIs, and some compatible servers, take beside `search_context_size`. */
+const DOMAIN_RULES = ['filters', 'allowed_domains', 'blocked_domains']
+
+const passesOnly = (field: string) =>
+  invalidField(field, 'is served only when the request passes through to a Chat Completions model, with no search')
 
 export function readServerTools({ tools, web_search_options: options }: ChatRequest): ServerTools {
   const declared = tools?.find((tool) => tool.function?.name === LITELLM_SEARCH)?.function
@@ -27,11 +32,13 @@ export function readRequest(wire: ChatRequest, messages: Message[], serverTools:
   const { max_tokens, temperature, top_p, stop, n, reasoning_effort, response_format, web_search_options, ...rest } =
     options
   const refused = n && n > 1 ? 'n' : PASS_THROUGH_ONLY.find((field) => rest[field])
-  if (refused)
-    throw invalidField(
-      refused,
-      'is served only when the request passes through to a Chat Completions model, with no search',
-    )
+  if (refused) throw passesOnly(refused)
+  if (Array.isArray(rest.modalities) && rest.modalities.some((kind) => kind !== 'text')) throw passesOnly('modalities')
+  const rule = DOMAIN_RULES.find((field) => web_search_options?.[field])
+  if (rule) {
+    const advice = 'Chat Completions has no domain rules. Set them on the key, or use Responses or Messages'
+    throw invalidField(`web_search_options.${rule}`, advice)
+  }
 
   const maxOutputTokens = wire.max_completion_tokens ?? max_tokens ?? undefined
   if (maxOutputTokens !== undefined && maxOutputTokens < 1) {
@@ -62,17 +69,19 @@ export function readRequest(wire: ChatRequest, messages: Message[], serverTools:
 }
 
 function readTool(tool: NonNullable<ChatRequest['tools']>[number], index: number): Tool {
+  if (tool.type === 'custom') throw passesOnly(`tools[${index}].custom`)
   if (tool.type !== 'function') {
     return { type: 'foreign', format: FORMAT, name: `A tool of type ${JSON.stringify(tool.type)}`, value: tool }
   }
   const { type, function: declared, ...rest } = parseRequest(FunctionDeclaration, tool, `tools[${index}]`)
+  const { name, description, parameters, strict, ...options } = declared
   return {
     type,
-    name: declared.name,
-    description: declared.description ?? undefined,
-    parameters: declared.parameters ?? { type: 'object', properties: {} },
-    strict: declared.strict ?? undefined,
-    ...extrasOf(FORMAT, rest),
+    name,
+    description: description ?? undefined,
+    parameters: parameters ?? { type: 'object', properties: {} },
+    strict: strict ?? undefined,
+    ...extrasOf(FORMAT, Object.keys(options).length > 0 ? { ...rest, function: options } : rest),
   }
 }
 

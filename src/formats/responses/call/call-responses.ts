@@ -66,6 +66,6 @@ export const callResponses: CalledFormat = {
 
   async pass(passing, upstream) {
     const posting = renamed(withSearchOf(upstream, passing), upstream.model)
-    return passReply(await upstream.post({ path, ...posting, signal: passing.signal }), passing)
+    return passReply(await upstream.post({ path, ...posting, signal: passing.signal }), passing, upstream)
   },
 }

@@ -2,7 +2,7 @@ import { asDoornoteError } from '../../../conversation/error.ts'
 import type { Usage } from '../../../conversation/event.ts'
 import { isObject, type JsonObject } from '../../../conversation/json.ts'
 import type { HttpReply } from '../../../platform/http-client.ts'
-import type { Passing } from '../../called-format.ts'
+import type { Passing, Upstream } from '../../called-format.ts'
 import { isPlainJson } from '../../plain-json.ts'
 import { isEventStream, parseEvent, readEvents, readJson, refuseReply } from '../../read-reply.ts'
 import { broken } from '../../upstream-faults.ts'
@@ -12,7 +12,7 @@ import { failureIn, LAST_EVENTS, readUsage } from './read-outcome.ts'
 
 const frameOf = (event: JsonObject) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`
 
-export async function passReply(reply: HttpReply, passing: Passing): Promise<Usage> {
+export async function passReply(reply: HttpReply, passing: Passing, upstream: Upstream): Promise<Usage> {
   const { body, modelName: model, channel, signal, onReply = async (response) => response } = passing
   if (isEventStream(reply) !== Boolean(body.stream)) {
     const what = body.stream ? 'is not a stream, though one was' : 'is a stream, though none was'
@@ -34,7 +34,9 @@ export async function passReply(reply: HttpReply, passing: Passing): Promise<Usa
     // Nearly all events are deltas, and they go on unparsed.
     if (name?.endsWith('.delta') && isPlainJson(data)) channel.write(`event: ${name}\ndata: ${data}\n\n`)
     else {
-      const event = parseEvent(data)
+      let event = parseEvent(data)
+      if (event.type === 'error' || event.type === 'response.failed' || event.error)
+        event = parseEvent(upstream.withoutSecrets(data))
       if (isObject(event.response)) response = Object.assign(event.response, { model })
       if (event.type === 'error' || event.error) failure = event
       if (failure && sequence === 0) throw failureIn(failure)
