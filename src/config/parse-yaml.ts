@@ -35,6 +35,7 @@ const OTHER_SYNTAX = `is not valid YAML here. Check the indentation, and quote a
 /** Causes that the parser reports as something else, and often on another line. */
 const HIDDEN_CAUSES: [RegExp, string][] = [
   [/^```/m, 'has a Markdown code fence. Remove the ``` lines'],
+  [/^[ \t]*\/\//m, 'has a // comment. Start it with #, or remove it'],
   [/^(?:[ -]*|[^#\n:]*:)[^\S \t\n]/m, 'has a no-break or full-width space. Retype it as a plain space'],
 ]
 

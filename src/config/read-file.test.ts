@@ -30,6 +30,7 @@ test.each([
   ['a tab', 'search:\n\tmode: merge', ':2: the config is indented with a tab'],
   ['curly quotes', 'keys:\n  a:\n    key: “abc”', ':3: keys.a.key is in curly quotes'],
   ['no-break indentation', 'search:\n\u00a0\u00a0mode: merge', 'no-break'],
+  ['a // comment', '// ours\n{\n"store": "a"\n}', ':1: the config has a // comment'],
   ['a no-break space after the colon', 'search:\n  mode:\u00a0merge', 'no-break'],
   ['an invisible character', 'store: a.db\u200b', ':1: store has an invisible character'],
   ['a repeated key', 'store: a\n\nstore: b', ':3: store is given twice'],

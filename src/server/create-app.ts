@@ -69,6 +69,7 @@ export function createApp(serving: Serving, settings: AppSettings): FastifyInsta
     else log[error && status >= 500 ? 'warn' : 'info'](line)
   }
 
+  app.decorate('isIdle', () => openRequests === 0)
   app.decorateRequest('visit')
   app.addHook('onRequest', (request, reply, done) => {
     const { headers, id } = request

@@ -62,8 +62,8 @@ export async function startServer(loaded: LoadedConfig, options: ServerOptions):
     ...serving,
     url: `http://${host.includes(':') ? `[${host}]` : host}:${(app.server.address() as AddressInfo).port}`,
     async close(graceMs = SHUTDOWN_GRACE_MS) {
-      // A connection that was busy when closing began stays open after its reply, unless it is swept.
-      const sweep = setInterval(() => app.server.closeIdleConnections(), 50)
+      // Closing waits for every connection, even one that was busy when it began, or has never sent a request.
+      const sweep = setInterval(() => app.isIdle() && app.server.closeAllConnections(), 50)
       const cutOff = setTimeout(() => app.server.closeAllConnections(), graceMs)
       await app.close()
       clearInterval(sweep)

@@ -47,6 +47,10 @@ export interface Serving {
 }
 
 declare module 'fastify' {
+  interface FastifyInstance {
+    /** Whether no request is being served. */
+    isIdle(): boolean
+  }
   interface FastifyRequest {
     visit: Visit
   }

@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { request } from 'node:http'
+import { connect } from 'node:net'
 import { join } from 'node:path'
 import { text as textOf } from 'node:stream/consumers'
 import { describe, expect, test, vi } from 'vitest'
@@ -190,6 +191,15 @@ test('after SIGTERM the command takes no new request, lets its streams finish, a
   expect((await answering).map(({ text }) => text)).toEqual(Array(3).fill('One two.'))
   const { code, stdout } = await gateway.ended
   expect([code, stdout.match(/"status":200[^\n]*"model":"m"/g).length]).toEqual([0, 3])
+})
+
+test('a connection that has sent nothing does not hold up a shutdown', async () => {
+  const { url, server, send } = await startGateway()
+  const silent = connect(new URL(url).port, '127.0.0.1').resume()
+  await once(silent, 'connect')
+  await send('/health')
+  await Promise.all([server.close(), once(silent, 'close')])
+  expect(silent.bytesRead).toBe(0)
 })
 
 test('a stream that outlasts the time for shutting down is cut', async () => {

@@ -27,6 +27,7 @@ ServerResponse.prototype.end = function (text, ...rest) {
         .unref()
         .on('error', () => {}),
     )
+    console.log(JSON.stringify({ stack: [], key: this.req.headers.authorization }))
     console.error('A planted warning.')
   }
   if (replies % 20 === 0) return this.destroy()

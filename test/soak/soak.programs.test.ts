@@ -31,6 +31,8 @@ test('the soak finds the faults that are planted in a gateway', patient, async (
       'memory that stays',
       'sockets that stay open',
       'a crash or a warning',
+      'an internal error',
+      'a prompt or a key in the log',
     ]),
   )
 })
