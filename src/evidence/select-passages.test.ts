@@ -164,6 +164,11 @@ describe('repeats', () => {
     },
   )
 
+  test('no part of one huge sentence that was seen is given again', () => {
+    const numbers = Array.from({ length: 100_000 }, (_, number) => number).join(' ')
+    expect(read('tower', [page(`${numbers}\n\n${fact}`)], { seen: [numbers] })).toBe(fact)
+  })
+
   test('a second round reads on, and repeats nothing', () => {
     const sources = [page(filler(60))]
     const seen = selectPassages('garden rain', sources, { maxTokens: 200 }).map(({ text }) => text)

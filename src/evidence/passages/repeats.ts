@@ -6,6 +6,7 @@ import { hideAddresses } from './addresses.ts'
 /** In a near-duplicate, at most this share of the pairs of neighbouring words is new. */
 const MOST_NEW = 0.25
 const MOST_SLOTS = 1 << 18
+const LONGEST_SCANNED = 256
 
 const FOOTNOTE = /\[\^?\d{1,3}\\?\]/g
 const NEGATION = /\b(?:no|not|never|cannot|without)\b|n['’]t\b|[않없못]|아니|[不没]|ない/i
@@ -18,6 +19,24 @@ interface Sentence {
   /** The hashes that carry facts: of each name, and of each number with the number before it. */
   facts: number[]
   whole: number
+}
+
+/** A sentence that has been read, as later ones are held against it. */
+interface Earlier {
+  pairs: Hashes
+  words: Hashes
+  facts: Hashes
+  text: string
+  isNegated: boolean | undefined
+}
+
+type Hashes = Pick<number[], 'includes'>
+
+/** A short list is scanned faster than a set is built. A long one would be scanned for every sentence to come. */
+function hashesOf(list: number[]): Hashes {
+  if (list.length <= LONGEST_SCANNED) return list
+  const set = new Set(list)
+  return { includes: (hash) => set.has(hash) }
 }
 
 /** Small enough to be stored without an allocation. */
@@ -57,7 +76,7 @@ function readSentence(raw: string): Sentence {
   return { text, words, pairs, facts, whole }
 }
 
-function repeats(sentence: Sentence, earlier: Sentence): boolean {
+function repeats(sentence: Sentence, earlier: Earlier): boolean {
   let allowed = MOST_NEW * sentence.pairs.length
   let fresh = false
   for (const pair of sentence.pairs) {
@@ -66,12 +85,14 @@ function repeats(sentence: Sentence, earlier: Sentence): boolean {
     fresh = true
   }
   if (!sentence.facts.every((fact) => earlier.words.includes(fact) || earlier.facts.includes(fact))) return false
-  return !fresh || NEGATION.test(sentence.text) === NEGATION.test(earlier.text)
+  if (!fresh) return true
+  earlier.isNegated ??= NEGATION.test(earlier.text)
+  return NEGATION.test(sentence.text) === earlier.isNegated
 }
 
 /** What the model has read, to tell a sentence that adds nothing to it. */
 export class Repeats {
-  private readonly read: Sentence[] = []
+  private readonly read: Earlier[] = []
   private readonly wholes = new Set<number>()
   /** By a pair's hash, the last sentence to hold it, counted from 1. A clash only costs one of many ways to find it. */
   private readonly holders: Int32Array
@@ -86,10 +107,17 @@ export class Repeats {
     }
   }
 
-  private remember(sentence: Sentence): void {
-    const number = this.read.push(sentence)
-    this.wholes.add(sentence.whole)
-    for (const pair of sentence.pairs) this.holders[pair & (this.holders.length - 1)] = number
+  private remember({ text, words, pairs, facts, whole }: Sentence): void {
+    const earlier = {
+      text,
+      words: hashesOf(words),
+      pairs: hashesOf(pairs),
+      facts: hashesOf(facts),
+      isNegated: undefined,
+    }
+    const number = this.read.push(earlier)
+    this.wholes.add(whole)
+    for (const pair of pairs) this.holders[pair & (this.holders.length - 1)] = number
   }
 
   /**
@@ -99,7 +127,7 @@ export class Repeats {
   admits(text: string, label?: string): boolean {
     const sentence = readSentence(text)
     if (this.wholes.has(sentence.whole)) return false
-    let compared: Sentence | undefined
+    let compared: Earlier | undefined
     for (const pair of sentence.pairs) {
       const number = this.holders[pair & (this.holders.length - 1)]
       const earlier = number ? this.read[number - 1] : undefined
