@@ -53,10 +53,11 @@ async function receive(reply: HttpReply, url: URL): Promise<Download & { cutBy?:
   const bytes = await joinBody(body)
   // The first piece may have been too short to tell.
   const kind = kindOf(contentType, bytes, url)
-  if (body.cut && kind === 'pdf') throw pdfTooLarge()
+  if (body.cut === 'limit' && kind === 'pdf') throw pdfTooLarge()
   const whole = { url: url.href, kind, charset: charsetOf(contentType), bytes }
   if (!body.cut) return whole
-  return { ...whole, bytes: withoutHalfCharacter(bytes), cutBy: `the limit of ${MAX_PAGE_BYTES / MB} MB a page` }
+  const cutBy = body.cut === 'limit' ? `the limit of ${MAX_PAGE_BYTES / MB} MB a page` : "the site's reply broke off"
+  return { ...whole, bytes: withoutHalfCharacter(bytes), cutBy }
 }
 
 /** A cut in the middle of a character would make the whole page look like something other than UTF-8. */

@@ -1,23 +1,23 @@
 import type { Transform } from 'node:stream'
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import { constants, createBrotliDecompress, createUnzip } from 'node:zlib'
+import { createBrotliDecompress, createUnzip } from 'node:zlib'
 import { DoornoteError, messageOf } from '../conversation/error.ts'
 import type { HttpReply } from '../platform/http-client.ts'
 
 export interface Body {
   pieces: Buffer[]
-  /** There was more than the limit. */
-  cut: boolean
+  /** There was more than the limit, or the compressed stream lacks its end. */
+  cut: false | 'limit' | 'unfinished'
 }
 
 const FULL = new Error('the body has reached its limit')
+const UNFINISHED = new Error('the compressed stream lacks its end')
 const MAX_DISCARDED_BYTES = 64 * 1024
 const BYTES_COPIED_A_TURN = 1024 * 1024
 const chunkSize = 64 * 1024
 
-// The flush mode lets a stream that lacks its end be read as far as it goes, as browsers do.
-const unzip = () => createUnzip({ chunkSize, finishFlush: constants.Z_SYNC_FLUSH })
-const unbrotli = () => createBrotliDecompress({ chunkSize, finishFlush: constants.BROTLI_OPERATION_FLUSH })
+const unzip = () => createUnzip({ chunkSize })
+const unbrotli = () => createBrotliDecompress({ chunkSize })
 const DECOMPRESSORS = new Map<string, () => Transform>([
   ['gzip', unzip],
   ['x-gzip', unzip],
@@ -40,7 +40,8 @@ export async function readBody(reply: HttpReply, limitFor: (first: Buffer) => nu
     await (decompressor ? decompress(reply, decompressor, take) : reply.each(take))
     return { pieces, cut: false }
   } catch (error) {
-    if (error === FULL) return { pieces, cut: true }
+    if (error === FULL) return { pieces, cut: 'limit' }
+    if (error === UNFINISHED) return { pieces, cut: 'unfinished' }
     throw error
   } finally {
     decompressor?.destroy()
@@ -60,7 +61,8 @@ function decompressorFor(encoding: string): Transform | undefined {
 function decompress(reply: HttpReply, decompressor: Transform, take: (piece: Buffer) => void): Promise<void> {
   return new Promise((resolve, reject) => {
     decompressor.on('end', resolve)
-    decompressor.on('error', (error) => {
+    decompressor.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code === 'Z_BUF_ERROR') return reject(UNFINISHED)
       reject(new DoornoteError('page_unreadable', `The site's compressed reply is damaged (${messageOf(error)}).`))
     })
     decompressor.on('data', (piece: Buffer) => {

@@ -91,9 +91,19 @@ test.each([
   ['gzip', gzipSync],
   ['deflate', deflateSync],
   ['br', brotliCompressSync],
-])('%s is decompressed', async (encoding, compress) => {
+])('%s is decompressed, and marked as cut where it lacks its end', async (encoding, compress) => {
   const text = Array.from({ length: 30_000 }, (_, index) => index * index).join(' ')
   expect((await read(sends(compress(text), 'text/plain', { 'content-encoding': encoding }))).content).toBe(text)
+  const half = await read(sends(compress(text).subarray(0, 20_000), 'text/plain', { 'content-encoding': encoding }))
+  expect([text.startsWith(half.content), half.cutBy]).toEqual([true, expect.stringContaining('broke off')])
+})
+
+test('Markdown and plain text lose what a reader cannot see, and code stays whole', async () => {
+  const hidden = '<!-- a\nplant --><span style="display: none">plant</span><div hidden>plant</div>\u{e0070}\u200b'
+  const code =
+    '`<!-- a -->`\n\n- b\n\n     ```html\n  <!-- b -->\n     ```\n\n    <p hidden>c</p>\n\n<!-- opens a comment'
+  expect((await read(sends(`# A${hidden}\n\n${code}`, 'text/markdown'))).content).toBe(`# A\n\n${code}`)
+  expect((await read(sends('a\u{e0070}\u202eb', 'text/plain'))).content).toBe('ab')
 })
 
 test('large headers are accepted', async () => {

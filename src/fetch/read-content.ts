@@ -1,5 +1,6 @@
 import { DoornoteError } from '../conversation/error.ts'
 import { htmlToMarkdown } from '../extract/html-to-markdown.ts'
+import { dropInvisible } from '../extract/markdown/escape.ts'
 import type { Kind } from './content-kind.ts'
 import type { Page } from './page.ts'
 import { plainUtf8 } from './plain-utf8.ts'
@@ -46,7 +47,8 @@ async function fromText(download: Download): Promise<Content> {
   const { url, kind, charset, bytes } = download
   if (kind === 'html') return fromHtml(download)
   const isXml = Buffer.from(bytes.subarray(0, 5)).toString() === '<?xml'
-  const text = plainUtf8(bytes) ?? (await otherEncodings()).decodeText(bytes, { charset, markup: isXml })
+  const decoded = plainUtf8(bytes) ?? (await otherEncodings()).decodeText(bytes, { charset, markup: isXml })
+  const text = dropInvisible(decoded)
   return kind === 'markdown' ? { kind, ...readMarkdown(text, url) } : { kind, title: '', content: text }
 }
 

@@ -1,11 +1,19 @@
 const FRONT_MATTER = /^---\r?\n([\s\S]{0,8192}?)\n---\r?\n/
 /** Code comes first, so that a heading or link inside it is passed over. An unclosed fence runs to the end. */
-const CODE = /^ {0,3}(```|~~~)[\s\S]*?(?:^ {0,3}\1|(?![\s\S]))|`[^`\n]{1,500}`/.source
+const CODE = /^ {0,12}(```|~~~)[\s\S]*?(?:^ {0,12}\1|(?![\s\S]))|`[^`\n]{1,500}`/.source
 const HEADING = new RegExp(`${CODE}|^# +(.+)`, 'gm')
 const LINK = new RegExp(`${CODE}|(\\]\\(|^\\[[^^\\]\\n]{1,200}\\]: +)([^\\s()<>#][^\\s()<>]{0,2000})(?=[\\s)]|$)`, 'gm')
+/** A comment or a hidden element. One that is never closed is matched too, so that the search for its end runs once. */
+const HIDDEN = new RegExp(
+  `${CODE}|^(?: {4}|\\t).*|<!--[\\s\\S]*?(?:(-->)|(?![\\s\\S]))|<(div|span|p)(?= )[^<>]{0,500}?(?: hidden[ =>]|display: ?none|visibility: ?hidden|font-size: ?0(?![.\\d]))[\\s\\S]*?(?:(</\\3>)|(?![\\s\\S]))`,
+  'gim',
+)
 
-/** A Markdown page as it was written, but with absolute links. */
-export function readMarkdown(text: string, url: string): { title: string; content: string } {
+/** A Markdown page as it was written, but with absolute links, and without the HTML that a reader would not see. */
+export function readMarkdown(written: string, url: string): { title: string; content: string } {
+  const text = written.replace(HIDDEN, (match, _fence, commentEnd, _tag, elementEnd) =>
+    commentEnd || elementEnd ? '' : match,
+  )
   const content = text.replace(LINK, (match, _fence, opening: string | undefined, link: string) =>
     opening && !URL.canParse(link) && URL.canParse(link, url) ? opening + new URL(link, url).href : match,
   )
