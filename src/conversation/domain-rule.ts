@@ -45,11 +45,18 @@ export function domainFilter(rules: readonly (DomainRule | undefined)[]): (url: 
     if (!URL.canParse(url)) return false
     const { hostname, pathname } = new URL(url)
     const host = hostname.replace(/\.+$/, '')
-    const path = comparablePath(pathname)
-    const matches = (pattern: Pattern) =>
-      (host === pattern.host || host.endsWith(`.${pattern.host}`)) && startsLike(path, pattern.pieces)
-    return parsed.every(({ allowed, blocked }) => (allowed?.some(matches) ?? true) && !blocked?.some(matches))
+    return readingsOf(comparablePath(pathname)).every((path) => {
+      const matches = (pattern: Pattern) =>
+        (host === pattern.host || host.endsWith(`.${pattern.host}`)) && startsLike(path, pattern.pieces)
+      return parsed.every(({ allowed, blocked }) => (allowed?.some(matches) ?? true) && !blocked?.some(matches))
+    })
   }
+}
+
+/** nginx and others serve `//a` and `/b/..%2Fa` as `/a`, so a rule must hold on that reading too. */
+function readingsOf(path: string): string[] {
+  if (!/^\/\/|\.\.%2F|%2F\.\./.test(path)) return [path]
+  return [path, new URL(`http://host${path.replace(/(?:\/|%2F)+/g, '/')}`).pathname]
 }
 
 /** One rule that passes just what all of `rules` pass, for a provider that takes only one. */

@@ -237,3 +237,10 @@ test('a page can be read to its end one character at a time', async () => {
   const second = await read(first.next_index)
   expect([first, second, await read(second.next_index)].map(({ content }) => content)).toEqual(['😀', '가', '😀'])
 })
+
+test('a rule on a path holds however the path is spelt', async () => {
+  const web = await site({})
+  const { send } = await startGateway({ site: web, config: { blocked_domains: ['127.0.0.1/staff'] } })
+  for (const path of ['/staff', '//staff', '/%73taff', '/a/..%2fstaff', '/a%2f%2e%2e/staff'])
+    expect((await send('/v1/fetch', { url: web.url + path })).json.error.code).toBe('domain_blocked')
+})
