@@ -62,7 +62,7 @@ export async function ask(core: Core, caller: Caller, question: Question, listen
     return writer.finish(await takeTurn(core, { plan, request, front: undefined, caller, sink, signal }))
   }
 
-  request.knownQuery = queryOf(question.text)
+  request.knownQuery = queryFrom('', question.text)
   const answer = writer.finish(
     await runTurn({ request, model: SILENT_MODEL, services: core.services, caller, sink, signal }),
   )
@@ -92,10 +92,4 @@ function requestOf(question: Question): TurnRequest {
     besideClientCall: 'run',
     callIdPrefix: 'call',
   }
-}
-
-/** A long question never leaves whole. With no model to shorten it, the sentence that asks is the best guess. */
-function queryOf(question: string): string {
-  const asking = question.split(/(?<=[.?!。])\s+|\n/).findLast((sentence) => sentence.trimEnd().endsWith('?'))
-  return queryFrom(asking ?? question, question)
 }

@@ -29,17 +29,26 @@ function isShortQuery(text: string): boolean {
  * wrote nothing; any other question is never sent whole.
  */
 export function queryFrom(reply: string, question: string): string {
-  const asJson = parseObject(reply)?.query
-  const lines = (typeof asJson === 'string' ? asJson : reply).split('\n').map((line) => line.trim())
-  const line = lines.find((line) => /[\p{L}\p{N}]/u.test(line) && !line.endsWith(':') && !line.startsWith('```')) ?? ''
-  const query = line
-    .replace(/^(?:[-*]|\d\.) |^(?:(?:web )?search )?(?:query|검색어|user): */i, '')
-    .replace(/^["'`“*]+|["'`”*]+$/g, '')
+  const query = queryIn(reply)
   const short = isShortQuery(question)
   if (query && isShortQuery(query) && !(short && strays(query, question))) return query
   if (short) return question
-  const firstSentence = query.split(/(?<=[.?!。]) /, 1)[0] ?? ''
+  const firstSentence = (query || queryIn(askingSentence(question))).split(/(?<=[.?!。]) /, 1)[0] ?? ''
   return firstSentence.split(/\s+/).slice(0, MAX_QUERY_WORDS).join(' ').slice(0, MAX_QUERY_LENGTH).toWellFormed()
+}
+
+/** With no words from a model, the sentence that asks is the best guess. */
+function askingSentence(question: string): string {
+  return question.split(/(?<=[.?!。])\s+|\n/).findLast((sentence) => sentence.trimEnd().endsWith('?')) ?? question
+}
+
+function queryIn(reply: string): string {
+  const asJson = parseObject(reply)?.query
+  const lines = (typeof asJson === 'string' ? asJson : reply).split('\n').map((line) => line.trim())
+  const line = lines.find((line) => /[\p{L}\p{N}]/u.test(line) && !line.endsWith(':') && !line.startsWith('```')) ?? ''
+  return line
+    .replace(/^(?:[-*]|\d\.) |^(?:(?:web )?search )?(?:query|검색어|user): */i, '')
+    .replace(/^["'`“*]+|["'`”*]+$/g, '')
 }
 
 /** Weak models answer, greet or apologise when asked for a query: a whole sentence with none of the question in it. */

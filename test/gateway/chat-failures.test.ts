@@ -115,3 +115,10 @@ test("a query that SearXNG echoes in a failure does not stay in the engine's sta
   expect((await send('/v1/search', { query: 'merger plans' })).status).toBe(502)
   expect((await send('/v1/status')).json.engines[0].last_error).toMatch(/\(a: …\)$/)
 })
+
+test('a forced search runs though the model writes nothing, and not on the whole message', async () => {
+  const { openai, engine } = await startGateway({ model: answers('') })
+  const content = 'My boat is at the quay and my crew is waiting. When is high tide? Please be brief.'
+  await openai.chat.completions.create({ ...online, messages: [{ role: 'user', content }], tool_choice: 'required' })
+  expect(engine.queries).toEqual(['When is high tide?'])
+})
