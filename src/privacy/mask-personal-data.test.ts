@@ -51,6 +51,7 @@ const QUERIES = {
     '«21149851» 국민 김철수',
     'refund to «701069948» not received',
     'standing order to «346-072-488041» bounced',
+    'move funds from «27354904»',
     '카카오뱅크«3333011234567»',
     'routing «121000358» account «12345678»',
     '«DE89 3704 0044 0532 0130 00» from here',
@@ -138,6 +139,7 @@ test.each([
   `commit ${HEX} broke token refresh`,
   'primary key conflict on 723a6218-046e-4fee-6ad5-64f66b42e7c3',
   'react@18 password input',
+  'bisect bf64b358-77de-4819-acc0-e67f4d247aac',
   '암호 AES-256-GCM, password TL-WR841N',
   'token https://example.com/%EC%84%9C%EC%9A%B8%ED%8A%B9%EB%B3%84%EC%8B%9C',
 ])('%s is left alone', (query) => {

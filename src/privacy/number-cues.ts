@@ -38,11 +38,11 @@ const CUES: Cue[] = [
     digits: [8, 17],
     words: anyOf(
       'gi',
-      /은행|뱅크|입금|송금|이체|출금|환불|예금|적금|증권|금고|저축|더치트|사기|보냈|보낸|보내|부쳤|납부|잔액|잔고|압류|예치|청약|휴면|급여|월급|지급 ?정지|상환|중고 ?거래|돈 /,
+      /은행|뱅크|입금|송금|이체|출금|환불|예금|적금|증권|금고|저축|더치트|사기|보냈|보낸|보내|부쳤|납부|잔액|잔고|압류|예치|청약|휴면|급여|월급|지급 ?정지|상환|중고 ?거래|환급|돈 /,
       /신한|농협|수협|신협|우체국|새마을|카뱅|케뱅|토스|씨티|축협/,
       // Banks whose names are everyday words
       /(?:국민|우리|하나|기업|제일|외환)(?:(?=[ :)]{0,3}\d)|(?<=\d[ (]{0,2}..)(?![가-힣]))/,
-      /\b(?:bank(?:ing)?(?! holiday)|wired?|transfer|deposit|ach|remit\w*|payee|beneficiary|swift|money|payment|salary|standing order|branch|payroll|refund|withdraw\w*|overdraft|direct debit|sepa|credit union|pa(?:y|id) (?:in)?to|sen[dt] \$[\d,.]+ to|chase|wells fargo|citi(?:bank)?)\b/,
+      /\b(?:bank(?:ing)?(?! holiday)|wired?|transfer|deposit|ach|remit\w*|payee|beneficiary|swift|money|payment|salary|funds|venmo|zelle|standing order|branch|payroll|refund|withdraw\w*|overdraft|direct debit|sepa|credit union|pa(?:y|id) (?:in)?to|sen[dt] \$[\d,.]+ to|chase|wells fargo|citi(?:bank)?)\b/,
       /\b(?:kb|nh|ibk|keb|hsbc|barclays|kookmin|shinhan|woori|hana|nonghyup|kakaobank|toss)\b/,
     ),
   },

@@ -24,6 +24,7 @@ const AMOUNT_AFTER =
   /^(?:,\d{3}|%| ?(?:원(?![가-힣]{2})|만 ?원|달러|(?:won|dollars?|usd|krw|eur|bytes?|ms)\b)|[명개건년])/i
 
 const IBAN = /(?<![a-z\d])[a-z]{2}\d\d(?:[ -]?[a-z\d]{4}){2,7}(?:[ -]?[a-z\d]{1,3})?(?![a-z\d])/gi
+const UUID_START = /^[\da-f]{8}-[\da-f]{4}-/i
 const SHORTEST_IBAN = 15
 const SPOKEN_PHONE = /[공영]일[공영](?:[-. ]{0,3}[공영일이삼사오육륙칠팔구\d]){8}/g
 
@@ -115,6 +116,7 @@ function findInRun(text: string, { 0: run, index }: RegExpExecArray, found: Find
 
 /** The words after an IBAN can look like more of its groups, so it ends where the check digits hold. */
 function findIban(text: string, { 0: candidate, index: start }: RegExpExecArray): Finding[] {
+  if (UUID_START.test(candidate)) return []
   for (let end = candidate.length; end >= SHORTEST_IBAN; end = candidate.lastIndexOf(' ', end - 1)) {
     const iban = candidate.slice(0, end).replace(/[ -]/g, '')
     if (iban.length < SHORTEST_IBAN || digitsOf(iban).length < 10 || /^[\da-f]{32}$/.test(iban)) break
