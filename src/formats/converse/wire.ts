@@ -1,7 +1,5 @@
 import type { JsonObject } from '../../conversation/json.ts'
 
-export const FORMAT = 'converse'
-
 /** The name of Nova's own search, as a system tool and in its calls. */
 export const GROUNDING = 'nova_grounding'
 
