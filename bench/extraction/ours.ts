@@ -19,6 +19,7 @@ export async function loadOurs(): Promise<Ours> {
     },
     outfile: OUTFILE,
     bundle: true,
+    minifySyntax: true,
     packages: 'external',
     platform: 'node',
     format: 'esm',

@@ -123,4 +123,4 @@ export class Outline {
 }
 
 /** Runs of white space become one space, as a browser shows them. */
-export const squeeze = (text: string): string => text.replace(/\s{2,}|[^\S ]/g, ' ').trim()
+export const squeeze = (text: string): string => text.trim().replace(/\s{2,}|[^\S ]/g, ' ')

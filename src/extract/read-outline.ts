@@ -10,6 +10,7 @@ import {
   METADATA,
   nameKey,
   RAW,
+  READ_ATTRIBUTES,
   SCOPE,
   TABLE_PART,
   type Tag,
@@ -68,6 +69,7 @@ class OutlineReader implements TokenizerCallbacks {
   private lastClosed: Node | undefined
   private tag = TEXT
   private attributesFrom = 0
+  private isAttributeRead = false
   private atBlockEdge = true
 
   constructor(html: string) {
@@ -95,10 +97,13 @@ class OutlineReader implements TokenizerCallbacks {
   }
 
   onattribname(start: number, end: number): void {
-    this.outline.attributes.push(nameKey(this.html, start, end), 0, 0)
+    const key = nameKey(this.html, start, end)
+    this.isAttributeRead = READ_ATTRIBUTES.mayHave(key)
+    if (this.isAttributeRead) this.outline.attributes.push(key, 0, 0)
   }
 
   onattribdata(start: number, end: number): void {
+    if (!this.isAttributeRead) return
     const { attributes } = this.outline
     attributes[attributes.length - 2] = start
     attributes[attributes.length - 1] = end
@@ -139,6 +144,8 @@ class OutlineReader implements TokenizerCallbacks {
 
   private tagAt(from: number, to: number): Tag {
     const key = nameKey(this.html, from, to)
+    // Most end tags close the current element, which saves a look-up.
+    if (key === this.current.tag.key) return this.current.tag
     let tag = KNOWN_TAGS.get(key) ?? this.otherTags.get(key)
     if (!tag) {
       tag = { name: this.html.slice(from, to).toLowerCase(), key, id: this.openByFamily.length, flags: 0, marks: 0 }

@@ -92,6 +92,21 @@ const ATTRIBUTE_NAMES = [
   ...['value', 'width'],
 ] as const
 
+/** A sieve over keys: it passes all that were added and few others, at a tenth of the cost of a `Set`. */
+export class KeySieve {
+  private readonly marks = new Uint8Array(1024)
+
+  constructor(keys: Iterable<number>) {
+    for (const key of keys) this.marks[key & 1023] = 1
+  }
+
+  mayHave(key: number): boolean {
+    return this.marks[key & 1023] === 1
+  }
+}
+
+export const READ_ATTRIBUTES = new KeySieve(ATTRIBUTE_NAMES.map((name) => nameKey(name)))
+
 /** The key of each attribute that is read. */
 export const ATTRIBUTE = Object.fromEntries(ATTRIBUTE_NAMES.map((name) => [name, nameKey(name)])) as Record<
   (typeof ATTRIBUTE_NAMES)[number],

@@ -10,9 +10,15 @@ interface Internals {
   stateInTagName(code: number): void
   stateInClosingTagName(code: number): void
   stateInAttributeName(code: number): void
+  stateBeforeAttributeValue(code: number): void
+  stateInAttributeValueDoubleQuotes(code: number): void
   stateCDATASequence(code: number): void
   stateInSpecialComment(code: number): void
 }
+
+const EQUALS = 61
+const QUOTE = 34
+const HYPHEN = 45
 
 const Base = Tokenizer as unknown as new (options: object, callbacks: TokenizerCallbacks) => Internals
 
@@ -30,8 +36,11 @@ export class PageTokenizer extends Base {
 
   /** The native search, in place of a loop over each character of a text or an attribute. */
   override fastForwardTo(code: number): boolean {
-    const found = this.buffer.indexOf(String.fromCharCode(code), this.index + 1)
-    this.index = found < 0 ? this.buffer.length - 1 : found
+    const { buffer } = this
+    // Worked out each time: V8 throws its compiled code away on meeting a branch that it has not seen taken.
+    const last = buffer.length - 1
+    const found = buffer.indexOf(String.fromCharCode(code), this.index + 1)
+    this.index = found < 0 ? last : found
     return found >= 0
   }
 
@@ -44,7 +53,13 @@ export class PageTokenizer extends Base {
   }
 
   override stateInAttributeName(): void {
-    super.stateInAttributeName(this.passLetters())
+    const code = this.passLetters()
+    super.stateInAttributeName(code)
+    // Nearly every value starts with `="`, and is read here without two more turns of the state machine.
+    if (code !== EQUALS || this.buffer.charCodeAt(this.index + 1) !== QUOTE) return
+    this.index++
+    this.stateBeforeAttributeValue(QUOTE)
+    this.stateInAttributeValueDoubleQuotes(0)
   }
 
   /** Runs over the letters of a name without a turn of the state machine for each, and returns what follows them. */
@@ -52,7 +67,7 @@ export class PageTokenizer extends Base {
     const { buffer } = this
     let at = this.index
     let code = buffer.charCodeAt(at)
-    while (code >= 97 && at + 1 < buffer.length) code = buffer.charCodeAt(++at)
+    while ((code >= 97 || code === HYPHEN) && at + 1 < buffer.length) code = buffer.charCodeAt(++at)
     this.index = at
     return code
   }

@@ -9,7 +9,7 @@ import {
   StyleSheet,
 } from './hiding-styles.ts'
 import type { Node, Outline } from './outline.ts'
-import { ATTRIBUTE, BLOCK, extendKey, nameKey } from './tags.ts'
+import { ATTRIBUTE, BLOCK, extendKey, KeySieve, nameKey } from './tags.ts'
 
 const conventions = (hiding: Hiding, names: string) => names.split(' ').map((name) => [nameKey(name), hiding] as const)
 
@@ -33,6 +33,9 @@ export class Visibility {
   private readonly outline: Outline
   private readonly isPaywalled: boolean
   private readonly sheet: StyleSheet
+  private readonly hidingClasses: KeySieve
+  /** A page has few styles, on many elements. */
+  private readonly styles = new Map<string, { hiding: Hiding | undefined; ink: string }>()
   private controlled: Set<string> | undefined
   private placeholders: Set<string> | undefined
   private styledElsewhere: boolean | undefined
@@ -42,6 +45,7 @@ export class Visibility {
     this.isPaywalled = isPaywalled
     this.outline = outline
     this.sheet = new StyleSheet(outline)
+    this.hidingClasses = new KeySieve([...HIDING_CLASSES.keys(), ...this.sheet.byClass.keys()])
   }
 
   hiding(element: Node): Hiding | undefined {
@@ -82,7 +86,8 @@ export class Visibility {
     for (let at = from; at <= to; at++) {
       const code = at < to ? html.charCodeAt(at) : 32
       if (code > 32) key = extendKey(key, code)
-      else if (key !== 0) {
+      else if (!this.hidingClasses.mayHave(key)) key = 0
+      else {
         const hiding = HIDING_CLASSES.get(key) ?? this.byRule(element, this.sheet.byClass.get(key))
         if (hiding) return SHOWN_WHEN_WIDE.test(html.slice(from, to)) ? undefined : hiding
         key = 0
@@ -99,11 +104,20 @@ export class Visibility {
   }
 
   private byStyle(element: Node): Hiding | undefined {
-    const style = compact(this.outline.attribute(element, STYLE, Number.POSITIVE_INFINITY))
-    const hiding = hidingOf(style)
+    const { hiding, ink } = this.readStyle(this.outline.attribute(element, STYLE, Number.POSITIVE_INFINITY))
     const setsSize = (node: Node) => /font-size:[1-9]/.test(this.style(node))
     if (hiding === 'tiny' && this.someDescendant(element, setsSize)) return undefined
-    return hiding ?? this.byColor(element, inkOf(style))
+    return hiding ?? this.byColor(element, ink)
+  }
+
+  private readStyle(source: string) {
+    let read = this.styles.get(source)
+    if (!read) {
+      const style = compact(source)
+      read = { hiding: hidingOf(style), ink: inkOf(style) }
+      this.styles.set(source, read)
+    }
+    return read
   }
 
   /** Text in the colour of its background. A style sheet could paint any background, so then only its own counts. */
@@ -185,7 +199,7 @@ export class Visibility {
   private valuesOf(key: number, test: (node: Node) => boolean): Set<string> {
     const { outline } = this
     return new Set(
-      outline.nodes.filter((node) => test(node) && outline.has(node, key)).map((node) => outline.attribute(node, key)),
+      outline.nodes.filter((node) => outline.has(node, key) && test(node)).map((node) => outline.attribute(node, key)),
     )
   }
 }

@@ -23,12 +23,15 @@ export function readExamples(pack: string, truths: Truth[]): Example[] {
     const page = readOutline(readHtml(pack, truth))
     const head = readHead(page, truth.url)
     const { outline, blocks } = readBody(page, head)
-    if (blocks.length === 0) return []
+    const layout = new Layout(outline, head, blocks)
+    if (layout.items.length === 0) return []
     const site = siteOf(truth)
-    const { targets, weights } = label(truth, blocks)
+    const { targets, weights } = label(
+      truth,
+      layout.items.map(({ block }) => block),
+    )
     // Ten pages of one site teach less than pages of ten sites.
     const share = (pagesOfSite.get(site) ?? 1) ** -0.5
-    const layout = new Layout(outline, head, blocks)
     const cutOff = findCutOff(truth, layout, targets)
     const costs = weights.map((weight, at) => weight * share * (cutOff[at] ? CUT_OFF_WEIGHT : 1))
     return { truth, site, fold: foldOf(truth), layout, targets, weights: costs }

@@ -8,9 +8,9 @@ import {
   scoreTokens,
   sigmoid,
   WEIGHT,
+  WEIGHT_STEP,
   WEIGHTS_PER_TOKEN,
 } from '../../src/extract/choice/lexicon.ts'
-import { WEIGHT_STEP } from '../../src/extract/choice/model.ts'
 import { TokenTable } from '../../src/extract/choice/token-table.ts'
 import { type Example, randomNumbers } from './examples.ts'
 
@@ -74,14 +74,15 @@ export function fitLexicon(examples: Example[], vocabulary: Vocabulary): Lexicon
             const slope = gradient[at]
             if (slope === 0) continue
             history[at] += slope * slope
-            weights[at] -= ((at - slot < WEIGHT.article ? RATE : KIND_RATE) * slope) / Math.sqrt(history[at])
+            weights[at] -=
+              ((at - slot < WEIGHT.article ? RATE : KIND_RATE) * slope) / Math.sqrt(history[at]) / WEIGHT_STEP
             gradient[at] = 0
           }
         }
       }
     }
   }
-  const rounded = weights.map((weight) => Math.max(-127, Math.min(127, Math.round(weight / WEIGHT_STEP))) * WEIGHT_STEP)
+  const rounded = weights.map((weight) => Math.max(-127, Math.min(127, Math.round(weight))))
   return { table, weights: rounded }
 }
 

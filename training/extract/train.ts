@@ -7,7 +7,7 @@ import { gzipSync } from 'node:zlib'
 import { FEATURES } from '../../src/extract/choice/block-features.ts'
 import { TREES_AT_ONCE } from '../../src/extract/choice/forest.ts'
 import { firstEstimate } from '../../src/extract/choice/lexicon.ts'
-import { MODEL_FILE, type Model, WEIGHT_STEP, writeFeatures } from '../../src/extract/choice/model.ts'
+import { MODEL_FILE, type Model, writeFeatures } from '../../src/extract/choice/model.ts'
 import { packageFile } from '../../src/platform/package-files.ts'
 import { type Example, readExamples } from './examples.ts'
 import { fitForest } from './fit-forest.ts'
@@ -49,7 +49,7 @@ function train(examples: Example[]): Weights {
 function write(file: string, { lexicon, forest }: Weights): void {
   const arrays = [
     lexicon.table.tokens,
-    Int8Array.from(lexicon.weights, (weight) => Math.round(weight / WEIGHT_STEP)),
+    Int8Array.from(lexicon.weights),
     ...[forest.features, forest.thresholds, forest.leaves],
   ]
   const parts = arrays.flatMap(({ buffer, byteLength }) => [

@@ -10,8 +10,9 @@ export const MAX_SCORED_BLOCKS = 20_000
 
 /** For each block, whether it is what a reader came for. None is, on a page that is all frame. */
 export function chooseBlocks(outline: Outline, head: Head, blocks: Block[], model: Model): boolean[] {
-  if (blocks.length === 0) return []
   if (blocks.length > MAX_SCORED_BLOCKS) return blocks.map((block) => !block.owner.inChrome)
   const layout = new Layout(outline, head, blocks)
-  return decide(layout, estimate(layout, model))
+  const kept = layout.items.length > 0 ? decide(layout, estimate(layout, model)) : []
+  let next = 0
+  return blocks.map((block) => layout.items[next]?.block === block && kept[next++] === true)
 }

@@ -113,6 +113,9 @@ export class Item {
 
 export const lengthOf = (items: Item[]): number => items.reduce((sum, item) => sum + item.wording.length, 0)
 
+const isMenuLink = ({ owner, linked, text, kind, level }: Block): boolean =>
+  owner.inChrome && linked > 0.9 && text.length < 60 && kind === 'text' && level === 0
+
 export const isLink = ({ block }: Item): boolean => block.linked > 0.7
 
 /** A heading, the term of a definition, or the label of a folded section. */
@@ -125,12 +128,15 @@ export class Layout {
   readonly root: Box
   /** Parents come before their children. */
   readonly boxes: Box[]
+  /** One for each block, but for the links of menus. */
   readonly items: Item[] = []
   readonly tokens: number[] = []
   /** Words that hint at the kind of page: from its address, its stated types and the classes of its body. */
   readonly pageTokens: number[] = []
   /** The lexicon's score for each of `PAGE_KINDS`; see `scoreTokens`. */
   kinds: number[] = []
+  private menuLinks = 0
+  private menuLength = 0
 
   constructor(outline: Outline, head: Head, blocks: Block[]) {
     this.head = head
@@ -138,6 +144,12 @@ export class Layout {
     this.boxes = [this.root]
     let box = this.root
     for (const block of blocks) {
+      // A third of a usual page's blocks are these, and weighing them would only cost time.
+      if (isMenuLink(block)) {
+        this.menuLinks++
+        this.menuLength += block.text.length
+        continue
+      }
       box = this.boxOf(outline, block.holder, box)
       this.addItem(outline, block, box)
     }
@@ -156,7 +168,9 @@ export class Layout {
 
   /** A note, a snippet or a page with next to no links has too little around its text for the model to go by. */
   get isPlain(): boolean {
-    return this.items.length <= FEW_BLOCKS || this.root.linked <= 0.02 * this.root.length
+    return (
+      this.items.length + this.menuLinks <= FEW_BLOCKS || this.root.linked + this.menuLength <= 0.02 * this.root.length
+    )
   }
 
   /** Blocks come in source order, so the way to the next box leads up from the last one and then down. */

@@ -12,26 +12,30 @@ export const WEIGHT = { path: 0, inner: 1, own: 2, article: 3, forum: 4, list: 5
 export const WEIGHTS_PER_TOKEN = 7
 export const PAGE_KINDS = [WEIGHT.article, WEIGHT.forum, WEIGHT.list, WEIGHT.product]
 
+/** In units of `WEIGHT_STEP`. They ship as bytes, a quarter of the size of floats, and so stay in the CPU's cache. */
+export type Weights = Int8Array | Float32Array
+export const WEIGHT_STEP = 1 / 24
+
 export interface Lexicon {
   table: TokenTable
   /** A token's slot is its number times `WEIGHTS_PER_TOKEN`. Slot 0 is for unknown tokens, and is all zero. */
-  weights: Float32Array
+  weights: Weights
 }
 
 /** A page's tokens as slots of the lexicon. */
 export interface Slots {
-  tokens: Int32Array
+  tokens: number[]
   /** Each slot that the page or any of its elements has, once. */
   page: number[]
 }
 
 export function lookUp(layout: Layout, table: TokenTable): Slots {
-  const tokens = new Int32Array(layout.tokens.length)
+  const tokens = layout.tokens.slice()
   const page = layout.pageTokens.map((token) => table.numberOf(token) * WEIGHTS_PER_TOKEN)
   const seen = new Uint8Array(table.tokens.length + 1)
   const find = ({ tokensFrom, tokensTo }: Box | Item, isOfPage: boolean) => {
     for (let at = tokensFrom; at < tokensTo; at++) {
-      const number = table.numberOf(layout.tokens[at] ?? 0)
+      const number = table.numberOf(tokens[at] ?? 0)
       tokens[at] = number * WEIGHTS_PER_TOKEN
       if (!isOfPage || seen[number]) continue
       seen[number] = 1
@@ -47,7 +51,7 @@ export function lookUp(layout: Layout, table: TokenTable): Slots {
 export const damping = (count: number): number => 1 / Math.sqrt(count + 1)
 
 /** Sets the token scores of every box and item, and returns the page's score for each of `PAGE_KINDS`. */
-export function scoreTokens(layout: Layout, slots: Slots, weights: Float32Array): number[] {
+export function scoreTokens(layout: Layout, slots: Slots, weights: Weights): number[] {
   for (const box of layout.boxes) {
     const { parent } = box
     if (!parent) continue
@@ -64,11 +68,11 @@ export function scoreTokens(layout: Layout, slots: Slots, weights: Float32Array)
   return PAGE_KINDS.map((kind) => {
     let sum = 0
     for (const slot of slots.page) sum += weights[slot + kind] ?? 0
-    return sum * damping(slots.page.length)
+    return sum * WEIGHT_STEP * damping(slots.page.length)
   })
 }
 
-function sumWeights(target: Box | Item, slots: Int32Array, weights: Float32Array): void {
+function sumWeights(target: Box | Item, slots: number[], weights: Weights): void {
   const { tokensFrom, tokensTo } = target
   let path = 0
   let inner = 0
@@ -79,7 +83,7 @@ function sumWeights(target: Box | Item, slots: Int32Array, weights: Float32Array
     inner += weights[slot + WEIGHT.inner] ?? 0
     own += weights[slot + WEIGHT.own] ?? 0
   }
-  const scale = damping(tokensTo - tokensFrom)
+  const scale = WEIGHT_STEP * damping(tokensTo - tokensFrom)
   target.path = path * scale
   target.inner = inner * scale
   target.own = own * scale

@@ -17,8 +17,6 @@ export interface Model {
 }
 
 export const MODEL_FILE = 'data/extract.bin.gz'
-/** The lexicon's weights are stored as whole multiples of this. */
-export const WEIGHT_STEP = 1 / 24
 
 const SCRATCH_ROWS = 2048
 
@@ -56,8 +54,7 @@ export function readModel(path: string): Model {
     return buffer.slice(start, start + length)
   }
   const table = new TokenTable(new Int32Array(next()))
-  const weights = new Float32Array(new Int8Array(next()))
-  for (let slot = 0; slot < weights.length; slot++) weights[slot] = (weights[slot] ?? 0) * WEIGHT_STEP
+  const weights = new Int8Array(next())
   const forest = {
     features: new Uint8Array(next()),
     thresholds: new Float32Array(next()),

@@ -1,31 +1,31 @@
 /** Numbers each known token from 1. An open-addressed table: three times as fast as a `Map`, and quicker to fill. */
 export class TokenTable {
   readonly tokens: Int32Array
-  /** Pairs of a token and its number; a number of 0 marks a free pair. */
-  private readonly pairs: Int32Array
+  /** The number of the token in each place, or 0 where it is free. Two bytes a place keep it in the CPU's cache. */
+  private readonly numbers: Uint16Array
   private readonly shift: number
 
   constructor(tokens: Int32Array) {
-    const bits = Math.ceil(Math.log2(2 * tokens.length + 2))
+    if (tokens.length > 0xffff) throw new RangeError(`A token table holds 65,535 tokens, not ${tokens.length}.`)
+    const bits = Math.ceil(Math.log2(2.5 * tokens.length + 2))
     this.tokens = tokens
-    this.pairs = new Int32Array(2 << bits)
+    this.numbers = new Uint16Array(1 << bits)
     this.shift = 32 - bits
     tokens.forEach((token, at) => {
-      const place = this.placeOf(token)
-      this.pairs[place] = token
-      this.pairs[place + 1] = at + 1
+      this.numbers[this.placeOf(token)] = at + 1
     })
   }
 
   /** 0 for a token that is not known. */
   numberOf(token: number): number {
-    return this.pairs[this.placeOf(token) + 1] ?? 0
+    return this.numbers[this.placeOf(token)] ?? 0
   }
 
   private placeOf(token: number): number {
-    const { pairs } = this
-    let place = (Math.imul(token, 0x9e3779b1) >>> this.shift) << 1
-    while (pairs[place] !== token && pairs[place + 1] !== 0) place = (place + 2) & (pairs.length - 1)
-    return place
+    const { numbers, tokens } = this
+    for (let place = Math.imul(token, 0x9e3779b1) >>> this.shift; ; place = (place + 1) & (numbers.length - 1)) {
+      const number = numbers[place] ?? 0
+      if (number === 0 || tokens[number - 1] === token) return place
+    }
   }
 }
