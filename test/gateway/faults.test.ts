@@ -11,7 +11,7 @@ import { serveCli } from '../kit/cli.ts'
 import { clientsOf, KEY, startGateway } from '../kit/gateway.ts'
 import { hasten } from '../kit/hasten.ts'
 import { scratch } from '../kit/scratch.ts'
-import { answers, gate } from '../kit/scripts.ts'
+import { answers, calls, gate } from '../kit/scripts.ts'
 import { site } from '../kit/web.ts'
 import { createClient } from '../soak/client.ts'
 import { CONVERSATIONS } from '../soak/conversations.ts'
@@ -85,6 +85,21 @@ test.each(Object.keys(UPSTREAMS))('token counts from %s that are none count as n
   const front = format === 'messages' ? 'responses' : 'messages'
   for (const _ of [1, 2]) expect((await ask(gateway, front, true)).text).toBe('Six.')
   expect((await gateway.send('/metrics')).text).not.toMatch(/^doornote_tokens_total.*(Inf|Nan|e\+)/im)
+})
+
+test.each(['messages', 'responses', 'converse'])(
+  'a call from %s whose name is none is a broken reply',
+  async (format) => {
+    const gateway = await startGateway({ upstream: UPSTREAMS[format], model: calls([null]) })
+    expect((await ask(gateway, 'chat', false)).error).toContain('no name')
+  },
+)
+
+// It would take minutes if the time grew with the square of the length.
+test('a namespace of a million underscores is served', async () => {
+  const { send } = await startGateway({ model: answers('Six.') })
+  const tools = [{ type: 'namespace', name: `${'_'.repeat(1e6)}x`, tools: [{ type: 'function', name: 'clock' }] }]
+  expect((await send('/v1/responses', { ...bodyOf('responses'), tools })).status).toBe(200)
 })
 
 test('a stream that never ends is ended at its limit', { timeout: 120_000 }, async () => {

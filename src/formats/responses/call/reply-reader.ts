@@ -1,6 +1,7 @@
 import type { EventSink, StopReason } from '../../../conversation/event.ts'
 import { isObject, type JsonObject, objectsIn, stringIn } from '../../../conversation/json.ts'
 import { randomId } from '../../../platform/ids.ts'
+import { broken } from '../../upstream-faults.ts'
 import { customArguments, type Origin } from '../flat-tools.ts'
 import { readSearch } from '../search-item.ts'
 import { FORMAT, type Item } from '../wire.ts'
@@ -161,12 +162,13 @@ export class ReplyReader {
   }
 
   #startCall({ call_id: id, name, namespace }: Item) {
+    if (!name || typeof name !== 'string') throw broken('has a call with no name')
     const [flat] =
       [...this.#settings.origins].find(
         ([, origin]) => origin.declared.name === name && origin.namespace?.name === (namespace ?? undefined),
       ) ?? []
     this.#hasCalls = true
-    this.#sink.emit({ type: 'call_start', id: stringIn(id) ?? `call_${randomId()}`, name: flat ?? String(name) })
+    this.#sink.emit({ type: 'call_start', id: stringIn(id) ?? `call_${randomId()}`, name: flat ?? name })
   }
 
   #argue(live: Live, text: string) {
