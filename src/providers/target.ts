@@ -1,4 +1,3 @@
-import { DoornoteError } from '../conversation/error.ts'
 import type { Format } from '../conversation/message.ts'
 import type { CalledFormat, Upstream } from '../formats/called-format.ts'
 import { CALLED_FORMATS } from '../formats/called-formats.ts'
@@ -61,9 +60,7 @@ export class Target {
   connection(format: Format) {
     let connection = this.#connections.get(format)
     if (!connection) {
-      const load = CALLED_FORMATS[format]
-      if (!load) throw new DoornoteError('invalid_config', `Models cannot be called in the ${format} format.`)
-      connection = { upstream: this.#open(format), called: load() }
+      connection = { upstream: this.#open(format), called: CALLED_FORMATS[format]() }
       this.#connections.set(format, connection)
     }
     return connection

@@ -4,6 +4,7 @@ import { DoornoteError } from '../../conversation/error.ts'
 import type { SearchDeclaration } from '../../conversation/tool.ts'
 import { estimateTokens } from '../../evidence/estimate-tokens.ts'
 import { parseRequest } from '../../formats/parse-request.ts'
+import { RECENCY_DAYS } from '../../search/query-syntax.ts'
 import { knownUrl } from '../../tools/known-urls.ts'
 import { oldestPage } from '../../tools/page-age.ts'
 import { renderHeader } from '../../tools/render-sources.ts'
@@ -14,7 +15,6 @@ import { type Excerpt, linesFrom, linesWith } from './page-lines.ts'
 import type { Found, Shown } from './references.ts'
 
 const PAGE_TOKENS = 6000
-const DAYS = { day: 1, week: 7, month: 31, year: 366 } as const
 
 export interface CommandSetting {
   context: ToolContext
@@ -52,7 +52,7 @@ async function search(given: unknown, { context, search, maxTokens, signal }: Co
   checkTool('web_search', context.caller)
   const domains = narrowedRule([search.domains, allowed?.length ? { allowed } : undefined])
   if (domains?.allowed?.length === 0) throw new DoornoteError('domain_blocked', 'None of those domains is allowed.')
-  const recency = (['day', 'week', 'month', 'year'] as const).find((span) => days != null && days <= DAYS[span])
+  const recency = (['day', 'week', 'month', 'year'] as const).find((span) => days != null && days <= RECENCY_DAYS[span])
   const tool = webSearch({ ...search, domains, recency }, context)
   const gathered = await tool.gather({ query: q }, signal)
   const { sources, notice } = gathered.present(Math.min(maxTokens, tool.wantedTokens))
