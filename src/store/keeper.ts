@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto'
 import { DoornoteError } from '../conversation/error.ts'
+import { createBacklog } from './backlog.ts'
 import { TURN_BYTES_IN_MEMORY } from './limits.ts'
 import { createMemoryShelf } from './memory-store.ts'
 import { createSealer } from './seal.ts'
@@ -14,7 +15,7 @@ export interface Keeper {
   seal(value: unknown): string
   /** Fails with `invalid_request` for a seal that was altered or is another owner's. */
   open(seal: string): unknown
-  /** While the store is down it keeps in this process's memory, so that a finished answer is not lost. */
+  /** While the store is down it keeps in this process's memory until it is back, so that a finished answer is not lost. */
   keep(id: string, value: unknown, ttlSeconds?: number): Promise<void>
   /**
    * In the order of `ids`, with undefined for what is absent. `optional` says that the turn can go on without them, so
@@ -35,6 +36,7 @@ function despiteOutage(error: unknown): undefined {
 export function createKeepers({ secrets, store }: { secrets: readonly string[]; store: Store }): Keepers {
   const sealer = createSealer(secrets)
   const local = createMemoryShelf(TURN_BYTES_IN_MEMORY)
+  const backlog = createBacklog(local, store.turns)
 
   return (owner, options) => {
     const keyOf = (id: string) => hash('sha256', JSON.stringify([owner, id]), 'base64url')
@@ -44,9 +46,11 @@ export function createKeepers({ secrets, store }: { secrets: readonly string[]; 
       async keep(id, value, ttlSeconds = KEEP_SECONDS) {
         const key = keyOf(id)
         const json = JSON.stringify(value ?? null)
+        backlog.drop(key)
         const stored =
           options?.store !== false && (await store.turns.set(key, json, ttlSeconds).then(() => true, despiteOutage))
         await (stored ? local.delete(key) : local.set(key, json, ttlSeconds))
+        if (!stored && options?.store !== false) backlog.add(key, ttlSeconds)
       },
       async recall(ids, { optional } = {}) {
         const keys = ids.map(keyOf)
@@ -62,6 +66,7 @@ export function createKeepers({ secrets, store }: { secrets: readonly string[]; 
       },
       async forget(id) {
         const key = keyOf(id)
+        backlog.drop(key)
         await local.delete(key)
         await store.turns.delete(key)
       },
