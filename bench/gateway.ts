@@ -1,5 +1,8 @@
-// CPU and latency per request, beside a bare byte pipe, Portkey and LiteLLM. `--no-peers` leaves the last two out.
+// CPU and latency per request, beside a bare byte pipe, Portkey and LiteLLM. `--no-peers` leaves the last two out,
+// and `--chart` draws the README's chart.
+import { writeFileSync } from 'node:fs'
 import { isIsolated, runIsolated } from '../test/kit/namespace.ts'
+import { barChart } from './gateway/chart.ts'
 import { chatJob, cpuPerRequest, drive } from './gateway/load.ts'
 import { type Contender, loadPeers } from './gateway/peers.ts'
 import { configFor, startDoornote, startPipe, startStandIn } from './gateway/servers.ts'
@@ -77,3 +80,11 @@ printTable(
     ...JOBS.map((_, index) => (jobs[index] ? rounded(jobs[index].added) : 'cannot')),
   ]),
 )
+
+if (process.argv.includes('--chart')) {
+  const groups = JOBS.map(({ name: job }, index) => ({
+    title: `${job}: CPU for one request`,
+    bars: measured.slice(1).map(({ name, jobs }) => ({ name, value: jobs[index]?.cpu })),
+  }))
+  writeFileSync('docs/cpu.svg', barChart(groups))
+}
