@@ -1,5 +1,5 @@
 import { readBody } from './body.ts'
-import { chooseBlocks } from './choice/choose.ts'
+import { chooseBlocks, isFrameWorthReading } from './choice/choose.ts'
 import type { Model } from './choice/model.ts'
 import { type DeadEnd, findDeadEnd } from './dead-ends.ts'
 import { renderMarkdown } from './markdown/render.ts'
@@ -7,7 +7,7 @@ import { describe, type Metadata, readHead } from './metadata.ts'
 import { readOutline } from './read-outline.ts'
 
 export interface ExtractedPage extends Metadata, DeadEnd {
-  /** The main content. It is empty when there is an `obstacle`. */
+  /** The main content. It is empty when there is an `obstacle`, or nothing but a site's menus. */
   markdown: string
 }
 
@@ -21,6 +21,6 @@ export function extractPage(html: string, url: string | undefined, model: Model)
   const hasContent = chosen.includes(true)
   const deadEnd = findDeadEnd(page, head, blocks, hasContent)
   if (deadEnd.obstacle) return { ...metadata, markdown: '', ...deadEnd }
-  const kept = hasContent ? chosen : chosen.fill(true)
+  const kept = hasContent ? chosen : chosen.fill(isFrameWorthReading(blocks))
   return { ...metadata, markdown: renderMarkdown(outline, head.base, blocks, kept), ...deadEnd }
 }

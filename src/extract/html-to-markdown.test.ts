@@ -141,6 +141,17 @@ describe('broken HTML', () => {
     )
   })
 
+  test('in the frame of a site too, no word is invented or moved', () => {
+    const inMenus = (html) => sitePage(`<nav>${'<p><a href="/">Menu</a>'.repeat(40)}</nav>${html}`)
+    fc.assert(
+      fc.property(pageOf(fc.oneof(markup, junk, fc.constant(null), fc.constant(null))), (html) => {
+        const words = read(inMenus(html)).match(/말\d+말/g) ?? []
+        expect(words).toEqual(html.match(/말\d+말/g)?.filter((word) => words.includes(word)) ?? [])
+      }),
+      options,
+    )
+  })
+
   test('misnested tags lose no text', () => {
     const plain = fc.constantFrom(
       ...'p div span b i ul ol li dl dd table tr td th caption pre code blockquote h2 br'.split(' '),

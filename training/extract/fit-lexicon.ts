@@ -1,4 +1,4 @@
-import type { Box } from '../../src/extract/choice/layout.ts'
+import type { Scored } from '../../src/extract/choice/layout.ts'
 import {
   damping,
   type Lexicon,
@@ -89,12 +89,7 @@ export function fitLexicon(examples: Example[], vocabulary: Vocabulary): Lexicon
 function addGradient(example: Example, slots: Slots, weights: Float32Array, gradient: Float32Array): void {
   const { layout, targets, truth } = example
   const kinds = scoreTokens(layout, slots, weights)
-  const spread = (
-    { tokensFrom, tokensTo }: Pick<Box, 'tokensFrom' | 'tokensTo'>,
-    path: number,
-    inner: number,
-    own: number,
-  ) => {
+  const spread = ({ tokensFrom, tokensTo }: Scored, path: number, inner: number, own: number) => {
     const scale = damping(tokensTo - tokensFrom)
     for (let at = tokensFrom; at < tokensTo; at++) {
       gradient[slots.tokens[at] + WEIGHT.path] += path * scale
@@ -123,7 +118,7 @@ function addGradient(example: Example, slots: Slots, weights: Float32Array, grad
     const within = (sums: number[]) => sums[box.last + 1] - sums[box.first]
     const size = within(weight)
     const ownError = size > 1e-9 ? 0.2 * Math.sqrt(size) * (sigmoid(box.own) - within(content) / size) : 0
-    spread(box, within(path), within(inner), ownError)
+    spread(box.name, within(path), within(inner), ownError)
   }
   PAGE_KINDS.forEach((kind, at) => {
     const error = sigmoid(kinds[at]) - Number(KIND_OF_TYPE[truth.type] === kind)

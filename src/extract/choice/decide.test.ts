@@ -39,6 +39,12 @@ describe('a news article', () => {
   ])('keeps the last line "%s"', (line) => expect(read(ending(`<p>${line}</p>`))).toBe(`${TEXT}\n\n${line}`))
 })
 
+test("a page with nothing but a site's menus is empty", () => expect(read('', '')).toBe(''))
+
+test('an article inside a menu that was left open is read', () => {
+  expect(htmlToMarkdown(`${MENU.replace('</nav>', '')}${paragraphs()}`).markdown).toContain(TEXT)
+})
+
 test('a snippet keeps its captions', () => {
   const html = article('<figure><img src="/a.jpg"><figcaption>The wall in 1911</figcaption></figure>')
   expect(htmlToMarkdown(html).markdown).toContain('The wall in 1911')

@@ -15,16 +15,39 @@ const NAMING = new Set([ATTRIBUTE.class, ATTRIBUTE.id, ATTRIBUTE.role, ATTRIBUTE
 /** How much of a class list or an address is cut into words. */
 const NAME_SAMPLE = 160
 const TEXT_TOKENS = 32
-const FEW_BLOCKS = 30
+export const FEW_BLOCKS = 30
 /** An element with more of the page's text is a wrapper, and a class such as `has-sidebar` says nothing of its parts. */
 const WRAPPER_SHARE = 0.4
 
 /** Zero, for a field that will hold fractions. Starting from a plain 0, V8 would reshape the object again and again. */
 const FRACTION = -0
 
+/** Some words in `Layout.tokens`, and what the lexicon makes of them; see `scoreTokens`. */
+export interface Scored {
+  tokensFrom: number
+  tokensTo: number
+  path: number
+  inner: number
+  own: number
+}
+
+/** What elements are called: their tag, classes, id and role. */
+export class Name implements Scored {
+  tokensFrom = 0
+  tokensTo = 0
+  path = FRACTION
+  inner = FRACTION
+  own = FRACTION
+  /** Whether there is more to it than a tag. */
+  hasWords = false
+  classKey = 0
+  cues = 0
+}
+
 /** An element that holds at least one block, with sums over the blocks that it holds. */
 export class Box {
   readonly node: Node
+  readonly name: Name
   readonly parent: Box | undefined
   readonly landmarks: number
   /** Equal for boxes that a template made alike: the same tag and first class, under parents that are alike. */
@@ -32,10 +55,7 @@ export class Box {
   /** The nearest box, itself included, that has a class, an id or a role. */
   named: Box | undefined
   /** The `CUE` bits of its own name and of those above it. */
-  cues = 0
-  /** Its words in `Layout.tokens`. */
-  tokensFrom = 0
-  tokensTo = 0
+  cues: number
   /** The first and last of its blocks. */
   readonly first: number
   last: number
@@ -51,10 +71,9 @@ export class Box {
   /** The nearest box, itself included, that holds several blocks and is one of several alike: a card or a post. */
   card: Box | undefined = undefined
 
-  // What the lexicon makes of its words; see `scoreTokens`.
+  // What the lexicon makes of its name and of those above it; see `scoreTokens`.
   path = FRACTION
   inner = FRACTION
-  own = FRACTION
   worst = FRACTION
   best = FRACTION
   worstInner = FRACTION
@@ -67,14 +86,20 @@ export class Box {
   direct = FRACTION
   branch: Box = this
 
-  constructor(node: Node, parent: Box | undefined, first: number, classKey: number) {
+  constructor(node: Node, parent: Box | undefined, first: number, name: Name) {
     this.node = node
+    this.name = name
+    this.cues = name.cues
     this.parent = parent
     this.landmarks = (parent?.landmarks ?? 0) | (LANDMARK_BITS.get(node.tag) ?? 0)
-    this.kind = (Math.imul(parent?.kind ?? 0, 1009) + Math.imul(node.tag.key, 31) + classKey) & 0x3fffffff
-    this.named = parent?.named
+    this.kind = (Math.imul(parent?.kind ?? 0, 1009) + Math.imul(node.tag.key, 31) + name.classKey) & 0x3fffffff
+    this.named = name.hasWords ? this : parent?.named
     this.first = first
     this.last = first
+  }
+
+  get own(): number {
+    return this.name.own
   }
 
   get count(): number {
@@ -87,14 +112,12 @@ export class Box {
 }
 
 /** A block, as the model sees it. */
-export class Item {
+export class Item implements Scored {
   readonly block: Block
   readonly box: Box
   readonly wording: Wording
-  /** Its words in `Layout.tokens`. */
   tokensFrom = 0
   tokensTo = 0
-  /** What the lexicon makes of its words; see `scoreTokens`. */
   path = FRACTION
   inner = FRACTION
   own = FRACTION
@@ -130,6 +153,7 @@ export class Layout {
   readonly boxes: Box[]
   /** One for each block, but for the links of menus. */
   readonly items: Item[] = []
+  readonly names = new Map<number, Name>()
   readonly tokens: number[] = []
   /** Words that hint at the kind of page: from its address, its stated types and the classes of its body. */
   readonly pageTokens: number[] = []
@@ -140,7 +164,7 @@ export class Layout {
 
   constructor(outline: Outline, head: Head, blocks: Block[]) {
     this.head = head
-    this.root = new Box(outline.root, undefined, 0, 0)
+    this.root = new Box(outline.root, undefined, 0, new Name())
     this.boxes = [this.root]
     let box = this.root
     for (const block of blocks) {
@@ -184,10 +208,35 @@ export class Layout {
   }
 
   private addBox(outline: Outline, node: Node, parent: Box): Box {
+    const name = this.nameOf(outline, node)
+    const box = new Box(node, parent, this.items.length, name)
+    this.boxes.push(box)
+    return box
+  }
+
+  /** Most elements are named like an earlier one, and share its words and their scores. */
+  private nameOf(outline: Outline, node: Node): Name {
     const { attributes, html } = outline
+    let key = node.tag.key
+    for (let at = node.attributesFrom; at < node.attributesTo; at += 3) {
+      const attribute = attributes[at] ?? 0
+      if (!NAMING.has(attribute)) continue
+      const from = attributes[at + 1] ?? 0
+      const to = Math.min(attributes[at + 2] ?? 0, from + NAME_SAMPLE)
+      key = extendKey(key, attribute) ^ nameKey(html, from, to)
+    }
+    let name = this.names.get(key)
+    if (!name) {
+      name = this.readName(outline, node)
+      this.names.set(key, name)
+    }
+    return name
+  }
+
+  private readName({ attributes, html }: Outline, node: Node): Name {
     const { tokens } = this
-    const tokensFrom = tokens.length
-    let classKey = 0
+    const name = new Name()
+    name.tokensFrom = tokens.length
     tokens.push(tokenOf(PLACE.shape, node.tag.key))
     if (node.tag.name.length > 10) addNameTokens(tokens, PLACE.markup, node.tag.name.slice(0, NAME_SAMPLE))
     for (let at = node.attributesFrom; at < node.attributesTo; at += 3) {
@@ -196,16 +245,13 @@ export class Layout {
       const from = attributes[at + 1] ?? 0
       const to = Math.min(attributes[at + 2] ?? 0, from + NAME_SAMPLE)
       addNameTokens(tokens, PLACE.markup, html, from, to)
-      if (key === ATTRIBUTE.class) classKey = firstClassKey(html, from, to)
+      if (key === ATTRIBUTE.class) name.classKey = firstClassKey(html, from, to)
     }
-    const box = new Box(node, parent, this.items.length, classKey)
-    if (tokens.length > tokensFrom + 1) box.named = box
-    box.cues = cuesOf(tokens, tokensFrom) | (node.tag === FIGCAPTION ? CUE.caption : 0)
-    for (let bit = 0; box.cues >> bit > 0; bit++) if ((box.cues >> bit) & 1) tokens.push(tokenOf(PLACE.cue, bit))
-    box.tokensFrom = tokensFrom
-    box.tokensTo = tokens.length
-    this.boxes.push(box)
-    return box
+    name.hasWords = tokens.length > name.tokensFrom + 1
+    name.cues = cuesOf(tokens, name.tokensFrom) | (node.tag === FIGCAPTION ? CUE.caption : 0)
+    for (let bit = 0; name.cues >> bit > 0; bit++) if ((name.cues >> bit) & 1) tokens.push(tokenOf(PLACE.cue, bit))
+    name.tokensTo = tokens.length
+    return name
   }
 
   private addItem(outline: Outline, block: Block, box: Box): void {

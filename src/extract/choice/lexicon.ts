@@ -1,4 +1,4 @@
-import type { Box, Item, Layout } from './layout.ts'
+import type { Layout, Scored } from './layout.ts'
 import type { TokenTable } from './token-table.ts'
 
 /**
@@ -31,19 +31,13 @@ export interface Slots {
 
 export function lookUp(layout: Layout, table: TokenTable): Slots {
   const tokens = layout.tokens.slice()
+  for (let at = 0; at < tokens.length; at++) tokens[at] = table.numberOf(tokens[at] ?? 0) * WEIGHTS_PER_TOKEN
   const page = layout.pageTokens.map((token) => table.numberOf(token) * WEIGHTS_PER_TOKEN)
-  const seen = new Uint8Array(table.tokens.length + 1)
-  const find = ({ tokensFrom, tokensTo }: Box | Item, isOfPage: boolean) => {
-    for (let at = tokensFrom; at < tokensTo; at++) {
-      const number = table.numberOf(tokens[at] ?? 0)
-      tokens[at] = number * WEIGHTS_PER_TOKEN
-      if (!isOfPage || seen[number]) continue
-      seen[number] = 1
-      page.push(number * WEIGHTS_PER_TOKEN)
-    }
+  const seen = new Set<number>()
+  for (const { tokensFrom, tokensTo } of layout.names.values()) {
+    for (let at = tokensFrom; at < tokensTo; at++) seen.add(tokens[at] ?? 0)
   }
-  for (const box of layout.boxes) find(box, true)
-  for (const item of layout.items) find(item, false)
+  for (const slot of seen) page.push(slot)
   return { tokens, page }
 }
 
@@ -52,17 +46,17 @@ export const damping = (count: number): number => 1 / Math.sqrt(count + 1)
 
 /** Sets the token scores of every box and item, and returns the page's score for each of `PAGE_KINDS`. */
 export function scoreTokens(layout: Layout, slots: Slots, weights: Weights): number[] {
+  for (const name of layout.names.values()) sumWeights(name, slots.tokens, weights)
   for (const box of layout.boxes) {
-    const { parent } = box
+    const { parent, name } = box
     if (!parent) continue
-    sumWeights(box, slots.tokens, weights)
     box.worst = Math.min(parent.worst, box.own)
     box.best = Math.max(parent.best, box.own)
-    box.worstInner = Math.min(parent.worstInner, box.inner)
+    box.worstInner = Math.min(parent.worstInner, name.inner)
     box.worstNamed = Math.min(parent.worstNamed, box.named === box ? box.own : 0)
     box.recent = 0.6 * parent.recent + box.own
-    box.path += parent.path
-    box.inner += parent.inner
+    box.path = parent.path + name.path
+    box.inner = parent.inner + name.inner
   }
   for (const item of layout.items) sumWeights(item, slots.tokens, weights)
   return PAGE_KINDS.map((kind) => {
@@ -72,7 +66,7 @@ export function scoreTokens(layout: Layout, slots: Slots, weights: Weights): num
   })
 }
 
-function sumWeights(target: Box | Item, slots: number[], weights: Weights): void {
+function sumWeights(target: Scored, slots: number[], weights: Weights): void {
   const { tokensFrom, tokensTo } = target
   let path = 0
   let inner = 0
