@@ -6,20 +6,23 @@ const sum = (list, measure) => list.reduce((total, each) => total + measure(each
 
 /**
  * Holds the gateway's usage rows against what the stand-ins sold. What reached a model or a client must be charged, and
- * nothing that was not sent whole may be, but for the two calls of each client that `left`. A
- * query that several keys ask is charged to one of them, so it counts in the totals alone.
+ * nothing that was not sent whole may be, but for the `abandoned` calls of clients that left. A query that several
+ * keys ask is charged to one of them, so it counts in the totals alone.
  */
-export function auditBudgets(rows, sold, keys, left, find) {
+export function auditBudgets(rows, sold, keys, abandoned, find) {
   const books = {}
   for (const kind of ['searches', 'fetches']) {
     const sales = [...sold.values()].filter((sale) => sale.kind === kind)
+    const marks = new Set(sales.map(({ mark }) => mark))
+    const unsent = abandoned.filter((call) => call.kind === kind && !(call.mark && marks.has(call.mark)))
     for (const key of [...Object.keys(keys), undefined]) {
       const book = {
         delivered: sales.filter((sale) => sale.delivered && (!key || sale.key === key)).length,
         charged: sum(rows, (row) => (!key || row.key === key ? row[kind] : 0)),
         sent: sales.filter((sale) => !key || !sale.key || sale.key === key).length,
+        abandoned: unsent.filter((call) => !key || !call.mark || call.key === key).length,
       }
-      if (book.charged < book.delivered || book.charged > book.sent + 2 * left)
+      if (book.charged < book.delivered || book.charged > book.sent + book.abandoned)
         find('a budget that does not add up', `${kind} of ${key ?? 'all keys'}: ${JSON.stringify(book)}`)
       books[kind] = book
     }

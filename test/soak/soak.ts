@@ -3,7 +3,7 @@ import { startRedis } from '../kit/redis.ts'
 import { auditBudgets, FETCH_PRICE } from './audit-budgets.ts'
 import { createClient } from './client.ts'
 import { diceFor } from './dice.ts'
-import { marksIn } from './marks.ts'
+import { markOf, marksIn } from './marks.ts'
 import { probedGateway } from './probed-gateway.ts'
 import { storeProxy } from './store-proxy.ts'
 import { visit } from './visit.ts'
@@ -53,7 +53,7 @@ export async function soak({ seed, requests, store, preloads, settleTries = SETT
   const gateway = await probedGateway(config, preloads)
   const client = createClient(gateway.url)
   const { sockets } = await gateway.held()
-  const setting = { seed, keys: Object.keys(keys), client, world, count, find }
+  const setting = { seed, keys: Object.keys(keys), client, world, count, find, abandoned: [] }
   const upsetEvery = Math.min(1000, Math.ceil(requests / 8))
   let visits = 0
 
@@ -71,6 +71,9 @@ export async function soak({ seed, requests, store, preloads, settleTries = SETT
     client.hangUp()
   }
 
+  // One robots.txt that is late in the first rush would close its site for a minute.
+  for (const site of world.sites)
+    await client.send('/v1/fetch', 'key-abe', { url: `${site}/asked/${markOf('abe', 0)}` })
   await runUntil(requests / 5)
   const before = { ...(await gateway.held()), sockets }
   await runUntil(requests)
@@ -84,7 +87,7 @@ export async function soak({ seed, requests, store, preloads, settleTries = SETT
     find('memory that stays', `${before.bytes} before, ${after.bytes} after`)
 
   const { data: rows } = JSON.parse((await client.send('/v1/usage', 'key-abe')).text)
-  const books = auditBudgets(rows, world.sold, keys, counts['clients that left'] ?? 0, find)
+  const books = auditBudgets(rows, world.sold, keys, setting.abandoned, find)
   client.hangUp()
   gateway.child.kill('SIGTERM')
   const { code, stdout, stderr } = await gateway.ended

@@ -14,12 +14,15 @@ function habitOf(dice) {
 }
 
 /** One caller's visit: a request, and at times a second that goes on from it. What is wrong goes to `find`. */
-export async function visit(number, { seed, keys, client, world, count, find }) {
+export async function visit(number, { seed, keys, client, world, count, find, abandoned }) {
   const dice = diceFor(seed, 'visit', number)
   const kind = dice.pick(KINDS)
   // What a key reads over MCP is remembered up to a limit, and one key reaches that soon after the warm-up.
   const key = kind === 'mcp' ? keys.at(-1) : dice.pick(keys)
   const mark = markOf(key, number)
+
+  /** What the visit may be charged for. A call with a `mark` is this visit's alone. */
+  const calls = []
 
   /** Gives the answer, if one came whole. */
   async function ask(path, body, { as = key, isWhole }) {
@@ -28,6 +31,7 @@ export async function visit(number, { seed, keys, client, world, count, find }) 
     count('requests')
     world.hear(reply.text)
     if (marksIn(reply.text).some((found) => found !== mark || as !== key)) find("another caller's data", about)
+    if (reply.left) abandoned.push(...calls)
     if (reply.left) return count('clients that left')
     if (reply.lost) return find('no reply', `${reply.lost}, ${about}`)
     let answer
@@ -47,6 +51,7 @@ export async function visit(number, { seed, keys, client, world, count, find }) 
     const query = own ? `tides ${mark}` : `harbour ${dice.below(5)}`
     const url = `${dice.pick(world.sites)}/asked/${mark}`
     const searches = kind === 'search' || (kind === 'mcp' && dice.chance(0.5))
+    calls.push({ kind: searches ? 'searches' : 'fetches', key, mark: own || !searches ? mark : undefined })
     const input = searches ? { query } : { url }
     const params = { name: searches ? 'web_search' : 'fetch_url', arguments: input }
     const isWhole = ({ text }) => !searches || text.includes(`High tide for ${own ? mark : 'all'} is at six xv`)
@@ -63,9 +68,14 @@ export async function visit(number, { seed, keys, client, world, count, find }) 
     search: dice.chance(0.4),
     tool: dice.chance(0.2),
   })
+  if (/web_search/.test(JSON.stringify(body))) {
+    calls.push({ kind: 'searches', key, mark })
+    if (JSON.stringify(body).includes('common')) calls.push({ kind: 'searches', key })
+  }
   const isWhole = ({ text, calls: [call] }) =>
     call ? call.input === JSON.stringify({ zone: mark }) : text.startsWith(answerTo([mark], long).join(''))
   const answer = await ask(path, body, { isWhole })
+  calls.length = 0
   if (!answer || dice.chance(0.7)) return undefined
   if (kind !== 'responses' || dice.chance(0.7)) return ask(path, next(body, answer), { isWhole })
 

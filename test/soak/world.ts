@@ -23,7 +23,7 @@ const FILLER = 'The harbour office keeps a table of the tides for each day of th
 
 /**
  * The models, engines and sites of a soak. `sold` holds each search and asked-for page that was sent out, by its
- * receipt, as `{ kind, key, delivered }`: it is delivered once a model or a client has shown the receipt.
+ * receipt, as `{ kind, mark, key, delivered }`: it is delivered once a model or a client has shown the receipt.
  */
 export async function startWorld(seed, count) {
   const sold = new Map()
@@ -37,7 +37,7 @@ export async function startWorld(seed, count) {
 
   function sell(kind, mark) {
     const receipt = receiptOf(++serial)
-    sold.set(receipt, { kind, key: keyIn(mark), delivered: false })
+    sold.set(receipt, { kind, mark, key: keyIn(mark), delivered: false })
     return receipt
   }
 
@@ -110,7 +110,7 @@ export async function startWorld(seed, count) {
       models,
       engines,
       search: { read_pages: 1 },
-      fetch: { allow_hosts: sites.map(({ port }) => `127.0.0.1:${port}`), timeout: TIMEOUT_SECONDS },
+      fetch: { allow_hosts: sites.map(({ port }) => `127.0.0.1:${port}`), timeout: 2 * TIMEOUT_SECONDS },
     },
     /** The kit keeps every request for a test to look at, which a long run cannot afford. */
     forgetRequests() {
