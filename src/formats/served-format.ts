@@ -44,6 +44,8 @@ export interface ServedRequest {
   readonly serverTools: ServerTools
   /** Set when the search was declared by Chat Completions' `web_search_options`. */
   readonly byOptions?: boolean
+  /** The field, if any, that switches on a provider's own search in a way that we can only hand on. */
+  readonly unseenSearch?: string | undefined
   /** False when it holds a seal or an id of ours, or anything else that only we can resolve. */
   readonly passable: boolean
   /** Headers that go on to an upstream of the same format. */

@@ -11,7 +11,7 @@ import type {
 } from '../formats/served-format.ts'
 import type { Core } from './core.ts'
 import { readOwnOptions } from './own-options.ts'
-import { planTurn } from './plan-turn.ts'
+import { planTurn, withUnseenSearch } from './plan-turn.ts'
 import { keepPrivateAnswer, recallPrivateAnswers } from './private-answers.ts'
 import { chargingHosted, takeTurn } from './take-turn.ts'
 
@@ -39,12 +39,13 @@ export async function answerRequest(core: Core, format: ServedFormat, exchange: 
   const served = format.open(body, { ...exchange, trace: options.trace ?? false })
   const front = format.name
   const { model, serverTools, byOptions } = served
-  const plan = planTurn(
+  const planned = planTurn(
     { model, serverTools, byOptions, front, options },
     caller,
     await core.models(),
     core.offersFilter,
   )
+  const plan = served.unseenSearch ? withUnseenSearch(planned, served.unseenSearch, caller) : planned
   const approach = { front, hosted: plan.hosted !== undefined }
 
   let writer: ReplyWriter | undefined

@@ -27,6 +27,8 @@ export interface Plan {
   hosted: ServerTools | undefined
   /** Whether the request already says just this, so that it could go upstream as it is. */
   asDeclared: boolean
+  /** Whether the provider may search, though `hosted` does not say so. */
+  searchesUnseen?: true
 }
 
 export function planTurn(asked: Asked, caller: Caller, models: Models, offersFilter: boolean): Plan {
@@ -88,6 +90,18 @@ export function planTurn(asked: Asked, caller: Caller, models: Models, offersFil
   }
   const whole = Boolean(tools.search) === Boolean(declared.search) && Boolean(tools.fetch) === Boolean(declared.fetch)
   return { route, serverTools: {}, hosted, asDeclared: !byName && whole && caller.domains.length === 0 }
+}
+
+/** For a request whose `field` switches on a search that we cannot see into, and so cannot bind by a rule. */
+export function withUnseenSearch(plan: Plan, field: string, caller: Caller): Plan {
+  checkTool('web_search', caller)
+  const obstacle =
+    (caller.domains.length > 0 && 'it cannot be held to the domain rules') ||
+    (plan.serverTools.collections?.length && 'it could send out the text of private collections') ||
+    (plan.route.settings.web_search === 'off' && 'search is off for this model')
+  if (!obstacle) return { ...plan, searchesUnseen: true }
+  const message = `${field}: this switches on the provider's own search, and ${obstacle}. Take it out of the request.`
+  throw new DoornoteError('invalid_request', message, { param: field })
 }
 
 /** Providers read an empty allow list as no rule at all. */

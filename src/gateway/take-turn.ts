@@ -17,8 +17,12 @@ export interface Taking {
 }
 
 /** A provider's searches cannot be counted beforehand, so a request that may search there counts as one. */
-export function chargingHosted<T>({ hosted }: Plan, caller: Caller, work: () => Promise<T>): Promise<T> {
-  return hosted ? caller.charge({ kind: 'search', engine: 'provider', price: 0 }, work) : work()
+export function chargingHosted<T>(
+  { hosted, searchesUnseen }: Plan,
+  caller: Caller,
+  work: () => Promise<T>,
+): Promise<T> {
+  return hosted || searchesUnseen ? caller.charge({ kind: 'search', engine: 'provider', price: 0 }, work) : work()
 }
 
 /** Runs a planned turn, and charges its tokens round by round, so that a turn that fails is counted too. */

@@ -1,6 +1,7 @@
 import { describe, expect, test, vi } from 'vitest'
 import { startGateway } from '../kit/gateway.ts'
 import { answers, calls, gate, inOrder, inPieces, refuses, researches, searches } from '../kit/scripts.ts'
+import { sendJson, serve } from '../kit/serve.ts'
 import { TIDES } from '../kit/web.ts'
 
 const question = { model: 'm', messages: [{ role: 'user', content: 'When is high tide?' }], web_search_options: {} }
@@ -316,4 +317,27 @@ test('the caller can see that a query was masked, and every step on request', as
       { type: 'model' },
     ],
   })
+})
+
+test.each([
+  { plugins: [{ id: 'web' }] },
+  { search_parameters: { mode: 'auto' } },
+  { enable_search: true },
+  { tools: [{ type: 'openrouter:web_search' }] },
+])("a provider's own search switch %j is capped, and refused where a rule cannot bind it", async (field) => {
+  const keys = {
+    capped: { key: 'key-with-a-cap', searches_per_day: 1 },
+    bound: { key: 'key-with-a-rule', blocked_domains: ['ads.test'] },
+    barred: { key: 'key-with-no-search', tools: ['fetch_url'] },
+  }
+  const choices = [{ message: { content: 'Hello.' }, finish_reason: 'stop' }]
+  const model = await serve((_, response) => sendJson(response, { choices }))
+  const { send } = await startGateway({ settings: { base_url: model.url }, config: { keys } })
+  const statuses = []
+  for (const { key } of [keys.capped, keys.capped, keys.bound, keys.barred]) {
+    const body = { model: 'm', messages: question.messages, ...field }
+    statuses.push((await send('/v1/chat/completions', body, { authorization: `Bearer ${key}` })).status)
+  }
+  expect(statuses).toEqual([200, 429, 400, 403])
+  expect(model.requests.map(({ json }) => json)).toMatchObject([field])
 })

@@ -1,3 +1,4 @@
+import { isObject, objectsIn } from '../../../conversation/json.ts'
 import type { Message } from '../../../conversation/message.ts'
 import type { ResponseFormat, TurnRequest } from '../../../conversation/request.ts'
 import type { ServerTools, Tool, ToolChoice } from '../../../conversation/tool.ts'
@@ -14,6 +15,8 @@ const DOMAIN_RULES = ['filters', 'allowed_domains', 'blocked_domains']
 const passesOnly = (field: string) =>
   invalidField(field, 'is served only when the request passes through to a Chat Completions model, with no search')
 
+const SEARCHING_TOOL = /(?:web|browser|google|live)_search|web_fetch/
+
 export function readServerTools({ tools, web_search_options: options }: ChatRequest): ServerTools {
   const declared = tools?.find((tool) => tool.function?.name === LITELLM_SEARCH)?.function
   if (!options && !declared) return {}
@@ -25,6 +28,14 @@ export function readServerTools({ tools, web_search_options: options }: ChatRequ
     location: options?.user_location?.approximate ?? undefined,
   }
   return { search, fetch: {} }
+}
+
+/** Compatible providers have switches of their own for search: OpenRouter, xAI, Alibaba, Groq and others. */
+export function unseenSearchIn({ tools, plugins, search_parameters, enable_search }: ChatRequest): string | undefined {
+  if (objectsIn(plugins).some(({ id, enabled }) => id === 'web' && enabled !== false)) return 'plugins'
+  if (isObject(search_parameters) && search_parameters.mode !== 'off') return 'search_parameters'
+  if (enable_search) return 'enable_search'
+  return tools?.some(({ type }) => SEARCHING_TOOL.test(type)) ? 'tools' : undefined
 }
 
 export function readRequest(wire: ChatRequest, messages: Message[], serverTools: ServerTools): TurnRequest {
