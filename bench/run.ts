@@ -18,6 +18,7 @@ const ALL = [
   'masking',
   'documents',
   'panel',
+  'soak',
 ]
 
 const flags = process.argv.slice(2).filter((word) => word.startsWith('-'))
