@@ -8,6 +8,7 @@ import { renamed } from '../../model-name.ts'
 import { isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
 import { broken, refusalInStream } from '../../upstream-faults.ts'
 import type { ChatReply } from '../wire.ts'
+import { chunkParser } from './chunk-parser.ts'
 import { passReply } from './pass-reply.ts'
 import { postChat } from './post-chat.ts'
 import { OWN_REPAIRS, oneSystemMessage, REPAIRS } from './quirks.ts'
@@ -32,11 +33,12 @@ export const callChat: CalledFormat = {
         OWN_REPAIRS,
       )
       if (isEventStream(reply)) {
+        const parseChunk = chunkParser()
         let done = false
         const onEvent = (data: string, name: string | undefined) => {
           if (name === 'error') throw refusalInStream(parseEvent(data))
           if (data === '[DONE]') done = true
-          else reader.read(parseEvent(data))
+          else reader.read(parseChunk(data))
         }
         await readEvents(reply, { onEvent, drained: () => sink.drained() }, signal)
         if (!reader.finishReason && !(done && reader.hasChoice)) throw broken('ended before the answer was finished')
