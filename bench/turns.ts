@@ -55,9 +55,9 @@ const standIn = await startStandIn()
 const memory: (string | number)[][] = []
 for (const [name, fields] of Object.entries({ 'Passed through': {}, 'After a search': { web_search_options: {} } })) {
   const server = await startDoornote(configFor(standIn.url, 0))
-  const job = chatJob({ model: 'm-n100-d150', stream: true, ...fields }, 'word99')
+  const job = chatJob({ model: 'm-n200-d100', stream: true, ...fields }, 'word199')
   const times = await drive(server, job, SLOW_STREAMS, 0)
   memory.push([name, times.length, rounded(median(times) / 1000), Math.round(server.megabytes().peak)])
   server.stop()
 }
-printTable(['Slow streams of 15 s', 'At once', 'Median, s', 'Peak MB (target 400)'], memory)
+printTable(['Streams of 200 tokens in 20 s', 'At once', 'Median, s', 'Peak MB (target 400)'], memory)

@@ -1,3 +1,4 @@
+import { append } from '../conversation/append.ts'
 import type { CiteEvent } from '../conversation/event.ts'
 import type { Citation } from '../conversation/source.ts'
 
@@ -29,8 +30,8 @@ export class LinkedText {
   #length = 0
 
   add(text: string): void {
-    this.text += text
-    this.#uncounted += text
+    this.text = append(this.text, text)
+    this.#uncounted = append(this.#uncounted, text)
   }
 
   /** Adds what stands for the event, and returns that text with its new annotations. */

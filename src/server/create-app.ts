@@ -16,11 +16,14 @@ import { type Serving, Visit } from './visit.ts'
 export const REQUEST_TIMEOUT_MS = 120_000
 /** nginx's status for a client that left. */
 const CLIENT_LEFT = 499
+const CROWD = 256
 
 export interface AppSettings extends GuardSettings {
   maxConcurrentRequests: number
   log: Logger
   metrics: Metrics
+  /** Called once, when hundreds of requests are first open together. */
+  onCrowded?: (() => void) | undefined
 }
 
 /** In place of Fastify's own compilers, which are slow to load. */
@@ -39,6 +42,7 @@ export function createApp(serving: Serving, settings: AppSettings): FastifyInsta
     frameworkErrors: sendError,
     schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
   })
+  let { onCrowded } = settings
   let openRequests = 0
 
   function onClose(request: FastifyRequest, { raw }: FastifyReply) {
@@ -74,7 +78,10 @@ export function createApp(serving: Serving, settings: AppSettings): FastifyInsta
   app.addHook('onRequest', (request, reply, done) => {
     const { headers, id } = request
     request.visit = new Visit(reply.raw)
-    openRequests++
+    if (++openRequests === CROWD) {
+      onCrowded?.()
+      onCrowded = undefined
+    }
     reply.raw.on('close', () => onClose(request, reply))
     reply.raw.setHeader('x-request-id', id)
     checkHostAndOrigin(headers, settings)

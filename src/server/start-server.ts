@@ -7,7 +7,7 @@ import { assemble, type Wiring } from '../doornote.ts'
 import { isLoopback } from '../platform/http-client.ts'
 import { createKeepers } from '../store/keeper.ts'
 import { nodeSecret } from '../store/node-secret.ts'
-import { createApp } from './create-app.ts'
+import { type AppSettings, createApp } from './create-app.ts'
 import { createMetrics } from './metrics.ts'
 import type { Serving } from './visit.ts'
 
@@ -15,7 +15,7 @@ import type { Serving } from './visit.ts'
 export const SHUTDOWN_GRACE_MS = 120_000
 const BACKLOG = 4096
 
-export interface ServerOptions extends Pick<Wiring, 'env' | 'now' | 'onNotice'> {
+export interface ServerOptions extends Pick<Wiring, 'env' | 'now' | 'onNotice'>, Pick<AppSettings, 'onCrowded'> {
   host: string
   port: number
   logTo: DestinationStream
@@ -47,6 +47,7 @@ export async function startServer(loaded: LoadedConfig, options: ServerOptions):
     maxConcurrentRequests: config.server.max_concurrent_requests,
     log: pino({ level: config.server.log_level, base: undefined }, options.logTo),
     metrics,
+    onCrowded: options.onCrowded,
   })
 
   try {

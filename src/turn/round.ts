@@ -1,3 +1,4 @@
+import { append } from '../conversation/append.ts'
 import type { EventSink, TurnEvent } from '../conversation/event.ts'
 import type { Part, ReasoningPart, ServerCallPart, TextPart, ToolCallPart } from '../conversation/message.ts'
 import type { ServerToolName } from '../conversation/tool.ts'
@@ -101,7 +102,7 @@ export class Round implements EventSink {
       this.#text = { type: 'text', text: '', ...(this.#textExtras && { extras: this.#textExtras }) }
       this.parts.push(this.#text)
     }
-    this.#text.text += text
+    this.#text.text = append(this.#text.text, text)
     if (!this.#held) this.#show(text)
   }
 
@@ -169,7 +170,7 @@ export class Round implements EventSink {
         this.#reasoning = { type: 'reasoning', text: '' }
         this.parts.push(this.#reasoning)
       }
-      if (event.type === 'reasoning') this.#reasoning.text += event.text
+      if (event.type === 'reasoning') this.#reasoning.text = append(this.#reasoning.text, event.text)
       else {
         if (event.opaque) this.#reasoning.opaque = event.opaque
         this.#reasoning = undefined

@@ -1,3 +1,4 @@
+import { append } from '../../conversation/append.ts'
 import type { CiteEvent } from '../../conversation/event.ts'
 import type { Citation, Source } from '../../conversation/source.ts'
 import { Attribution } from './attribution.ts'
@@ -20,7 +21,7 @@ const LETTER = /\p{L}/u
 
 /** The end of a growing text. Cutting only now and then keeps appending cheap. */
 const grown = (text: string, more: string, keep: number) =>
-  text.length > 2 * keep ? text.slice(-keep) + more : text + more
+  text.length > 2 * keep ? text.slice(-keep) + more : append(text, more)
 
 /** Takes an answer's text, markers and ends of sentences and lines in order, and emits its events. */
 export class Claims {

@@ -1,3 +1,4 @@
+import { append } from '../../../conversation/append.ts'
 import type { EventSink, StopReason, Usage } from '../../../conversation/event.ts'
 import { isObject, type JsonObject } from '../../../conversation/json.ts'
 import type { ModelRequest } from '../../../conversation/request.ts'
@@ -107,14 +108,14 @@ export class ReplyReader {
 
   #say(text: string) {
     if (!text) return
-    this.written += text
+    this.written = append(this.written, text)
     if (this.#assembly.calls.length > 0) this.#textAfterCalls += this.#textAfterCalls || text.trim() ? text : ''
     else this.#leaks.write(text)
   }
 
   #think(text: string, field?: string) {
     if (this.#live) return
-    this.written += text
+    this.written = append(this.written, text)
     this.#reasoning ??= {}
     if (field) this.#reasoning.field = field
     this.#sink.emit({ type: 'reasoning', text })

@@ -1,3 +1,4 @@
+import { append } from '../../../conversation/append.ts'
 import { type JsonObject, parseObject } from '../../../conversation/json.ts'
 import type { ReplyChannel } from '../../served-format.ts'
 import { type Block, blocksIn, frame } from '../wire.ts'
@@ -63,7 +64,7 @@ export class BlockStream {
       return
     }
     const wasShort = this.#gathered.length <= MAX_HELD_INPUT
-    this.#gathered += text
+    this.#gathered = append(this.#gathered, text)
     if (this.#streams && wasShort && this.#gathered.length > MAX_HELD_INPUT && /^\s*\{/.test(this.#gathered)) {
       this.#holds = false
       this.#write(this.#gathered)

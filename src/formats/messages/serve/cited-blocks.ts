@@ -1,3 +1,4 @@
+import { append } from '../../../conversation/append.ts'
 import type { CiteEvent } from '../../../conversation/event.ts'
 import type { Citation } from '../../../conversation/source.ts'
 import type { Keeper } from '../../../store/keeper.ts'
@@ -37,8 +38,8 @@ export class CitedBlocks {
       this.#blocks.start({ type: 'text', text: '' }, 'text')
       this.#claimEnded = false
     }
-    this.#shown += text
-    this.#written += text
+    this.#shown = append(this.#shown, text)
+    this.#written = append(this.#written, text)
     this.#blocks.append(text)
   }
 

@@ -1,3 +1,4 @@
+import { append } from '../../../conversation/append.ts'
 import type { CiteEvent } from '../../../conversation/event.ts'
 import type { JsonObject } from '../../../conversation/json.ts'
 import { LinkedText } from '../../linked-text.ts'
@@ -83,7 +84,7 @@ export class MessageOutput {
 
   #show(text: string) {
     if (!text) return
-    this.#part.text += text
+    this.#part.text = append(this.#part.text, text)
     this.#stream.delta('response.output_text.delta', this.#deltaPlace, text)
   }
 }
@@ -111,7 +112,7 @@ export class ReasoningOutput {
       this.#open.item.summary = [this.part]
       this.#stream.send('response.reasoning_summary_part.added', this.#place, { part: this.part })
     }
-    this.part.text += text
+    this.part.text = append(this.part.text, text)
     this.#stream.delta('response.reasoning_summary_text.delta', this.#place, text)
   }
 
