@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState } from 'preact/hooks'
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks'
 import { createApi } from './api/client.ts'
 import type { Status } from './api/types.ts'
 import { useRequest } from './api/use-request.ts'
@@ -15,7 +15,8 @@ export function Gate() {
   const api = useMemo(() => createApi(key.value), [key])
   const [{ reply, failure }, start] = useRequest<{ status: Status; key: typeof key }>()
   const load = () => start(async (signal) => ({ status: await api.get<Status>('/status', signal), key }))
-  useEffect(() => void load(), [api])
+  // Before the next paint, or the last key's refusal would show for the new one, in a form about to be cleared.
+  useLayoutEffect(() => void load(), [api])
 
   function enter(value: string) {
     sessionStorage.setItem(STORED_KEY, value)
