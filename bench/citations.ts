@@ -1,5 +1,5 @@
 // findSupport beside word overlap on the citation pack, and the CPU that the streaming citer takes.
-import type { Source } from '../src/conversation/source.ts'
+import type { Source } from '../src/core/source.ts'
 import { createCiter } from '../src/evidence/citer.ts'
 import { findSupport } from '../src/evidence/find-support.ts'
 import { splitSentences } from '../src/evidence/sentences.ts'

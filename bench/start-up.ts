@@ -8,7 +8,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { pathToFileURL } from 'node:url'
-import { packageFile } from '../src/platform/package-files.ts'
+import { packageFile } from '../src/runtime/package-files.ts'
 import { median, printTable } from './report.ts'
 
 const RUNS = 11

@@ -6,7 +6,7 @@ import { Tokenizer } from '@huggingface/tokenizers'
 import { countTokens as cl100k } from 'gpt-tokenizer/encoding/cl100k_base'
 import { countTokens as o200k } from 'gpt-tokenizer/encoding/o200k_base'
 import { estimateTokens } from '../src/evidence/estimate-tokens.ts'
-import { packageFile } from '../src/platform/package-files.ts'
+import { packageFile } from '../src/runtime/package-files.ts'
 import { openPack } from './passages/pack.ts'
 import { cpuOf, printTable } from './report.ts'
 

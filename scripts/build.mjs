@@ -11,13 +11,20 @@ const sources = (pattern) =>
     .filter((file) => pattern.test(file))
     .map((file) => join('src', file))
 
-const entries = ['index', 'cli/main', 'adapters/openai', 'adapters/anthropic', 'adapters/ai-sdk']
+/** By their paths in dist/, which package.json names. */
+const entries = {
+  index: 'src/index.ts',
+  'cli/main': 'src/entry/cli/main.ts',
+  'adapters/openai': 'src/entry/adapters/openai.ts',
+  'adapters/anthropic': 'src/entry/adapters/anthropic.ts',
+  'adapters/ai-sdk': 'src/entry/adapters/ai-sdk.ts',
+}
 
 const steps = {
   workers: () => bundle(sources(/\.worker\.ts$/)),
   // Without these, Korean, Chinese and Japanese PDFs read as empty. The folder holds their licence too.
   cmaps: () => cpSync('node_modules/pdfjs-dist/cmaps', 'dist/cmaps', { recursive: true }),
-  code: () => bundle(entries.map((name) => `src/${name}.ts`)),
+  code: () => bundle(entries),
   panel: async () => (await import('vite')).build({ root: 'web' }),
   types: () => execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' }),
 }

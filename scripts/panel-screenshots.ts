@@ -1,7 +1,7 @@
 // Remakes docs/panel.png. Given a folder, it writes every view there instead: both themes, languages and widths.
 // Run it after a build: npx tsx scripts/panel-screenshots.ts [FOLDER]
 import { join } from 'node:path'
-import { packageFile } from '../src/platform/package-files.ts'
+import { packageFile } from '../src/runtime/package-files.ts'
 import { endAll } from '../test/kit/at-end.ts'
 import { launchChromium, openPanel, PHONE } from '../test/kit/browser.ts'
 import { runGateway } from '../test/kit/gateway.ts'

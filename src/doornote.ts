@@ -1,14 +1,14 @@
 import { join } from 'node:path'
-import { createAccess } from './access/access.ts'
-import type { Use } from './access/caller.ts'
 import type { LoadedConfig } from './config/loaded-config.ts'
 import type { Core } from './gateway/core.ts'
-import { createHttpClient, type Environment } from './platform/http-client.ts'
-import { localDate } from './platform/local-date.ts'
-import { createSearcher } from './search/create-searcher.ts'
-import type { SearchEngine } from './search/engine.ts'
-import { createCache } from './store/cache.ts'
-import { openStore } from './store/open-store.ts'
+import { createSearcher } from './retrieval/search/create-searcher.ts'
+import type { SearchEngine } from './retrieval/search/engine.ts'
+import { createAccess } from './runtime/access/access.ts'
+import type { Use } from './runtime/access/caller.ts'
+import { createHttpClient, type Environment } from './runtime/http-client.ts'
+import { localDate } from './runtime/local-date.ts'
+import { createCache } from './runtime/store/cache.ts'
+import { openStore } from './runtime/store/open-store.ts'
 
 export interface Wiring {
   env: Environment
@@ -72,7 +72,7 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
     cache,
     offersFilter: config.search.filter_sources,
     models: lazily(async () => {
-      const { createModels } = await import('./providers/models.ts')
+      const { createModels } = await import('./models/providers/models.ts')
       const { servesAnyModel, unavailableModels: unavailable } = loaded
       return createModels({
         models: config.models,
@@ -88,15 +88,15 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
       readPages: config.search.read_pages,
       today: (timeZone) => localDate(now(), timeZone ?? config.time_zone),
       fetcher: lazily(async () => {
-        const { createFetcher } = await import('./fetch/create-fetcher.ts')
+        const { createFetcher } = await import('./retrieval/pages/create-fetcher.ts')
         const { allow_hosts: allowHosts, price, timeout: timeoutSeconds } = config.fetch
         return createFetcher({ allowHosts, price, timeoutSeconds, env, cache, ttlSeconds: config.cache.page_ttl })
       }),
       collections: lazily(async () => {
-        const { openCollections } = await import('./documents/open-collections.ts')
+        const { openCollections } = await import('./retrieval/collections/open-collections.ts')
         return openCollections({ dataDir, remote: config.collections, http })
       }),
-      sandbox: lazily(async () => (await import('./sandbox/sandbox.ts')).createSandbox()),
+      sandbox: lazily(async () => (await import('./runtime/sandbox/sandbox.ts')).createSandbox()),
     },
     async close() {
       await Promise.allSettled([

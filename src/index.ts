@@ -1,20 +1,24 @@
-import { DoornoteError } from './conversation/error.ts'
+import { DoornoteError } from './core/error.ts'
+import type { Doornote, DoornoteOptions } from './entry/library/types.ts'
 import { type Support, type SupportOptions, findSupport as support } from './evidence/find-support.ts'
 import { type Passage, type PassageOptions, selectPassages as passages } from './evidence/select-passages.ts'
-import type { Doornote, DoornoteOptions } from './library/types.ts'
 import { type Masked, type MaskOptions, maskPersonalData as mask } from './privacy/mask-personal-data.ts'
 
-export { DoornoteError, type ErrorCode } from './conversation/error.ts'
-export type { Usage } from './conversation/event.ts'
-export type { DomainRule, UserLocation } from './conversation/tool.ts'
-export { type ExtractedPage, type HtmlToMarkdownOptions, htmlToMarkdown } from './extract/html-to-markdown.ts'
+export { DoornoteError, type ErrorCode } from './core/error.ts'
+export type { Usage } from './core/event.ts'
+export type { DomainRule, UserLocation } from './core/tool.ts'
+export type * from './entry/library/types.ts'
 export type { Answer, AnswerCitation, AnswerSource, AskEvent, ToolFailure } from './gateway/answer.ts'
 export type { Asking } from './gateway/asking.ts'
 export type { FetchedPage } from './gateway/fetch-page.ts'
 export type { CallOptions, ToolDefinition, Tools } from './gateway/tools.ts'
-export type * from './library/types.ts'
-export type { EngineOptions, SearchEngine, SearchResult } from './search/engine.ts'
-export type { SearchReply } from './search/searcher.ts'
+export {
+  type ExtractedPage,
+  type HtmlToMarkdownOptions,
+  htmlToMarkdown,
+} from './retrieval/readers/html/html-to-markdown.ts'
+export type { EngineOptions, SearchEngine, SearchResult } from './retrieval/search/engine.ts'
+export type { SearchReply } from './retrieval/search/searcher.ts'
 export type { Masked, MaskOptions, Passage, PassageOptions, Support, SupportOptions }
 
 /** A text to choose from. Results name it by its index in the list. */
@@ -32,7 +36,7 @@ export interface TextSource {
  * await doornote.close()
  */
 export async function createDoornote(options: DoornoteOptions = {}): Promise<Doornote> {
-  return (await import('./library/open.ts')).openDoornote(options)
+  return (await import('./entry/library/open.ts')).openDoornote(options)
 }
 
 /**

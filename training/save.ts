@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
-import { packageFile } from '../src/platform/package-files.ts'
+import { packageFile } from '../src/runtime/package-files.ts'
 
 /** Writes a data file of the package, formatted as the linter wants it. */
 export function save(file: string, data: unknown): void {

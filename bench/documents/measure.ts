@@ -2,11 +2,11 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import MiniSearch from 'minisearch'
-import { cutPassages } from '../../src/documents/cut-passages.ts'
-import { indexPaths } from '../../src/documents/index-paths.ts'
-import { openCollections } from '../../src/documents/open-collections.ts'
-import { markdownSections } from '../../src/documents/sections.ts'
-import { createHttpClient } from '../../src/platform/http-client.ts'
+import { cutPassages } from '../../src/retrieval/collections/cut-passages.ts'
+import { indexPaths } from '../../src/retrieval/collections/index-paths.ts'
+import { openCollections } from '../../src/retrieval/collections/open-collections.ts'
+import { markdownSections } from '../../src/retrieval/collections/sections.ts'
+import { createHttpClient } from '../../src/runtime/http-client.ts'
 
 export interface Job {
   task: 'index' | 'search' | 'minisearch'

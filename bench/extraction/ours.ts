@@ -1,21 +1,21 @@
 import { pathToFileURL } from 'node:url'
 import { build } from 'esbuild'
-import { packageFile } from '../../src/platform/package-files.ts'
+import { packageFile } from '../../src/runtime/package-files.ts'
 
 const OUTFILE = packageFile('.cache/extraction-bundle.mjs')
 export const BUNDLE = pathToFileURL(OUTFILE).href
 const MODULES = ['html-to-markdown', 'extract-page', 'choice/model']
 
-export type Ours = typeof import('../../src/extract/html-to-markdown.ts') &
-  typeof import('../../src/extract/extract-page.ts') &
-  typeof import('../../src/extract/choice/model.ts')
+export type Ours = typeof import('../../src/retrieval/readers/html/html-to-markdown.ts') &
+  typeof import('../../src/retrieval/readers/html/extract-page.ts') &
+  typeof import('../../src/retrieval/readers/html/choice/model.ts')
 
 /** Our code as it ships, bundled. Under tsx every closure is given a name at run time, which costs CPU. */
 export async function loadOurs(): Promise<Ours> {
   await build({
     stdin: {
       contents: MODULES.map((name) => `export * from './${name}.ts'`).join('\n'),
-      resolveDir: packageFile('src/extract'),
+      resolveDir: packageFile('src/retrieval/readers/html'),
     },
     outfile: OUTFILE,
     bundle: true,

@@ -3,9 +3,9 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { createFetcher } from '../../src/fetch/create-fetcher.ts'
-import { createCache } from '../../src/store/cache.ts'
-import { openSqliteStore } from '../../src/store/sqlite-store.ts'
+import { createFetcher } from '../../src/retrieval/pages/create-fetcher.ts'
+import { createCache } from '../../src/runtime/store/cache.ts'
+import { openSqliteStore } from '../../src/runtime/store/sqlite-store.ts'
 
 const SCHEDULER_FILE = '/proc/thread-self/schedstat'
 const hasScheduler = existsSync(SCHEDULER_FILE)

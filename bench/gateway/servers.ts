@@ -1,6 +1,6 @@
 import { mkdtempSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { packageFile } from '../../src/platform/package-files.ts'
+import { packageFile } from '../../src/runtime/package-files.ts'
 import { sharedData } from '../shared.ts'
 import { SCRATCH, startServer } from './processes.ts'
 

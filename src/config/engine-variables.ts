@@ -1,5 +1,5 @@
-import type { Environment } from '../platform/http-client.ts'
-import { ENGINE_TYPES, type EngineSettings, engineType } from '../search/engine-types.ts'
+import { ENGINE_TYPES, type EngineSettings, engineType } from '../retrieval/search/engine-types.ts'
+import type { Environment } from '../runtime/http-client.ts'
 import { readVariable } from './variables.ts'
 
 /** The variables that stand in for an engine's `api_key` and `base_url`. */

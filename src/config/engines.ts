@@ -1,5 +1,5 @@
-import type { Environment } from '../platform/http-client.ts'
-import { engineFault, engineType } from '../search/engine-types.ts'
+import { engineFault, engineType } from '../retrieval/search/engine-types.ts'
+import type { Environment } from '../runtime/http-client.ts'
 import { applySchema } from './apply-schema.ts'
 import { readEngineVariables } from './engine-variables.ts'
 import { allowsKeyless } from './from-environment.ts'

@@ -1,4 +1,4 @@
-import type { Environment } from '../platform/http-client.ts'
+import type { Environment } from '../runtime/http-client.ts'
 import { enginesInEnvironment } from './engine-variables.ts'
 import { resolvePath, resolveStore } from './paths.ts'
 import { Setting, toSetting } from './setting.ts'

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path'
-import type { Environment } from '../platform/http-client.ts'
+import type { Environment } from '../runtime/http-client.ts'
 import { readEngines } from './engines.ts'
 import { sourcesFromEnvironment, withEnvironment } from './from-environment.ts'
 import { isLiteLlm } from './litellm/recognize.ts'

@@ -34,7 +34,7 @@ function checkKeysDiffer({ keys }: Config, root: Setting): void {
 
 async function checkAllowHosts(hosts: string[], at: Setting): Promise<void> {
   if (hosts.length === 0) return
-  const { allowHostFault } = await import('../fetch/allow-hosts.ts')
+  const { allowHostFault } = await import('../retrieval/pages/allow-hosts.ts')
   for (const [index, host] of hosts.entries()) {
     const fault = allowHostFault(host)
     if (fault) throw at.near(index).fault(`cannot be used: ${fault}`)

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs'
 import { buffer } from 'node:stream/consumers'
 import { getEncoding } from 'encoding-sniffer/sniffer'
-import { DoornoteError, messageOf } from '../conversation/error.ts'
+import { DoornoteError, messageOf } from '../core/error.ts'
 import { parseYaml } from './parse-yaml.ts'
 import type { Setting } from './setting.ts'
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { configJsonSchema, SCHEMA_FILE } from '../../scripts/config-schema.ts'
 import { loadFiles } from '../../test/kit/config-files.ts'
-import { PROVIDERS } from '../providers/catalog.ts'
+import { PROVIDERS } from '../models/providers/catalog.ts'
 
 const page = (name) => readFileSync(new URL(`../../docs/${name}`, import.meta.url), 'utf8')
 

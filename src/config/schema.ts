@@ -1,9 +1,9 @@
 import * as z from 'zod'
-import { domainEntryFault } from '../conversation/domain-rule.ts'
-import { messageOf } from '../conversation/error.ts'
-import { SERVER_TOOL_NAMES } from '../conversation/tool.ts'
-import { localDate } from '../platform/local-date.ts'
+import { domainEntryFault } from '../core/domain-rule.ts'
+import { messageOf } from '../core/error.ts'
+import { SERVER_TOOL_NAMES } from '../core/tool.ts'
 import { operatorPattern } from '../privacy/operator-pattern.ts'
+import { localDate } from '../runtime/local-date.ts'
 
 const text = z.string().min(1)
 const url = z.url({ protocol: /^https?$/ })

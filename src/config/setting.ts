@@ -1,4 +1,4 @@
-import { DoornoteError } from '../conversation/error.ts'
+import { DoornoteError } from '../core/error.ts'
 
 /** Where a value was written: `file:line` (empty for an object or a variable) and the keys that lead to it. */
 export interface Place {

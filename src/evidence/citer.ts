@@ -1,4 +1,4 @@
-import type { Source } from '../conversation/source.ts'
+import type { Source } from '../core/source.ts'
 import { type CiterEvent, Claims } from './citing/claims.ts'
 import { Lookahead } from './citing/lookahead.ts'
 import { type Marker, MarkerReader } from './citing/markers.ts'

@@ -1,14 +1,14 @@
-import type { Caller } from '../access/caller.ts'
-import { asDoornoteError, DoornoteError } from '../conversation/error.ts'
-import type { Usage } from '../conversation/event.ts'
-import { isObject } from '../conversation/json.ts'
+import { asDoornoteError, DoornoteError } from '../core/error.ts'
+import type { Usage } from '../core/event.ts'
+import { isObject } from '../core/json.ts'
 import type {
   ReplyChannel,
   ReplyWriter,
-  RequestContext,
+  ServeContext,
   ServedFormat,
   ServedRequest,
-} from '../formats/served-format.ts'
+} from '../models/formats/served-format.ts'
+import type { Caller } from '../runtime/access/caller.ts'
 import type { Core } from './core.ts'
 import { readOwnOptions } from './own-options.ts'
 import { planTurn, withUnseenSearch } from './plan-turn.ts'
@@ -17,7 +17,7 @@ import { chargingHosted, takeTurn } from './take-turn.ts'
 
 export const KEEP_ALIVE_MS = 5000
 
-export interface Exchange extends Omit<RequestContext, 'trace'> {
+export interface Exchange extends Omit<ServeContext, 'trace'> {
   body: unknown
   /** `body` as it came. */
   text: string | undefined
@@ -37,43 +37,45 @@ export async function answerRequest(core: Core, format: ServedFormat, exchange: 
   const { doornote, ...body } = exchange.body
   const options = readOwnOptions(doornote, headers)
   const served = format.open(body, { ...exchange, trace: options.trace ?? false })
-  const front = format.name
+  const inboundFormat = format.name
   const { model, serverTools, byOptions } = served
   const planned = planTurn(
-    { model, serverTools, byOptions, front, options },
+    { model, serverTools, byOptions, inboundFormat, options },
     caller,
     await core.models(),
     core.offersFilter,
   )
   const plan = served.unseenSearch ? withUnseenSearch(planned, served.unseenSearch, caller) : planned
-  const approach = { front, hosted: plan.hosted !== undefined }
+  const criteria = { inboundFormat, hosted: plan.hosted !== undefined }
 
   let writer: ReplyWriter | undefined
   let keepAlive: NodeJS.Timeout | undefined
   try {
-    const passes = served.passable && plan.asDeclared && !options.trace && plan.route.passes(approach)
+    const passes = served.passable && plan.asDeclared && !options.trace && plan.route.passes(criteria)
     if (passes && !(plan.hosted && (await holdsPrivateAnswer(served, exchange)))) {
       const text = doornote === undefined ? exchange.text : undefined
-      const asItCame = { body, text, headers: served.headers, modelName: model, channel, signal }
-      const passing = served.passing ? await served.passing(asItCame) : asItCame
-      if (passing) {
-        const usage = await chargingHosted(plan, caller, () => plan.route.pass(passing, approach, () => channel.begun))
+      const original = { body, text, headers: served.headers, modelName: model, channel, signal }
+      const passthrough = served.passthrough ? await served.passthrough(original) : original
+      if (passthrough) {
+        const usage = await chargingHosted(plan, caller, () =>
+          plan.route.pass(passthrough, criteria, () => channel.begun),
+        )
         caller.recordTokens(usage.inputTokens, usage.outputTokens)
         return usage
       }
     }
 
-    const request = await served.read(plan.route.takesAnyTool(approach))
+    const request = await served.read(plan.route.takesAnyTool(criteria))
     if (options.fresh) request.fresh = true
-    const keeper = () => exchange.keeper(request.store)
+    const sessionStore = () => exchange.sessionStore(request.store)
     if (plan.serverTools.search || plan.hosted)
-      request.privateAnswers = await recallPrivateAnswers(request.messages, keeper)
+      request.privateAnswers = await recallPrivateAnswers(request.messages, sessionStore)
     const replying = served.writer(channel)
     writer = replying
     const result = await takeTurn(core, {
       plan,
       request,
-      front,
+      inboundFormat,
       caller,
       signal,
       sink: {
@@ -86,7 +88,7 @@ export async function answerRequest(core: Core, format: ServedFormat, exchange: 
         drained: () => channel.drained(),
       },
     })
-    await keepPrivateAnswer(result, keeper)
+    await keepPrivateAnswer(result, sessionStore)
     await replying.finish(result)
     return result.usage
   } catch (error) {
@@ -100,9 +102,10 @@ export async function answerRequest(core: Core, format: ServedFormat, exchange: 
 }
 
 /** A request that can only pass through cannot be read, and is its provider's to judge. */
-async function holdsPrivateAnswer(served: ServedRequest, { keeper }: Exchange): Promise<boolean> {
+async function holdsPrivateAnswer(served: ServedRequest, { sessionStore }: Exchange): Promise<boolean> {
   const request = await served.read(true).catch(() => undefined)
   return (
-    request !== undefined && (await recallPrivateAnswers(request.messages, () => keeper(request.store))) !== undefined
+    request !== undefined &&
+    (await recallPrivateAnswers(request.messages, () => sessionStore(request.store))) !== undefined
   )
 }

@@ -1,9 +1,9 @@
-import type { ErrorCode } from '../conversation/error.ts'
-import type { StopReason, TurnEvent, TurnResult, Usage } from '../conversation/event.ts'
-import type { ServerCallPart } from '../conversation/message.ts'
-import type { Source } from '../conversation/source.ts'
-import type { ServerToolName } from '../conversation/tool.ts'
-import { LinkedText } from '../formats/linked-text.ts'
+import type { ErrorCode } from '../core/error.ts'
+import type { StopReason, TurnEvent, TurnResult, Usage } from '../core/event.ts'
+import type { ServerCallPart } from '../core/message.ts'
+import type { Source } from '../core/source.ts'
+import type { ServerToolName } from '../core/tool.ts'
+import { LinkedText } from '../models/formats/linked-text.ts'
 
 export interface AnswerCitation {
   /** The `number` of its source. A provider's own search has none. */

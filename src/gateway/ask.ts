@@ -1,9 +1,9 @@
-import type { Caller } from '../access/caller.ts'
-import { DoornoteError } from '../conversation/error.ts'
-import { type EventSink, usageOf } from '../conversation/event.ts'
-import type { Message } from '../conversation/message.ts'
-import type { TurnRequest } from '../conversation/request.ts'
-import type { SearchDeclaration, ServerTools } from '../conversation/tool.ts'
+import { DoornoteError } from '../core/error.ts'
+import { type EventSink, usageOf } from '../core/event.ts'
+import type { Message } from '../core/message.ts'
+import type { TurnRequest } from '../core/request.ts'
+import type { SearchDeclaration, ServerTools } from '../core/tool.ts'
+import type { Caller } from '../runtime/access/caller.ts'
 import type { Model } from '../turn/model.ts'
 import { queryFrom } from '../turn/plain-query.ts'
 import { runTurn } from '../turn/run-turn.ts'
@@ -55,11 +55,11 @@ export async function ask(core: Core, caller: Caller, question: Question, listen
     const asked = {
       model,
       serverTools: request.serverTools,
-      front: undefined,
+      inboundFormat: undefined,
       options: { collections: collections?.slice(), fresh },
     }
     const plan = planTurn(asked, caller, await core.models(), core.offersFilter)
-    return writer.finish(await takeTurn(core, { plan, request, front: undefined, caller, sink, signal }))
+    return writer.finish(await takeTurn(core, { plan, request, inboundFormat: undefined, caller, sink, signal }))
   }
 
   request.knownQuery = queryFrom('', question.text)

@@ -1,4 +1,4 @@
-import { DoornoteError } from '../conversation/error.ts'
+import { DoornoteError } from '../core/error.ts'
 import type { Answer, AskEvent } from './answer.ts'
 
 /** With this many events unread, the model's stream is not read on. */

@@ -1,12 +1,12 @@
-import type { Caller } from '../access/caller.ts'
-import type { JsonObject } from '../conversation/json.ts'
-import type { Message, ServerCallPart, ServerResultPart } from '../conversation/message.ts'
-import type { TurnRequest } from '../conversation/request.ts'
-import type { FunctionTool } from '../conversation/tool.ts'
+import type { JsonObject } from '../core/json.ts'
+import type { Message, ServerCallPart, ServerResultPart } from '../core/message.ts'
+import type { TurnRequest } from '../core/request.ts'
+import type { FunctionTool } from '../core/tool.ts'
 import { createCiter } from '../evidence/citer.ts'
-import { traceStep } from '../formats/chat-completions/serve/trace.ts'
-import { LinkedText } from '../formats/linked-text.ts'
-import { SourceBook } from '../tools/source-book.ts'
+import { traceStep } from '../models/formats/chat-completions/serve/trace.ts'
+import { LinkedText } from '../models/formats/linked-text.ts'
+import type { Caller } from '../runtime/access/caller.ts'
+import { SourceRegistry } from '../tools/source-registry.ts'
 import { Toolbox } from '../tools/toolbox.ts'
 import { UNKNOWN_WINDOW_TOKENS } from '../turn/context-budget.ts'
 import { restoreResults } from '../turn/history.ts'
@@ -51,7 +51,7 @@ async function openToolbox(core: Core, caller: Caller, { options, questions, res
     callIdPrefix: 'call',
   }
   const toolbox = new Toolbox(core.services, caller, request, () => messages)
-  restoreResults(messages, toolbox.book)
+  restoreResults(messages, toolbox.registry)
   return toolbox
 }
 
@@ -92,10 +92,12 @@ export async function runRound(core: Core, caller: Caller, turn: ClientTurn, rou
 }
 
 export function citeAnswer(text: string, results: readonly ServerResultPart[]): LinkedText {
-  const book = new SourceBook()
-  restoreResults([asMessage(results)], book)
+  const registry = new SourceRegistry()
+  restoreResults([asMessage(results)], registry)
   const answer = new LinkedText()
-  const citer = createCiter(book.all, (event) => (event.type === 'cite' ? answer.cite(event) : answer.add(event.text)))
+  const citer = createCiter(registry.all, (event) =>
+    event.type === 'cite' ? answer.cite(event) : answer.add(event.text),
+  )
   citer.write(text)
   citer.end()
   return answer

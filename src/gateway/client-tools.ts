@@ -1,8 +1,8 @@
-import type { Caller } from '../access/caller.ts'
-import { DoornoteError } from '../conversation/error.ts'
-import { isObject, type JsonObject, parseObject } from '../conversation/json.ts'
-import type { FunctionTool } from '../conversation/tool.ts'
-import type { DocumentResult } from '../documents/collections.ts'
+import { DoornoteError } from '../core/error.ts'
+import { isObject, type JsonObject, parseObject } from '../core/json.ts'
+import type { FunctionTool } from '../core/tool.ts'
+import type { DocumentResult } from '../retrieval/collections/collections.ts'
+import type { Caller } from '../runtime/access/caller.ts'
 import {
   DEFAULT_RESULTS,
   documentsDefinition,

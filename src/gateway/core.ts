@@ -1,7 +1,7 @@
-import type { Access } from '../access/access.ts'
-import type { Models } from '../providers/models.ts'
-import type { Cache } from '../store/cache.ts'
-import type { Store } from '../store/store.ts'
+import type { Models } from '../models/providers/models.ts'
+import type { Access } from '../runtime/access/access.ts'
+import type { Cache } from '../runtime/store/cache.ts'
+import type { Store } from '../runtime/store/store.ts'
 import type { ToolServices } from '../tools/server-tool.ts'
 
 /** The wired parts, which every way in shares. */

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http'
 import * as z from 'zod'
-import { SERVER_TOOL_NAMES } from '../conversation/tool.ts'
-import { parseRequest } from '../formats/parse-request.ts'
+import { SERVER_TOOL_NAMES } from '../core/tool.ts'
+import { parseRequest } from '../models/formats/parse-request.ts'
 
 export const CollectionNames = z.array(z.string().min(1).max(200)).max(100)
 

@@ -1,11 +1,11 @@
-import type { Caller } from '../access/caller.ts'
-import { checkCollections, checkTool } from '../access/permissions.ts'
-import { narrowedRule } from '../conversation/domain-rule.ts'
-import { DoornoteError } from '../conversation/error.ts'
-import type { Format } from '../conversation/message.ts'
-import type { DomainRule, ServerToolName, ServerTools } from '../conversation/tool.ts'
-import type { Models } from '../providers/models.ts'
-import type { Route } from '../providers/route.ts'
+import { narrowedRule } from '../core/domain-rule.ts'
+import { DoornoteError } from '../core/error.ts'
+import type { Format } from '../core/message.ts'
+import type { DomainRule, ServerToolName, ServerTools } from '../core/tool.ts'
+import type { Models } from '../models/providers/models.ts'
+import type { Route } from '../models/providers/route.ts'
+import type { Caller } from '../runtime/access/caller.ts'
+import { checkCollections, checkTool } from '../runtime/access/permissions.ts'
 import type { OwnOptions } from './own-options.ts'
 
 const ONLINE = ':online'
@@ -14,7 +14,7 @@ export interface Asked {
   model: string
   serverTools: ServerTools
   byOptions?: boolean | undefined
-  front: Format | undefined
+  inboundFormat: Format | undefined
   options: OwnOptions
 }
 
@@ -32,7 +32,7 @@ export interface Plan {
 }
 
 export function planTurn(asked: Asked, caller: Caller, models: Models, offersFilter: boolean): Plan {
-  const { front, options } = asked
+  const { inboundFormat, options } = asked
   const online = asked.model.endsWith(ONLINE) && !models.names.includes(asked.model)
   const name = online ? asked.model.slice(0, -ONLINE.length) : asked.model
   if (!caller.mayUseModel(name)) {
@@ -44,7 +44,7 @@ export function planTurn(asked: Asked, caller: Caller, models: Models, offersFil
 
   const byName = !asked.serverTools.search && (online || (setting === 'always' && caller.mayUseTool('web_search')))
   const declared = byName
-    ? { ...(front !== 'messages' && { fetch: {} }), ...asked.serverTools, search: {} }
+    ? { ...(inboundFormat !== 'messages' && { fetch: {} }), ...asked.serverTools, search: {} }
     : asked.serverTools
   const { collections } = options
   if (!declared.search && !declared.fetch && !collections?.length)
@@ -85,8 +85,8 @@ export function planTurn(asked: Asked, caller: Caller, models: Models, offersFil
   const hosted = {
     ...tools,
     filter: declared.filter,
-    search: bound(tools.search && { listsResults: front === 'messages', ...tools.search }),
-    fetch: front === 'messages' ? bound(tools.fetch) : undefined,
+    search: bound(tools.search && { listsResults: inboundFormat === 'messages', ...tools.search }),
+    fetch: inboundFormat === 'messages' ? bound(tools.fetch) : undefined,
   }
   const whole = Boolean(tools.search) === Boolean(declared.search) && Boolean(tools.fetch) === Boolean(declared.fetch)
   return { route, serverTools: {}, hosted, asDeclared: !byName && whole && caller.domains.length === 0 }

@@ -1,6 +1,6 @@
-import type { Caller } from '../access/caller.ts'
-import { checkCollections, checkTool } from '../access/permissions.ts'
-import type { SearchOptions, SearchReply } from '../search/searcher.ts'
+import type { SearchOptions, SearchReply } from '../retrieval/search/searcher.ts'
+import type { Caller } from '../runtime/access/caller.ts'
+import { checkCollections, checkTool } from '../runtime/access/permissions.ts'
 import type { Core } from './core.ts'
 
 export interface PlainSearch extends Omit<SearchOptions, 'caller'> {

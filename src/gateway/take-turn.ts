@@ -1,16 +1,16 @@
-import type { Caller } from '../access/caller.ts'
-import { DoornoteError } from '../conversation/error.ts'
-import type { EventSink, TurnResult } from '../conversation/event.ts'
-import type { Format } from '../conversation/message.ts'
-import type { TurnRequest } from '../conversation/request.ts'
+import { DoornoteError } from '../core/error.ts'
+import type { EventSink, TurnResult } from '../core/event.ts'
+import type { Format } from '../core/message.ts'
+import type { TurnRequest } from '../core/request.ts'
+import type { Caller } from '../runtime/access/caller.ts'
 import { runTurn } from '../turn/run-turn.ts'
 import type { Core } from './core.ts'
 import type { Plan } from './plan-turn.ts'
 
-export interface Taking {
+export interface PlannedTurn {
   plan: Plan
   request: TurnRequest
-  front: Format | undefined
+  inboundFormat: Format | undefined
   caller: Caller
   sink: EventSink
   signal: AbortSignal
@@ -28,7 +28,7 @@ export function chargingHosted<T>(
 /** Runs a planned turn, and charges its tokens round by round, so that a turn that fails is counted too. */
 export async function takeTurn(
   core: Core,
-  { plan, request, front, caller, sink, signal }: Taking,
+  { plan, request, inboundFormat, caller, sink, signal }: PlannedTurn,
 ): Promise<TurnResult> {
   const { route, serverTools, hosted } = plan
   if (!route.settings.tool_calling && request.tools.length > 0) {
@@ -43,7 +43,7 @@ export async function takeTurn(
   }
   if (serverTools.collections?.length) await checkExist(core, serverTools.collections)
   const findsSources = Boolean(serverTools.search ?? serverTools.fetch ?? serverTools.collections)
-  const model = await route.model({ front, hosted: hosted !== undefined }, findsSources)
+  const model = await route.model({ inboundFormat, hosted: hosted !== undefined }, findsSources)
   const counting: EventSink = {
     emit(event) {
       if (event.type === 'round_end') caller.recordTokens(event.usage.inputTokens, event.usage.outputTokens)

@@ -1,10 +1,15 @@
 import { expect, test } from 'vitest'
 import { arrangeFindings } from './arrange-findings.ts'
-import { SourceBook } from './source-book.ts'
+import { SourceRegistry } from './source-registry.ts'
 
 function shown(finding, maxTokens = 500) {
   const findings = [{ url: 'https://harbour.test/', title: 'Harbour dues - Port of Varnholm', ...finding }]
-  const [source] = arrangeFindings(findings, { query: 'harbour dues', question: '', maxTokens, book: new SourceBook() })
+  const [source] = arrangeFindings(findings, {
+    query: 'harbour dues',
+    question: '',
+    maxTokens,
+    registry: new SourceRegistry(),
+  })
   return source.passages.map(({ text }) => text)
 }
 

@@ -1,9 +1,9 @@
-import type { Passage, Source } from '../conversation/source.ts'
+import type { Passage, Source } from '../core/source.ts'
 import { cutToTokens, estimateTokens } from '../evidence/estimate-tokens.ts'
 import { selectPassages } from '../evidence/select-passages.ts'
 import { renderHeader } from './render-sources.ts'
 import type { Finding } from './server-tool.ts'
-import type { SourceBook } from './source-book.ts'
+import type { SourceRegistry } from './source-registry.ts'
 
 /** A result with less than this beside its header tells the model nothing, so a later one is left out instead. */
 const MIN_SNIPPET_TOKENS = 30
@@ -15,13 +15,13 @@ export interface Arrangement {
   query: string
   question: string
   maxTokens: number
-  book: SourceBook
+  registry: SourceRegistry
 }
 
 /** Numbers the findings that fit the budget, each with its snippet and its share of the best passages. */
 export function arrangeFindings(
   findings: readonly Finding[],
-  { query, question, maxTokens, book }: Arrangement,
+  { query, question, maxTokens, registry }: Arrangement,
 ): Source[] {
   let left = maxTokens
   const kept: Finding[] = []
@@ -36,7 +36,7 @@ export function arrangeFindings(
   const share = Math.max(MIN_SNIPPET_TOKENS, Math.floor(((hasPages ? SNIPPET_SHARE : 1) * left) / kept.length))
   const chosen = kept.map((finding) => {
     const { snippet = '', text } = finding
-    const shown = book.seen(finding.url).some((read) => holds(read, snippet)) ? '' : bestOf(snippet, query, share)
+    const shown = registry.seen(finding.url).some((read) => holds(read, snippet)) ? '' : bestOf(snippet, query, share)
     left -= estimateTokens(shown) + 1
     const passages: Passage[] = shown ? [passageOf(shown, finding.context)] : []
     // What did not fit of a long snippet competes with the pages.
@@ -44,7 +44,7 @@ export function arrangeFindings(
   })
 
   if (left > 0 && chosen.some(({ rest }) => rest)) {
-    const seen = [...book.seen(), ...chosen.flatMap(({ passages }) => passages.map(({ text }) => text))]
+    const seen = [...registry.seen(), ...chosen.flatMap(({ passages }) => passages.map(({ text }) => text))]
     const texts = chosen.map(({ finding, rest }) => ({ title: finding.title, text: rest }))
     const best = selectPassages(query, texts, { maxTokens: left, question, seen })
     for (const { source, text, context } of best.sort((a, b) => a.start - b.start)) {
@@ -54,7 +54,7 @@ export function arrangeFindings(
   }
 
   return chosen.map(({ finding: { snippet, text, context: _, ...source }, passages }) =>
-    book.add({ ...source, number: 0, passages: withoutRepeat(passages) }, text ?? snippet),
+    registry.add({ ...source, number: 0, passages: withoutRepeat(passages) }, text ?? snippet),
   )
 }
 

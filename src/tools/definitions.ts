@@ -1,5 +1,5 @@
-import type { JsonObject } from '../conversation/json.ts'
-import type { FunctionTool, SearchDeclaration } from '../conversation/tool.ts'
+import type { JsonObject } from '../core/json.ts'
+import type { FunctionTool, SearchDeclaration } from '../core/tool.ts'
 
 export const DEFAULT_RESULTS = 5
 export const MAX_RESULTS = 20

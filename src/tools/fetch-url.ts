@@ -1,5 +1,5 @@
-import { DoornoteError } from '../conversation/error.ts'
-import type { FetchDeclaration } from '../conversation/tool.ts'
+import { DoornoteError } from '../core/error.ts'
+import type { FetchDeclaration } from '../core/tool.ts'
 import { cutToTokens, estimateTokens } from '../evidence/estimate-tokens.ts'
 import { fetchDefinition } from './definitions.ts'
 import { knownUrl } from './known-urls.ts'
@@ -14,7 +14,7 @@ const WANTED_TOKENS = 6000
 const NOTICE_TOKENS = 40
 
 export function fetchUrl(declared: FetchDeclaration, context: ToolContext): ServerTool {
-  const { services, caller, request, book, question } = context
+  const { services, caller, request, registry, question } = context
   const { domains, maxUses, maxContentTokens, maxUrlLength = Number.POSITIVE_INFINITY } = declared
   return {
     definition: fetchDefinition("A source's number, or a URL that you were shown"),
@@ -70,7 +70,7 @@ export function fetchUrl(declared: FetchDeclaration, context: ToolContext): Serv
           )
           const texts = passages.map(({ text }) => text)
           const content = texts.every((text) => whole.includes(text)) ? whole : texts.join('\n\n')
-          return { sources: [book.add({ ...source, passages }, page.content)], notice, content }
+          return { sources: [registry.add({ ...source, passages }, page.content)], notice, content }
         },
       }
     },

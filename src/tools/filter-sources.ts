@@ -1,5 +1,5 @@
-import { DoornoteError } from '../conversation/error.ts'
-import type { Source } from '../conversation/source.ts'
+import { DoornoteError } from '../core/error.ts'
+import type { Source } from '../core/source.ts'
 import { cutToTokens } from '../evidence/estimate-tokens.ts'
 import { filterDefinition } from './definitions.ts'
 import type { ServerTool, ToolContext } from './server-tool.ts'
@@ -9,18 +9,18 @@ const WANTED_TOKENS = 2000
 const MIN_QUOTE_LENGTH = 12
 const MAX_QUOTES = 100
 
-export function filterSources({ services, book }: ToolContext): ServerTool {
-  const textOf = (source: Source) => book.fullTextOf(source) ?? source.passages.map(({ text }) => text).join('\n')
+export function filterSources({ services, registry }: ToolContext): ServerTool {
+  const textOf = (source: Source) => registry.fullTextOf(source) ?? source.passages.map(({ text }) => text).join('\n')
 
   /** A printed line that stands in a source has now been read, so it can be quoted. */
   function quotedIn(output: string): Source[] {
     const lines = [...new Set(output.split('\n').map((line) => line.trim()))]
       .filter((line) => line.length >= MIN_QUOTE_LENGTH)
       .slice(0, MAX_QUOTES)
-    return book.all.flatMap((source) => {
+    return registry.all.flatMap((source) => {
       const text = textOf(source)
       const passages = lines.filter((line) => text.includes(line)).map((line) => ({ text: line }))
-      return passages.length > 0 ? [book.add({ ...source, passages })] : []
+      return passages.length > 0 ? [registry.add({ ...source, passages })] : []
     })
   }
 
@@ -29,7 +29,7 @@ export function filterSources({ services, book }: ToolContext): ServerTool {
     wantedTokens: WANTED_TOKENS,
     async gather(input, signal) {
       const code = requiredText(input, 'code')
-      const sources = book.all.map((source) => ({
+      const sources = registry.all.map((source) => ({
         number: source.number,
         url: source.url,
         title: source.title,

@@ -1,6 +1,6 @@
-import { DoornoteError } from '../conversation/error.ts'
-import { textOf } from '../conversation/message.ts'
-import type { FetchDeclaration, UrlSource } from '../conversation/tool.ts'
+import { DoornoteError } from '../core/error.ts'
+import { textOf } from '../core/message.ts'
+import type { FetchDeclaration, UrlSource } from '../core/tool.ts'
 import type { ToolContext } from './server-tool.ts'
 
 export interface KnownUrl {
@@ -45,7 +45,7 @@ function admits(source: UrlSource = 'all', tool = ''): boolean {
  */
 export function knownUrl(asked: string, { urlSources = {} }: FetchDeclaration, context: ToolContext): KnownUrl {
   const number = /^\[?(\d{1,4})\]?$/.exec(asked)?.[1]
-  const written = number ? (context.book.get(Number(number))?.url ?? '') : asked
+  const written = number ? (context.registry.get(Number(number))?.url ?? '') : asked
   const url = /^[a-z][a-z0-9+.-]*:(?!\d)/i.test(written) ? written : `https://${written}`
   const wanted = /^https?:/i.test(url) ? comparable(url) : undefined
   if (!wanted) throw new DoornoteError('invalid_url', 'Give the number of a web source, or an http(s) URL.')

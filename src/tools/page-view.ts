@@ -1,5 +1,5 @@
-import { DoornoteError } from '../conversation/error.ts'
-import type { Passage } from '../conversation/source.ts'
+import { DoornoteError } from '../core/error.ts'
+import type { Passage } from '../core/source.ts'
 import { cutToTokens, splitsPair } from '../evidence/estimate-tokens.ts'
 import { selectPassages } from '../evidence/select-passages.ts'
 

@@ -1,6 +1,6 @@
-import { DoornoteError } from '../conversation/error.ts'
-import { textOf } from '../conversation/message.ts'
-import type { Source } from '../conversation/source.ts'
+import { DoornoteError } from '../core/error.ts'
+import { textOf } from '../core/message.ts'
+import type { Source } from '../core/source.ts'
 import { findPrivateLeak, type KnownTexts } from '../privacy/private-text.ts'
 import type { ToolContext } from './server-tool.ts'
 
@@ -13,8 +13,8 @@ export const textsOf = ({ title, passages }: Source): string[] => [
 ]
 
 /** Refuses a web query that repeats what the model can only have read in a private source. */
-export function refusePrivateText(query: string, { book, messages, request }: ToolContext): void {
-  const sources = book.all
+export function refusePrivateText(query: string, { registry, messages, request }: ToolContext): void {
+  const sources = registry.all
   const { privateAnswers } = request
   if (!privateAnswers && !sources.some((source) => source.private)) return
 
@@ -22,7 +22,7 @@ export function refusePrivateText(query: string, { book, messages, request }: To
   const publicTexts = [...(privateAnswers?.publicTexts ?? [])]
   for (const source of sources) {
     const texts = source.private ? privateTexts : publicTexts
-    texts.push(...textsOf(source), book.fullTextOf(source) ?? '')
+    texts.push(...textsOf(source), registry.fullTextOf(source) ?? '')
   }
   for (const { role, parts } of messages()) {
     if (role !== 'assistant') publicTexts.push(textOf(parts))

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events'
-import type { DomainRule } from '../conversation/tool.ts'
-import { FRESH_SECONDS } from '../search/create-searcher.ts'
-import type { SearchReply } from '../search/searcher.ts'
+import type { DomainRule } from '../core/tool.ts'
+import { FRESH_SECONDS } from '../retrieval/search/create-searcher.ts'
+import type { SearchReply } from '../retrieval/search/searcher.ts'
 import { withoutLinks } from './readable-text.ts'
 import type { Finding, ToolContext } from './server-tool.ts'
 

@@ -1,5 +1,5 @@
 import { unescape as decodeEscapes } from 'node:querystring'
-import { pageUrl } from '../fetch/page-url.ts'
+import { pageUrl } from '../retrieval/pages/page-url.ts'
 import { refuseLeak } from './private-guard.ts'
 
 /** Of private text, and of public text: about what a large context holds. Past it, the oldest is forgotten. */

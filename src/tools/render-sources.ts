@@ -1,4 +1,4 @@
-import type { Passage, Source } from '../conversation/source.ts'
+import type { Passage, Source } from '../core/source.ts'
 import { estimateTokens } from '../evidence/estimate-tokens.ts'
 import { withoutMarks } from './readable-text.ts'
 

@@ -8,7 +8,7 @@ export const DOCUMENT_RESULTS = 8
 export const NO_DOCUMENTS = 'No document matched. Try other words.'
 
 export function searchDocuments(collections: readonly string[], context: ToolContext): ServerTool {
-  const { services, request, book, question } = context
+  const { services, request, registry, question } = context
   return {
     definition: documentsDefinition(collections),
     wantedTokens: TOKENS_BY_CONTEXT_SIZE[request.serverTools.search?.contextSize ?? 'medium'],
@@ -30,7 +30,7 @@ export function searchDocuments(collections: readonly string[], context: ToolCon
       }
       return {
         present: (maxTokens) => ({
-          sources: arrangeFindings([...findings.values()], { query, question, maxTokens, book }),
+          sources: arrangeFindings([...findings.values()], { query, question, maxTokens, registry }),
           notice: results.length === 0 ? NO_DOCUMENTS : undefined,
         }),
       }

@@ -1,15 +1,15 @@
-import type { Caller } from '../access/caller.ts'
-import type { CallReport } from '../conversation/event.ts'
-import type { JsonObject } from '../conversation/json.ts'
-import type { Message } from '../conversation/message.ts'
-import type { TurnRequest } from '../conversation/request.ts'
-import type { Source } from '../conversation/source.ts'
-import type { FunctionTool } from '../conversation/tool.ts'
-import type { Collections } from '../documents/collections.ts'
-import type { Fetcher } from '../fetch/page.ts'
-import type { Sandbox } from '../sandbox/sandbox.ts'
-import type { Searcher } from '../search/searcher.ts'
-import type { SourceBook } from './source-book.ts'
+import type { CallReport } from '../core/event.ts'
+import type { JsonObject } from '../core/json.ts'
+import type { Message } from '../core/message.ts'
+import type { TurnRequest } from '../core/request.ts'
+import type { Source } from '../core/source.ts'
+import type { FunctionTool } from '../core/tool.ts'
+import type { Collections } from '../retrieval/collections/collections.ts'
+import type { Fetcher } from '../retrieval/pages/page.ts'
+import type { Searcher } from '../retrieval/search/searcher.ts'
+import type { Caller } from '../runtime/access/caller.ts'
+import type { Sandbox } from '../runtime/sandbox/sandbox.ts'
+import type { SourceRegistry } from './source-registry.ts'
 
 /** What the tools stand on. The parts that not every user needs are loaded on first use. */
 export interface ToolServices {
@@ -28,7 +28,7 @@ export interface ToolContext {
   request: TurnRequest
   /** The conversation so far, this turn's results included. */
   messages(): readonly Message[]
-  book: SourceBook
+  registry: SourceRegistry
   /** The user's last words. */
   question: string
   today: string

@@ -1,5 +1,5 @@
-import { DoornoteError } from '../conversation/error.ts'
-import type { JsonObject } from '../conversation/json.ts'
+import { DoornoteError } from '../core/error.ts'
+import type { JsonObject } from '../core/json.ts'
 
 /** The text argument `name`. Small models also wrap it in a list, or give a source's number as a number. */
 export function textArgument(input: JsonObject, name: string): string | undefined {

@@ -1,24 +1,18 @@
 import { setMaxListeners } from 'node:events'
-import type { Caller } from '../access/caller.ts'
-import { DoornoteError } from '../conversation/error.ts'
-import type { CallReport } from '../conversation/event.ts'
-import { parseObject } from '../conversation/json.ts'
-import {
-  type Message,
-  type ServerCallPart,
-  type ServerResultPart,
-  type ToolCallPart,
-  textOf,
-} from '../conversation/message.ts'
-import type { TurnRequest } from '../conversation/request.ts'
-import type { FunctionTool, ServerToolName } from '../conversation/tool.ts'
-import { randomId } from '../platform/ids.ts'
+import { DoornoteError } from '../core/error.ts'
+import type { CallReport } from '../core/event.ts'
+import { parseObject } from '../core/json.ts'
+import { type Message, type ServerCallPart, type ServerResultPart, type ToolCallPart, textOf } from '../core/message.ts'
+import type { TurnRequest } from '../core/request.ts'
+import type { FunctionTool, ServerToolName } from '../core/tool.ts'
+import type { Caller } from '../runtime/access/caller.ts'
+import { randomId } from '../runtime/ids.ts'
 import { fetchUrl } from './fetch-url.ts'
 import { filterSources } from './filter-sources.ts'
 import { ANSWER_NOW, renderInstruction, renderSources } from './render-sources.ts'
 import { searchDocuments } from './search-documents.ts'
 import type { Gathered, ServerTool, ToolContext, ToolServices } from './server-tool.ts'
-import { SourceBook } from './source-book.ts'
+import { SourceRegistry } from './source-registry.ts'
 import { textArgument } from './tool-input.ts'
 import { webSearch } from './web-search.ts'
 
@@ -45,7 +39,7 @@ export interface Batch {
 
 /** The server tools of one turn: what the model is offered, how often it may call them, and what it reads back. */
 export class Toolbox {
-  readonly book = new SourceBook()
+  readonly registry = new SourceRegistry()
   readonly question: string
   readonly #tools = new Map<ServerToolName, ServerTool>()
   readonly #uses = new Map<ServerToolName, number>()
@@ -57,7 +51,7 @@ export class Toolbox {
     this.question = questionOf(request.messages)
     this.#callsLeft = maxCalls
     const today = services.today(search?.location?.timezone)
-    const context = { services, caller, request, messages, book: this.book, question: this.question, today }
+    const context = { services, caller, request, messages, registry: this.registry, question: this.question, today }
     this.#context = context
     if (search) this.#offer('web_search', webSearch(search, context))
     if (fetch) this.#offer('fetch_url', fetchUrl(fetch, context))
@@ -107,7 +101,7 @@ export class Toolbox {
     }
     // The client sees what really happens: the query as it leaves, and the address behind a number.
     if (tool === 'web_search' && input.query) input.query = this.#context.services.searcher.mask(input.query)
-    if (input.url) input.url = this.book.get(Number(input.url.replace(/^\[|\]$/g, '')))?.url ?? input.url
+    if (input.url) input.url = this.registry.get(Number(input.url.replace(/^\[|\]$/g, '')))?.url ?? input.url
     return { type: 'server_call', id: randomId(), tool, input, made }
   }
 

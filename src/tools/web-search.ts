@@ -1,5 +1,5 @@
-import type { SearchDeclaration } from '../conversation/tool.ts'
-import type { SearchReply } from '../search/searcher.ts'
+import type { SearchDeclaration } from '../core/tool.ts'
+import type { SearchReply } from '../retrieval/search/searcher.ts'
 import { arrangeFindings } from './arrange-findings.ts'
 import { DEFAULT_RESULTS, MAX_RESULTS, searchDefinition } from './definitions.ts'
 import { refusePrivateText } from './private-guard.ts'
@@ -10,7 +10,7 @@ import { numberArgument, requiredText } from './tool-input.ts'
 export const TOKENS_BY_CONTEXT_SIZE = { low: 600, medium: 1500, high: 4000 }
 
 export function webSearch(declared: SearchDeclaration, context: ToolContext): ServerTool {
-  const { services, caller, request, book, question, today } = context
+  const { services, caller, request, registry, question, today } = context
   const { domains, location, recency, maxUses, contextSize = 'medium' } = declared
   return {
     definition: searchDefinition(today, declared),
@@ -28,7 +28,7 @@ export function webSearch(declared: SearchDeclaration, context: ToolContext): Se
       return {
         report: { engine, cached, masked },
         present: (maxTokens) => ({
-          sources: arrangeFindings(findings, { query, question, maxTokens, book }),
+          sources: arrangeFindings(findings, { query, question, maxTokens, registry }),
           notice: searchNotice(reply),
         }),
       }

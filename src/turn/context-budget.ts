@@ -1,9 +1,9 @@
-import type { Message, Part, ServerResultPart } from '../conversation/message.ts'
-import type { Tool } from '../conversation/tool.ts'
+import type { Message, Part, ServerResultPart } from '../core/message.ts'
+import type { Tool } from '../core/tool.ts'
 import { cutToTokens, estimateTokens } from '../evidence/estimate-tokens.ts'
 import { arrangeFindings } from '../tools/arrange-findings.ts'
 import { renderSources } from '../tools/render-sources.ts'
-import { SourceBook } from '../tools/source-book.ts'
+import { SourceRegistry } from '../tools/source-registry.ts'
 import { mapResults, resultsIn } from './history.ts'
 import type { Model } from './model.ts'
 
@@ -128,12 +128,12 @@ export class ContextBudget {
   #shorten({ tool, sources, text = '' }: ServerResultPart, maxTokens: number): string {
     if (maxTokens < 4 * FRAME_TOKENS) return ''
     if (sources.length === 0 || tool === 'filter_sources') return cutToTokens(text, maxTokens)
-    const book = new SourceBook()
-    for (const source of sources) book.add({ ...source, passages: [] })
+    const registry = new SourceRegistry()
+    for (const source of sources) registry.add({ ...source, passages: [] })
     const findings = sources.map((source) => ({
       ...source,
       text: source.passages.map(({ text }) => text).join('\n\n'),
     }))
-    return renderSources(arrangeFindings(findings, { query: this.#question, question: '', maxTokens, book }))
+    return renderSources(arrangeFindings(findings, { query: this.#question, question: '', maxTokens, registry }))
   }
 }

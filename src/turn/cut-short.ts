@@ -1,5 +1,5 @@
-import { type EventSink, type RoundEnd, usageOf } from '../conversation/event.ts'
-import type { ModelRequest } from '../conversation/request.ts'
+import { type EventSink, type RoundEnd, usageOf } from '../core/event.ts'
+import type { ModelRequest } from '../core/request.ts'
 import { estimateTokens } from '../evidence/estimate-tokens.ts'
 import { estimatePrompt } from './context-budget.ts'
 import type { Model } from './model.ts'

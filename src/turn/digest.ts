@@ -1,4 +1,4 @@
-import type { Source } from '../conversation/source.ts'
+import type { Source } from '../core/source.ts'
 import { withoutMarks } from '../tools/readable-text.ts'
 
 const MAX_SOURCES = 8

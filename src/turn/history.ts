@@ -1,7 +1,7 @@
-import type { Message, Opaque, Part, ServerCallPart, ServerResultPart, ToolCallPart } from '../conversation/message.ts'
-import type { ServerToolName } from '../conversation/tool.ts'
+import type { Message, Opaque, Part, ServerCallPart, ServerResultPart, ToolCallPart } from '../core/message.ts'
+import type { ServerToolName } from '../core/tool.ts'
 import { renderReminder, renderSources } from '../tools/render-sources.ts'
-import type { SourceBook } from '../tools/source-book.ts'
+import type { SourceRegistry } from '../tools/source-registry.ts'
 import { questionOf } from '../tools/toolbox.ts'
 
 export function mapResults(
@@ -21,11 +21,11 @@ export function resultsIn(messages: readonly Message[]): ServerResultPart[] {
   return results
 }
 
-/** Enters earlier turns' sources in the book, and gives words to the results that someone else sealed. */
-export function restoreResults(messages: readonly Message[], book: SourceBook): Message[] {
+/** Enters earlier turns' sources in the registry, and gives words to the results that someone else sealed. */
+export function restoreResults(messages: readonly Message[], registry: SourceRegistry): Message[] {
   return mapResults(messages, (result) => {
     const page = result.tool === 'fetch_url' ? result.content : undefined
-    const sources = result.sources.map((source) => book.add(source, page))
+    const sources = result.sources.map((source) => registry.add(source, page))
     const failure = result.error && `The call failed. ${result.error.message}`
     const text = result.text ?? failure ?? (renderSources(sources) || result.content || 'No results are on record.')
     return { ...result, sources, text }

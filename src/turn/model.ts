@@ -1,6 +1,6 @@
-import type { EventSink, RoundEnd } from '../conversation/event.ts'
-import type { Opaque } from '../conversation/message.ts'
-import type { ModelRequest } from '../conversation/request.ts'
+import type { EventSink, RoundEnd } from '../core/event.ts'
+import type { Opaque } from '../core/message.ts'
+import type { ModelRequest } from '../core/request.ts'
 
 /** A model as the loop sees it, whatever serves it. Its limits change when a fallback takes over. */
 export interface Model {

@@ -1,5 +1,5 @@
-import { parseObject } from '../conversation/json.ts'
-import { type Message, textOf } from '../conversation/message.ts'
+import { parseObject } from '../core/json.ts'
+import { type Message, textOf } from '../core/message.ts'
 import { queryTermsOf } from '../evidence/terms.ts'
 
 const MAX_QUERY_WORDS = 12

@@ -1,9 +1,9 @@
-import { append } from '../conversation/append.ts'
-import type { EventSink, TurnEvent } from '../conversation/event.ts'
-import type { Part, ReasoningPart, ServerCallPart, TextPart, ToolCallPart } from '../conversation/message.ts'
-import type { ServerToolName } from '../conversation/tool.ts'
+import { append } from '../core/append.ts'
+import type { EventSink, TurnEvent } from '../core/event.ts'
+import type { Part, ReasoningPart, ServerCallPart, TextPart, ToolCallPart } from '../core/message.ts'
+import type { ServerToolName } from '../core/tool.ts'
 import { createCiter } from '../evidence/citer.ts'
-import { mintCallId } from '../platform/ids.ts'
+import { mintCallId } from '../runtime/ids.ts'
 import type { Toolbox } from '../tools/toolbox.ts'
 
 export interface RoundRules {
@@ -108,8 +108,8 @@ export class Round implements EventSink {
 
   #show(text: string) {
     const { toolbox, sink, cites } = this.#rules
-    if (cites && !this.#citer && !toolbox.book.isEmpty)
-      this.#citer = createCiter(toolbox.book.all, (event) => {
+    if (cites && !this.#citer && !toolbox.registry.isEmpty)
+      this.#citer = createCiter(toolbox.registry.all, (event) => {
         if (event.type === 'cite' && event.citations.length > 0) this.hasCitation = true
         sink.emit(event)
       })

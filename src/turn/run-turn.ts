@@ -1,17 +1,10 @@
-import type { Caller } from '../access/caller.ts'
-import { DoornoteError } from '../conversation/error.ts'
-import {
-  addUsage,
-  type EventSink,
-  type RoundEnd,
-  type StopReason,
-  type TurnResult,
-  usageOf,
-} from '../conversation/event.ts'
-import type { Message, Part, ServerCallPart } from '../conversation/message.ts'
-import type { ModelRequest, TurnRequest } from '../conversation/request.ts'
-import type { ServerToolName, ServerTools, ToolChoice } from '../conversation/tool.ts'
-import { mintCallId } from '../platform/ids.ts'
+import { DoornoteError } from '../core/error.ts'
+import { addUsage, type EventSink, type RoundEnd, type StopReason, type TurnResult, usageOf } from '../core/event.ts'
+import type { Message, Part, ServerCallPart } from '../core/message.ts'
+import type { ModelRequest, TurnRequest } from '../core/request.ts'
+import type { ServerToolName, ServerTools, ToolChoice } from '../core/tool.ts'
+import type { Caller } from '../runtime/access/caller.ts'
+import { mintCallId } from '../runtime/ids.ts'
 import type { ToolServices } from '../tools/server-tool.ts'
 import { Toolbox } from '../tools/toolbox.ts'
 import { ContextBudget } from './context-budget.ts'
@@ -64,7 +57,7 @@ class Turn {
     const { request, model, services, caller } = setting
     this.#setting = setting
     this.#toolbox = new Toolbox(services, caller, request, () => this.#messages())
-    this.#earlier = restoreResults(request.messages, this.#toolbox.book)
+    this.#earlier = restoreResults(request.messages, this.#toolbox.registry)
     const { definitions, question, spent } = this.#toolbox
     this.#budget = new ContextBudget(model, [...request.tools, ...definitions], question, request.maxOutputTokens)
     this.#phase = !model.callsTools || definitions.length === 0 ? 'plain' : spent ? 'closing' : 'open'
@@ -72,7 +65,7 @@ class Turn {
 
   async run(): Promise<TurnResult> {
     const { request, model, hosted } = this.#setting
-    if (hosted && (request.privateAnswers || this.#toolbox.book.all.some((source) => source.private))) {
+    if (hosted && (request.privateAnswers || this.#toolbox.registry.all.some((source) => source.private))) {
       const message =
         "This conversation holds private text, which the provider's search could send out. Search at the gateway."
       throw new DoornoteError('invalid_request', message)
@@ -287,7 +280,7 @@ class Turn {
   }
 
   #result(stopReason: StopReason, stopSequence?: string): TurnResult {
-    return { stopReason, stopSequence, usage: this.#usage, parts: this.#parts, sources: this.#toolbox.book.all }
+    return { stopReason, stopSequence, usage: this.#usage, parts: this.#parts, sources: this.#toolbox.registry.all }
   }
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
-import { CREDENTIALS_DEADLINE_MS, createAwsSigner } from '../../src/providers/aws-signer.ts'
+import { CREDENTIALS_DEADLINE_MS, createAwsSigner } from '../../src/models/providers/aws-signer.ts'
 import { chatModel } from '../kit/chat-model.ts'
 import { AWS_ENV, BEARER_KEY, converseModel } from '../kit/converse-model.ts'
 import { startGateway } from '../kit/gateway.ts'

@@ -2,7 +2,7 @@ import { createAnthropic } from '@ai-sdk/anthropic'
 import { generateText, jsonSchema, stepCountIs, streamText } from 'ai'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { MAX_HELD_INPUT } from '../../src/formats/messages/serve/block-stream.ts'
+import { MAX_HELD_INPUT } from '../../src/models/formats/messages/serve/block-stream.ts'
 import { chatModel, chunkOf } from '../kit/chat-model.ts'
 import { KEY, startGateway } from '../kit/gateway.ts'
 import {

@@ -113,14 +113,14 @@ describe.each([
 
 test('each response of a chain holds only its own turn, and goes with the last that needs it', async () => {
   const { openai, server } = await startGateway({ model: answers('Noted.') })
-  const keeper = server.keeperOf({ name: 'tests' }, true)
+  const sessionStore = server.sessionStoreOf({ name: 'tests' }, true)
   const ids = []
   for (const turn of Array(10).keys()) {
     ids.push(
       (await openai.responses.create({ model: 'm', input: `turn ${turn}`, previous_response_id: ids.at(-1) })).id,
     )
   }
-  const kept = async () => (await keeper.recall(ids.map((id) => `response:${id}`))).filter(Boolean)
+  const kept = async () => (await sessionStore.getMany(ids.map((id) => `response:${id}`))).filter(Boolean)
   const sizes = (await kept()).map((record) => JSON.stringify(record).length)
   expect(sizes[8]).toBe(sizes[1])
   for (const id of ids.slice(0, 9)) await openai.responses.delete(id)

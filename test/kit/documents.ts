@@ -1,9 +1,9 @@
 import { join } from 'node:path'
 import JSZip from 'jszip'
 import { onTestFinished } from 'vitest'
-import { indexPaths } from '../../src/documents/index-paths.ts'
-import { openCollections } from '../../src/documents/open-collections.ts'
-import { createHttpClient } from '../../src/platform/http-client.ts'
+import { indexPaths } from '../../src/retrieval/collections/index-paths.ts'
+import { openCollections } from '../../src/retrieval/collections/open-collections.ts'
+import { createHttpClient } from '../../src/runtime/http-client.ts'
 import { scratch } from './scratch.ts'
 
 /** A folder of `files`, an empty data folder, and the collections in it, opened before anything is indexed. */

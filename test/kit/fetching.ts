@@ -1,7 +1,7 @@
 import { expect, onTestFinished } from 'vitest'
-import { createFetcher } from '../../src/fetch/create-fetcher.ts'
-import { createCache } from '../../src/store/cache.ts'
-import { createMemoryStore } from '../../src/store/memory-store.ts'
+import { createFetcher } from '../../src/retrieval/pages/create-fetcher.ts'
+import { createCache } from '../../src/runtime/store/cache.ts'
+import { createMemoryStore } from '../../src/runtime/store/memory-store.ts'
 import { serve } from './serve.ts'
 
 export const article = (text) =>

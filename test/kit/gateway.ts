@@ -1,7 +1,7 @@
 import Anthropic from '@anthropic-ai/sdk'
 import OpenAI from 'openai'
 import { loadConfig } from '../../src/config/load-config.ts'
-import { startServer } from '../../src/server/start-server.ts'
+import { startServer } from '../../src/entry/server/start-server.ts'
 import { atEnd } from './at-end.ts'
 import { chatModel } from './chat-model.ts'
 import { scratch } from './scratch.ts'

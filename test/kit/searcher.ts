@@ -1,9 +1,9 @@
 import { onTestFinished } from 'vitest'
-import { DoornoteError } from '../../src/conversation/error.ts'
-import { createHttpClient } from '../../src/platform/http-client.ts'
-import { createSearcher } from '../../src/search/create-searcher.ts'
-import { createCache } from '../../src/store/cache.ts'
-import { createMemoryStore } from '../../src/store/memory-store.ts'
+import { DoornoteError } from '../../src/core/error.ts'
+import { createSearcher } from '../../src/retrieval/search/create-searcher.ts'
+import { createHttpClient } from '../../src/runtime/http-client.ts'
+import { createCache } from '../../src/runtime/store/cache.ts'
+import { createMemoryStore } from '../../src/runtime/store/memory-store.ts'
 import { sendJson, serve } from './serve.ts'
 
 /** A caller that keeps what it was charged for in `uses`, and may make `searches` searches. */

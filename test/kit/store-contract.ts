@@ -9,17 +9,17 @@ export const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interv
 /** What every store does. `open(options)` gives an empty store that lasts for one test. */
 export function storeContract(open) {
   test.each(['cache', 'turns'])('%s gives back what was set, until it is replaced or deleted', async (name) => {
-    const shelf = (await open())[name]
+    const values = (await open())[name]
     const long = JSON.stringify('서울 날씨 😀\0\'"'.repeat(20_000))
-    await shelf.set('a', long, 600)
-    await shelf.set("키'*", '', 600)
-    expect(await shelf.getMany(["키'*", 'absent', 'a'])).toEqual(['', undefined, long])
-    expect(await shelf.getMany([])).toEqual([])
-    await shelf.set('a', '007', 600)
-    expect(await shelf.get('a')).toBe('007')
-    await shelf.delete('a')
-    await shelf.delete('absent')
-    expect(await shelf.get('a')).toBeUndefined()
+    await values.set('a', long, 600)
+    await values.set("키'*", '', 600)
+    expect(await values.getMany(["키'*", 'absent', 'a'])).toEqual(['', undefined, long])
+    expect(await values.getMany([])).toEqual([])
+    await values.set('a', '007', 600)
+    expect(await values.get('a')).toBe('007')
+    await values.delete('a')
+    await values.delete('absent')
+    expect(await values.get('a')).toBeUndefined()
   })
 
   test('cache, turns and counters do not share keys', async () => {

@@ -3,16 +3,16 @@ import { once } from 'node:events'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { expect, onTestFinished, test } from 'vitest'
-import { createAccess } from '../../src/access/access.ts'
-import { openStore } from '../../src/store/open-store.ts'
+import { createAccess } from '../../src/runtime/access/access.ts'
+import { openStore } from '../../src/runtime/store/open-store.ts'
 
 const keys = { team: { key: 'team-key', searches_per_day: 100 } }
 const NOON = '2027-01-01T12:00:00Z'
 
 const program = `
 import { once } from 'node:events'
-import { createAccess } from './src/access/access.ts'
-import { openStore } from './src/store/open-store.ts'
+import { createAccess } from './src/runtime/access/access.ts'
+import { openStore } from './src/runtime/store/open-store.ts'
 const [location, count, mode] = process.argv.slice(1)
 console.log('ready')
 await once(process.stdin, 'data')

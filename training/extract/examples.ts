@@ -1,8 +1,8 @@
-import { readBody } from '../../src/extract/body.ts'
-import { sumByKind } from '../../src/extract/choice/context-features.ts'
-import { Layout } from '../../src/extract/choice/layout.ts'
-import { readHead } from '../../src/extract/metadata.ts'
-import { readOutline } from '../../src/extract/read-outline.ts'
+import { readBody } from '../../src/retrieval/readers/html/body.ts'
+import { sumByKind } from '../../src/retrieval/readers/html/choice/context-features.ts'
+import { Layout } from '../../src/retrieval/readers/html/choice/layout.ts'
+import { readHead } from '../../src/retrieval/readers/html/metadata.ts'
+import { readOutline } from '../../src/retrieval/readers/html/read-outline.ts'
 import { type Labels, label } from './labels.ts'
 import { foldOf, readHtml, siteOf, type Truth } from './pack.ts'
 

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
-import { FEATURES } from '../../src/extract/choice/block-features.ts'
-import { type Forest, TREE_DEPTH, TREE_SIZE } from '../../src/extract/choice/forest.ts'
+import { FEATURES } from '../../src/retrieval/readers/html/choice/block-features.ts'
+import { type Forest, TREE_DEPTH, TREE_SIZE } from '../../src/retrieval/readers/html/choice/forest.ts'
 import { fromPyPi } from '../../test/kit/install.ts'
 import { type Example, randomNumbers } from './examples.ts'
 

@@ -1,4 +1,4 @@
-import type { Scored } from '../../src/extract/choice/layout.ts'
+import type { Scored } from '../../src/retrieval/readers/html/choice/layout.ts'
 import {
   damping,
   type Lexicon,
@@ -10,8 +10,8 @@ import {
   WEIGHT,
   WEIGHT_STEP,
   WEIGHTS_PER_TOKEN,
-} from '../../src/extract/choice/lexicon.ts'
-import { TokenTable } from '../../src/extract/choice/token-table.ts'
+} from '../../src/retrieval/readers/html/choice/lexicon.ts'
+import { TokenTable } from '../../src/retrieval/readers/html/choice/token-table.ts'
 import { type Example, randomNumbers } from './examples.ts'
 
 /** A word of fewer sites would only learn those sites by heart. */

@@ -1,4 +1,4 @@
-import type { Block } from '../../src/extract/blocks.ts'
+import type { Block } from '../../src/retrieval/readers/html/blocks.ts'
 import type { Truth } from './pack.ts'
 
 /** For each block, the share of it that is content, and how much a mistake on it costs. A weight of 0 is "unknown". */

@@ -1,4 +1,4 @@
-import type { Environment } from '../../platform/http-client.ts'
+import type { Environment } from '../../runtime/http-client.ts'
 import { Setting } from '../setting.ts'
 import type { FileVariables } from './file-variables.ts'
 import type { Interception } from './interception.ts'

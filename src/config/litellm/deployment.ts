@@ -1,4 +1,4 @@
-import { PROVIDERS, type Provider } from '../../providers/catalog.ts'
+import { PROVIDERS, type Provider } from '../../models/providers/catalog.ts'
 import { Setting, toSetting } from '../setting.ts'
 import { asNumber, readVariable } from '../variables.ts'
 import { type Context, required, subsection } from './context.ts'

@@ -1,4 +1,4 @@
-import type { Format } from '../../conversation/message.ts'
+import type { Format } from '../../core/message.ts'
 import { Setting, toSetting } from '../setting.ts'
 import { asNumber } from '../variables.ts'
 import type { Leftovers, Section } from './leftovers.ts'

@@ -1,4 +1,4 @@
-import { bestPattern, fillWildcard } from '../../conversation/wildcard.ts'
+import { bestPattern, fillWildcard } from '../../core/wildcard.ts'
 import { readsUnset, Setting } from '../setting.ts'
 import { type Context, required } from './context.ts'
 import type { Models, Sections } from './model-list.ts'

@@ -1,4 +1,4 @@
-import { engineType } from '../../search/engine-types.ts'
+import { engineType } from '../../retrieval/search/engine-types.ts'
 import { didYouMean } from '../did-you-mean.ts'
 import { engineVariables } from '../engine-variables.ts'
 import { readsUnset, type Setting, toSetting } from '../setting.ts'

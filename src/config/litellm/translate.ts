@@ -1,4 +1,4 @@
-import type { Environment } from '../../platform/http-client.ts'
+import type { Environment } from '../../runtime/http-client.ts'
 import type { LoadedConfig } from '../loaded-config.ts'
 import { modelWarning } from '../models.ts'
 import { ConfigSchema } from '../schema.ts'

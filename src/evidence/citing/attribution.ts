@@ -1,4 +1,4 @@
-import type { Citation, Source } from '../../conversation/source.ts'
+import type { Citation, Source } from '../../core/source.ts'
 import { type Claim, readClaim } from '../support/claim-terms.ts'
 import { type Fit, rankSupport } from '../support/rank-support.ts'
 import { FEWEST_SURE_WORDS } from '../support/support-features.ts'

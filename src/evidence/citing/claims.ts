@@ -1,6 +1,6 @@
-import { append } from '../../conversation/append.ts'
-import type { CiteEvent } from '../../conversation/event.ts'
-import type { Citation, Source } from '../../conversation/source.ts'
+import { append } from '../../core/append.ts'
+import type { CiteEvent } from '../../core/event.ts'
+import type { Citation, Source } from '../../core/source.ts'
 import { Attribution } from './attribution.ts'
 import type { Marker } from './markers.ts'
 

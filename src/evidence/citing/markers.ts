@@ -1,4 +1,4 @@
-import type { Source } from '../../conversation/source.ts'
+import type { Source } from '../../core/source.ts'
 import type { Lookahead } from './lookahead.ts'
 import { type SourceUrls, sourceUrls } from './source-urls.ts'
 

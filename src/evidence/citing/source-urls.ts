@@ -1,5 +1,5 @@
 import { unescape as decodePercents } from 'node:querystring'
-import type { Source } from '../../conversation/source.ts'
+import type { Source } from '../../core/source.ts'
 
 export interface SourceUrls {
   /** The most characters that a source's URL can take as a model writes it. */

@@ -1,4 +1,4 @@
-import { DoornoteError } from '../../conversation/error.ts'
+import { DoornoteError } from '../../core/error.ts'
 import { centitokensOf } from '../estimate-tokens.ts'
 import { isWide } from '../words.ts'
 

@@ -1,16 +1,16 @@
 import { setMaxListeners } from 'node:events'
-import type { Caller } from '../../access/caller.ts'
-import { DoornoteError } from '../../conversation/error.ts'
-import { type Usage, usageOf } from '../../conversation/event.ts'
-import { objectsIn, stringIn } from '../../conversation/json.ts'
-import type { Message } from '../../conversation/message.ts'
-import type { Source } from '../../conversation/source.ts'
-import type { SearchDeclaration } from '../../conversation/tool.ts'
-import { parseRequest } from '../../formats/parse-request.ts'
-import type { Keeper } from '../../store/keeper.ts'
+import { DoornoteError } from '../../core/error.ts'
+import { type Usage, usageOf } from '../../core/event.ts'
+import { objectsIn, stringIn } from '../../core/json.ts'
+import type { Message } from '../../core/message.ts'
+import type { Source } from '../../core/source.ts'
+import type { SearchDeclaration } from '../../core/tool.ts'
+import { parseRequest } from '../../models/formats/parse-request.ts'
+import type { Caller } from '../../runtime/access/caller.ts'
+import type { SessionStore } from '../../runtime/store/session-store.ts'
 import { renderSources } from '../../tools/render-sources.ts'
 import type { ToolContext } from '../../tools/server-tool.ts'
-import { SourceBook } from '../../tools/source-book.ts'
+import { SourceRegistry } from '../../tools/source-registry.ts'
 import { MAX_CALLS_PER_ROUND, questionOf } from '../../tools/toolbox.ts'
 import type { Core } from '../core.ts'
 import { CodexSearchBody } from './commands.ts'
@@ -23,7 +23,7 @@ const FOOTER_TOKENS = 80
 export interface CodexCall {
   body: unknown
   caller: Caller
-  keeper: Keeper
+  sessionStore: SessionStore
   signal: AbortSignal
 }
 
@@ -33,14 +33,14 @@ export interface CodexCall {
  */
 export function createCodexSearch(core: Core): (call: CodexCall) => Promise<{ output: string; usage: Usage }> {
   const references = new References()
-  return async ({ body, caller, keeper, signal }) => {
+  return async ({ body, caller, sessionStore, signal }) => {
     const asked = parseRequest(CodexSearchBody, body)
     const search = asked.settings ?? {}
     const given = Object.entries(asked.commands ?? {}).flatMap(([name, list]) =>
       name === 'response_length' ? [] : [list ?? []].flat().map((command) => ({ name, command })),
     )
     const commands = given.slice(0, MAX_CALLS_PER_ROUND)
-    const shown = await recallShown(keeper, asked.id)
+    const shown = await recallShown(sessionStore, asked.id)
     const context = contextOf(core, caller, search, userMessages(asked.input), shown)
     const maxTokens = Math.floor(((asked.max_output_tokens ?? DEFAULT_OUTPUT_TOKENS) - FOOTER_TOKENS) / commands.length)
 
@@ -54,7 +54,7 @@ export function createCodexSearch(core: Core): (call: CodexCall) => Promise<{ ou
       ),
     )
     const found = outcomes.flatMap((outcome) => outcome.found)
-    const ids = found.length > 0 ? await references.add(keeper, asked.id, found) : new Map<Source, string>()
+    const ids = found.length > 0 ? await references.add(sessionStore, asked.id, found) : new Map<Source, string>()
 
     const render = (source: Source) => renderSources([source]).replace(/^\[\d+\]/, `[${ids.get(source)}]`)
     const sections = [
@@ -93,9 +93,9 @@ function contextOf(core: Core, caller: Caller, search: SearchDeclaration, said: 
     ...said,
     { role: 'assistant', parts: [{ type: 'server_result', callId: '', tool: 'web_search', sources }] },
   ]
-  // A search leaves out the passages that the book holds, and Codex may have dropped them from its history since.
-  const book = new SourceBook()
-  for (const source of sources) if (source.private) book.add({ ...source, number: 0 })
+  // A search leaves out the passages that the registry holds, and Codex may have dropped them from its history since.
+  const registry = new SourceRegistry()
+  for (const source of sources) if (source.private) registry.add({ ...source, number: 0 })
   return {
     services: core.services,
     caller,
@@ -110,7 +110,7 @@ function contextOf(core: Core, caller: Caller, search: SearchDeclaration, said: 
       store: true,
     },
     messages: () => messages,
-    book,
+    registry,
     question: questionOf(said),
     today: core.services.today(search.location?.timezone),
   }

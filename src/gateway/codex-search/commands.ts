@@ -1,6 +1,6 @@
 import * as z from 'zod'
-import { DomainList } from '../../formats/hosted-options.ts'
-import { SearchOptions } from '../../formats/responses/wire.ts'
+import { DomainList } from '../../models/formats/hosted-options.ts'
+import { SearchOptions } from '../../models/formats/responses/wire.ts'
 
 /** The body of Codex's `POST /v1/alpha/search`. `id` names its conversation. */
 export const CodexSearchBody = z.object({

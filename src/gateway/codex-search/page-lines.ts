@@ -1,4 +1,4 @@
-import { DoornoteError } from '../../conversation/error.ts'
+import { DoornoteError } from '../../core/error.ts'
 import { cutToTokens, estimateTokens } from '../../evidence/estimate-tokens.ts'
 
 /** A paragraph is cut at a space into lines of about this length, so that a line number is a place in it. */

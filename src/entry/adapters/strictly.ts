@@ -1,0 +1,16 @@
+import { isObject } from '../../core/json.ts'
+import type { ToolDefinition } from '../../gateway/tools.ts'
+
+/** OpenAI's strict mode wants every property required, so an optional one may be null instead. */
+export function strictly({ parameters, ...tool }: ToolDefinition) {
+  const required = [parameters.required].flat()
+  const entries = Object.entries(isObject(parameters.properties) ? parameters.properties : {})
+  const properties = entries.map(([name, schema]) =>
+    required.includes(name) || !isObject(schema) ? [name, schema] : [name, { ...schema, type: [schema.type, 'null'] }],
+  )
+  return {
+    ...tool,
+    strict: true,
+    parameters: { ...parameters, properties: Object.fromEntries(properties), required: entries.map(([name]) => name) },
+  }
+}

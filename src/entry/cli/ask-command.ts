@@ -1,0 +1,82 @@
+import { HOW_TO_ADD_A_MODEL } from '../../config/chosen-model.ts'
+import type { Answer, AskEvent } from '../../gateway/answer.ts'
+import type { Asking } from '../../gateway/asking.ts'
+import { joinPassages } from '../../tools/render-sources.ts'
+import { bind } from '../library/bind.ts'
+import { entry, harmless, note, print, printJson, styled, warn } from './output.ts'
+import { type ScopeFlags, scopeOf } from './scope-flags.ts'
+import { type ConfigFlags, readSettings, withCore } from './session.ts'
+
+type Flags = ConfigFlags & ScopeFlags & { web: boolean; json?: boolean }
+
+const DOING = {
+  web_search: 'Searching the web',
+  search_documents: 'Searching documents',
+  fetch_url: 'Reading',
+  filter_sources: 'Filtering the sources',
+}
+
+export async function askCommand(words: string[], flags: Flags): Promise<void> {
+  const settings = await readSettings(flags)
+  const { model } = settings
+  const streams = !flags.json && model !== undefined
+  const answer = await withCore(settings, (core) => {
+    const doornote = bind(core, { model, answersWithoutModel: true })
+    const asking = doornote.ask(words.join(' '), { ...scopeOf(flags), web: flags.web })
+    return streams ? stream(asking) : asking
+  })
+
+  if (flags.json) printJson(answer)
+  else if (streams) printSources(answer)
+  else printPassages(answer)
+
+  for (const { tool, message } of answer.failures) warn(`${tool} failed. ${message}`)
+  if (answer.stopReason !== 'end') warn(`The model stopped before the end of its answer (${answer.stopReason}).`)
+  if (model === undefined) note(`There is no model to write an answer. ${HOW_TO_ADD_A_MODEL}`)
+  // What a model says when every search has failed rests on nothing, and a script should not take it for an answer.
+  if (answer.failures.length > 0 && answer.usage.searches === 0 && answer.sources.length === 0) process.exitCode = 1
+}
+
+async function stream(asking: Asking): Promise<Answer> {
+  let midLine = false
+  const endLine = () => {
+    if (midLine) print('')
+    midLine = false
+  }
+  try {
+    for await (const event of asking.stream()) {
+      if (event.type === 'text' && event.text) {
+        process.stdout.write(withNumbers(event))
+        midLine = !event.text.endsWith('\n')
+      } else if (event.type === 'tool_call' && process.stderr.isTTY) {
+        if (process.stdout.isTTY) endLine()
+        const about = event.input.url ?? event.input.query
+        note(about ? `${DOING[event.tool]}: ${about}` : DOING[event.tool])
+      }
+    }
+  } finally {
+    endLine()
+  }
+  return asking
+}
+
+/** The list of sources follows, so a number reads better than a link. A link in the model's own words stays. */
+function withNumbers({ text, citations = [] }: Extract<AskEvent, { type: 'text' }>): string {
+  if (citations.length === 0 || citations.some(({ source }) => source === undefined)) return harmless(text)
+  const kept = text.trimStart().startsWith('([') ? text.slice(0, text.indexOf('(')) : `${text} `
+  return harmless(kept) + styled('cyan', citations.map(({ source }) => `[${source}]`).join(''))
+}
+
+function printSources({ citations, sources }: Answer) {
+  const cited = sources.filter(({ number }) => citations.some(({ source }) => source === number))
+  const listed = cited.length > 0 ? cited : sources
+  const heading = cited.length > 0 || citations.length > 0 ? 'Sources' : 'Sources (read, but not cited)'
+  if (listed.length > 0) print('', styled('bold', heading), ...listed.flatMap((source) => entry(source.number, source)))
+}
+
+function printPassages({ sources }: Answer) {
+  if (sources.length === 0) return note('Nothing matched. Try other words.')
+  print(
+    sources.map((source) => entry(source.number, source, joinPassages(source.passages, '\n')).join('\n')).join('\n\n'),
+  )
+}

@@ -1,0 +1,186 @@
+import { accessSync, constants, existsSync, statSync } from 'node:fs'
+import { dirname, isAbsolute } from 'node:path'
+import { HOW_TO_ADD_A_MODEL } from '../../config/chosen-model.ts'
+import type { LoadedConfig } from '../../config/loaded-config.ts'
+import { DoornoteError, messageOf } from '../../core/error.ts'
+import type { EventSink } from '../../core/event.ts'
+import { assemble, storeFileOf } from '../../doornote.ts'
+import type { Core } from '../../gateway/core.ts'
+import { RoutedModel } from '../../models/providers/routed-model.ts'
+import type { Target } from '../../models/providers/target.ts'
+import { listCollections } from '../../retrieval/collections/manage-collections.ts'
+import { KEYLESS_NOTICE } from '../../retrieval/search/engine-types.ts'
+import { createRoster, type Member } from '../../retrieval/search/roster.ts'
+import { withDeadline } from '../../runtime/deadline.ts'
+import { createHttpClient } from '../../runtime/http-client.ts'
+import { openStore } from '../../runtime/store/open-store.ts'
+import { searchDefinition } from '../../tools/definitions.ts'
+import { refusesTools } from '../../turn/run-turn.ts'
+import { type ConfigFlags, readSettings } from './session.ts'
+
+export interface Finding {
+  subject: string
+  verdict: 'ok' | 'warn' | 'fail'
+  message: string
+  fix?: string
+}
+
+type Outcome = Omit<Finding, 'subject'>
+
+/** A local server may have to load its model first. */
+export const MODEL_DEADLINE_MS = 120_000
+/** Enough for a model that thinks before it calls. */
+const MODEL_TOKENS = 1024
+const QUERY = 'weather in Seoul'
+
+const ok = (message: string): Outcome => ({ verdict: 'ok', message })
+const warning = (message: string, fix: string): Outcome => ({ verdict: 'warn', message, fix })
+const failure = (message: string, fix: string): Outcome => ({ verdict: 'fail', message, fix })
+
+async function check(subject: string, fix: string, work: () => Promise<Outcome>): Promise<Finding> {
+  return { subject, ...(await work().catch((error) => failure(messageOf(error), fix))) }
+}
+
+/** Tries every part for real, each by itself, so that no fail-over or cache hides a fault. */
+export async function* runChecks(flags: ConfigFlags, onNotice: (notice: string) => void): AsyncGenerator<Finding> {
+  let loaded: LoadedConfig
+  try {
+    loaded = (await readSettings(flags)).loaded
+  } catch (error) {
+    if (!(error instanceof DoornoteError)) throw error
+    return yield { subject: 'config', ...failure(error.message, 'Mend this, then run doornote doctor again.') }
+  }
+  yield { subject: 'config', ...ok(loaded.file ? `Read ${loaded.file}.` : 'No file, so the environment is used.') }
+  for (const line of loaded.warnings) yield { subject: 'config', ...warning(line, 'Mend or remove that setting.') }
+
+  // The store has a check of its own, and the others should run without it.
+  const { config } = loaded
+  const wiring = { env: process.env, defaultStore: 'memory' } as const
+  const core = await assemble({ ...loaded, config: { ...config, store: undefined } }, wiring)
+  const http = createHttpClient(process.env)
+  const members = createRoster(config.engines, http, () => new Date())
+  try {
+    if (members.some(({ keyless }) => keyless)) onNotice(KEYLESS_NOTICE)
+    const groups = [checkEngines(members, config), checkModels(core, loaded, flags.model), checkStorage(core, config)]
+    for (const group of groups) yield* await group
+  } finally {
+    await Promise.all(members.map((member) => member.close()))
+    await Promise.all([http.close(), core.close()])
+  }
+}
+
+async function checkEngines(members: Member[], { search }: LoadedConfig['config']): Promise<Finding[]> {
+  const addOne = 'Set SEARXNG_URL or a key such as BRAVE_API_KEY, or add one under "engines" in the config.'
+  if (members.length === 0) return [{ subject: 'engines', ...failure('There is none, so no search can run.', addOne) }]
+  const findings = await Promise.all(
+    members.map(({ name, engine, keyless }) =>
+      check(`engine ${name}`, keyless ? addOne : 'Check that it is up, and its base_url and api_key.', async () => {
+        const attempt = { milliseconds: search.timeout * 1000, patient: true }
+        const results = await engine
+          .search(QUERY, { count: 3, signal: new AbortController().signal }, attempt)
+          .catch((error) => {
+            throw new Error(`It ${messageOf(error)}.`)
+          })
+        if (results.length > 0) return ok('It finds results.')
+        return warning(`It answers, but found nothing for "${QUERY}".`, 'Check that its own sources are turned on.')
+      }),
+    ),
+  )
+  // The keyless services stand in for each other, and one of them is often over its limit.
+  const oneWorks = findings.some(({ verdict }, index) => verdict === 'ok' && members[index]?.keyless)
+  return findings.map((finding, index) =>
+    oneWorks && members[index]?.keyless && finding.verdict === 'fail' ? { ...finding, verdict: 'warn' } : finding,
+  )
+}
+
+async function checkModels(core: Core, loaded: LoadedConfig, only: string | undefined): Promise<Finding[]> {
+  const models = await core.models()
+  const names = only ? [only] : Object.keys({ ...loaded.config.models, ...loaded.unavailableModels })
+  if (names.length === 0) {
+    return [{ subject: 'models', ...warning('None is listed, so ask gives only passages.', HOW_TO_ADD_A_MODEL) }]
+  }
+  const findings: Finding[] = []
+  // One at a time: a local server may hold only one model.
+  for (const name of names) {
+    const subject = `model ${name}`
+    if (loaded.config.models[name]?.model.includes('*')) {
+      findings.push({ subject, ...warning('A pattern cannot be tried.', 'Run doornote doctor --model NAME.') })
+      continue
+    }
+    try {
+      const { targets } = models.route(name)
+      for (const [index, target] of targets.entries()) {
+        const fix = `Check that ${new URL(target.deployment.baseUrl).origin} is up and has this model, and the api_key.`
+        const place = targets.length > 1 ? `${subject}, deployment ${index + 1}` : subject
+        findings.push(await check(place, fix, () => tryModel(target, core.services.today(undefined))))
+      }
+    } catch (error) {
+      findings.push({ subject, ...failure(messageOf(error), 'Give it what it lacks, or remove it from the config.') })
+    }
+  }
+  return findings
+}
+
+async function tryModel(target: Target, today: string): Promise<Outcome> {
+  const criteria = { inboundFormat: undefined, hosted: false }
+  const model = new RoutedModel([target], { criteria, retries: 0, maxRounds: 1, needsWindow: false })
+  let called = false
+  const sink: EventSink = {
+    emit(event) {
+      called ||= event.type === 'call_start'
+    },
+    drained: () => undefined,
+  }
+  const text = `Search the web for the ${QUERY} today.`
+  const late = () => new Error(`It gave no answer in ${MODEL_DEADLINE_MS / 1000} s.`)
+  const answering = withDeadline({ ms: MODEL_DEADLINE_MS, signal: undefined, late }, (signal) =>
+    model.call(
+      () => ({
+        messages: [{ role: 'user', parts: [{ type: 'text', text }] }],
+        tools: model.callsTools ? [searchDefinition(today)] : [],
+        maxOutputTokens: Math.min(MODEL_TOKENS, model.maxOutputTokens ?? MODEL_TOKENS),
+        stream: true,
+      }),
+      sink,
+      signal,
+    ),
+  )
+  await answering.catch((error) => {
+    if (!(error instanceof DoornoteError && refusesTools(error))) throw error
+  })
+  if (called) return ok('It calls tools.')
+  if (!model.callsTools) return ok('It answers. With tool_calling: false, the search is done for it.')
+  const fix =
+    "Turn on the server's tool calling, or set tool_calling: false on the model to have the search done for it."
+  return warning('It did not call the tool that it was offered.', fix)
+}
+
+async function checkStorage(core: Core, config: LoadedConfig['config']): Promise<Finding[]> {
+  const fix = 'Check that it is up or can be written, or name another with "store" or DOORNOTE_DATA_DIR.'
+  const store = await check('store', fix, () => tryStore(config.store ?? storeFileOf(config)))
+  const indexed = (await listCollections(config.data_dir).catch(() => [])).map(({ name, fault, files }) => ({
+    subject: `collection ${name}`,
+    ...(fault ? failure(fault, 'Remove it with doornote index --remove, and index it again.') : ok(`Files: ${files}.`)),
+  }))
+  const remote = Object.keys(config.collections).map((name) =>
+    check(`collection ${name}`, 'Check its entry under "collections" in the config.', async () => {
+      await (await core.services.collections()).search(QUERY, { collections: [name], count: 1 })
+      return ok('Its engine answers.')
+    }),
+  )
+  return [store, ...indexed, ...(await Promise.all(remote))]
+}
+
+async function tryStore(place: string): Promise<Outcome> {
+  // Opening a file that is not there would make it.
+  if (isAbsolute(place) && !existsSync(place)) {
+    let folder = dirname(place)
+    while (!existsSync(folder)) folder = dirname(folder)
+    if (!statSync(folder).isDirectory()) throw new Error(`${folder} is a file, so ${place} cannot be made.`)
+    accessSync(folder, constants.W_OK)
+    return ok(`${place} will be made when it is first needed.`)
+  }
+  const store = await openStore(place)
+  await store.check().finally(() => store.close())
+  return ok(`The ${store.kind} store answers.`)
+}

@@ -1,0 +1,137 @@
+import { loadConfig } from '../../config/load-config.ts'
+import { DoornoteError } from '../../core/error.ts'
+import { type IndexReport, indexPaths, type Progress } from '../../retrieval/collections/index-paths.ts'
+import { listCollections, removeCollection, removePaths } from '../../retrieval/collections/manage-collections.ts'
+import { printable } from '../../retrieval/collections/printable.ts'
+import { printJson } from './output.ts'
+
+interface Options {
+  collection?: string
+  list?: boolean
+  remove?: string
+  json?: boolean
+  config?: string
+}
+
+/** What a form of the command did: `value` for `--json`, else `lines`. */
+interface Outcome {
+  value: unknown
+  lines: string[]
+}
+
+interface Context {
+  dataDir: string
+  /** The names of the collections that live in another engine. */
+  remote: string[]
+}
+
+const REDRAW_MS = 100
+const PLAIN_PROGRESS_MS = 5000
+const WAITING = 'Waiting for another index run on this collection to end.'
+
+const counted = (count: number, noun: string) => `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`
+const sizeOf = ({ files, passages }: { files: number; passages: number }) =>
+  `${counted(files, 'file')}, ${counted(passages, 'passage')}`
+const print = (stream: NodeJS.WriteStream, lines: string[]) =>
+  stream.write(lines.map((line) => `${printable(line)}\n`).join(''))
+
+function describe(progress: Progress): string {
+  if (progress.step === 'waiting') return WAITING
+  if (progress.step === 'writing') return `Indexing passage ${progress.done + 1} of ${progress.total}`
+  return `Reading file ${progress.done + 1} of ${progress.total}: ${printable(progress.file)}`
+}
+
+/** One line that is drawn over on a terminal. A log gets a line at each step, and every few seconds. */
+function progressOn(stream: NodeJS.WriteStream) {
+  const redraws = stream.isTTY && process.env.TERM !== 'dumb'
+  let last: { step: string; at: number } | undefined
+  return {
+    show(progress: Progress) {
+      const due = Date.now() - (last?.at ?? 0) >= (redraws ? REDRAW_MS : PLAIN_PROGRESS_MS)
+      if (last?.step === progress.step && (!due || progress.step === 'waiting')) return
+      last = { step: progress.step, at: Date.now() }
+      // Wrapping is off while the line is written, since a line that wraps cannot be drawn over.
+      stream.write(redraws ? `\r\x1b[2K\x1b[?7l${describe(progress)}\x1b[?7h` : `${describe(progress)}\n`)
+    },
+    clear: () => redraws && last && stream.write('\r\x1b[2K'),
+  }
+}
+
+function warningsOf({ collection, skipped, otherKinds, missing }: IndexReport): string[] {
+  const others = Object.entries(otherKinds).map(([kind, count]) => `${kind} (${count})`)
+  return [
+    ...skipped.map(({ path, reason, kept }) => `Skipped ${path}: ${reason}${kept ? ' Its earlier text is kept.' : ''}`),
+    ...(others.length > 0 ? [`Left out files of other kinds: ${others.join(', ')}.`] : []),
+    ...missing.map(
+      (path) =>
+        `${path} is missing, and its files are kept. To drop them: doornote index --remove ${collection} "${path}"`,
+    ),
+  ]
+}
+
+function refuseRemote(name: string, { remote }: Context): void {
+  if (!remote.includes(name)) return
+  throw new DoornoteError(
+    'invalid_request',
+    `The config's "collections" gives the name "${name}" to another search engine. Choose another name.`,
+  )
+}
+
+async function index(paths: string[], collection: string, context: Context): Promise<Outcome> {
+  refuseRemote(collection, context)
+  const progress = progressOn(process.stderr)
+  const options = { dataDir: context.dataDir, collection, onProgress: progress.show }
+  const report = await indexPaths(paths, options).finally(progress.clear)
+  print(process.stderr, warningsOf(report))
+  const { added, updated, unchanged, removed, skipped } = report
+  const changes = `${added} added, ${updated} updated, ${unchanged} unchanged, ${removed} removed, ${skipped.length} skipped`
+  return { value: report, lines: [`${report.collection}: ${sizeOf(report)} (${changes})`] }
+}
+
+async function list({ dataDir, remote }: Context): Promise<Outcome> {
+  const indexed = await listCollections(dataDir)
+  const lines = [
+    ...indexed.flatMap((one) => [one.fault ?? `${one.name}: ${sizeOf(one)}`, ...one.paths.map((path) => `  ${path}`)]),
+    ...remote.map((name) => `${name}: in another search engine`),
+  ]
+  return {
+    value: [...indexed, ...remote.map((name) => ({ name, remote: true }))],
+    lines:
+      lines.length > 0 ? lines : ['There are no collections. Make one with: doornote index PATH --collection NAME'],
+  }
+}
+
+async function remove(paths: string[], collection: string, { dataDir }: Context): Promise<Outcome> {
+  const progress = progressOn(process.stderr)
+  const options = { onWait: () => progress.show({ step: 'waiting' }) }
+  if (paths.length === 0) {
+    await removeCollection(dataDir, collection, options).finally(progress.clear)
+    return { value: { collection, removed: true }, lines: [`Removed the collection ${collection}.`] }
+  }
+  const removed = await removePaths(dataDir, collection, paths, options).finally(progress.clear)
+  return { value: { collection, removed }, lines: [`Removed ${counted(removed, 'file')} from ${collection}.`] }
+}
+
+function usageFault(paths: string[], { list, remove }: Options): string | undefined {
+  if (list) return paths.length > 0 || remove !== undefined ? '--list takes no paths and no --remove.' : undefined
+  if (paths.includes('')) return 'A path is empty. For the current folder, give ".".'
+  if (remove !== undefined) return undefined
+  return paths.length > 0
+    ? undefined
+    : 'Give the folders or files to index, as in: doornote index docs --collection handbook'
+}
+
+/** `doornote index`: indexes paths into a collection, lists the collections, or removes one or some of its paths. */
+export async function indexCommand(paths: string[], options: Options): Promise<void> {
+  const fault = usageFault(paths, options)
+  if (fault) throw new DoornoteError('invalid_request', fault)
+  const { config } = await loadConfig(options.config, process.env)
+  const context = { dataDir: config.data_dir, remote: Object.keys(config.collections) }
+  const { value, lines } = options.list
+    ? await list(context)
+    : options.remove === undefined
+      ? await index(paths, options.collection ?? 'default', context)
+      : await remove(paths, options.remove, context)
+  if (options.json) printJson(value)
+  else print(process.stdout, lines)
+}

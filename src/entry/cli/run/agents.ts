@@ -1,0 +1,69 @@
+import type { Environment } from '../../../runtime/http-client.ts'
+
+/** Where an agent is sent. */
+export interface Connection {
+  url: string
+  key: string
+  model: string
+}
+
+export interface Agent {
+  title: string
+  /** The npm package that installs it. */
+  package: string
+  /** How to start it against the gateway. The key goes in `env`, because anyone on the machine can read `args`. */
+  launch(connection: Connection, args: string[], env: Environment): { args: string[]; env: Environment }
+}
+
+/** Each of these would send Claude Code, or the user's own credentials, somewhere else. */
+const CLAUDE_ROUTING =
+  /^(ANTHROPIC_.*|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_\w+|GATEWAY)))$/i
+const CLAUDE_MODELS = [
+  'ANTHROPIC_MODEL',
+  'ANTHROPIC_DEFAULT_OPUS_MODEL',
+  'ANTHROPIC_DEFAULT_SONNET_MODEL',
+  'ANTHROPIC_DEFAULT_HAIKU_MODEL',
+  'CLAUDE_CODE_SUBAGENT_MODEL',
+]
+
+const claude: Agent = {
+  title: 'Claude Code',
+  package: '@anthropic-ai/claude-code',
+  launch: ({ url, key, model }, args, env) => ({
+    args,
+    env: {
+      // Otherwise WebSearch is hidden until the model has asked for it by name, which small models do not do.
+      ENABLE_TOOL_SEARCH: 'false',
+      ...Object.fromEntries(Object.entries(env).filter(([name]) => !CLAUDE_ROUTING.test(name))),
+      ...Object.fromEntries(CLAUDE_MODELS.map((name) => [name, model])),
+      ANTHROPIC_BASE_URL: url,
+      ANTHROPIC_AUTH_TOKEN: key,
+      // Without this, `env` in the user's settings.json wins over ours.
+      CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: '1',
+    },
+  }),
+}
+
+const CODEX_KEY = 'DOORNOTE_AGENT_KEY'
+
+const codex: Agent = {
+  title: 'Codex',
+  package: '@openai/codex',
+  launch({ url, key, model }, args, env) {
+    const settings = {
+      model,
+      model_provider: 'doornote',
+      web_search: 'live',
+      'model_providers.doornote.name': 'Doornote',
+      'model_providers.doornote.base_url': `${url}/v1`,
+      'model_providers.doornote.env_key': CODEX_KEY,
+      'model_providers.doornote.wire_api': 'responses',
+      // For some of the model names that it knows, Codex declares no hosted tool and can search only this way.
+      'model_providers.doornote.supports_standalone_web_search': true,
+    }
+    const overrides = Object.entries(settings).flatMap(([name, value]) => ['-c', `${name}=${JSON.stringify(value)}`])
+    return { args: [...overrides, ...args], env: { ...env, [CODEX_KEY]: key } }
+  },
+}
+
+export const AGENTS = { claude, codex }

@@ -1,0 +1,47 @@
+import { ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server'
+import { clientTools } from '../../gateway/client-tools.ts'
+import type { Core } from '../../gateway/core.ts'
+import type { Caller } from '../../runtime/access/caller.ts'
+import { checkCollections } from '../../runtime/access/permissions.ts'
+import { packageVersion } from '../../runtime/package-files.ts'
+import type { ReadingMemory } from '../../tools/reading-memory.ts'
+
+export interface McpSession {
+  caller: Caller
+  memory: ReadingMemory
+  /** In place of all those that the caller may read. */
+  collections?: readonly string[] | undefined
+}
+
+/**
+ * An MCP server with the caller's tools. They are worked out for each request, so a new collection and a new day show
+ * at once. Results have no `structuredContent`: beside it, Claude Code and Codex would drop the text.
+ */
+export function createMcpServer(core: Core, { caller, memory, collections: chosen }: McpSession): Server {
+  if (chosen?.length) checkCollections(chosen, caller)
+  async function currentTools() {
+    const names = chosen ?? (await (await core.services.collections()).names())
+    return clientTools(core, caller, { memory, collections: names.filter((name) => caller.mayReadCollection(name)) })
+  }
+
+  const server = new Server({ name: 'doornote', version: packageVersion() }, { capabilities: { tools: {} } })
+  server.setRequestHandler('tools/list', async () => ({
+    tools: (await currentTools()).definitions.map(({ name, description, parameters }) => ({
+      name,
+      description,
+      inputSchema: parameters,
+      annotations: { readOnlyHint: true, destructiveHint: false, openWorldHint: name !== 'search_documents' },
+    })),
+  }))
+  server.setRequestHandler('tools/call', async ({ params: { name, arguments: input } }, { mcpReq }) => {
+    const tools = await currentTools()
+    if (!tools.has(name)) {
+      const names = tools.definitions.map((tool) => tool.name).join(', ') || 'none'
+      const message = `There is no tool ${JSON.stringify(name.slice(0, 100))}. The tools are: ${names}.`
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, message)
+    }
+    const { text, isError } = await tools.call(name, input, mcpReq)
+    return { content: [{ type: 'text', text }], ...(isError && { isError }) }
+  })
+  return server
+}

@@ -1,0 +1,42 @@
+import type { IncomingHttpHeaders } from 'node:http'
+import { DoornoteError } from '../../core/error.ts'
+import { isLoopback } from '../../runtime/http-client.ts'
+
+export interface GuardSettings {
+  /** On any other address, the key is the guard, and the server cannot know its own names. */
+  onLoopback: boolean
+  allowedHosts: readonly string[]
+  allowedOrigins: readonly string[]
+}
+
+const KEY_HEADERS = ['x-litellm-api-key', 'x-api-key', 'authorization', 'api-key', 'x-goog-api-key']
+
+const withoutPort = (host: string) => host.toLowerCase().replace(/:\d+$/, '')
+
+/** A page in the user's browser can reach a loopback port: by its own origin, or by a name that it points here. */
+export function checkHostAndOrigin({ host = '', origin }: IncomingHttpHeaders, settings: GuardSettings): void {
+  const name = withoutPort(host)
+  const listed = (hosts: readonly string[]) => hosts.some((allowed) => withoutPort(allowed) === name)
+  if (settings.onLoopback && !isLoopback(name) && !listed(settings.allowedHosts)) {
+    throw new DoornoteError(
+      'forbidden',
+      `The Host ${JSON.stringify(host)} is not this gateway's. Add it to server.allowed_hosts.`,
+    )
+  }
+  if (origin === undefined || origin.replace(/^https?:\/\//, '') === host || settings.allowedOrigins.includes(origin))
+    return
+  throw new DoornoteError(
+    'forbidden',
+    `Pages from ${JSON.stringify(origin)} may not call this gateway. Add it to server.allowed_origins.`,
+  )
+}
+
+/** Every key that the request carries. A client may send one for us beside another that it holds for its maker. */
+export function keysIn(headers: IncomingHttpHeaders): string[] {
+  const keys: string[] = []
+  for (const name of KEY_HEADERS) {
+    const value = headers[name]
+    if (typeof value === 'string' && value) keys.push(value.replace(/^bearer +/i, ''))
+  }
+  return keys
+}

@@ -1,0 +1,146 @@
+import * as z from 'zod'
+import { SERVER_TOOL_NAMES } from '../../../core/tool.ts'
+
+// The replies of Doornote's own routes. Nothing is parsed with these: a test holds them to what the routes send.
+
+const text = z.string()
+const list = <Item extends z.ZodType>(item: Item) => ({ object: z.literal('list'), data: z.array(item) })
+const masked = z.array(text).describe('The kinds of personal data that were taken out of the query')
+
+export const ErrorReply = z.object({
+  error: z.object({ message: text, type: text, param: text.nullable(), code: text.nullable() }),
+})
+
+export const SearchReply = z.object({
+  object: z.literal('search'),
+  results: z.array(
+    z.looseObject({ title: text, url: text, snippet: text, date: text.nullable(), last_updated: z.null() }),
+  ),
+  query: text.describe('As it left, after masking'),
+  engine: text,
+  cached: z.boolean(),
+  retrieved_at: z.iso.datetime(),
+  masked,
+})
+
+export const EnginesReply = z.object(list(z.object({ search_tool_name: text, search_provider: text })))
+
+export const FetchReply = z.object({
+  url: text.describe('After redirects'),
+  title: text,
+  content: text,
+  kind: z.enum(['html', 'markdown', 'text', 'json', 'pdf']),
+  author: text.optional(),
+  date: text.optional(),
+  language: text.optional(),
+  tokens: z.int().describe('An estimate, for content'),
+  truncated: z.boolean(),
+  notice: text.optional().describe('What was left out, and how to get it'),
+  next_index: z.int().optional().describe('The start_index that reads on'),
+  total_length: z.int(),
+  cached: z.boolean(),
+  retrieved_at: z.iso.datetime(),
+})
+
+const Step = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('model'), milliseconds: z.int(), input_tokens: z.int(), output_tokens: z.int() }),
+  z.object({
+    type: z.literal('call'),
+    id: text,
+    tool: text,
+    input: z.record(text, text),
+    ran_by: z.enum(['client', 'gateway', 'provider']),
+  }),
+  z.object({
+    type: z.literal('result'),
+    id: text,
+    milliseconds: z.int().optional(),
+    engine: text.optional(),
+    cached: z.boolean().optional(),
+    masked: masked.optional(),
+    text: text.optional().describe('Exactly what the model reads. A provider does not tell it'),
+    tokens: z.int().optional().describe('An estimate, for text'),
+    error: z.object({ code: text, message: text }).optional(),
+    sources: z.array(z.object({ number: z.int(), url: text, title: text, date: text.optional(), retrieved_at: text })),
+  }),
+])
+
+const Annotation = z.object({
+  type: z.literal('url_citation'),
+  url_citation: z.object({
+    start_index: z.int().describe('In code points'),
+    end_index: z.int(),
+    url: text,
+    title: text,
+    content: text.describe("Verbatim from the source; the source's title where no passage matches"),
+  }),
+})
+
+export const ChatReply = z.looseObject({
+  choices: z.array(
+    z.looseObject({
+      message: z.looseObject({ content: text.nullable(), annotations: z.array(Annotation).optional() }),
+    }),
+  ),
+  doornote: z.object({ steps: z.array(Step).optional(), masked: masked.optional() }).optional(),
+})
+
+export const ListToolsReply = z.object({
+  tools: z.array(
+    z.object({
+      type: z.literal('function'),
+      function: z.object({ name: text, description: text, parameters: z.looseObject({}) }),
+    }),
+  ),
+})
+
+export const RunToolsReply = z.object({ steps: z.array(Step), state: text })
+
+export const CiteReply = z.object({ content: text, annotations: z.array(Annotation) })
+
+export const StatusReply = z.object({
+  version: text,
+  key: z.object({ name: text, admin: z.boolean(), required: z.boolean() }),
+  tools: z.array(z.enum(SERVER_TOOL_NAMES)),
+  collections: z.array(text),
+  serves_any_model: z.boolean().describe('Whether names that are not listed may be served too'),
+  models: z.array(
+    z.object({
+      name: text,
+      provider: text,
+      web_search: z.enum(['gateway', 'provider', 'always', 'off']),
+      provider_search: z.boolean(),
+      context_window: z.int().optional(),
+    }),
+  ),
+  engines: z.array(
+    z.object({
+      name: text,
+      type: text,
+      state: z.enum(['untried', 'ok', 'resting', 'failing']),
+      last_error: text.optional(),
+      resting_until: z.iso.datetime().optional(),
+    }),
+  ),
+  cache: z.object({ hits: z.int(), misses: z.int() }).describe("Of all keys, since this node's start"),
+  store: z.object({ kind: text, connected: z.boolean() }),
+})
+
+const spend = z.number().describe('In US dollars')
+
+export const UsageReply = z.object({
+  today: z.iso.date(),
+  ...list(
+    z.object({
+      key: text,
+      day: z.iso.date(),
+      requests: z.int(),
+      searches: z.int(),
+      fetches: z.int(),
+      spend,
+      input_tokens: z.int(),
+      output_tokens: z.int(),
+      engines: z.record(text, z.object({ searches: z.int(), spend })),
+    }),
+  ),
+})

@@ -1,0 +1,63 @@
+import type { ServerResponse } from 'node:http'
+import type { DoornoteError } from '../../core/error.ts'
+import type { Usage } from '../../core/event.ts'
+import type { JsonObject } from '../../core/json.ts'
+import type { Core } from '../../gateway/core.ts'
+import type { Caller } from '../../runtime/access/caller.ts'
+import type { SessionStore } from '../../runtime/store/session-store.ts'
+
+/** What the server knows of one request, from its first byte to its log line. */
+export class RequestContext {
+  readonly startedAt = performance.now()
+  /** The body as it came. */
+  text: string | undefined
+  usage: Usage | undefined
+  hasSearched = false
+  error: DoornoteError | undefined
+  /** Unset on a route that needs no key, and until the key is checked. */
+  identified: Caller | undefined
+  readonly #response: ServerResponse
+  #controller: AbortController | undefined
+
+  constructor(response: ServerResponse) {
+    this.#response = response
+  }
+
+  get caller(): Caller {
+    if (!this.identified) throw new Error('An open route has no caller.')
+    return this.identified
+  }
+
+  /** Aborts when the client leaves. */
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController()
+    if (this.#response.destroyed) this.leave()
+    return this.#controller.signal
+  }
+
+  leave(): void {
+    this.#controller?.abort()
+  }
+}
+
+/** What the routes are given. */
+export interface RouteDependencies {
+  core: Core
+  sessionStoreOf(caller: Caller, store: boolean): SessionStore
+}
+
+declare module 'fastify' {
+  interface FastifyInstance {
+    /** Whether no request is being served. */
+    isIdle(): boolean
+  }
+  interface FastifyRequest {
+    context: RequestContext
+  }
+  interface FastifyContextConfig {
+    /** Served without a key. */
+    open?: boolean
+    /** The route's own error shape. OpenAI's by default. */
+    errorBody?: (error: DoornoteError, requestId: string) => JsonObject
+  }
+}

@@ -1,0 +1,100 @@
+import type { FastifyInstance } from 'fastify'
+import * as z from 'zod'
+import { DoornoteError } from '../../core/error.ts'
+import { SERVER_TOOL_NAMES } from '../../core/tool.ts'
+import { parseRequest } from '../../models/formats/parse-request.ts'
+import type { Caller } from '../../runtime/access/caller.ts'
+import { packageVersion } from '../../runtime/package-files.ts'
+import { withAndWithoutV1 } from './format-route.ts'
+import { JSON_TYPE } from './reply-channel.ts'
+import type { RouteDependencies } from './request-context.ts'
+
+export const UsageQuery = z.object({ days: z.coerce.number().default(30), key: z.string().optional() })
+
+const open = { config: { open: true } }
+
+export function routeStatus(app: FastifyInstance, { core }: RouteDependencies): void {
+  const startedAt = new Date()
+  const modelsOf = async (caller: Caller) => (await core.models()).names.filter((name) => caller.mayUseModel(name))
+  /** With the fields that OpenAI's clients read, and those that Anthropic's do. */
+  const describe = (id: string) => ({
+    id,
+    object: 'model',
+    created: Math.floor(startedAt.getTime() / 1000),
+    owned_by: 'doornote',
+    type: 'model',
+    display_name: id,
+    created_at: startedAt.toISOString(),
+  })
+
+  for (const url of withAndWithoutV1('/models')) {
+    app.get(url, async ({ context }) => {
+      const names = await modelsOf(context.caller)
+      return {
+        object: 'list',
+        data: names.map(describe),
+        has_more: false,
+        first_id: names[0] ?? null,
+        last_id: names.at(-1) ?? null,
+      }
+    })
+    app.get<{ Params: { '*': string } }>(`${url}/*`, async ({ context, params: { '*': name } }) => {
+      if (!context.caller.mayUseModel(name)) throw new DoornoteError('model_not_found', 'This key has no such model.')
+      return describe((await core.models()).route(name).name)
+    })
+  }
+
+  app.get('/health', open, () => ({ status: 'ok' }))
+  for (const url of ['/health/liveliness', '/health/liveness']) {
+    app.get(url, open, (_, reply) => reply.type(JSON_TYPE).send(JSON.stringify("I'm alive!")))
+  }
+  // Search goes on with the store down, so that does not take the node out of service.
+  const storeState = () =>
+    core.store.check().then(
+      () => 'connected',
+      () => 'Not connected',
+    )
+  app.get('/health/readiness', open, async () => ({ status: 'healthy', db: await storeState() }))
+
+  app.get('/v1/status', async ({ context: { caller } }) => {
+    const models = await core.models()
+    const collections = await (await core.services.collections()).names()
+    return {
+      version: packageVersion(),
+      key: { name: caller.name, admin: caller.admin, required: core.access.hasKeys },
+      tools: SERVER_TOOL_NAMES.filter((tool) => caller.mayUseTool(tool)),
+      collections: collections.filter((name) => caller.mayReadCollection(name)),
+      serves_any_model: models.servesAny,
+      models: (await modelsOf(caller)).map((name) => {
+        const { settings, targets } = models.route(name)
+        return {
+          name,
+          provider: targets[0]?.deployment.providerName,
+          web_search: settings.web_search,
+          provider_search: targets.some((target) => target.formatFor({ inboundFormat: undefined, hosted: true })),
+          context_window: settings.context_window,
+        }
+      }),
+      engines: core.services.searcher.health().map(({ lastError, restingUntil, ...engine }) => ({
+        ...engine,
+        last_error: lastError,
+        resting_until: restingUntil,
+      })),
+      cache: core.cache.stats(),
+      store: { kind: core.store.kind, connected: (await storeState()) === 'connected' },
+    }
+  })
+
+  app.get('/v1/usage', async ({ query, context: { caller } }) => {
+    const { days, key = caller.admin ? undefined : caller.name } = parseRequest(UsageQuery, query)
+    if (!caller.admin && key !== caller.name)
+      throw new DoornoteError('forbidden', "Only an admin's key may see another key's usage.")
+    const rows = await core.access.usage({ key, days })
+    const data = rows.map(({ inputTokens, outputTokens, ...row }) => ({
+      ...row,
+      input_tokens: inputTokens,
+      output_tokens: outputTokens,
+    }))
+    return { object: 'list', today: core.services.today(undefined), data }
+  })
+}

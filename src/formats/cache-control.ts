@@ -1,6 +1,0 @@
-import type { Extras } from '../conversation/message.ts'
-
-/** Anthropic's `cache_control`, which LiteLLM's clients send in OpenAI's formats too. */
-export function cacheControlIn(extras: Extras | undefined): unknown {
-  return (extras?.messages ?? extras?.['chat-completions'] ?? extras?.responses)?.cache_control
-}

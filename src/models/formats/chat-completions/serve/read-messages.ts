@@ -1,0 +1,124 @@
+import { isObject, type JsonObject } from '../../../../core/json.ts'
+import type { ContentPart, Message, Part, ToolCallPart } from '../../../../core/message.ts'
+import { isMintedCallId } from '../../../../runtime/ids.ts'
+import { isSeal, type SessionStore } from '../../../../runtime/store/session-store.ts'
+import { mediaFromUrl } from '../../media-url.ts'
+import { extrasOf, invalidField, parseRequest } from '../../parse-request.ts'
+import { type ChatMessage, FileContent, FORMAT, FunctionCall, ImageContent, TextContent } from '../wire.ts'
+
+type AssistantMessage = Extract<ChatMessage, { role: 'assistant' }>
+
+const REASONING_FIELDS = ['reasoning_content', 'reasoning'] as const
+
+function sealIn({ reasoning_details: details }: ChatMessage): string | undefined {
+  const data: unknown = Array.isArray(details) && isObject(details[0]) ? details[0].data : undefined
+  return typeof data === 'string' && isSeal(data) ? data : undefined
+}
+
+function mintedIdIn(message: ChatMessage): string | undefined {
+  return message.role === 'assistant' ? message.tool_calls?.map(({ id }) => id).find(isMintedCallId) : undefined
+}
+
+/** Whether a message stands for more than it shows. */
+export function holdsOurState(message: ChatMessage): boolean {
+  return message.role === 'assistant' && (mintedIdIn(message) ?? sealIn(message)) !== undefined
+}
+
+export async function readMessages(wire: readonly ChatMessage[], sessionStore: () => SessionStore): Promise<Message[]> {
+  const ids = wire.flatMap((message) => mintedIdIn(message) ?? [])
+  const recalled = ids.length > 0 ? await sessionStore().getMany(ids, { optional: true }) : []
+  const kept = new Map(ids.map((id, index) => [id, recalled[index]]))
+
+  const messages: Message[] = []
+  wire.forEach((message, index) => {
+    const at = `messages[${index}]`
+    if (message.role === 'function')
+      throw invalidField(`${at}.role`, 'the "function" role is served only by passing through. Use "tool"')
+    if (message.role === 'assistant') {
+      const seal = sealIn(message)
+      const turn = kept.get(mintedIdIn(message) ?? '') ?? (seal && sessionStore().open(seal))
+      messages.push(readAssistant(message, turn as Part[] | undefined, at))
+    } else if (message.role === 'tool') {
+      const { role, content, tool_call_id: callId, ...rest } = message
+      const result: Part = { type: 'tool_result', callId, content: readContent(content, at), ...extrasOf(FORMAT, rest) }
+      if (wire[index - 1]?.role === 'tool') messages.at(-1)?.parts.push(result)
+      else messages.push({ role: 'user', parts: [result] })
+    } else {
+      const { role, content, ...rest } = message
+      messages.push({
+        role: role === 'user' ? role : 'system',
+        parts: readContent(content, at),
+        ...extrasOf(FORMAT, rest),
+      })
+    }
+  })
+  return messages
+}
+
+/** `turn` is the whole turn as we kept it: its rounds, its signatures, and its text as the model wrote it. */
+function readAssistant(message: AssistantMessage, turn: Part[] | undefined, at: string): Message {
+  const { role, content, tool_calls, refusal, annotations, parsed, provider_specific_fields, ...fields } = message
+  const { reasoning, reasoning_content, reasoning_details, thinking_blocks, ...rest } = fields
+  const calls = (tool_calls ?? []).map((call, index) => readCall(call, `${at}.tool_calls[${index}]`))
+  if (turn) {
+    // The client has the last word on its own calls: it may have dropped or edited one.
+    const parts = turn.flatMap((part): Part[] => {
+      if (part.type !== 'tool_call') return [part]
+      const call = calls.find(({ id }) => id === part.id)
+      return call ? [{ ...part, name: call.name, arguments: call.arguments }] : []
+    })
+    const added = calls.filter(({ id }) => !turn.some((part) => part.type === 'tool_call' && part.id === id))
+    return { role, parts: [...parts, ...added] }
+  }
+
+  const field = REASONING_FIELDS.find((name) => typeof fields[name] === 'string')
+  const details = {
+    ...(reasoning_details ? { reasoning_details } : {}),
+    ...(thinking_blocks ? { thinking_blocks } : {}),
+  }
+  const thought: Part[] =
+    field || reasoning_details || thinking_blocks
+      ? [
+          {
+            type: 'reasoning',
+            text: field ? String(fields[field]) : '',
+            opaque: { issuer: FORMAT, data: { field, details } },
+          },
+        ]
+      : []
+  const said = readContent(content ?? (typeof refusal === 'string' ? refusal : null), at)
+  const known = Object.fromEntries(Object.entries(rest).filter(([, value]) => value !== null))
+  return { role, parts: [...thought, ...said, ...calls], ...extrasOf(FORMAT, known) }
+}
+
+function readCall(call: JsonObject, at: string): ToolCallPart {
+  const { id, type, index, function: called, ...rest } = parseRequest(FunctionCall, call, at)
+  const input = called.arguments ?? '{}'
+  const text = typeof input === 'string' ? input : JSON.stringify(input)
+  return { type: 'tool_call', id, name: called.name, arguments: text, ...extrasOf(FORMAT, rest) }
+}
+
+function readContent(content: ChatMessage['content'], at: string): ContentPart[] {
+  if (typeof content === 'string') return [{ type: 'text', text: content }]
+  return (content ?? []).map((part, index) => readPart(part, `${at}.content[${index}]`))
+}
+
+function readPart(part: JsonObject & { type: string }, at: string): ContentPart {
+  if (part.type === 'text') {
+    const { type, text, ...rest } = parseRequest(TextContent, part, at)
+    return { type, text, ...extrasOf(FORMAT, rest) }
+  }
+  if (part.type === 'image_url') {
+    const { type, image_url, ...rest } = parseRequest(ImageContent, part, at)
+    const { url, ...options } = image_url
+    return { type: 'image', media: mediaFromUrl(url), extras: { [FORMAT]: { ...rest, image_url: options } } }
+  }
+  if (part.type === 'file') {
+    const { type, file, ...rest } = parseRequest(FileContent, part, at)
+    const { file_data, filename, ...options } = file
+    const media = file_data && mediaFromUrl(file_data)
+    if (media && 'data' in media)
+      return { type, media, name: filename, extras: { [FORMAT]: { ...rest, file: options } } }
+  }
+  return { type: 'foreign', format: FORMAT, name: `A content part of type ${JSON.stringify(part.type)}`, value: part }
+}

@@ -1,0 +1,143 @@
+import { parseObject } from '../../../../core/json.ts'
+import type { Message, Part, ReasoningPart, ToolCallPart, ToolResultPart } from '../../../../core/message.ts'
+import type { Upstream } from '../../called-format.ts'
+import { withFailureSaid } from '../../failed-result.ts'
+import { cannotExpress } from '../../upstream-faults.ts'
+import { UniqueNames, wireName } from '../../wire-names.ts'
+import type { Block, WireMessage } from '../wire.ts'
+import { cachePointFor } from './cache-points.ts'
+import type { Dialect } from './dialect.ts'
+import { writeMedia } from './write-media.ts'
+
+/** Where Converse insists on words and the client sent none. */
+const NO_WORDS = '(no text)'
+
+export interface Prompt {
+  system: Block[]
+  messages: WireMessage[]
+}
+
+/**
+ * The conversation under Converse's rules: the user first, roles in turn, results before any text, and nothing blank.
+ * Tool blocks are refused without a `toolConfig`, so without `hasTools` earlier calls are told as the user's text.
+ */
+export function writeMessages(
+  history: readonly Message[],
+  hasTools: boolean,
+  dialect: Dialect,
+  upstream: Upstream,
+): Prompt {
+  const writer = new PartWriter(hasTools, dialect, upstream)
+  const system: Block[] = []
+  const messages: WireMessage[] = []
+  for (const { role, parts, extras } of history) {
+    const blocks = parts.flatMap((part) => writer.write(part))
+    if (!blocks.some(isSaid)) {
+      if (role === 'user' && messages.at(-1)?.role !== role) messages.push({ role, content: [] })
+      continue
+    }
+    blocks.push(...cachePointFor(extras, dialect))
+    // Later system text stays where it stands, as the user's: moved to the front, it would spoil the prefix cache.
+    const leads = role === 'system' && dialect.system && !messages.some((message) => message.role === 'assistant')
+    const speaker = role === 'assistant' ? role : 'user'
+    const last = messages.at(-1)
+    if (leads && blocks.every((block) => block.text ?? block.cachePoint)) system.push(...blocks)
+    else if (last?.role === speaker) for (const block of blocks) last.content.push(block)
+    else messages.push({ role: speaker, content: blocks })
+  }
+  if (messages[0]?.role !== 'user') messages.unshift({ role: 'user', content: [] })
+  for (const message of messages) if (message.role === 'user') message.content = userContent(message.content, dialect)
+
+  const prefill = messages.at(-1)?.role === 'assistant' ? messages.at(-1)?.content.at(-1) : undefined
+  if (prefill?.text) prefill.text = prefill.text.trimEnd()
+  return { system, messages }
+}
+
+const isSaid = (block: Block) => !block.cachePoint && !block.reasoningContent
+
+function userContent(blocks: Block[], dialect: Dialect): Block[] {
+  const lastResult = blocks.findLastIndex((block) => block.toolResult)
+  const head = blocks.slice(0, lastResult + 1)
+  const results = head.filter((block) => block.toolResult ?? block.cachePoint)
+  const rest = [...head.filter((block) => !block.toolResult && !block.cachePoint), ...blocks.slice(lastResult + 1)]
+  const lacksWords = !rest.some((block) => block.text) && (blocks.length === 0 || rest.some((block) => block.document))
+  if (lacksWords) rest.unshift({ text: NO_WORDS })
+  const holder = blocks[lastResult]?.toolResult?.content
+  if (dialect.textBesideResults || !holder) return [...results, ...rest]
+  holder.push(...rest.filter(isSaid))
+  return results
+}
+
+class PartWriter {
+  readonly #hasTools: boolean
+  readonly #dialect: Dialect
+  readonly #upstream: Upstream
+  readonly #ids = new UniqueNames()
+  readonly #documents = new UniqueNames()
+  /** The latest call under each id, and the id that it went out with. Other servers reuse ids such as `call_0`. */
+  readonly #calls = new Map<string, { call: ToolCallPart; toolUseId: string }>()
+
+  constructor(hasTools: boolean, dialect: Dialect, upstream: Upstream) {
+    this.#hasTools = hasTools
+    this.#dialect = dialect
+    this.#upstream = upstream
+  }
+
+  write(part: Part): Block[] {
+    const blocks = this.#blocksOf(part)
+    return 'extras' in part ? [...blocks, ...cachePointFor(part.extras, this.#dialect)] : blocks
+  }
+
+  #blocksOf(part: Part): Block[] {
+    switch (part.type) {
+      case 'text':
+        return part.text.trim() ? [{ text: part.text }] : []
+      case 'image':
+      case 'file':
+        return [writeMedia(part, this.#documents, this.#upstream)]
+      case 'reasoning':
+        return this.#reasoning(part)
+      case 'tool_call':
+        return this.#call(part)
+      case 'tool_result':
+        return this.#result(part)
+      case 'foreign':
+        throw cannotExpress(part.name, this.#upstream)
+      default:
+        // Nova's own searches: it hid their results, so the answer that it gave is all there is to send back.
+        return []
+    }
+  }
+
+  #reasoning({ text, opaque }: ReasoningPart): Block[] {
+    if (!this.#dialect.signatures || !this.#upstream.accepts(opaque)) return []
+    const { signature, redacted } = opaque.data
+    if (typeof redacted === 'string') return [{ reasoningContent: { redactedContent: redacted } }]
+    return typeof signature === 'string' ? [{ reasoningContent: { reasoningText: { text, signature } } }] : []
+  }
+
+  #call(call: ToolCallPart): Block[] {
+    const toolUseId = wireName(this.#ids.take(call.id))
+    this.#calls.set(call.id, { call, toolUseId })
+    if (!this.#hasTools) return []
+    return [{ toolUse: { toolUseId, name: wireName(call.name), input: parseObject(call.arguments) ?? {} } }]
+  }
+
+  #result(result: ToolResultPart): Block[] {
+    const { callId, isError } = result
+    const { richResults } = this.#dialect
+    const content = richResults || !this.#hasTools ? result.content : withFailureSaid(result)
+    const { call, toolUseId = wireName(callId) } = this.#calls.get(callId) ?? {}
+    const blocks = content.flatMap((part) => this.#blocksOf(part))
+    const points = content.flatMap((part) => ('extras' in part ? cachePointFor(part.extras, this.#dialect) : []))
+    if (!this.#hasTools) {
+      const title = `${isError ? 'Failure' : 'Result'} of ${call ? `${call.name} ${call.arguments}` : 'a tool call'}:`
+      return [{ text: title }, ...blocks, ...points]
+    }
+    const inside = richResults ? blocks : blocks.filter((block) => block.text)
+    const beside = richResults ? [] : blocks.filter((block) => !block.text)
+    const status = isError && richResults ? 'error' : undefined
+    const toolResult = { toolUseId, content: inside.length > 0 ? inside : [{ text: NO_WORDS }], status }
+    return [{ toolResult }, ...beside, ...points]
+  }
+}

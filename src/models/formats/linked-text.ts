@@ -1,0 +1,60 @@
+import { append } from '../../core/append.ts'
+import type { CiteEvent } from '../../core/event.ts'
+import type { Citation } from '../../core/source.ts'
+
+/** A span of the text, in code points, with its end left out. */
+export interface Annotation {
+  start: number
+  end: number
+  citation: Citation
+}
+
+export function codePoints(text: string): number {
+  return text.length - (text.match(/[\udc00-\udfff]/g)?.length ?? 0)
+}
+
+function linkTo({ url, title }: Citation): string {
+  const label = /^https?:/i.test(url) && URL.canParse(url) ? new URL(url).hostname.replace(/^www\./, '') : title
+  const target = url.replace(/[()\s<>]/g, (character) =>
+    /[()]/.test(character) ? `%${character === '(' ? 28 : 29}` : encodeURI(character),
+  )
+  return `([${label.replace(/[[\]\\<>]/g, '\\$&').replace(/\s+/g, ' ')}](${target}))`
+}
+
+/** An answer as OpenAI's formats show it: each citation is a link in the text, and an annotation on that link. */
+export class LinkedText {
+  text = ''
+  readonly annotations: Annotation[] = []
+  /** The text that has not been counted yet. Counting waits for a citation, as most text has none. */
+  #uncounted = ''
+  #length = 0
+
+  add(text: string): void {
+    this.text = append(this.text, text)
+    this.#uncounted = append(this.#uncounted, text)
+  }
+
+  /** Adds what stands for the event, and returns that text with its new annotations. */
+  cite({ citations, marker, markerKind }: CiteEvent): { text: string; annotations: Annotation[] } {
+    const annotations: Annotation[] = []
+    const written = marker.trimStart()
+    const space = marker.slice(0, marker.length - written.length)
+    // A link whose words are part of the sentence stays as the model wrote it.
+    const keeps = markerKind === 'link' && !/^\(?\[\W*\d+\W*\]/.test(written)
+    let text = citations.length === 0 ? marker : ''
+    this.add(text)
+    for (const citation of keeps ? citations.slice(0, 1) : citations) {
+      const startsLine = text === '' && (this.text === '' || this.#uncounted.endsWith('\n'))
+      const lead = text === '' && (space || keeps || startsLine) ? space : ' '
+      const link = keeps ? written : linkTo(citation)
+      const start = this.#length + codePoints(this.#uncounted) + lead.length
+      this.#length = start + codePoints(link)
+      this.#uncounted = ''
+      this.text += lead + link
+      text += lead + link
+      annotations.push({ start, end: this.#length, citation })
+    }
+    this.annotations.push(...annotations)
+    return { text, annotations }
+  }
+}

@@ -1,0 +1,41 @@
+import type { Usage } from '../../../../core/event.ts'
+import { type JsonObject, objectIn } from '../../../../core/json.ts'
+import type { HttpReply } from '../../../../runtime/http-client.ts'
+import type { PassthroughRequest } from '../../called-format.ts'
+import { isPlainJson } from '../../plain-json.ts'
+import { isEventStream, parseEvent, readEvents, readJson, refuseReply } from '../../read-reply.ts'
+import { broken } from '../../upstream-faults.ts'
+import { readError, readUsage, updateUsage } from '../outcome.ts'
+import { frame } from '../wire.ts'
+
+export async function passReply(
+  reply: HttpReply,
+  { body, modelName, channel, signal }: PassthroughRequest,
+): Promise<Usage> {
+  if (!isEventStream(reply)) {
+    const message = await readJson(reply, signal)
+    if (message.error) throw readError(message)
+    if (!Array.isArray(message.content)) throw broken('has no content')
+    if (body.stream) throw broken('is not a stream, though one was asked for')
+    channel.json(JSON.stringify({ ...message, model: modelName }))
+    return readUsage(objectIn(message.usage))
+  }
+  if (!body.stream) return refuseReply(reply, 'is a stream, though none was asked for')
+
+  const usage: JsonObject = {}
+  let finished = false
+  function onEvent(data: string, name: string | undefined) {
+    // All but a few events are about a block, and go on unparsed.
+    if (name?.startsWith('content_block') && isPlainJson(data))
+      return channel.write(`event: ${name}\ndata: ${data}\n\n`)
+    const event = parseEvent(data)
+    if (event.error) throw readError(event)
+    if (event.type === 'message_start') event.message = { ...objectIn(event.message), model: modelName }
+    updateUsage(usage, event.usage ?? objectIn(event.message).usage)
+    finished ||= event.type === 'message_stop'
+    channel.write(frame({ ...event, type: String(event.type) }))
+  }
+  await readEvents(reply, { onEvent, drained: () => channel.drained() }, signal)
+  if (!finished) throw broken('ended before the answer was finished')
+  return readUsage(usage)
+}

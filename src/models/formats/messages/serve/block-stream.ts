@@ -1,0 +1,127 @@
+import { append } from '../../../../core/append.ts'
+import { type JsonObject, parseObject } from '../../../../core/json.ts'
+import type { ReplyChannel } from '../../served-format.ts'
+import { type Block, blocksIn, frame } from '../wire.ts'
+
+const DELTAS = {
+  text: '"type":"text_delta","text"',
+  thinking: '"type":"thinking_delta","thinking"',
+  input: '"type":"input_json_delta","partial_json"',
+}
+
+/** A call's input is held until it is whole and can be checked. One longer than this is shown as it is written. */
+export const MAX_HELD_INPUT = 2000
+
+/** This format has only objects for a call's input, and an empty one would pass for a call that was meant. */
+function inputOf(written: string): JsonObject {
+  return parseObject(written) ?? (/^\s*(null\s*)?$/.test(written) ? {} : { invalid_json: written })
+}
+
+/** A message's blocks, one open at a time: written as events, or collected for one body. */
+export class BlockStream {
+  readonly #channel: ReplyChannel
+  readonly #head: JsonObject
+  readonly #streams: boolean
+  readonly #blocks: Block[] = []
+  #open: Block | undefined
+  #field: keyof typeof DELTAS | undefined
+  #gathered = ''
+  /** Whether what is appended is gathered, and not sent. */
+  #holds = false
+  /** A delta's frame up to its text. Writing it once for a block saves most of the cost of each token. */
+  #deltaStart = ''
+  #begun = false
+
+  /** `head` is the message before it has any content. */
+  constructor(channel: ReplyChannel, head: JsonObject, streams: boolean) {
+    this.#channel = channel
+    this.#head = head
+    this.#streams = streams
+  }
+
+  get openType(): string | undefined {
+    return this.#open?.type
+  }
+
+  /** `field` is the one that `append` fills. */
+  start(block: Block, field?: keyof typeof DELTAS): void {
+    this.stop()
+    const index = this.#blocks.push(block) - 1
+    this.#open = block
+    this.#field = field
+    this.#gathered = ''
+    this.#holds = !this.#streams || field === 'input'
+    if (!this.#streams) return
+    this.send({ type: 'content_block_start', index, content_block: block })
+    if (field)
+      this.#deltaStart = `event: content_block_delta\ndata: {"type":"content_block_delta","index":${index},"delta":{${DELTAS[field]}:`
+    if (field === 'input') this.#write('')
+  }
+
+  append(text: string): void {
+    if (!this.#holds) {
+      this.#write(text)
+      return
+    }
+    const wasShort = this.#gathered.length <= MAX_HELD_INPUT
+    this.#gathered = append(this.#gathered, text)
+    if (this.#streams && wasShort && this.#gathered.length > MAX_HELD_INPUT && /^\s*\{/.test(this.#gathered)) {
+      this.#holds = false
+      this.#write(this.#gathered)
+    }
+  }
+
+  cite(citation: Block): void {
+    if (this.#streams) this.#delta({ type: 'citations_delta', citation })
+    else if (this.#open) this.#open.citations = [...blocksIn(this.#open.citations), citation]
+  }
+
+  sign(signature: string): void {
+    if (this.#streams) this.#delta({ type: 'signature_delta', signature })
+    else if (this.#open) this.#open.signature = signature
+  }
+
+  stop(): void {
+    if (!this.#open) return
+    if (this.#streams) {
+      if (this.#holds) this.#write(JSON.stringify(inputOf(this.#gathered)))
+      this.send({ type: 'content_block_stop', index: this.#blocks.length - 1 })
+    } else if (this.#field === 'input') this.#open.input = inputOf(this.#gathered)
+    else if (this.#field) this.#open[this.#field] = this.#gathered
+    this.#open = undefined
+  }
+
+  /** A block that is known whole. A call's input still comes as a delta, where clients look for it. */
+  add(block: Block): void {
+    if (block.type.endsWith('tool_use')) {
+      this.start({ ...block, input: {} }, 'input')
+      this.append(JSON.stringify(block.input ?? {}))
+    } else this.start(block)
+    this.stop()
+  }
+
+  send(event: Block): void {
+    if (!this.#begun) this.#channel.write(frame({ type: 'message_start', message: this.#head }))
+    this.#begun = true
+    this.#channel.write(frame(event))
+  }
+
+  end(delta: JsonObject, usage: JsonObject, fixedUsage: JsonObject): void {
+    this.stop()
+    if (this.#streams) {
+      this.send({ type: 'message_delta', delta, usage })
+      this.send({ type: 'message_stop' })
+      return
+    }
+    const message = { ...this.#head, content: this.#blocks, ...delta, usage: { ...usage, ...fixedUsage } }
+    this.#channel.json(JSON.stringify(message))
+  }
+
+  #write(text: string) {
+    this.#channel.write(`${this.#deltaStart}${JSON.stringify(text)}}}\n\n`)
+  }
+
+  #delta(delta: Block) {
+    this.send({ type: 'content_block_delta', index: this.#blocks.length - 1, delta })
+  }
+}

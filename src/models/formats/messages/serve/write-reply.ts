@@ -1,0 +1,176 @@
+import type { DoornoteError } from '../../../../core/error.ts'
+import { type TurnEvent, type TurnResult, usageOf } from '../../../../core/event.ts'
+import type { Opaque, ReasoningPart, ServerCallPart, ServerResultPart } from '../../../../core/message.ts'
+import { mintCallId, randomId } from '../../../../runtime/ids.ts'
+import { KEEP_SECONDS, type SessionStore } from '../../../../runtime/store/session-store.ts'
+import { keepCalls } from '../../kept-calls.ts'
+import type { ReplyChannel, ReplyWriter, ServeContext } from '../../served-format.ts'
+import { errorBody, STOP_REASONS, writeUsage } from '../outcome.ts'
+import { blockIn, WIRE_NAMES } from '../server-blocks.ts'
+import { blocksIn, FORMAT, frame, type Prompt } from '../wire.ts'
+import { BlockStream } from './block-stream.ts'
+import { CitedBlocks } from './cited-blocks.ts'
+import { type Declared, declaresType } from './read-tools.ts'
+import type { ShownSources } from './shown-sources.ts'
+import { type CallState, isOwnServerId, packResult, type ThinkingState, wireIdOf } from './turn-state.ts'
+import { DIRECT, writeServerCall, writeServerResult } from './write-server-blocks.ts'
+
+/** The part of `usage` that a stream sends only at its start. */
+const fixedUsage = (written: number) => ({
+  cache_creation: { ephemeral_5m_input_tokens: written, ephemeral_1h_input_tokens: 0 },
+  service_tier: 'standard',
+})
+
+export interface Replying {
+  wire: Prompt
+  declared: Declared
+  sources: ShownSources
+  /** The state of the calls that earlier requests made. */
+  earlier(wireId: string): CallState | undefined
+  context: ServeContext
+}
+
+export class MessagesWriter implements ReplyWriter {
+  readonly #replying: Replying
+  readonly #channel: ReplyChannel
+  readonly #sessionStore: SessionStore
+  readonly #blocks: BlockStream
+  readonly #answer: CitedBlocks
+  readonly #showsThinking: boolean
+  /** The calls that no seal carries, by their id on the wire. */
+  readonly #toKeep = new Map<string, CallState>()
+  /** The signatures that went with a server call. */
+  readonly #carried = new Set<Opaque | undefined>()
+  #hidden: ReasoningPart[] = []
+  #thought = ''
+  #ranCode = false
+
+  constructor(replying: Replying, channel: ReplyChannel) {
+    const { wire, context, sources, declared } = replying
+    const head = {
+      id: `msg_${randomId()}`,
+      type: 'message',
+      role: 'assistant',
+      model: wire.model,
+      content: [],
+      stop_reason: null,
+      stop_sequence: null,
+      stop_details: null,
+      usage: { ...writeUsage(usageOf(), false), ...fixedUsage(0) },
+    }
+    this.#replying = replying
+    this.#channel = channel
+    this.#sessionStore = context.sessionStore(true)
+    this.#blocks = new BlockStream(channel, head, wire.stream ?? false)
+    this.#answer = new CitedBlocks(this.#blocks, this.#sessionStore, sources, declared.citesPages)
+    this.#showsThinking = Boolean(wire.thinking) && wire.thinking?.type !== 'disabled'
+  }
+
+  emit(event: TurnEvent): void {
+    if (event.type === 'text') this.#answer.add(event.text)
+    else if (event.type === 'cite') this.#answer.cite(event)
+    else if (event.type === 'reasoning') this.#think(event.text)
+    else if (event.type === 'reasoning_end') this.#endThought(event.opaque)
+    else if (event.type === 'call_delta') this.#blocks.append(event.arguments)
+    else if (event.type === 'call_end') this.#blocks.stop()
+    else if (event.type === 'call_start') {
+      this.#answer.endRun()
+      this.#hidden = []
+      this.#blocks.start({ type: 'tool_use', id: event.id, name: event.name, input: {}, caller: DIRECT }, 'input')
+    } else if (event.type === 'server_call') this.#addCall(event.call)
+    else if (event.type === 'server_result') this.#addResult(event.call, event.result)
+    else if (event.type === 'foreign' && event.part.format === FORMAT) {
+      this.#answer.endRun()
+      for (const block of blocksIn([event.part.value])) this.#blocks.add(block)
+    }
+  }
+
+  keepAlive(): void {
+    this.#blocks.send({ type: 'ping' })
+  }
+
+  async finish({ parts, stopReason, stopSequence, usage, extras }: TurnResult): Promise<void> {
+    this.#answer.endRun()
+    const left = parts.filter((part) => part.type !== 'reasoning' || !this.#carried.has(part.opaque))
+    await Promise.all([
+      keepCalls(left, this.#sessionStore, !this.#showsThinking),
+      ...[...this.#toKeep, ...this.#answer.toKeep].map(([id, state]) => this.#sessionStore.set(id, state)),
+    ])
+
+    const { search, fetch } = this.#replying.declared.serverTools
+    const delta = {
+      stop_reason: STOP_REASONS[stopReason],
+      stop_sequence: stopSequence ?? null,
+      stop_details: extras?.[FORMAT]?.stop_details ?? null,
+      container: this.#ranCode ? newContainer() : undefined,
+    }
+    this.#blocks.end(delta, writeUsage(usage, Boolean(search ?? fetch)), fixedUsage(usage.cacheWriteTokens))
+  }
+
+  fail(error: DoornoteError): void {
+    this.#channel.write(frame(errorBody(error, this.#replying.context.requestId)))
+  }
+
+  get #omitsThinking(): boolean {
+    return this.#replying.wire.thinking?.display === 'omitted'
+  }
+
+  #think(text: string) {
+    if (this.#showsThinking && this.#blocks.openType !== 'thinking') {
+      this.#answer.endRun()
+      this.#blocks.start({ type: 'thinking', thinking: '', signature: '' }, 'thinking')
+    }
+    if (!this.#showsThinking || this.#omitsThinking) this.#thought += text
+    else if (text) this.#blocks.append(text)
+  }
+
+  #endThought(opaque: Opaque | undefined) {
+    const text = this.#thought
+    this.#thought = ''
+    if (!this.#showsThinking) {
+      if (opaque) this.#hidden.push({ type: 'reasoning', text, opaque })
+      return
+    }
+    const seal = this.#sessionStore.seal({ opaque, text: text || undefined } satisfies ThinkingState)
+    if (opaque?.data.redacted && this.#blocks.openType !== 'thinking') {
+      this.#answer.endRun()
+      this.#blocks.add({ type: 'redacted_thinking', data: seal })
+      return
+    }
+    this.#think('')
+    this.#blocks.sign(seal)
+    this.#blocks.stop()
+  }
+
+  #addCall(call: ServerCallPart) {
+    this.#answer.endRun()
+    this.#blocks.add(writeServerCall(call))
+    if (blockIn(call.opaque)) return
+    const reasoning = this.#hidden.length > 0 ? this.#hidden.splice(0) : undefined
+    for (const { opaque } of reasoning ?? []) this.#carried.add(opaque)
+    const declared = call.tool !== 'search_documents' && declaresType(this.#replying.wire, WIRE_NAMES[call.tool])
+    this.#toKeep.set(wireIdOf(call), { call, reasoning, declared: declared && call.tool !== 'filter_sources' })
+  }
+
+  #addResult(call: ServerCallPart, result: ServerResultPart) {
+    const { declared, sources, earlier } = this.#replying
+    const id = wireIdOf(call)
+    const isOwn = isOwnServerId(id)
+    const state = { call, reasoning: (this.#toKeep.get(id) ?? earlier(id))?.reasoning, result: packResult(result) }
+    if (isOwn) this.#toKeep.set(id, state)
+    // One seal carries the whole call. The others hold nothing, but still show that they were not altered.
+    const sealAt = (index: number) => {
+      this.#toKeep.delete(id)
+      return this.#sessionStore.seal(index === 0 ? state : index)
+    }
+    this.#answer.endRun()
+    this.#blocks.add(writeServerResult(call, result, { citesPages: declared.citesPages, sealAt }))
+    sources.addResult(result, isOwn ? id : undefined)
+    this.#ranCode ||= isOwn && call.tool === 'filter_sources'
+  }
+}
+
+/** Clients expect one beside code blocks. Nothing lives in it, so its id is ignored when it comes back. */
+function newContainer() {
+  return { id: mintCallId('container'), expires_at: new Date(Date.now() + KEEP_SECONDS * 1000).toISOString() }
+}

@@ -1,0 +1,22 @@
+import type { PassthroughRequest, UpstreamRequest } from './called-format.ts'
+
+const MODEL_FIELD = /"model"\s*:\s*"(?:[^"\\]|\\.)*"/
+
+/** JSON text with another name in its first `model` field. Inside a string the quotes are escaped, so none matches there. */
+export function withModelName(json: string, name: string): string {
+  const found = MODEL_FIELD.exec(json)
+  return found
+    ? `${json.slice(0, found.index)}"model":${JSON.stringify(name)}${json.slice(found.index + found[0].length)}`
+    : json
+}
+
+/**
+ * A passthrough request under the upstream's name for the model. Where the text has one `model` field it is spliced, which
+ * saves writing a long history out again and keeps numbers that a double cannot hold.
+ */
+export function renamed({ body, text }: PassthroughRequest, model: string): Pick<UpstreamRequest, 'body' | 'text'> {
+  const first = text === undefined ? null : MODEL_FIELD.exec(text)
+  const spliceable =
+    text && first?.[0].endsWith(JSON.stringify(body.model)) && !MODEL_FIELD.test(text.slice(first.index + 1))
+  return { body: { ...body, model }, text: spliceable ? withModelName(text, model) : undefined }
+}

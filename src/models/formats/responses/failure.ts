@@ -1,0 +1,10 @@
+import type { DoornoteError } from '../../../core/error.ts'
+import { openAiErrorBody } from '../openai-error.ts'
+
+/** The fields that make a response a failed one. Its error always has a code. */
+export function failedState(failure: DoornoteError) {
+  const { code, message } = openAiErrorBody(failure).error
+  const usual =
+    failure.status === 429 ? 'rate_limit_exceeded' : failure.status < 500 ? 'invalid_prompt' : 'server_error'
+  return { status: 'failed', error: { code: code ?? usual, message } }
+}

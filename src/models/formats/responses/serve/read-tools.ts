@@ -1,0 +1,157 @@
+import { hash } from 'node:crypto'
+import type * as z from 'zod'
+import { narrowedRule } from '../../../../core/domain-rule.ts'
+import { type JsonObject, stringIn } from '../../../../core/json.ts'
+import type { FunctionTool, ServerTools, Tool, ToolChoice } from '../../../../core/tool.ts'
+import { LITELLM_SEARCH } from '../../hosted-options.ts'
+import { invalidField, parseRequest } from '../../parse-request.ts'
+import { CUSTOM_PARAMETERS, type Origin, originOf } from '../flat-tools.ts'
+import {
+  Declaration,
+  FORMAT,
+  type Item,
+  isSearchType,
+  NamedDeclaration,
+  NamespaceDeclaration,
+  type ResponsesRequest,
+  SearchOptions,
+  ToolsItem,
+} from '../wire.ts'
+
+const MAX_NAME_LENGTH = 64
+
+export interface Declared {
+  tool: JsonObject
+  /** Where it stands in the request. */
+  at: string
+}
+
+export const declaresSearch = ({ type, name }: JsonObject) =>
+  isSearchType(type) || (type === 'function' && name === LITELLM_SEARCH)
+
+/** The request's tools, and those that its items add. */
+export function declaredIn({ tools }: ResponsesRequest, items: readonly Item[]): Declared[] {
+  const declared = (tools ?? []).map((tool, index) => ({ tool, at: `tools[${index}]` }))
+  items.forEach((item, place) => {
+    if (item.type !== 'additional_tools' && item.type !== 'tool_search_output') return
+    for (const [index, tool] of parseRequest(ToolsItem, item, `input[${place}]`).tools.entries()) {
+      declared.push({ tool, at: `input[${place}].tools[${index}]` })
+    }
+  })
+  return declared
+}
+
+function allowedBy({ tool_choice: choice }: ResponsesRequest): JsonObject[] | undefined {
+  return typeof choice === 'object' && choice?.type === 'allowed_tools' ? (choice.tools ?? []) : undefined
+}
+
+export function readServerTools(wire: ResponsesRequest, declared: readonly Declared[]): ServerTools {
+  const maxCalls = wire.max_tool_calls ?? undefined
+  const asFunction = declared.find(({ tool }) => declaresSearch(tool))?.tool
+  if (!asFunction || allowedBy(wire)?.some(declaresSearch) === false) return { maxCalls }
+  const [first, ...others] = declared
+    .filter(({ tool }) => isSearchType(tool.type))
+    .map(({ tool, at }) => ({ ...parseRequest(SearchOptions, tool, at), extras: { [FORMAT]: tool } }))
+  if (!first)
+    return { search: { name: LITELLM_SEARCH, description: stringIn(asFunction.description) }, fetch: {}, maxCalls }
+  // There is one search however often it is declared, so it keeps the rule of every declaration.
+  const domains = others.length > 0 ? narrowedRule([first, ...others].map((each) => each.domains)) : first.domains
+  const listsResults = wire.include?.some((value) => value.startsWith('web_search_call.'))
+  return { search: { ...first, domains, listsResults }, fetch: { domains }, maxCalls }
+}
+
+const keyOf = (name: unknown, namespace: unknown) => (namespace ? `${namespace}\n${name}` : String(name))
+
+/** The client's tools as plain functions, and the way from a model's call back to the tool that the client declared. */
+export class ClientTools {
+  readonly tools: Tool[] = []
+  /** Those that neither we nor the upstream can run. */
+  readonly dropped: JsonObject[] = []
+  readonly #byKey = new Map<string, FunctionTool>()
+  readonly #plainNames: Set<unknown>
+  readonly #wire: ResponsesRequest
+
+  constructor(wire: ResponsesRequest, declared: readonly Declared[], takesAnyTool: boolean) {
+    this.#wire = wire
+    this.#plainNames = new Set(declared.map(({ tool }) => tool.name))
+    const allowed = allowedBy(wire)
+    const isAllowed = (type: unknown, name?: string, namespace?: string) =>
+      allowed?.some((entry) =>
+        entry.type === 'namespace'
+          ? entry.name === namespace
+          : entry.type === type && (!name || (entry.name === name && (entry.namespace ?? namespace) === namespace)),
+      ) ?? true
+
+    const add = (tool: JsonObject, at: string, namespace?: Origin['namespace']) => {
+      const { type } = parseRequest(Declaration, tool, at)
+      if (type === 'function' || type === 'custom') {
+        const named = parseRequest(NamedDeclaration, tool, at)
+        if (!isAllowed(type, named.name, namespace?.name)) return
+        const origin = { declared: { ...tool, name: named.name }, namespace }
+        this.#byKey.set(keyOf(named.name, namespace?.name), this.#flatten(named, origin))
+      } else if (type === 'namespace' && !namespace) {
+        const { tools, ...group } = parseRequest(NamespaceDeclaration, tool, at)
+        for (const [index, inner] of tools.entries()) add(inner, `${at}.tools[${index}]`, group)
+      } else if (!takesAnyTool) this.dropped.push(tool)
+      else if (isAllowed(type)) {
+        this.tools.push({
+          type: 'foreign',
+          format: FORMAT,
+          name: `A tool of type ${JSON.stringify(type)}`,
+          value: tool,
+        })
+      }
+    }
+    for (const { tool, at } of declared) if (!declaresSearch(tool)) add(tool, at)
+    this.tools = [...this.#byKey.values(), ...this.tools]
+  }
+
+  /** What the model calls a tool. Upstreams take at most 64 letters, digits, `_` and `-`. */
+  flatName(name: string, namespace: string | null | undefined): string {
+    if (!namespace) return name
+    const joined = `${namespace.replace(/(?<!_)_+$/, '')}__${name}`
+    const plain = joined.replace(/[^\w-]/g, '_')
+    if (plain === joined && joined.length <= MAX_NAME_LENGTH && !this.#plainNames.has(joined)) return joined
+    return `${plain.slice(9 - MAX_NAME_LENGTH)}_${hash('sha256', keyOf(name, namespace)).slice(0, 8)}`
+  }
+
+  /** A client's prompt names its tools bare, so a model may too. */
+  originOf(name: string): Origin | undefined {
+    const tools = [...this.#byKey.values()]
+    const meant = tools.find((tool) => tool.name === name) ?? this.#onlyOneNamed(name)
+    return meant && originOf(meant)
+  }
+
+  choice(): ToolChoice | undefined {
+    const choice = this.#wire.tool_choice
+    if (typeof choice === 'string' || !choice) return choice ?? undefined
+    if (choice.type === 'allowed_tools') return choice.mode
+    if (declaresSearch(choice)) return { server: 'web_search' }
+    const tool = this.#byKey.get(keyOf(choice.name, choice.namespace)) ?? this.#onlyOneNamed(choice.name)
+    if (tool) return { name: tool.name }
+    const foreign = this.tools.some((each) => each.type === 'foreign' && each.value.type === choice.type)
+    if (foreign) return { name: choice.type }
+    const named = JSON.stringify(choice.name ?? choice.type)
+    throw invalidField('tool_choice', `names ${named}, which is not among the tools that this model can be given`)
+  }
+
+  #onlyOneNamed(name: unknown): FunctionTool | undefined {
+    const named = [...this.#byKey.values()].filter((tool) => originOf(tool)?.declared.name === name)
+    return named.length === 1 ? named[0] : undefined
+  }
+
+  #flatten(named: z.output<typeof NamedDeclaration>, origin: Origin): FunctionTool {
+    const { name, description, parameters, strict, format } = named
+    const isCustom = origin.declared.type === 'custom'
+    const grammar = isCustom && format?.definition && `The input must follow this ${format.syntax} grammar:`
+    const words = [origin.namespace?.description, description, grammar && `${grammar}\n${format.definition}`]
+    return {
+      type: 'function',
+      name: this.flatName(name, origin.namespace?.name),
+      description: words.filter(Boolean).join('\n\n') || undefined,
+      parameters: isCustom ? CUSTOM_PARAMETERS : (parameters ?? { type: 'object', properties: {} }),
+      strict: strict ?? undefined,
+      extras: { [FORMAT]: origin },
+    }
+  }
+}

@@ -1,0 +1,227 @@
+import type { DoornoteError } from '../../../../core/error.ts'
+import type { StopReason, TurnEvent, TurnResult } from '../../../../core/event.ts'
+import type { JsonObject } from '../../../../core/json.ts'
+import type { Part, ServerCallPart, ServerResultPart } from '../../../../core/message.ts'
+import type { SessionStore } from '../../../../runtime/store/session-store.ts'
+import type { ReplyChannel, ReplyWriter } from '../../served-format.ts'
+import { failedState } from '../failure.ts'
+import { writeSearch } from '../search-item.ts'
+import { ENCRYPTED_REASONING, FORMAT, type ResponsesRequest } from '../wire.ts'
+import { EventStream, IN_PROGRESS } from './event-stream.ts'
+import { mintResponseId } from './ids.ts'
+import { hidesState, type KeptTurn, keepTurn, type Sealed } from './kept-turn.ts'
+import { CallOutput, MessageOutput, type OpenItem, Output, ReasoningOutput } from './output-items.ts'
+import type { ClientTools } from './read-tools.ts'
+import type { Input } from './resolve-input.ts'
+import { responseHead, writeUsage } from './response-head.ts'
+import { ResponseRecords } from './response-records.ts'
+
+const INCOMPLETE: Partial<Record<StopReason, string>> = {
+  length: 'max_output_tokens',
+  context_window: 'max_output_tokens',
+  pause: 'max_output_tokens',
+  refusal: 'content_filter',
+}
+
+export interface Replying {
+  wire: ResponsesRequest
+  /** In memory only, where the request has `store: false`. */
+  sessionStore: SessionStore
+  input?: Input | undefined
+  /** Absent where the request passed through. */
+  tools?: ClientTools | undefined
+}
+
+export class ResponsesWriter implements ReplyWriter {
+  readonly #replying: Replying
+  readonly #channel: ReplyChannel
+  readonly #id: string
+  readonly #head: JsonObject
+  readonly #stream: EventStream
+  readonly #output: Output
+  readonly #include: readonly string[]
+  /** Whether the client carries the turn's state, and we keep none. */
+  readonly #sealsTurn: boolean
+  readonly #masked = new Set<string>()
+  readonly #results = new Map<string, ServerResultPart>()
+  #message: MessageOutput | undefined
+  #reasoning: ReasoningOutput | undefined
+  #call: CallOutput | undefined
+  #search: { call: ServerCallPart; open: OpenItem } | undefined
+  /** Items never overlap, so what follows a search in its round waits for the search's result. */
+  #waiting: TurnEvent[] = []
+  /** Space that opens no message unless words follow: models write it before a call. */
+  #space = ''
+  #phase: unknown
+  #sequenceAtLastTick = -1
+
+  constructor(replying: Replying, channel: ReplyChannel) {
+    const { wire, tools } = replying
+    this.#replying = replying
+    this.#channel = channel
+    this.#include = wire.include ?? []
+    this.#sealsTurn = wire.store === false && this.#include.includes(ENCRYPTED_REASONING)
+    this.#id = mintResponseId(this.#sealsTurn)
+    this.#head = responseHead(this.#id, wire, tools?.dropped ?? [])
+    this.#stream = new EventStream(this.#head, wire.stream ? channel : undefined)
+    this.#output = new Output(this.#id, this.#stream)
+  }
+
+  emit(event: TurnEvent): void {
+    this.#stream.begin()
+    if (event.type === 'server_result') {
+      for (const kind of event.report?.masked ?? []) this.#masked.add(kind)
+      this.#results.set(event.call.id, event.result)
+      while (this.#search && this.#results.has(this.#search.call.id)) this.#endSearch()
+    } else if (this.#search) this.#waiting.push(event)
+    else this.#show(event)
+  }
+
+  keepAlive(): void {
+    // Codex takes no comment for a sign of life. This event is a large one, so it is only sent in a silence.
+    this.#stream.begin()
+    if (this.#stream.sequence === this.#sequenceAtLastTick || this.#search) {
+      this.#stream.snapshot('response.in_progress', { ...IN_PROGRESS, output: this.#output.items })
+    }
+    this.#sequenceAtLastTick = this.#stream.sequence
+  }
+
+  async finish({ parts, stopReason, usage }: TurnResult): Promise<void> {
+    const reason = INCOMPLETE[stopReason]
+    const status = reason ? 'incomplete' : 'completed'
+    this.#stream.begin()
+    while (this.#search) this.#endSearch()
+    this.#endMessage(status)
+
+    const output = this.#output.items
+    const turn = keepTurn(parts, output)
+    if (this.#sealsTurn && hidesState(turn)) {
+      const carrier = new ReasoningOutput(this.#output)
+      carrier.end(this.#seal({ id: carrier.id, turn }))
+    }
+    const incomplete_details = reason ? { reason } : null
+    const state = { status, error: null, incomplete_details, output, usage: writeUsage(usage), doornote: this.#notes() }
+    const response = { ...this.#head, ...state }
+    if (!this.#sealsTurn) await this.#keep(response, turn)
+    if (this.#replying.wire.stream) this.#stream.snapshot(`response.${status}`, state)
+    else this.#channel.json(JSON.stringify(response))
+  }
+
+  fail(error: DoornoteError): void {
+    // A stream that passed through has been ended under the upstream's own response id.
+    if (!this.#replying.tools && error.code !== 'context_overflow') return
+    this.#stream.begin()
+    this.#stream.snapshot('response.failed', { ...IN_PROGRESS, output: this.#output.items, ...failedState(error) })
+  }
+
+  #show(event: TurnEvent) {
+    switch (event.type) {
+      case 'text':
+        if (this.#message) this.#message.write(event.text)
+        else if (event.text.trim()) this.#openMessage().write(event.text)
+        else this.#space += event.text
+        break
+      case 'text_start':
+        if (event.extras[FORMAT]?.phase !== this.#phase) this.#endMessage()
+        this.#phase = event.extras[FORMAT]?.phase
+        break
+      case 'cite':
+        if (event.marker || event.citations.length > 0) (this.#message ?? this.#openMessage()).cite(event)
+        break
+      case 'reasoning':
+        this.#openReasoning().write(event.text)
+        break
+      case 'reasoning_end': {
+        const item = this.#openReasoning()
+        const reasoning = { type: 'reasoning', text: item.part.text, opaque: event.opaque } as const
+        item.end(this.#include.includes(ENCRYPTED_REASONING) ? this.#seal({ id: item.id, reasoning }) : undefined)
+        this.#reasoning = undefined
+        break
+      }
+      case 'call_start':
+        this.#endMessage()
+        this.#call = new CallOutput(this.#output, event.id, event.name, this.#replying.tools?.originOf(event.name))
+        break
+      case 'call_delta':
+        this.#call?.write(event.arguments)
+        break
+      case 'call_end':
+        this.#call?.end()
+        break
+      case 'server_call':
+        this.#startSearch(event.call)
+        break
+      case 'foreign':
+        if (event.part.format !== FORMAT) break
+        this.#endMessage()
+        this.#output.add('item', event.part.value).done({})
+    }
+  }
+
+  #openMessage(): MessageOutput {
+    this.#message = new MessageOutput(this.#output, this.#phase)
+    this.#message.write(this.#space)
+    return this.#message
+  }
+
+  #endMessage(status = 'completed') {
+    this.#message?.end(status)
+    this.#message = undefined
+    this.#space = ''
+  }
+
+  #openReasoning(): ReasoningOutput {
+    this.#endMessage()
+    this.#reasoning ??= new ReasoningOutput(this.#output)
+    return this.#reasoning
+  }
+
+  #startSearch(call: ServerCallPart) {
+    this.#endMessage()
+    const open = this.#output.add('ws', { type: 'web_search_call', status: 'in_progress' })
+    this.#stream.send('response.web_search_call.in_progress', open.place)
+    this.#stream.send('response.web_search_call.searching', open.place)
+    this.#search = { call, open }
+  }
+
+  #endSearch() {
+    if (!this.#search) return
+    const { call, open } = this.#search
+    const fields = writeSearch(call, this.#results.get(call.id), this.#include)
+    if (fields.status === 'completed') this.#stream.send('response.web_search_call.completed', open.place)
+    open.done(fields)
+    this.#search = undefined
+    const waiting = this.#waiting
+    this.#waiting = []
+    for (const event of waiting) this.emit(event)
+  }
+
+  #seal(sealed: Sealed): string {
+    return this.#replying.sessionStore.seal(sealed)
+  }
+
+  #notes(): JsonObject | undefined {
+    const dropped = this.#replying.tools?.dropped.map(({ type }) => type) ?? []
+    const notes = {
+      ...(dropped.length > 0 && { dropped_tools: dropped }),
+      ...(this.#masked.size > 0 && { masked: [...this.#masked] }),
+    }
+    return Object.keys(notes).length > 0 ? notes : undefined
+  }
+
+  async #keep(response: JsonObject, turn: KeptTurn) {
+    const { wire, sessionStore, input } = this.#replying
+    const records = new ResponseRecords(sessionStore)
+    const id = this.#id
+    const hides = hidesState(turn) || turn.parts.some(isSignedReasoning)
+    // Some clients send a call back with its call id alone.
+    const callIds = hides ? turn.parts.flatMap((part) => (part.type === 'tool_call' ? [part.id] : [])) : []
+    const saving =
+      wire.store === false
+        ? hides && records.save({ id, state: 'unlisted', response: {}, input: [], turn }, [])
+        : records.save({ id, state: 'stored', response, input: input?.own ?? [], turn }, input?.chain ?? [])
+    await Promise.all([saving, records.index(callIds, id)])
+  }
+}
+
+const isSignedReasoning = (part: Part) => part.type === 'reasoning' && part.opaque !== undefined

@@ -1,0 +1,140 @@
+import type { Format } from '../../core/message.ts'
+import type { Quirk } from '../formats/called-format.ts'
+
+export interface Provider {
+  /** The format that it is called in unless the config names another. */
+  api: Format
+  /** A request in one of these is sent in its own format. */
+  speaks?: Format[]
+  /** The format in which it runs a search of its own. */
+  hostedApi?: Format
+  baseUrl?: string
+  /** Added to a base URL that does not end with it. */
+  basePath?: string
+  baseUrlVariables: string[]
+  keyVariables: string[]
+  /** The header that takes the key bare. Without one, the key is a bearer token. */
+  keyHeader?: string
+  /** At its own address it serves no one without a key. */
+  needsKey?: boolean
+  /** All its current models take 100,000 tokens or more. */
+  largeContext?: boolean
+  /** Where the server tells its context size: a path from the base URL, and the keys that may hold it. */
+  contextProbe?: { path: string; keys: string[]; tellsTools?: boolean }
+  /** A response schema there leaves the model free to call tools. */
+  callsToolsUnderSchema?: boolean
+  /** It knows every kind of tool in the Responses format. Compatible servers know only functions. */
+  takesAnyTool?: boolean
+  quirks?: Quirk[]
+}
+
+function hosted(baseUrl: string, prefix: string, rest: Partial<Provider> = {}): Provider {
+  return { ...local(prefix, { baseUrl, needsKey: true, quirks: [] }), ...rest }
+}
+
+function local(prefix: string, rest: Partial<Provider> = {}): Provider {
+  return {
+    api: 'chat-completions',
+    baseUrlVariables: [`${prefix}_BASE_URL`, `${prefix}_API_BASE`],
+    keyVariables: [`${prefix}_API_KEY`],
+    quirks: ['one_system_message'],
+    ...rest,
+  }
+}
+
+const vllm = local('VLLM', {
+  baseUrl: 'http://localhost:8000/v1',
+  baseUrlVariables: ['VLLM_BASE_URL', 'VLLM_API_BASE', 'HOSTED_VLLM_API_BASE'],
+  keyVariables: ['VLLM_API_KEY', 'HOSTED_VLLM_API_KEY'],
+  hostedApi: 'responses',
+  contextProbe: { path: '/models', keys: ['max_model_len'] },
+})
+const ollama = local('OLLAMA', {
+  baseUrl: 'http://localhost:11434',
+  basePath: '/v1',
+  contextProbe: { path: '/../api/ps', keys: ['context_length'] },
+  quirks: ['one_system_message', 'no_tool_choice'],
+})
+const llamacpp = local('LLAMACPP', {
+  baseUrl: 'http://localhost:8080',
+  basePath: '/v1',
+  contextProbe: { path: '/../props', keys: ['n_ctx'], tellsTools: true },
+  quirks: ['one_system_message', 'forces_by_required'],
+})
+const lmstudio = local('LM_STUDIO', {
+  baseUrl: 'http://localhost:1234',
+  basePath: '/v1',
+  contextProbe: { path: '/../api/v0/models', keys: ['loaded_context_length'] },
+  quirks: ['one_system_message', 'forces_by_required'],
+})
+const litellm = local('LITELLM_PROXY', { hostedApi: 'chat-completions', quirks: [] })
+const bedrock: Provider = {
+  api: 'converse',
+  hostedApi: 'converse',
+  largeContext: true,
+  baseUrlVariables: ['AWS_ENDPOINT_URL_BEDROCK_RUNTIME', 'AWS_BEDROCK_RUNTIME_ENDPOINT'],
+  keyVariables: ['AWS_BEARER_TOKEN_BEDROCK'],
+}
+
+/** `openai/` at another address is any compatible server, of which nothing more is known. */
+export const COMPATIBLE_SERVER = local('OPENAI', { hostedApi: 'responses', quirks: [] })
+
+/** Each prefix of a model's name, LiteLLM's spellings among them. */
+export const PROVIDERS: Readonly<Record<string, Provider>> = {
+  openai: hosted('https://api.openai.com/v1', 'OPENAI', {
+    speaks: ['responses'],
+    takesAnyTool: true,
+    hostedApi: 'responses',
+    largeContext: true,
+    callsToolsUnderSchema: true,
+    quirks: ['max_completion_tokens'],
+  }),
+  azure: local('AZURE', {
+    hostedApi: 'responses',
+    baseUrlVariables: ['AZURE_OPENAI_ENDPOINT', 'AZURE_API_BASE'],
+    keyVariables: ['AZURE_OPENAI_API_KEY', 'AZURE_API_KEY'],
+    keyHeader: 'api-key',
+    takesAnyTool: true,
+    largeContext: true,
+    callsToolsUnderSchema: true,
+    quirks: ['max_completion_tokens'],
+  }),
+  anthropic: hosted('https://api.anthropic.com', 'ANTHROPIC', {
+    api: 'messages',
+    hostedApi: 'messages',
+    basePath: '/v1',
+    keyHeader: 'x-api-key',
+    largeContext: true,
+    callsToolsUnderSchema: true,
+  }),
+  bedrock,
+  bedrock_converse: bedrock,
+  gemini: hosted('https://generativelanguage.googleapis.com', 'GEMINI', {
+    basePath: '/v1beta/openai',
+    keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
+    largeContext: true,
+    quirks: ['needs_thought_signature'],
+  }),
+  openrouter: hosted('https://openrouter.ai/api/v1', 'OPENROUTER', { hostedApi: 'chat-completions' }),
+  groq: hosted('https://api.groq.com/openai/v1', 'GROQ', { quirks: ['strict_messages'] }),
+  deepseek: hosted('https://api.deepseek.com/v1', 'DEEPSEEK', {
+    largeContext: true,
+    quirks: ['needs_reasoning_content'],
+  }),
+  mistral: hosted('https://api.mistral.ai/v1', 'MISTRAL', { quirks: ['strict_messages', 'mistral'] }),
+  together_ai: hosted('https://api.together.xyz/v1', 'TOGETHERAI'),
+  fireworks_ai: hosted('https://api.fireworks.ai/inference/v1', 'FIREWORKS_AI'),
+  xai: hosted('https://api.x.ai/v1', 'XAI'),
+  poe: hosted('https://api.poe.com/v1', 'POE'),
+  vllm,
+  hosted_vllm: vllm,
+  ollama,
+  ollama_chat: ollama,
+  llamacpp,
+  'llama.cpp': llamacpp,
+  llama_cpp: llamacpp,
+  lmstudio,
+  lm_studio: lmstudio,
+  litellm,
+  litellm_proxy: litellm,
+}

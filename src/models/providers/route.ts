@@ -1,0 +1,91 @@
+import { DoornoteError } from '../../core/error.ts'
+import type { Usage } from '../../core/event.ts'
+import type { Format } from '../../core/message.ts'
+import type { Model } from '../../turn/model.ts'
+import type { PassthroughRequest } from '../formats/called-format.ts'
+import { withRetries } from './retry.ts'
+import { RoutedModel } from './routed-model.ts'
+import type { ModelSettings, RoutingCriteria, Target } from './target.ts'
+import { hidingSecrets } from './upstream.ts'
+
+/** A model's name, and all the places that may answer for it. */
+export class Route {
+  readonly name: string
+  readonly settings: ModelSettings
+  readonly targets: readonly Target[]
+  readonly #fallbacks: () => Target[]
+  readonly #maxRounds: number
+  #turn = 0
+
+  constructor(name: string, settings: ModelSettings, targets: Target[], fallbacks: () => Target[], maxRounds: number) {
+    this.name = name
+    this.settings = settings
+    this.targets = targets
+    this.#fallbacks = fallbacks
+    this.#maxRounds = settings.max_rounds ?? maxRounds
+  }
+
+  /** Whether every place that may answer speaks the request's own format. */
+  passes(criteria: RoutingCriteria): boolean {
+    const speaks = (target: Target) => target.formatFor(criteria) === criteria.inboundFormat
+    return this.targets.every(speaks) && this.#standBys(criteria, false).every(speaks)
+  }
+
+  /** Whether a request may keep the tools that only its own format can express. */
+  takesAnyTool(criteria: RoutingCriteria): boolean {
+    const targets = [...this.targets, ...this.#fallbacks()]
+    return targets.every(({ deployment }) => deployment.provider.takesAnyTool) && this.passes(criteria)
+  }
+
+  pass(
+    passthrough: PassthroughRequest,
+    criteria: RoutingCriteria & { inboundFormat: Format },
+    hasBegun: () => boolean,
+  ): Promise<Usage> {
+    return withRetries({
+      targets: [...this.#own(criteria), ...this.#standBys(criteria, false)],
+      retries: this.settings.retries,
+      signal: passthrough.signal,
+      hasBegun,
+      async attempt(target) {
+        const { upstream, called } = target.connection(criteria.inboundFormat)
+        const format = await called
+        if (!format.pass) throw new DoornoteError('internal', `${criteria.inboundFormat} does not pass through.`)
+        return format.pass(passthrough, upstream).catch(hidingSecrets(upstream))
+      },
+    })
+  }
+
+  /** The model for one turn. */
+  async model(criteria: RoutingCriteria, findsSources: boolean): Promise<Model> {
+    const [first, ...more] = this.#own(criteria)
+    if (!first) {
+      const provider = this.targets[0]?.deployment.providerName
+      const message = `${provider} has no web search of its own. Set web_search: gateway on the model "${this.name}" (in a LiteLLM file, add ${provider} to enabled_providers).`
+      throw new DoornoteError('invalid_request', message)
+    }
+    const model = new RoutedModel([first, ...more, ...this.#standBys(criteria, findsSources)], {
+      criteria,
+      retries: this.settings.retries,
+      maxRounds: this.#maxRounds,
+      needsWindow: findsSources,
+    })
+    await model.turnTo(first)
+    return model
+  }
+
+  /** They take turns to go first. */
+  #own(criteria: RoutingCriteria): Target[] {
+    const first = this.#turn++ % this.targets.length
+    return [...this.targets.slice(first), ...this.targets.slice(0, first)].filter((own) => own.formatFor(criteria))
+  }
+
+  /** A fallback keeps its own `web_search`: no query goes to a provider that the operator did not choose for it. */
+  #standBys(criteria: RoutingCriteria, findsSources: boolean): Target[] {
+    return this.#fallbacks().filter((target) => {
+      const { web_search: placement, web_search_options: byOptions } = target.model
+      if (!criteria.hosted) return !findsSources || placement !== 'off'
+      return (placement === 'provider' || (byOptions && placement !== 'off')) && target.formatFor(criteria)
+    })
+  }
+}

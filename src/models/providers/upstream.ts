@@ -1,0 +1,120 @@
+import { DoornoteError } from '../../core/error.ts'
+import { parseObject } from '../../core/json.ts'
+import type { Format, Opaque } from '../../core/message.ts'
+import { type Environment, type HttpClient, type HttpReply, retryAfterSeconds } from '../../runtime/http-client.ts'
+import type { Upstream } from '../formats/called-format.ts'
+import { connectionFault, errorIn, refusal } from '../formats/upstream-faults.ts'
+import type { AwsSigner } from './aws-signer.ts'
+import { azureBaseUrl } from './azure.ts'
+import { configuredBody } from './configured-body.ts'
+import type { Deployment } from './deployment.ts'
+
+/** A model may think this long before its first byte, and between two. */
+export const DEFAULT_TIMEOUT_SECONDS = 600
+const MAX_REFUSAL_BYTES = 1024 * 1024
+const SECRET_HEADER = /auth|key|token|secret|cookie/i
+/** A shorter one is a placeholder such as `none`, and hiding it would garble the words. */
+const SHORTEST_SECRET = 8
+const STALE_CREDENTIALS = /security token included in the request is (expired|invalid)/i
+
+export function authHeaders({ apiKey, provider, settings }: Deployment): Record<string, string> {
+  const own = Object.entries(settings.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value])
+  const auth = provider.keyHeader ? { [provider.keyHeader]: apiKey } : { authorization: `Bearer ${apiKey}` }
+  return { ...(apiKey && auth), ...Object.fromEntries(own) }
+}
+
+/** Some servers echo the key that they refuse, and it is the operator's, not the client's. */
+function withoutSecrets(text: string, headers: Record<string, string>): string {
+  return Object.entries(headers)
+    .flatMap(([name, value]) => (SECRET_HEADER.test(name) ? value.replace(/^(bearer|basic) +/i, '') : []))
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .reduce((rest, secret) => rest.replaceAll(secret, '[key]'), text)
+}
+
+/** The base URL and the path may each have a query. */
+export function urlOf(baseUrl: string, path: string): URL {
+  const [base = '', query] = baseUrl.split('?')
+  return new URL(`${base.replace(/\/$/, '')}${path}${query ? `${path.includes('?') ? '&' : '?'}${query}` : ''}`)
+}
+
+export function createUpstream(deployment: Deployment, format: Format, http: HttpClient, env: Environment): Upstream {
+  const { providerName, provider, model, region, settings } = deployment
+  const issuer = `${format}:${providerName}/${model}`
+  // A signature that a client brings bare from Anthropic is Claude's, and Claude reads it on Bedrock too.
+  const issuers = [issuer, format, ...(format === 'converse' && model.includes('claude') ? ['messages'] : [])]
+  const baseUrl =
+    providerName === 'azure'
+      ? azureBaseUrl(deployment.baseUrl, settings.api_version, model, format)
+      : deployment.baseUrl
+  const own: Record<string, string> = { 'content-type': 'application/json', ...authHeaders(deployment) }
+  const signing: Promise<AwsSigner> | undefined =
+    region && !own.authorization
+      ? import('./aws-signer.ts').then(({ createAwsSigner }) => createAwsSigner(settings.aws ?? {}, region, env))
+      : undefined
+  const timeoutMs = (settings.timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000
+  const urls = new Map<string, URL>()
+  const changesBody = settings.extra_body !== undefined || settings.drop_params !== undefined
+
+  async function send(
+    url: URL,
+    plain: Record<string, string>,
+    body: string,
+    signal: AbortSignal,
+    isRetry = false,
+  ): Promise<HttpReply> {
+    const signer = signing && (await signing)
+    const headers = signer ? await signer.sign(url, plain, body, signal) : plain
+    const reply = await http.request({ url, method: 'POST', headers, body, signal, timeoutMs })
+    if (reply.status < 300) return reply
+    const error = await refusalIn(reply, providerName, headers)
+    // Temporary keys in a credentials file carry no expiry, so only a refusal tells that the file must be read again.
+    if (isRetry || !signer || !STALE_CREDENTIALS.test(error.message) || !signer.forget()) throw error
+    return send(url, plain, body, signal, true)
+  }
+
+  return {
+    provider: providerName,
+    model,
+    region,
+    issuer,
+    defaults: settings.extra_body,
+    quirks: new Set(provider.quirks),
+    takesAnyTool: provider.takesAnyTool,
+    accepts: (opaque): opaque is Opaque => opaque !== undefined && issuers.includes(opaque.issuer),
+    withoutSecrets: (text) => withoutSecrets(text, own),
+    async post({ path, body, text, headers: more, signal }) {
+      const url = urls.get(path) ?? urlOf(baseUrl, path)
+      urls.set(path, url)
+      const sent = changesBody ? JSON.stringify(configuredBody(body, settings)) : (text ?? JSON.stringify(body))
+      try {
+        return await send(url, { ...more, ...own }, sent, signal)
+      } catch (error) {
+        throw connectionFault(error, signal, url.origin)
+      }
+    },
+  }
+}
+
+/** For a failure that came inside a 200, which `post` does not see. */
+export const hidingSecrets =
+  (upstream: Upstream) =>
+  (error: unknown): never => {
+    if (error instanceof DoornoteError) error.message = upstream.withoutSecrets(error.message)
+    throw error
+  }
+
+async function refusalIn(reply: HttpReply, providerName: string, sent: Record<string, string>) {
+  const text = withoutSecrets(await reply.text(MAX_REFUSAL_BYTES).catch(() => ''), sent)
+  const error = errorIn(parseObject(`{"body":${text}}`)?.body)
+  const words = text
+    .replace(/<[^<>]*>|\s+/g, ' ')
+    .trim()
+    .slice(0, 300)
+  const status = reply.status < 400 ? 502 : reply.status
+  return refusal(
+    status,
+    error,
+    `${providerName} answered ${reply.status}${words ? `: ${words}` : '.'}`,
+    retryAfterSeconds(reply),
+  )
+}

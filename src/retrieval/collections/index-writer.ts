@@ -1,0 +1,140 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { termsOf } from '../../evidence/terms.ts'
+import type { Database } from '../../runtime/store/open-database.ts'
+import { cutPassages } from './cut-passages.ts'
+import { placeTermsOf, termsFingerprint } from './index-terms.ts'
+import type { Root } from './roots.ts'
+import { rowOf, rowsOf } from './schema.ts'
+import type { Section } from './sections.ts'
+import { type WriteOptions, writeTransaction } from './write-transaction.ts'
+
+export interface IndexedFile {
+  path: string
+  /** What citations call it. */
+  name: string
+  /** Its size and times: while they stay the same, it is not opened. */
+  stamp: string
+  hash: string
+}
+
+const COMMON_TERM_PASSAGES = 200
+/** The event loop gets a turn after so many passages, for signals, searches and the native side's clean-up. */
+const PASSAGES_A_TURN = 200
+
+type OnProgress = (done: number, total: number) => void
+type Totals = { files: number; passages: number }
+
+export type IndexWriter = ReturnType<typeof writerOn>
+
+function writerOn(db: Database, signal: AbortSignal | undefined) {
+  const insertFile = db.prepare('INSERT INTO files (path, name, stamp, hash) VALUES (:path, :name, :stamp, :hash)')
+  const updateStamp = db.prepare('UPDATE files SET stamp = ? WHERE path = ?')
+  const insertPassage = db.prepare('INSERT INTO passages (file, headings, page, text, context) VALUES (?, ?, ?, ?, ?)')
+  const insertRoot = db.prepare('REPLACE INTO roots VALUES (?, ?, ?, ?)')
+  const insertTerms = db.prepare('INSERT INTO terms (rowid, place, body) VALUES (?, ?, ?)')
+  const deletions = [
+    'DELETE FROM terms WHERE rowid IN (SELECT p.id FROM passages p JOIN files f ON f.id = p.file WHERE f.path = ?)',
+    'DELETE FROM passages WHERE file = (SELECT id FROM files WHERE path = ?)',
+    'DELETE FROM files WHERE path = ?',
+  ].map((sql) => db.prepare(sql))
+  const deleteRoot = db.prepare('DELETE FROM roots WHERE path = ?')
+  const built = rowOf<Totals & { fingerprint: string }>(db, 'SELECT * FROM collection')
+  const stale = built?.fingerprint !== termsFingerprint()
+  let changed = stale
+  // Terms are written last and in one sweep: between other writes, FTS5 would flush a small segment for every file.
+  let firstNewPassage = stale ? 0 : Number.MAX_SAFE_INTEGER
+  let sinceTurn = 0
+
+  async function breathe() {
+    sinceTurn = 0
+    await nextTurn()
+    signal?.throwIfAborted()
+  }
+
+  async function writeTerms(onProgress?: OnProgress) {
+    const count = db.prepare('SELECT count(*) AS total FROM passages WHERE id >= ?')
+    const { total } = count.get(firstNewPassage) as { total: number }
+    const batch = db.prepare(
+      `SELECT json_group_array(json_array(id, name, json(headings), text, context)) AS rows FROM (
+        SELECT p.id, f.name, p.headings, p.text, p.context FROM passages p JOIN files f ON f.id = p.file
+        WHERE p.id >= ? ORDER BY p.id LIMIT ${PASSAGES_A_TURN})`,
+    )
+    let from = firstNewPassage
+    for (let done = 0; done < total; done += PASSAGES_A_TURN) {
+      onProgress?.(done, total)
+      await breathe()
+      const rows: [number, string, string[], string, string | null][] = JSON.parse(
+        (batch.get(from) as { rows: string }).rows,
+      )
+      for (const [id, file, headings, text, context] of rows) {
+        insertTerms.run(id, placeTermsOf({ file, headings, context }).join(' '), termsOf(text).join(' '))
+        from = id + 1
+      }
+    }
+  }
+
+  function dropFile(path: string) {
+    for (const deletion of deletions) deletion.run(path)
+    changed = true
+  }
+
+  if (stale) db.exec("INSERT INTO terms (terms) VALUES ('delete-all')")
+
+  return {
+    exists: built !== undefined,
+    files: () =>
+      new Map(rowsOf<IndexedFile>(db, 'SELECT path, name, stamp, hash FROM files').map((file) => [file.path, file])),
+    roots: () =>
+      new Map(
+        rowsOf<Root>(db, 'SELECT path, label, device, is_file AS isFile FROM roots').map((root) => [root.path, root]),
+      ),
+    putRoot: ({ path, label, device, isFile }: Root) => void insertRoot.run(path, label, device, Number(isFile)),
+    dropRoot: (path: string) => void deleteRoot.run(path),
+    restamp: (path: string, stamp: string) => void updateStamp.run(stamp, path),
+    dropFile,
+
+    async addFile(file: IndexedFile, sections: readonly Section[]) {
+      const id = insertFile.run(file).lastInsertRowid
+      changed = true
+      for (const { headings, page, text } of sections) {
+        for (const passage of cutPassages(text)) {
+          const { lastInsertRowid } = insertPassage.run(
+            id,
+            JSON.stringify(headings),
+            page ?? null,
+            passage.text,
+            passage.context ?? null,
+          )
+          firstNewPassage = Math.min(firstNewPassage, Number(lastInsertRowid))
+          if (++sinceTurn >= PASSAGES_A_TURN) await breathe()
+        }
+      }
+    },
+
+    /** Brings the terms and totals up to date. Terms of another fingerprint are all made again from the stored text. */
+    async finish(onProgress?: OnProgress): Promise<Totals> {
+      if (built && !changed) return { files: built.files, passages: built.passages }
+      await writeTerms(onProgress)
+      db.exec(`
+        DELETE FROM common_terms;
+        INSERT INTO common_terms SELECT term, doc FROM vocabulary WHERE doc >= ${COMMON_TERM_PASSAGES};
+        DELETE FROM collection`)
+      const { files, passages } = db
+        .prepare('SELECT (SELECT count(*) FROM files) AS files, (SELECT count(*) FROM passages) AS passages')
+        .get() as Totals
+      const record = db.prepare('INSERT INTO collection VALUES (?, ?, ?, ?)')
+      record.run(termsFingerprint(), files, passages, new Date().toISOString())
+      return { files, passages }
+    },
+  }
+}
+
+/** Changes a collection's files in one transaction. `change` must end with the writer's `finish`. */
+export function writeIndex<T>(
+  dataDir: string,
+  name: string,
+  options: WriteOptions,
+  change: (writer: IndexWriter) => Promise<T>,
+) {
+  return writeTransaction(dataDir, name, options, (db) => change(writerOn(db, options.signal)))
+}

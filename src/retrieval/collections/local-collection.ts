@@ -1,0 +1,95 @@
+import { statSync } from 'node:fs'
+import { DoornoteError } from '../../core/error.ts'
+import { withDeadline } from '../../runtime/deadline.ts'
+import { whenFree } from '../../runtime/store/open-database.ts'
+import { collectionFile, noSuchCollection } from './collection-file.ts'
+import { indexFailure } from './index-failure.ts'
+import { termsFingerprint } from './index-terms.ts'
+import { openIndex } from './schema.ts'
+import { type Hit, searcherOn } from './search-index.ts'
+
+/** How long one search waits for the terms to be rebuilt. The rebuilding goes on without it. */
+const REBUILD_WAIT_MS = 30_000
+
+async function connect(dataDir: string, name: string) {
+  const db = await openIndex(dataDir, name)
+  const state = db.prepare('SELECT fingerprint, passages FROM collection')
+  return {
+    state: () => state.get() as { fingerprint: string; passages: number } | undefined,
+    search: searcherOn(db),
+    /** An index run that ends meanwhile changes nothing that `work` sees. */
+    inSnapshot<T>(work: () => T): T {
+      db.exec('BEGIN')
+      try {
+        return work()
+      } finally {
+        if (db.inTransaction) db.exec('ROLLBACK')
+      }
+    },
+    close: () => void db.close(),
+  }
+}
+
+type Connection = Awaited<ReturnType<typeof connect>>
+
+/** One indexed collection, for as long as a process searches it. Each call sees the last finished index run. */
+export function localCollection(dataDir: string, name: string, closing: AbortSignal) {
+  const file = collectionFile(dataDir, name)
+  const fingerprint = termsFingerprint()
+  let open: { identity: string; connection: Promise<Connection> } | undefined
+  let rebuilding: Promise<void> | undefined
+
+  async function close() {
+    const connection = open?.connection
+    open = undefined
+    await connection?.then(({ close }) => close()).catch(() => {})
+  }
+
+  /** Undefined where there is no file. It may have been deleted or replaced since the last call. */
+  async function read<T>(work: (connection: Connection) => T): Promise<T | undefined> {
+    try {
+      const stats = statSync(file, { throwIfNoEntry: false })
+      const identity = `${stats?.dev}:${stats?.ino}`
+      if (open && open.identity !== identity) await close()
+      if (!stats) return undefined
+      open ??= { identity, connection: connect(dataDir, name) }
+      const connection = await open.connection.catch((error: unknown) => {
+        open = undefined
+        throw error
+      })
+      return await whenFree(() => connection.inSnapshot(() => work(connection)))
+    } catch (error) {
+      throw indexFailure(name, 'read', error)
+    }
+  }
+
+  async function rebuild() {
+    const { writeIndex } = await import('./index-writer.ts')
+    await writeIndex(dataDir, name, { signal: closing, waitMs: 0 }, async (writer) => {
+      if (!writer.exists) throw noSuchCollection(name)
+      await writer.finish()
+    })
+  }
+
+  async function search(terms: readonly string[], count: number, signal: AbortSignal | undefined): Promise<Hit[]> {
+    const hits = await read(({ state, search }) => {
+      const built = state()
+      return built && (built.fingerprint === fingerprint ? search(terms, count, built.passages) : 'stale')
+    })
+    if (!hits) throw noSuchCollection(name)
+    if (hits !== 'stale') return hits
+    rebuilding ??= rebuild().finally(() => {
+      rebuilding = undefined
+    })
+    const rebuilt = rebuilding
+    const late = () =>
+      new DoornoteError(
+        'store_unavailable',
+        `The collection "${name}" is being rebuilt after an upgrade. Try again in a minute.`,
+      )
+    await withDeadline({ ms: REBUILD_WAIT_MS, signal, late }, () => rebuilt)
+    return search(terms, count, signal)
+  }
+
+  return { exists: async () => (await read(({ state }) => state())) !== undefined, search, close }
+}

@@ -1,0 +1,94 @@
+import { queryTermsOf } from '../../evidence/terms.ts'
+import type { HttpClient } from '../../runtime/http-client.ts'
+import type { EngineSettings } from '../search/engine-types.ts'
+import { hasFile, namesOnDisk, noSuchCollection } from './collection-file.ts'
+import type { Collections, DocumentResult } from './collections.ts'
+import { localCollection } from './local-collection.ts'
+import { citePlace } from './place.ts'
+import { remoteCollection } from './remote-collection.ts'
+
+export interface CollectionsOptions {
+  dataDir: string
+  /** The collections that live in another engine. One of these hides an indexed collection of the same name. */
+  remote: Record<string, EngineSettings>
+  http: HttpClient
+}
+
+/** The first of each list, then the second of each: another engine's scores cannot be compared with ours. */
+const interleave = <T>(lists: readonly T[][]): T[] =>
+  lists
+    .flatMap((list) => list.map((item, rank) => ({ item, rank })))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ item }) => item)
+
+/** Opens nothing until it is asked, and never creates a collection's file. */
+export function openCollections({ dataDir, remote, http }: CollectionsOptions): Collections {
+  const remotes = new Map(
+    Object.entries(remote).map(([name, settings]) => [name.normalize('NFC'), remoteCollection(name, settings, http)]),
+  )
+  const locals = new Map<string, ReturnType<typeof localCollection>>()
+  const closing = new AbortController()
+
+  function local(name: string) {
+    let collection = locals.get(name)
+    if (collection) return collection
+    if (!hasFile(dataDir, name)) throw noSuchCollection(name)
+    collection = localCollection(dataDir, name, closing.signal)
+    locals.set(name, collection)
+    return collection
+  }
+
+  async function searchLocal(
+    names: string[],
+    query: string,
+    count: number,
+    signal: AbortSignal | undefined,
+  ): Promise<DocumentResult[]> {
+    const terms = queryTermsOf(query)
+    const lists = await Promise.all(
+      names.map(async (collection) =>
+        (await local(collection).search(terms, count, signal)).map((hit) => ({ hit, collection })),
+      ),
+    )
+    return lists
+      .flat()
+      .sort((a, b) => b.hit.score - a.hit.score)
+      .map(({ hit, collection }) => ({
+        ...citePlace(collection, hit),
+        snippet: hit.text,
+        ...(hit.context && { context: hit.context }),
+        collection,
+      }))
+  }
+
+  return {
+    async names() {
+      const onDisk = namesOnDisk(dataDir)
+      // A damaged file is listed, so that searching it names the fault and the other collections still work.
+      const listed = await Promise.all(
+        onDisk.map((name) =>
+          local(name)
+            .exists()
+            .catch(() => true),
+        ),
+      )
+      return [...new Set([...onDisk.filter((_, at) => listed[at]), ...remotes.keys()])].sort()
+    },
+
+    async search(query, { collections, count, signal }) {
+      signal?.throwIfAborted()
+      const names = [...new Set(collections.map((name) => name.normalize('NFC')))]
+      const indexed = names.filter((name) => !remotes.has(name))
+      const lists = await Promise.all([
+        searchLocal(indexed, query, count, signal),
+        ...names.flatMap((name) => remotes.get(name)?.search(query, count, signal) ?? []),
+      ])
+      return interleave(lists).slice(0, count)
+    },
+
+    async close() {
+      closing.abort()
+      await Promise.all([...locals.values(), ...remotes.values()].map((collection) => collection.close()))
+    },
+  }
+}

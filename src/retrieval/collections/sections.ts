@@ -1,0 +1,53 @@
+import { type Block, readBlocks } from '../../evidence/blocks.ts'
+
+/** A part of a document that can be cited by itself. */
+export interface Section {
+  /** The headings above the text, outermost first. */
+  headings: string[]
+  page?: number
+  text: string
+}
+
+/** A longer line is body text that has a heading's style. */
+export const MAX_HEADING_LENGTH = 200
+
+const plain = (heading: string) =>
+  heading
+    .replace(/^#+\s+|\s+#+$|\n\s*[=-]+$/g, '')
+    .replace(/!?\[([^\]]*)\]\([^)]*\)/g, '$1')
+    .replace(/(\*{1,3}|`)(.+?)\1/g, '$2')
+    .replace(/\\([^\w\s])/g, '$1')
+    .replace(/\s+/g, ' ')
+    .trim()
+
+function asHeading(markdown: string, { kind, level, start, end }: Block) {
+  if (end - start > MAX_HEADING_LENGTH) return undefined
+  if (kind === 'heading') return level <= 6 ? { level, end } : undefined
+  const standsAlone = kind === 'prose' && (start === 0 || markdown.startsWith('\n\n', start - 2))
+  const dashes = standsAlone && /^ *\n-{3,} *(?:\n|$)/.exec(markdown.slice(end, end + MAX_HEADING_LENGTH))
+  return dashes ? { level: 2, end: end + dashes[0].trimEnd().length } : undefined
+}
+
+/** Splits Markdown at its headings. A heading with nothing under it is its own text, so that it can be found. */
+export function markdownSections(markdown: string): Section[] {
+  const sections: Section[] = []
+  let open: { level: number; title: string }[] = []
+  let start = 0
+
+  function endSection(end: number, nextLevel: number) {
+    const last = open.at(-1)
+    const text = markdown.slice(start, end).trim() || (last && nextLevel <= last.level ? last.title : '')
+    if (text) sections.push({ headings: open.map(({ title }) => title), text })
+  }
+
+  for (const block of readBlocks(markdown)) {
+    const heading = block.start >= start && asHeading(markdown, block)
+    if (!heading) continue
+    endSection(block.start, heading.level)
+    const title = plain(markdown.slice(block.start, heading.end))
+    open = [...open.filter(({ level }) => level < heading.level), { level: heading.level, title }]
+    start = heading.end
+  }
+  endSection(markdown.length, 0)
+  return sections
+}

@@ -1,0 +1,45 @@
+import { isIP } from 'node:net'
+import ipaddr from 'ipaddr.js'
+import { DoornoteError } from '../../core/error.ts'
+import type { HostMatcher } from './allow-hosts.ts'
+
+/** `private` is what `allow_hosts` lists. A host that is in neither zone is refused. */
+export type Zone = 'public' | 'private'
+
+const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3')
+const NAT64 = ipaddr.parseCIDR('64:ff9b::/96')
+const LOCAL_NAME = /^[^.]+$|\.(localhost|localdomain|local|internal|intranet|lan|home|corp|home\.arpa|svc)$/
+
+export function isPublicAddress(text: string): boolean {
+  const address = ipaddr.process(text)
+  if (address.kind() === 'ipv4') return address.range() === 'unicast'
+  // On an IPv6-only network every IPv4 site has such an address.
+  if (address.match(NAT64)) return ipaddr.fromByteArray(address.toByteArray().slice(12)).range() === 'unicast'
+  return address.range() === 'unicast' && address.match(GLOBAL_IPV6)
+}
+
+/**
+ * The zone of a host with these addresses, or a refusal. A name that only a proxy can resolve has no addresses, and is
+ * judged by its form.
+ */
+export function zoneOf(host: string, port: number, addresses: readonly string[], listed: HostMatcher): Zone {
+  if (listed(host, port)) return 'private'
+  if (addresses.length === 0 && LOCAL_NAME.test(host)) throw refusal(host, port, 'is an intranet name')
+  const unlisted = addresses.filter((address) => !listed(address, port))
+  const barred = unlisted.find((address) => !isPublicAddress(address))
+  if (barred === host) throw refusal(host, port, 'is not a public address')
+  if (barred) throw refusal(host, port, `resolves to ${barred}, which is not a public address`)
+  return unlisted.length < addresses.length ? 'private' : 'public'
+}
+
+function refusal(host: string, port: number, reason: string): DoornoteError {
+  const entry = isIP(host) === 6 ? `[${host}]:${port}` : `${host}:${port}`
+  return new DoornoteError('address_blocked', `${host} ${reason}. To read it, add "${entry}" to fetch.allow_hosts.`)
+}
+
+export function ledIntoPrivate(url: URL): DoornoteError {
+  return new DoornoteError(
+    'address_blocked',
+    `${url.host} is a private host (fetch.allow_hosts), and a public page or result may not lead to one.`,
+  )
+}

@@ -1,0 +1,160 @@
+import type { LookupAddress } from 'node:dns'
+import { lookup as systemLookup } from 'node:dns/promises'
+import { isIP, Socket } from 'node:net'
+import { LRUCache } from 'lru-cache'
+import { buildConnector } from 'undici'
+import { DoornoteError, messageOf } from '../../core/error.ts'
+import { withDeadline } from '../../runtime/deadline.ts'
+import { CONNECT_TIMEOUT_MS, createHttpClient, type Environment, type HttpReply } from '../../runtime/http-client.ts'
+import { createSemaphore } from '../../runtime/semaphore.ts'
+import { type Zone, zoneOf } from './address-guard.ts'
+import { allowHostMatcher, bareHost } from './allow-hosts.ts'
+
+/** Every address of a name. */
+export type Lookup = (name: string) => Promise<LookupAddress[]>
+
+/** A URL that the address guard has passed. */
+export interface Target {
+  url: URL
+  zone: Zone
+}
+
+export interface Network {
+  /** Resolves and judges the URL's host, without connecting to it. */
+  target(url: URL): Promise<Target>
+  /** One GET that follows no redirect. A body that `read` leaves unread stays open until `signal` aborts. */
+  get<T>(target: Target, accept: string, signal: AbortSignal, read: (reply: HttpReply) => Promise<T>): Promise<T>
+  close(): Promise<void>
+}
+
+interface NetworkOptions {
+  allowHosts: readonly string[]
+  env: Environment
+  timeoutMs: number
+  lookup?: Lookup | undefined
+}
+
+export const MAX_REQUESTS_PER_HOST = 6
+export const MAX_WAITING_PER_HOST = 256
+const MAX_HEADER_BYTES = 64 * 1024
+const MAX_NAMES = 2000
+const NAME_TTL_MS = 30_000
+/** Behind a proxy the local resolver may never answer for an outside name. */
+const LOOKUP_BEHIND_PROXY_MS = 1000
+
+/** The only way from this folder to a socket. */
+export function createNetwork({ allowHosts, env, timeoutMs, lookup = allAddresses }: NetworkOptions): Network {
+  const listed = allowHostMatcher(allowHosts)
+  const semaphore = createSemaphore({ maxRunning: MAX_REQUESTS_PER_HOST, maxWaiting: MAX_WAITING_PER_HOST })
+  const names = new LRUCache<string, Promise<LookupAddress[]>>({ max: MAX_NAMES, ttl: NAME_TTL_MS })
+  const namesBehindProxy = new LRUCache<string, Promise<LookupAddress[]>>({ max: MAX_NAMES, ttl: NAME_TTL_MS })
+  const connecting = new Set<Socket>()
+  // Each zone has its own sockets, so a request that was judged public never reuses one to a private host.
+  const clients = { public: clientFor('public'), private: clientFor('private') }
+
+  function resolve(host: string): Promise<LookupAddress[]> {
+    const family = isIP(host)
+    if (family) return Promise.resolve([{ address: host, family }])
+    const known = names.get(host)
+    if (known) return known
+    const found = lookup(host)
+    names.set(host, found)
+    found.catch(() => names.delete(host))
+    return found
+  }
+
+  function judge(host: string, port: number, found: LookupAddress[]): Zone {
+    const addresses = found.map(({ address }) => address)
+    return zoneOf(host, port, addresses, listed)
+  }
+
+  /** The socket is given the very addresses that were judged, so a name cannot change its answer in between. */
+  function clientFor(zone: Zone) {
+    const connect: buildConnector.connector = async (options, done) => {
+      try {
+        const host = bareHost(options.hostname)
+        const found = await resolve(host)
+        if (judge(host, portOf(options), found) !== zone) {
+          throw new DoornoteError('address_blocked', `${host} changed its address between public and private.`)
+        }
+        const open = buildConnector({
+          timeout: CONNECT_TIMEOUT_MS,
+          maxCachedSessions: 0,
+          autoSelectFamily: true,
+          lookup: (_name, _options, answer) => process.nextTick(answer, null, found),
+        })
+        const socket: unknown = open(options, (...outcome) => {
+          if (socket instanceof Socket) connecting.delete(socket)
+          done(...outcome)
+        })
+        if (socket instanceof Socket) connecting.add(socket)
+      } catch (error) {
+        done(error instanceof Error ? error : new Error(messageOf(error)), null)
+      }
+    }
+    return createHttpClient(env, { connect, maxHeaderSize: MAX_HEADER_BYTES })
+  }
+
+  /** A name that the proxy alone can resolve has no addresses here. */
+  function resolveBehindProxy(host: string): Promise<LookupAddress[]> {
+    const patience = { ms: LOOKUP_BEHIND_PROXY_MS, signal: undefined, late: () => new Error('no answer') }
+    const known = namesBehindProxy.get(host)
+    if (known) return known
+    const found = withDeadline(patience, () => resolve(host)).catch(() => [])
+    namesBehindProxy.set(host, found)
+    return found
+  }
+
+  const hasProxy = Boolean(env.http_proxy || env.HTTP_PROXY || env.https_proxy || env.HTTPS_PROXY)
+
+  return {
+    async target(url) {
+      const host = bareHost(url.hostname)
+      try {
+        return { url, zone: judge(host, portOf(url), await (hasProxy ? resolveBehindProxy(host) : resolve(host))) }
+      } catch (error) {
+        throw unreachable(url, error)
+      }
+    },
+    get({ url, zone }, accept, signal, read) {
+      return semaphore(url.host, signal, async () => {
+        try {
+          const headers = { accept, 'accept-encoding': 'gzip, br' }
+          return await read(await clients[zone].request({ url, headers, signal, timeoutMs }))
+        } catch (error) {
+          signal.throwIfAborted()
+          throw unreachable(url, error)
+        }
+      })
+    },
+    async close() {
+      // undici leaves these to its connect time-out, which would keep the process alive.
+      for (const socket of connecting) socket.destroy(new Error('the fetcher was closed'))
+      await Promise.all([clients.public.close(), clients.private.close()])
+    },
+  }
+}
+
+function allAddresses(name: string): Promise<LookupAddress[]> {
+  return systemLookup(name, { all: true })
+}
+
+function portOf({ port, protocol }: { port: string; protocol: string }): number {
+  return Number(port) || (protocol === 'https:' ? 443 : 80)
+}
+
+function unreachable(url: URL, error: unknown): DoornoteError {
+  if (error instanceof DoornoteError) return error
+  return new DoornoteError('page_unreachable', `Could not reach ${url.host}: ${causeOf(error)}.`, { cause: error })
+}
+
+function causeOf(error: unknown): string {
+  if (error instanceof AggregateError) return causeOf(error.errors[0])
+  const code = error instanceof Error && 'code' in error ? String(error.code) : ''
+  const message = messageOf(error).trim()
+  if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') return `DNS found no address for that name (${code})`
+  if (/CERT|SIGNATURE/.test(code)) {
+    return `its TLS certificate was refused (${message}). A company's own authority goes in NODE_EXTRA_CA_CERTS`
+  }
+  return code.startsWith('ERR_SSL') ? `TLS failed (${code})` : message
+}

@@ -1,0 +1,42 @@
+import type { DomainRule } from '../../core/tool.ts'
+import type { Caller } from '../../runtime/access/caller.ts'
+
+export interface Page {
+  /** Where the page was found: after redirects, but not after a frame or refresh within the site. */
+  url: string
+  title: string
+  /** The whole page: Markdown for HTML, and the text itself for anything else. */
+  content: string
+  kind: 'html' | 'markdown' | 'text' | 'json' | 'pdf'
+  author?: string
+  date?: string
+  language?: string
+  /** Set when a limit cut the page short; says which. */
+  cutBy?: string
+  /** From a host in `allow_hosts`. */
+  private: boolean
+  /** ISO 8601. */
+  retrievedAt: string
+  cached: boolean
+}
+
+export interface PageOptions {
+  caller: Caller
+  /** Narrows the caller's own rules. */
+  domains?: DomainRule | undefined
+  /** The URL came from a public page or an anonymous engine, so it may not lead into `allow_hosts`. */
+  publicOnly?: boolean | undefined
+  /** False for the pages that a search reads by itself: they count against no cap. */
+  charged?: boolean | undefined
+  /** The oldest copy that the cache may give. */
+  maxAgeSeconds?: number | undefined
+  /** False keeps the page out of any cache but this process's memory. */
+  store?: boolean | undefined
+  signal?: AbortSignal | undefined
+}
+
+/** Gets a page under every rule: address guard, robots.txt, domain rules, limits, cache and budgets. */
+export interface Fetcher {
+  fetch(url: string, options: PageOptions): Promise<Page>
+  close(): Promise<void>
+}

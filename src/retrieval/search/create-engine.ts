@@ -1,0 +1,30 @@
+import { DoornoteError } from '../../core/error.ts'
+import type { HttpClient } from '../../runtime/http-client.ts'
+import { createEndpoint } from './endpoint.ts'
+import type { SearchEngine } from './engine.ts'
+import { type Dialect, type EngineSettings, engineFault, engineType } from './engine-types.ts'
+
+export interface ClosableEngine extends SearchEngine {
+  close(): Promise<void>
+}
+
+/**
+ * One bare engine: no masking, cache, budget, cleaning or deadline but the `signal` of each search. Its results keep
+ * whatever addresses the service gave. Its code loads, and it connects, on the first search.
+ */
+export function createEngine(settings: EngineSettings, http: HttpClient): ClosableEngine {
+  const type = engineType(settings.type)
+  const fault = engineFault(settings)
+  if (fault || !type) throw new DoornoteError('invalid_config', fault ?? `"${settings.type}" is not a single engine.`)
+  let loading: Promise<Dialect> | undefined
+  return {
+    name: settings.name ?? settings.type,
+    async search(query, options) {
+      loading ??= type.load().then(({ dialect }) => dialect(createEndpoint(settings, type, http), settings))
+      return (await loading).search(query, options)
+    },
+    async close() {
+      await (await loading)?.close?.()
+    },
+  }
+}

@@ -1,0 +1,139 @@
+import { DoornoteError } from '../../core/error.ts'
+import type { HttpClient } from '../../runtime/http-client.ts'
+import { localDate } from '../../runtime/local-date.ts'
+import type { Cache } from '../../runtime/store/cache.ts'
+import { cleanResults, mergeByRank } from './clean-results.ts'
+import { domainScopes } from './domain-scope.ts'
+import type { SearchEngine, SearchResult } from './engine.ts'
+import { type EngineSettings, KEYLESS_NOTICE } from './engine-types.ts'
+import { gatherAnswers } from './fail-over.ts'
+import { isTimeSensitive, localeOf, type Privacy, queryPreparer } from './prepare-query.ts'
+import { RECENCY_DAYS } from './query-syntax.ts'
+import { chooseMembers, createRoster, type Member } from './roster.ts'
+import type { Searcher, SearchOptions, SearchReply } from './searcher.ts'
+import type { Attempt } from './tended-engine.ts'
+
+export const FRESH_SECONDS = 60
+export const MAX_COUNT = 100
+/** Asked for where domain rules may drop some. Engines charge extra only past ten. */
+const COUNT_UNDER_RULES = 10
+
+export interface SearcherOptions {
+  engines: readonly (EngineSettings | SearchEngine)[]
+  http: HttpClient
+  cache: Cache
+  ttlSeconds: number
+  mode: 'failover' | 'merge'
+  /** For one search, with all its engines. */
+  timeoutSeconds: number
+  privacy: Privacy
+  timeZone?: string | undefined
+  now?: (() => Date) | undefined
+  /** Called once, just before the first query goes to a keyless service. */
+  onFirstKeylessQuery?: ((notice: string) => void) | undefined
+}
+
+interface Found {
+  results: SearchResult[]
+  retrievedAt: string
+}
+
+export function createSearcher(settings: SearcherOptions): Searcher {
+  const { cache, ttlSeconds, now = () => new Date() } = settings
+  const roster = createRoster(settings.engines, settings.http, now)
+  const prepare = queryPreparer(settings.privacy)
+  const scopeOf = domainScopes()
+  let announce = settings.onFirstKeylessQuery
+
+  async function search(asked: string, options: SearchOptions): Promise<SearchReply> {
+    const { caller, recency, signal, store } = options
+    signal?.throwIfAborted()
+    checkOptions(options)
+    const members = chooseMembers(roster, options.engine)
+    const count = Math.min(options.count, MAX_COUNT)
+    const { query, masked } = prepare(asked)
+    const { language, country } = localeOf(query, options)
+    const scope = scopeOf(caller.domains, options.domains)
+    const date = today(now(), options.location?.timezone || settings.timeZone)
+    const timeSensitive = recency === 'day' || isTimeSensitive(query)
+    const maxAgeSeconds = Math.min(
+      options.fresh || timeSensitive ? FRESH_SECONDS : Number.POSITIVE_INFINITY,
+      options.maxAgeSeconds ?? Number.POSITIVE_INFINITY,
+    )
+    // The rules are in the cache key, so a hit has passed the very rules of this search.
+    const terms = [date, language, country, recency, scope.key, count, query]
+
+    async function find(member: Member, attempt: Attempt, signal: AbortSignal): Promise<Found> {
+      if (member.keyless) {
+        announce?.(KEYLESS_NOTICE)
+        announce = undefined
+      }
+      const wanted = scope.hint ? Math.max(count, COUNT_UNDER_RULES) : count
+      const request = { count: wanted, recency, language, country, domains: scope.hint, signal }
+      const raw = await member.engine.search(query, request, attempt)
+      return { results: cleanResults(raw, scope.allows, count), retrievedAt: now().toISOString() }
+    }
+
+    async function ask(member: Member, attempt: Attempt) {
+      const owner = member.perCaller ? caller.name : undefined
+      const key = JSON.stringify(['search', member.cacheKey, owner, ...terms])
+      const use = { kind: 'search', engine: member.name, price: member.price } as const
+      const { value, cached } = await cache.through({ key, ttlSeconds, maxAgeSeconds, store, signal, keep }, (signal) =>
+        caller.charge(use, () => find(member, attempt, signal)),
+      )
+      return { results: value.results, retrievedAt: value.retrievedAt, cached, engine: member.name }
+    }
+
+    const merge = settings.mode === 'merge'
+    const answers = await gatherAnswers({ members, merge, milliseconds: settings.timeoutSeconds * 1000, ask })
+    signal?.throwIfAborted()
+    const lists = answers.map(({ results }) => results)
+    return {
+      query,
+      results: lists.length > 1 ? mergeByRank(lists, count) : (lists[0] ?? []),
+      engine: [...new Set(answers.map(({ engine }) => engine))].join('+'),
+      cached: answers.every(({ cached }) => cached),
+      retrievedAt: answers.map(({ retrievedAt }) => retrievedAt).sort()[0] ?? '',
+      masked,
+      timeSensitive,
+    }
+  }
+
+  return {
+    search,
+    mask(query) {
+      try {
+        const prepared = prepare(query)
+        return prepared.masked.length > 0 ? prepared.query : query
+      } catch {
+        return query
+      }
+    },
+    isKeyless: roster.some(({ keyless }) => keyless),
+    health: () => roster.map(({ engine }) => engine.health()),
+    async close() {
+      await Promise.all(roster.map((member) => member.close()))
+    },
+  }
+}
+
+const keep = ({ results }: Found) => results.length > 0
+
+function checkOptions({ count, recency }: SearchOptions) {
+  if (!Number.isInteger(count) || count < 1) {
+    throw new DoornoteError('invalid_request', 'The number of results must be a whole number, 1 or more.')
+  }
+  if (recency !== undefined && !Object.hasOwn(RECENCY_DAYS, recency)) {
+    throw new DoornoteError('invalid_request', 'The recency must be day, week, month or year.', { param: 'recency' })
+  }
+}
+
+function today(now: Date, timeZone: string | undefined): string {
+  try {
+    return localDate(now, timeZone)
+  } catch {
+    throw new DoornoteError('invalid_request', 'The time zone must be an IANA name such as "Asia/Seoul".', {
+      param: 'timezone',
+    })
+  }
+}

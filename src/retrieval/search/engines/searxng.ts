@@ -1,0 +1,64 @@
+import { isObject, type JsonObject } from '../../../core/json.ts'
+import { bearer, type Endpoint, type Explain } from '../endpoint.ts'
+import type { SearchResult } from '../engine.ts'
+import { EngineFailure, redact } from '../engine-failure.ts'
+import type { Dialect, EngineSettings } from '../engine-types.ts'
+import { withSites } from '../query-syntax.ts'
+import { readResults, textOf } from '../read-results.ts'
+
+/** SearXNG, and its ancestor searx. It has no count and no country of its own. */
+export function dialect(endpoint: Endpoint, { api_key }: EngineSettings): Dialect {
+  const headers = bearer(api_key)
+  const explain: Explain = (status, body) => {
+    const at = `at ${endpoint.url.origin}`
+    if (status === 403) {
+      return new EngineFailure(
+        `refused the JSON format ${at} (403). Add "json" to search.formats in SearXNG's settings.yml`,
+      )
+    }
+    if (status === 302) {
+      return new EngineFailure(
+        `answered with a redirect ${at} (302). Check base_url, and that SearXNG's server.limiter is off`,
+      )
+    }
+    const parameter = status === 400 && /for parameter (\w+)$/.exec(textOf(body.error))?.[1]
+    return parameter ? new EngineFailure(`refused the value of "${parameter}" (400)`, 'query') : undefined
+  }
+
+  return {
+    async search(query, { recency, language, country, domains, signal }) {
+      const fields = {
+        q: withSites(withoutCommands(query), domains?.allowed),
+        format: 'json',
+        language: language && country ? `${language}-${country}` : language,
+        time_range: recency,
+      }
+      const reply = await endpoint.json({ method: 'GET', fields, headers, explain, signal })
+      const results = readResults(reply.results, (row) => ({
+        title: row.title,
+        url: row.url,
+        snippet: row.content,
+        date: row.publishedDate,
+      }))
+      results.push(...infoboxes(reply))
+      const silent = reply.unresponsive_engines
+      if (results.length > 0 || !Array.isArray(silent) || silent.length === 0) return results
+      const reasons = silent.map((pair) => (Array.isArray(pair) ? pair.join(': ') : pair)).join(', ')
+      throw new EngineFailure(`got no answer from its own engines (${redact(reasons, [api_key, fields.q, query])})`)
+    },
+  }
+}
+
+/** A word that starts with one of these marks picks an engine, a language or a time-out, or redirects to another site. */
+function withoutCommands(query: string): string {
+  return query.replace(/(?<!\S)([!:?<]+)(\S*)/g, (_, marks: string, rest: string) => rest || `"${marks}"`)
+}
+
+/** By default Wikipedia appears only here. */
+function infoboxes({ infoboxes: boxes }: JsonObject): SearchResult[] {
+  return (Array.isArray(boxes) ? boxes : []).flatMap((box) =>
+    isObject(box) && typeof box.id === 'string' && box.content
+      ? [{ title: textOf(box.infobox), url: box.id, snippet: textOf(box.content) }]
+      : [],
+  )
+}

@@ -1,0 +1,119 @@
+import { hash } from 'node:crypto'
+import { DoornoteError } from '../../core/error.ts'
+import type { DomainRule, ServerToolName } from '../../core/tool.ts'
+import { matchesWildcard } from '../../core/wildcard.ts'
+import type { Store } from '../store/store.ts'
+import { createCalendar } from './calendar.ts'
+import type { Caller, Use } from './caller.ts'
+import { type Books, createMeter, type Limits } from './meter.ts'
+import { createTally } from './tally.ts'
+import { readUsage, USAGE_DAYS, type UsageRow } from './usage.ts'
+
+export type { UsageRow } from './usage.ts'
+
+/** What a key may do. In `models` and `collections`, `*` stands for any text. */
+interface Rights extends Limits {
+  admin?: boolean
+  /** All by default. */
+  models?: readonly string[]
+  /** All by default. */
+  tools?: readonly ServerToolName[]
+  /** By default all for an admin, and none for others. */
+  collections?: readonly string[]
+  allowed_domains?: readonly string[]
+  blocked_domains?: readonly string[]
+}
+
+export interface KeySettings extends Rights {
+  key: string
+}
+
+export interface AccessOptions {
+  /** By name. */
+  keys: Readonly<Record<string, KeySettings>>
+  /** The whole gateway's rule. */
+  domains: DomainRule
+  store: Store
+  /** Where a day ends for caps and usage. The machine's by default. */
+  timeZone?: string
+  now?: () => Date
+  /** Hears of each use that was charged. */
+  onUse?: (caller: string, use: Use) => void
+}
+
+export interface Access {
+  readonly hasKeys: boolean
+  /** The admin that the library acts as, and that every request is from where there are no keys. */
+  readonly local: Caller
+  /** Fails with `unauthenticated` where there are keys and this is none of them. */
+  identify(key: string | undefined): Caller
+  /** The last `days` days, today first, of the key with that name or of all. A day with no use has no row. */
+  usage(query: { key?: string; days: number }): Promise<UsageRow[]>
+  /** Writes the last counts. The store stays open. */
+  close(): Promise<void>
+}
+
+/** Keys are looked up by their digests, so the time that a look-up takes tells nothing about a key. */
+const digestOf = (key: string) => hash('sha256', key.trim(), 'base64')
+
+export function createAccess({ keys, domains, store, timeZone, now, onUse }: AccessOptions): Access {
+  const { counters } = store
+  const books = { counters, tally: createTally(counters), calendar: createCalendar(timeZone, now), onUse }
+  const local = createCaller(Object.hasOwn(keys, 'local') ? '(local)' : 'local', { admin: true }, domains, books)
+  const callers = new Map<string, Caller>()
+  for (const [name, settings] of Object.entries(keys)) {
+    if (!settings.key.trim()) throw new DoornoteError('invalid_config', `keys.${name}.key is blank. Give it a value.`)
+    const digest = digestOf(settings.key)
+    const twin = callers.get(digest)?.name
+    if (twin !== undefined) {
+      throw new DoornoteError('invalid_config', `keys.${twin} and keys.${name} have the same key. Give each its own.`)
+    }
+    callers.set(digest, createCaller(name, settings, domains, books))
+  }
+
+  return {
+    hasKeys: callers.size > 0,
+    local,
+    identify(key) {
+      if (callers.size === 0) return local
+      const caller = key && callers.get(digestOf(key))
+      if (caller) return caller
+      throw new DoornoteError(
+        'unauthenticated',
+        key
+          ? 'This gateway does not know that API key. Use one of the keys in its config.'
+          : 'This gateway needs an API key. Send it as "Authorization: Bearer KEY" or "x-api-key: KEY".',
+      )
+    },
+    async usage({ key, days }) {
+      if (!Number.isInteger(days) || days < 1 || days > USAGE_DAYS) {
+        throw new DoornoteError('invalid_request', `days must be a whole number from 1 to ${USAGE_DAYS}.`, {
+          param: 'days',
+        })
+      }
+      await books.tally.flush()
+      const rows: UsageRow[] = []
+      for (const day of books.calendar.lastDays(days)) rows.push(...(await readUsage(counters, day, key)))
+      return rows
+    },
+    close: books.tally.close,
+  }
+}
+
+function createCaller(name: string, rights: Rights, gatewayRule: DomainRule, books: Books): Caller {
+  const { admin = false, models = ['*'], tools, collections = admin ? ['*'] : [] } = rights
+  const ownRule = { allowed: rights.allowed_domains, blocked: rights.blocked_domains }
+  return {
+    name,
+    admin,
+    domains: [gatewayRule, ownRule].filter((rule) => rule.allowed || rule.blocked),
+    mayUseModel: matcherOf(models),
+    mayUseTool: (tool) => tools?.includes(tool) ?? true,
+    mayReadCollection: matcherOf(collections),
+    ...createMeter(name, rights, books),
+  }
+}
+
+function matcherOf(patterns: readonly string[]): (name: string) => boolean {
+  return (name) => patterns.some((pattern) => pattern === '*' || matchesWildcard(pattern, name))
+}

@@ -1,0 +1,20 @@
+import type { DomainRule, ServerToolName } from '../../core/tool.ts'
+
+/** Something that was used and has a price, in US dollars. */
+export type Use = { kind: 'search'; engine: string; price: number } | { kind: 'fetch'; price: number }
+
+/** Whoever a request is for: a named key, or the one local user where there are no keys. */
+export interface Caller {
+  readonly name: string
+  readonly admin: boolean
+  /** The gateway's rule and the key's own. A request can only add to them. */
+  readonly domains: readonly DomainRule[]
+  mayUseModel(name: string): boolean
+  mayUseTool(name: ServerToolName): boolean
+  mayReadCollection(name: string): boolean
+  /** Counts one request. Fails with `rate_limited` past the key's rate. Undefined where there is nothing to wait for. */
+  admit(): Promise<void> | undefined
+  /** Runs `work` if the day's caps allow the use, else fails with `budget_exceeded`. Failed work is not charged. */
+  charge<T>(use: Use, work: () => Promise<T>): Promise<T>
+  recordTokens(inputTokens: number, outputTokens: number): void
+}

@@ -1,0 +1,143 @@
+import { DoornoteError } from '../../core/error.ts'
+import { countIn } from '../../core/json.ts'
+import type { CounterChange, Counters } from '../store/store.ts'
+import type { Calendar } from './calendar.ts'
+import type { Caller, Use } from './caller.ts'
+import type { Tally } from './tally.ts'
+import { type Measure, toMicroDollars, USAGE_TTL_SECONDS, usagePrefix } from './usage.ts'
+
+export interface Limits {
+  requests_per_minute?: number
+  searches_per_day?: number
+  fetches_per_day?: number
+  /** In US dollars. */
+  spend_per_day?: number
+}
+
+export interface Books {
+  counters: Counters
+  tally: Tally
+  calendar: Calendar
+  onUse?: (caller: string, use: Use) => void
+}
+
+const RATE_WINDOW_SECONDS = 60
+const RATE_STEP_SECONDS = 10
+
+/** Counts what one key uses, and holds it to its limits. */
+export function createMeter(
+  name: string,
+  limits: Limits,
+  { counters, tally, calendar, onUse }: Books,
+): Pick<Caller, 'admit' | 'charge' | 'recordTokens'> {
+  const spendCap = limits.spend_per_day === undefined ? undefined : toMicroDollars(limits.spend_per_day)
+  let known = namesOn('')
+
+  function namesOn(day: string): { day: string } & Record<Measure, string> {
+    const prefix = usagePrefix(day, name)
+    return {
+      day,
+      requests: `${prefix}requests`,
+      searches: `${prefix}searches`,
+      fetches: `${prefix}fetches`,
+      spend: `${prefix}spend`,
+      inputTokens: `${prefix}inputTokens`,
+      outputTokens: `${prefix}outputTokens`,
+    }
+  }
+
+  /** The names of today's counters. Reusing the strings saves building and hashing them for each request. */
+  function today(): typeof known {
+    const day = calendar.today()
+    if (day !== known.day) known = namesOn(day)
+    return known
+  }
+
+  /**
+   * A request counts in every one-minute window that holds it, and one begins every ten seconds. With one window for
+   * each minute of the clock, twice the rate would pass as the minute turns.
+   */
+  async function admitAtRate(cap: number): Promise<void> {
+    const second = Math.floor(calendar.now() / 1000)
+    const windows: CounterChange[] = []
+    // The window that ends last comes first, so the one that refuses tells the whole wait.
+    const lastEnd = second - (second % RATE_STEP_SECONDS) + RATE_WINDOW_SECONDS
+    for (let end = lastEnd; end > second; end -= RATE_STEP_SECONDS) {
+      windows.push({ key: `rate:${end}:${name}`, amount: 1, cap, ttlSeconds: 2 * RATE_WINDOW_SECONDS })
+    }
+    const full = await counters.add(windows)
+    if (full) {
+      const retryAfterSeconds = lastEnd - windows.indexOf(full) * RATE_STEP_SECONDS - second
+      throw new DoornoteError(
+        'rate_limited',
+        `The key "${name}" is at its limit (requests_per_minute: ${cap}). Try again in ${retryAfterSeconds} s.`,
+        { retryAfterSeconds },
+      )
+    }
+    tally.add(today().requests, 1)
+  }
+
+  /** The count comes first and the spend second. */
+  function changesFor(use: Use): CounterChange[] {
+    const { searches, fetches, spend } = today()
+    const price = toMicroDollars(use.price)
+    const change = (key: string, amount: number, cap?: number) => ({ key, amount, cap, ttlSeconds: USAGE_TTL_SECONDS })
+    if (use.kind === 'fetch') return [change(fetches, 1, limits.fetches_per_day), change(spend, price, spendCap)]
+    return [
+      change(searches, 1, limits.searches_per_day),
+      change(spend, price, spendCap),
+      change(`${searches}:${use.engine}`, 1),
+      change(`${spend}:${use.engine}`, price),
+    ]
+  }
+
+  function overBudget(setting: keyof Limits): DoornoteError {
+    return new DoornoteError(
+      'budget_exceeded',
+      `The key "${name}" has reached today's cap (${setting}: ${limits[setting]}). Wait for tomorrow, or ask the ` +
+        'operator to raise it.',
+      { retryAfterSeconds: calendar.secondsToTomorrow() },
+    )
+  }
+
+  /** The use is in the store before the work starts, so neither a race nor a crash lets more through than the cap. */
+  async function reserve(use: Use, changes: CounterChange[]): Promise<void> {
+    const passed = await counters.add(changes)
+    if (passed === changes[0]) throw overBudget(use.kind === 'search' ? 'searches_per_day' : 'fetches_per_day')
+    if (passed) throw overBudget('spend_per_day')
+  }
+
+  return {
+    admit() {
+      if (limits.requests_per_minute !== undefined) return admitAtRate(limits.requests_per_minute)
+      tally.add(today().requests, 1)
+      return undefined
+    },
+    async charge(use, work) {
+      const changes = changesFor(use)
+      const capped = changes.some(({ cap }) => cap !== undefined)
+      if (capped) await reserve(use, changes)
+      let failed = false
+      try {
+        return await work()
+      } catch (error) {
+        // The engine bills what its caller walks away from. Refunded, that would be a way round every cap.
+        failed = !(error instanceof Error && error.name === 'AbortError')
+        throw error
+      } finally {
+        if (!failed) {
+          if (!capped) for (const { key, amount } of changes) tally.add(key, amount)
+          onUse?.(name, use)
+        } else if (capped) {
+          for (const { key, amount } of changes) tally.add(key, -amount)
+          await tally.flush()
+        }
+      }
+    },
+    recordTokens(inputTokens, outputTokens) {
+      const names = today()
+      tally.add(names.inputTokens, countIn(inputTokens))
+      tally.add(names.outputTokens, countIn(outputTokens))
+    },
+  }
+}

@@ -1,0 +1,234 @@
+import { isIP } from 'node:net'
+import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici'
+import { DoornoteError } from '../core/error.ts'
+import { userAgent } from './package-files.ts'
+
+export interface HttpRequest {
+  url: string | URL
+  method?: 'GET' | 'POST'
+  /** Names in lower case. */
+  headers?: Record<string, string>
+  body?: string | Buffer
+  signal?: AbortSignal | undefined
+  /** The longest wait for the headers, and for each piece of the body. */
+  timeoutMs: number
+}
+
+export interface HttpReply {
+  status: number
+  header(name: string): string | undefined
+  /** Hands over each piece of the body. While a promise that `onPiece` returned is pending, the socket is not read. */
+  each(onPiece: (bytes: Buffer) => Promise<void> | undefined | void): Promise<void>
+  /** The whole body as UTF-8. Fails past `maxBytes`. */
+  text(maxBytes?: number): Promise<string>
+}
+
+/** It follows no redirect and guards no address, which suits models and engines. Pages go through `src/retrieval/pages/`. */
+export interface HttpClient {
+  /** The caller must read the body, with `each` or `text`. */
+  request(request: HttpRequest): Promise<HttpReply>
+  close(): Promise<void>
+}
+
+const MAX_REPLY_BYTES = 64 * 1024 * 1024
+export const CONNECT_TIMEOUT_MS = 10_000
+
+export type Environment = Readonly<Record<string, string | undefined>>
+
+/**
+ * `tuning.connect` opens every socket that does not go to a proxy.
+ *
+ * @internal undici is bundled, so the published types cannot name it.
+ */
+export function createHttpClient(
+  env: Environment,
+  tuning?: Pick<Agent.Options, 'connect' | 'maxHeaderSize'>,
+): HttpClient {
+  const options = { connectTimeout: CONNECT_TIMEOUT_MS, autoSelectFamily: true, ...tuning }
+  const direct = new Agent(options)
+  const httpProxy = proxyIn(env, 'http_proxy')
+  const httpsProxy = proxyIn(env, 'https_proxy')
+  const noProxy = env.no_proxy || env.NO_PROXY || ''
+  const proxied =
+    httpProxy || httpsProxy
+      ? new EnvHttpProxyAgent({ ...options, httpProxy, httpsProxy, noProxy, proxyTunnel: false })
+      : undefined
+  const agent = userAgent()
+
+  return {
+    request({ url, method = 'GET', headers, body, signal, timeoutMs }) {
+      return new Promise((resolve, reject) => {
+        signal?.throwIfAborted()
+        const { origin, hostname, pathname, search } = typeof url === 'string' ? new URL(url) : url
+        const dispatcher = proxied && !isLoopback(hostname) ? proxied : direct
+        dispatcher.dispatch(
+          {
+            origin,
+            path: pathname + search,
+            method,
+            headers: { 'user-agent': agent, ...headers },
+            body: body ?? null,
+            headersTimeout: timeoutMs,
+            bodyTimeout: timeoutMs,
+          },
+          new Exchange(resolve, reject, signal),
+        )
+      })
+    },
+    async close() {
+      await Promise.all([direct.destroy(), proxied?.destroy()])
+    },
+  }
+}
+
+/** As curl reads it: with no scheme it is an HTTP proxy. Its value may hold a password, so no message shows it. */
+function proxyIn(env: Environment, lowerCase: string): string {
+  const name = env[lowerCase] ? lowerCase : lowerCase.toUpperCase()
+  const text = env[name]?.trim()
+  if (!text) return ''
+  const url = text.includes('://') ? text : `http://${text}`
+  if (/^(https?|socks5?):/i.test(url) && URL.canParse(url)) return url
+  throw new DoornoteError('invalid_config', `${name} is not a proxy's address. Write it as http://HOST:PORT.`)
+}
+
+export function isLoopback(host: string): boolean {
+  return host === 'localhost' || host === '::1' || host === '[::1]' || (isIP(host) === 4 && host.startsWith('127.'))
+}
+
+/** Seconds to wait, from a `Retry-After` header in either of its forms, or from the finer one of OpenAI and Azure. */
+export function retryAfterSeconds(reply: HttpReply): number | undefined {
+  const milliseconds = Number(reply.header('retry-after-ms'))
+  if (milliseconds > 0) return milliseconds / 1000
+  const value = reply.header('retry-after')
+  if (!value) return undefined
+  const seconds = Number.isFinite(Number(value)) ? Number(value) : (Date.parse(value) - Date.now()) / 1000
+  return Number.isNaN(seconds) ? undefined : Math.max(0, seconds)
+}
+
+interface Reader {
+  onPiece: Parameters<HttpReply['each']>[0]
+  resolve(): void
+  reject(error: unknown): void
+}
+
+/**
+ * One request and its reply, on undici's handler interface. That saves a Readable for each reply, and lets all the
+ * HTTP chunks of one socket read be handled as one piece.
+ */
+class Exchange implements Dispatcher.DispatchHandler, HttpReply {
+  status = 0
+  #headers: Record<string, string | string[] | undefined> = {}
+  #controller: Dispatcher.DispatchController | undefined
+  #pieces: Buffer[] = []
+  #reader: Reader | undefined
+  #outcome: { error: unknown } | 'ended' | undefined
+  #busy = false
+  readonly #resolve: (reply: HttpReply) => void
+  readonly #reject: (error: unknown) => void
+  readonly #signal: AbortSignal | undefined
+  readonly #onAbort = () => this.#abort(this.#signal?.reason)
+
+  constructor(resolve: (reply: HttpReply) => void, reject: (error: unknown) => void, signal?: AbortSignal) {
+    this.#resolve = resolve
+    this.#reject = reject
+    this.#signal = signal
+    signal?.addEventListener('abort', this.#onAbort)
+  }
+
+  onRequestStart(controller: Dispatcher.DispatchController) {
+    this.#controller = controller
+    if (this.#signal?.aborted) controller.abort(this.#signal.reason)
+  }
+
+  onResponseStart(_: unknown, status: number, headers: Record<string, string | string[] | undefined>) {
+    if (status < 200) return
+    this.status = status
+    this.#headers = headers
+    this.#resolve(this)
+  }
+
+  onResponseData(_: unknown, piece: Buffer) {
+    if (this.#pieces.push(piece) === 1) queueMicrotask(() => this.#deliver())
+  }
+
+  onResponseEnd() {
+    this.#settle('ended')
+  }
+
+  onResponseError(_: unknown, error: Error) {
+    this.#settle({ error })
+  }
+
+  header(name: string) {
+    const value = this.#headers[name]
+    return Array.isArray(value) ? value.join(', ') : value
+  }
+
+  each(onPiece: Reader['onPiece']) {
+    return new Promise<void>((resolve, reject) => {
+      this.#reader = { onPiece, resolve, reject }
+      this.#deliver()
+    })
+  }
+
+  async text(maxBytes = MAX_REPLY_BYTES) {
+    const pieces: Buffer[] = []
+    let size = 0
+    await this.each((piece) => {
+      size += piece.length
+      if (size > maxBytes) throw new Error(`the reply is larger than ${maxBytes} bytes`)
+      pieces.push(piece)
+    })
+    return join(pieces).toString()
+  }
+
+  #abort(error: unknown) {
+    this.#pieces = []
+    this.#busy = false
+    const running = this.#outcome === undefined
+    this.#outcome = undefined
+    this.#settle({ error })
+    if (running) this.#controller?.abort(error instanceof Error ? error : new Error(String(error)))
+  }
+
+  #settle(outcome: { error: unknown } | 'ended') {
+    this.#outcome ??= outcome
+    this.#signal?.removeEventListener('abort', this.#onAbort)
+    if (outcome !== 'ended') this.#reject(outcome.error)
+    this.#deliver()
+  }
+
+  #deliver() {
+    const reader = this.#reader
+    if (!reader || this.#busy) return
+    if (this.#pieces.length > 0) {
+      const piece = join(this.#pieces)
+      this.#pieces = []
+      try {
+        const waiting = reader.onPiece(piece)
+        if (waiting) return this.#pauseUntil(waiting)
+      } catch (error) {
+        return this.#abort(error)
+      }
+    }
+    if (this.#outcome === 'ended') reader.resolve()
+    else if (this.#outcome) reader.reject(this.#outcome.error)
+  }
+
+  #pauseUntil(waiting: Promise<void>) {
+    this.#busy = true
+    if (!this.#outcome) this.#controller?.pause()
+    waiting.then(
+      () => {
+        this.#busy = false
+        if (!this.#outcome) this.#controller?.resume()
+        this.#deliver()
+      },
+      (error) => this.#abort(error),
+    )
+  }
+}
+
+function join(pieces: Buffer[]): Buffer {
+  return pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces)
+}

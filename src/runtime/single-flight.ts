@@ -1,0 +1,49 @@
+import { copyJson } from './store/json-value.ts'
+import { untilAborted } from './until-aborted.ts'
+
+export type Load<T> = (signal: AbortSignal) => Promise<T>
+
+/** Loads in flight, by key. A waiter leaves on its own signal, and a load is aborted when its last waiter has left. */
+export interface SingleFlight {
+  start<T>(key: string, signal: AbortSignal | undefined, load: Load<T>): Promise<T>
+  /** A copy of what the key's load gives. Undefined where there is no such load. */
+  join(key: string, signal: AbortSignal | undefined): Promise<unknown> | undefined
+}
+
+interface Call<T> {
+  result: Promise<T>
+  controller: AbortController
+  waiters: number
+}
+
+export function createSingleFlight(): SingleFlight {
+  const calls = new Map<string, Call<unknown>>()
+
+  function end(key: string, call: Call<unknown>): void {
+    if (calls.get(key) === call) calls.delete(key)
+  }
+
+  function wait<T>(key: string, call: Call<T>, signal: AbortSignal | undefined, result: Promise<T>): Promise<T> {
+    call.waiters++
+    return untilAborted(result, signal, () => {
+      if (--call.waiters > 0) return
+      end(key, call)
+      call.controller.abort(signal?.reason)
+    })
+  }
+
+  return {
+    start(key, signal, load) {
+      const controller = new AbortController()
+      const call = { result: load(controller.signal), controller, waiters: 0 }
+      calls.set(key, call)
+      // The starter hears a step later than the joiners, so they take their copies before it can change the value.
+      const result = call.result.finally(() => end(key, call))
+      return wait(key, call, signal, result)
+    },
+    join(key, signal) {
+      const call = calls.get(key)
+      return call && wait(key, call, signal, call.result.then(copyJson))
+    },
+  }
+}

@@ -1,0 +1,104 @@
+import { hash } from 'node:crypto'
+import { LRUCache } from 'lru-cache'
+import { DoornoteError } from '../../core/error.ts'
+import { parseObject } from '../../core/json.ts'
+import { createSingleFlight, type Load } from '../single-flight.ts'
+import { untilAborted } from '../until-aborted.ts'
+import { copyJson, sizeOfJson } from './json-value.ts'
+import { CACHE_BYTES_IN_MEMORY, MAX_SHARED_VALUE_BYTES } from './limits.ts'
+import type { Store } from './store.ts'
+
+export interface CacheRequest<T> {
+  /** It may hold queries and URLs: only its hash reaches the store. */
+  key: string
+  /** 0 turns caching off, and with it the sharing of loads. */
+  ttlSeconds: number
+  /** Takes no older entry. */
+  maxAgeSeconds?: number
+  /** With `false`, the entry is kept in this process's memory only. */
+  store?: boolean
+  signal?: AbortSignal
+  /** Says whether a loaded value is worth caching. */
+  keep?: (value: T) => boolean
+}
+
+export interface Cache {
+  /** The cached value, else the one that a load in flight gives, else what `load` gives. Each caller gets its own copy. */
+  through<T>(request: CacheRequest<T>, load: Load<T>): Promise<{ value: T; cached: boolean }>
+  stats(): { hits: number; misses: number }
+}
+
+interface Entry {
+  /** When it was loaded. */
+  at: number
+  value: unknown
+}
+
+/** A failure that comes from the key of whoever started a load, and says nothing about the query or the page. */
+function isPersonal(error: unknown): boolean {
+  return error instanceof DoornoteError && (error.code === 'budget_exceeded' || error.code === 'store_unavailable')
+}
+
+export function createCache(store: Store): Cache {
+  const local = new LRUCache<string, Entry>({ maxSize: CACHE_BYTES_IN_MEMORY })
+  const singleFlight = createSingleFlight()
+  const stats = { hits: 0, misses: 0 }
+
+  async function read(key: string, maxAgeSeconds: number): Promise<Entry | undefined> {
+    const oldest = Date.now() - maxAgeSeconds * 1000
+    const near = local.get(key)
+    if (near && near.at > oldest) return copyJson(near)
+    const text = await store.cache.get(key)
+    const far = text === undefined ? undefined : parseObject(text)
+    return typeof far?.at === 'number' && far.at > oldest ? { at: far.at, value: far.value } : undefined
+  }
+
+  function write(key: string, value: unknown, ttlSeconds: number, shared: boolean): void {
+    const entry = { at: Date.now(), value }
+    const size = sizeOfJson(entry)
+    if (shared && size <= MAX_SHARED_VALUE_BYTES) {
+      local.delete(key)
+      void store.cache.set(key, JSON.stringify(entry), ttlSeconds)
+      return
+    }
+    // A short string that was cut from a page keeps the whole page alive, unless its characters are copied.
+    const copy = size <= MAX_SHARED_VALUE_BYTES ? structuredClone(entry) : copyJson(entry)
+    local.set(key, copy, { size, ttl: Math.ceil(ttlSeconds * 1000) })
+  }
+
+  function hit<T>(value: unknown): { value: T; cached: true } {
+    stats.hits++
+    return { value: value as T, cached: true }
+  }
+
+  return {
+    async through<T>(request: CacheRequest<T>, load: Load<T>) {
+      const { ttlSeconds, maxAgeSeconds = ttlSeconds, signal, keep } = request
+      signal?.throwIfAborted()
+      if (ttlSeconds <= 0) return { value: await load(signal ?? new AbortController().signal), cached: false }
+
+      const key = hash('sha256', request.key, 'base64url')
+      const entry = await untilAborted(read(key, Math.min(maxAgeSeconds, ttlSeconds)), signal)
+      signal?.throwIfAborted()
+      if (entry) return hit<T>(entry.value)
+
+      try {
+        const joined = singleFlight.join(key, signal)
+        if (joined) return hit<T>(await joined)
+      } catch (error) {
+        if (!isPersonal(error)) throw error
+        signal?.throwIfAborted()
+      }
+
+      stats.misses++
+      const value = await singleFlight.start(key, signal, async (loadSignal) => {
+        const loaded = await load(loadSignal)
+        // A load that was cut short may give a part of its value.
+        if (!loadSignal.aborted && (keep?.(loaded) ?? true)) write(key, loaded, ttlSeconds, request.store ?? true)
+        return loaded
+      })
+      return { value, cached: false }
+    },
+    stats: () => ({ ...stats }),
+  }
+}

@@ -1,0 +1,110 @@
+import { randomId } from '../ids.ts'
+import { MAX_COMMANDS_IN_FLIGHT, type RedisConnection } from './redis-connection.ts'
+import type { Counters } from './store.ts'
+
+const RECEIPT_SECONDS = 24 * 3600
+const COUNTERS_IN_A_SWEEP_STEP = 50
+
+/**
+ * Counters are fields of one hash, with an index by name for listing and one by expiry for sweeping. None of the three
+ * has an expiry in Redis, so its `volatile-*` policies never evict a budget.
+ */
+const PRELUDE = `
+local values, names, expiries, receipts = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+local time = redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+local function isLive(key) return tonumber(redis.call('ZSCORE', expiries, key) or 0) > now end
+local function noteReceipt(slot, text)
+  redis.call('HSET', receipts, slot, text)
+  redis.call('EXPIRE', receipts, ${RECEIPT_SECONDS})
+end`
+
+/** Takes a receipt's slot and number, and the changes. Gives the place, from 1, of the change that is refused, or 0. */
+const ADD = `${PRELUDE}
+if redis.call('HGET', receipts, ARGV[1]) == 'undone' .. ARGV[2] then return 0 end
+local changes, sums, live = cjson.decode(ARGV[3]), {}, {}
+for place, change in ipairs(changes) do
+  local key = change.key
+  if not sums[key] then
+    live[key] = isLive(key)
+    sums[key] = live[key] and tonumber(redis.call('HGET', values, key)) or 0
+  end
+  sums[key] = sums[key] + change.amount
+  if change.cap and sums[key] > change.cap then return place end
+end
+for _, change in ipairs(changes) do
+  local key = change.key
+  redis.call('HSET', values, key, sums[key])
+  if not live[key] then
+    live[key] = true
+    redis.call('ZADD', names, 0, key)
+    redis.call('ZADD', expiries, now + change.ttlSeconds * 1000, key)
+  end
+end
+noteReceipt(ARGV[1], ARGV[2])
+for _, key in ipairs(redis.call('ZRANGEBYSCORE', expiries, 0, now, 'LIMIT', 0, ${COUNTERS_IN_A_SWEEP_STEP})) do
+  redis.call('HDEL', values, key)
+  redis.call('ZREM', names, key)
+  redis.call('ZREM', expiries, key)
+end
+return 0`
+
+/** Takes what ADD took. Reverses it if it ran, and stops it from running if it has yet to arrive. */
+const UNDO = `${PRELUDE}
+if redis.call('HGET', receipts, ARGV[1]) == ARGV[2] then
+  for _, change in ipairs(cjson.decode(ARGV[3])) do
+    if isLive(change.key) then
+      redis.call('HSET', values, change.key, (redis.call('HGET', values, change.key) or 0) - change.amount)
+    end
+  end
+end
+noteReceipt(ARGV[1], 'undone' .. ARGV[2])`
+
+const LIST = `${PRELUDE}
+local found = {}
+for _, key in ipairs(redis.call('ZRANGEBYLEX', names, '[' .. ARGV[1], '(' .. ARGV[1] .. '\\255')) do
+  if isLive(key) then found[#found + 1] = { key, tonumber(redis.call('HGET', values, key) or 0) } end
+end
+return found`
+
+/**
+ * When a connection breaks, a change that was sent may or may not have been made. Each change leaves a receipt, and one
+ * that was reported as failed is undone when the server is back, so that nothing is charged, or refunded, twice.
+ */
+export function createRedisCounters(connection: RedisConnection, prefix: string): Counters {
+  const keys = ['values', 'names', 'expiries', `receipts:${randomId()}`].map((name) => `${prefix}counters:${name}`)
+  const add = connection.script('addToCounters', keys, ADD)
+  const undo = connection.script('undoCounters', keys, UNDO)
+  const list = connection.script('listCounters', keys, LIST)
+  const inDoubt = new Set<[slot: number, receipt: number, changes: string]>()
+  let receipts = 0
+
+  connection.onReturn(() => {
+    for (const args of inDoubt) {
+      connection
+        .send(() => undo(...args))
+        .then(
+          () => inDoubt.delete(args),
+          // It is tried again on the next return.
+          () => {},
+        )
+    }
+  })
+
+  return {
+    add: (changes) =>
+      connection.send(async () => {
+        // Replies come in order, so a slot is used again only after its last change has been answered.
+        const receipt = ++receipts
+        const args: [number, number, string] = [receipt % MAX_COMMANDS_IN_FLIGHT, receipt, JSON.stringify(changes)]
+        try {
+          return changes[Number(await add(...args)) - 1]
+        } catch (error) {
+          const refusedByServer = error instanceof Error && error.name === 'ReplyError'
+          if (!refusedByServer) inDoubt.add(args)
+          throw error
+        }
+      }),
+    list: async (start) => new Map((await connection.send(() => list(start))) as [string, number][]),
+  }
+}

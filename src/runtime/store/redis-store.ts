@@ -1,0 +1,81 @@
+import { CACHE_BYTES_IN_STORE, ENTRY_OVERHEAD_BYTES } from './limits.ts'
+import { withMissesForFailures } from './outage.ts'
+import { connectRedis, type RedisConnection } from './redis-connection.ts'
+import { createRedisCounters } from './redis-counters.ts'
+import type { KeyValueStore, Store } from './store.ts'
+
+/** The number is the version of the layout. */
+const PREFIX = 'doornote:1:'
+const ENTRIES_IN_A_SWEEP_STEP = 20
+
+/** Redis has no memory limit by default, so the cache keeps count of its size, and drops what would expire first. */
+const SET_WITHIN_SIZE = `
+local sizes, expiries, total = KEYS[1], KEYS[2], KEYS[3]
+local key, value, ttl, maxBytes = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[4])
+local time = redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+local used = tonumber(redis.call('GET', total) or 0)
+local function drop(old)
+  used = used - (redis.call('HGET', sizes, old) or 0)
+  redis.call('DEL', old)
+  redis.call('HDEL', sizes, old)
+  redis.call('ZREM', expiries, old)
+end
+for _, old in ipairs(redis.call('ZRANGEBYSCORE', expiries, 0, now, 'LIMIT', 0, ${ENTRIES_IN_A_SWEEP_STEP})) do drop(old) end
+drop(key)
+local size = #value + ${ENTRY_OVERHEAD_BYTES}
+if size <= maxBytes then
+  while used + size > maxBytes do
+    local first = redis.call('ZRANGE', expiries, 0, 0)[1]
+    if first then drop(first) else used = 0 end
+  end
+  redis.call('SET', key, value, 'PX', ttl)
+  redis.call('HSET', sizes, key, size)
+  redis.call('ZADD', expiries, now + ttl, key)
+  used = used + size
+end
+redis.call('SET', total, used)`
+
+/** A store in Valkey or Redis, which several nodes may share. */
+export async function openRedisStore(url: string, { cacheBytes = CACHE_BYTES_IN_STORE } = {}): Promise<Store> {
+  const connection = await connectRedis(url)
+  return {
+    kind: 'redis',
+    cache: withMissesForFailures(createCacheStore(connection, cacheBytes)),
+    turns: createKeyValueStore(connection, `${PREFIX}turn:`),
+    counters: createRedisCounters(connection, PREFIX),
+    check: async () => void (await connection.send((redis) => redis.ping())),
+    close: connection.close,
+  }
+}
+
+const toMilliseconds = (seconds: number) => Math.max(1, Math.ceil(seconds * 1000))
+
+function createKeyValueStore({ send }: RedisConnection, prefix: string): KeyValueStore {
+  return {
+    get: async (key) => (await send((redis) => redis.get(prefix + key))) ?? undefined,
+    async getMany(keys) {
+      if (keys.length === 0) return []
+      const values = await send((redis) => redis.mget(keys.map((key) => prefix + key)))
+      return values.map((value) => value ?? undefined)
+    },
+    async set(key, value, ttlSeconds) {
+      await send((redis) => redis.set(prefix + key, value, 'PX', toMilliseconds(ttlSeconds)))
+    },
+    async delete(key) {
+      await send((redis) => redis.del(prefix + key))
+    },
+  }
+}
+
+function createCacheStore(connection: RedisConnection, maxBytes: number): KeyValueStore {
+  const prefix = `${PREFIX}cache:`
+  const index = ['sizes', 'expiries', 'total'].map((name) => `${PREFIX}cache-index:${name}`)
+  const setWithinSize = connection.script('setWithinSize', index, SET_WITHIN_SIZE)
+  return {
+    ...createKeyValueStore(connection, prefix),
+    async set(key, value, ttlSeconds) {
+      await connection.send(() => setWithinSize(prefix + key, value, toMilliseconds(ttlSeconds), maxBytes))
+    },
+  }
+}

@@ -1,0 +1,38 @@
+/** Strings by key, each with an expiry. */
+export interface KeyValueStore {
+  get(key: string): Promise<string | undefined>
+  /** In the order of `keys`. */
+  getMany(keys: readonly string[]): Promise<(string | undefined)[]>
+  set(key: string, value: string, ttlSeconds: number): Promise<void>
+  delete(key: string): Promise<void>
+}
+
+export interface CounterChange {
+  key: string
+  /** A whole number. It may be negative. */
+  amount: number
+  /** The value that the counter must not pass. */
+  cap?: number
+  /** Counted from the counter's first change. */
+  ttlSeconds: number
+}
+
+export interface Counters {
+  /** Makes all the changes or none. Resolves to the change whose cap would be passed, if there is one. */
+  add(changes: readonly CounterChange[]): Promise<CounterChange | undefined>
+  /** The counters whose keys start with `prefix`. */
+  list(prefix: string): Promise<Map<string, number>>
+}
+
+/** When the store is down, `turns` and `counters` fail with `store_unavailable`, and `cache` only misses. */
+export interface Store {
+  readonly kind: 'memory' | 'sqlite' | 'redis'
+  /** Bounded in size: an entry may go before its time. */
+  readonly cache: KeyValueStore
+  /** Stored turns and responses. */
+  readonly turns: KeyValueStore
+  readonly counters: Counters
+  /** Fails with `store_unavailable` when the store does not answer. */
+  check(): Promise<void>
+  close(): Promise<void>
+}
