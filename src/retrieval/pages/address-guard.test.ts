@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { isPublicAddress, zoneOf } from './address-guard.ts'
+import { addressSpaceOf, isPublicAddress } from './address-guard.ts'
 import { allowHostFault, allowHostMatcher, bareHost } from './allow-hosts.ts'
 import { MAX_URL_LENGTH, pageUrl } from './page-url.ts'
 
@@ -24,24 +24,28 @@ test.each(['2130706433', '0x7f.1', '017700000001', '127.1', '0', '[::ffff:127.0.
   'the host %s is judged as the address that it spells',
   (spelling) => {
     const host = bareHost(pageUrl(`http://${spelling}/`).hostname)
-    expect(() => zoneOf(host, 80, [host], nothing)).toThrow(/is not a public address.*fetch\.allow_hosts/)
+    expect(() => addressSpaceOf(host, 80, [host], nothing)).toThrow(/is not a public address.*fetch\.allow_hosts/)
   },
 )
 
 test('one private address among public ones refuses the name', () => {
-  expect(() => zoneOf('a.example', 443, ['93.184.216.34', '10.0.0.1'], nothing)).toThrow(/resolves to 10\.0\.0\.1/)
-  expect(zoneOf('a.example', 443, ['93.184.216.34', '10.0.0.1'], allowHostMatcher(['10.0.0.0/8']))).toBe('private')
-  expect(zoneOf('a.example', 443, ['93.184.216.34'], allowHostMatcher(['10.0.0.0/8']))).toBe('public')
+  expect(() => addressSpaceOf('a.example', 443, ['93.184.216.34', '10.0.0.1'], nothing)).toThrow(
+    /resolves to 10\.0\.0\.1/,
+  )
+  expect(addressSpaceOf('a.example', 443, ['93.184.216.34', '10.0.0.1'], allowHostMatcher(['10.0.0.0/8']))).toBe(
+    'private',
+  )
+  expect(addressSpaceOf('a.example', 443, ['93.184.216.34'], allowHostMatcher(['10.0.0.0/8']))).toBe('public')
 })
 
 test('a listed name is private even on a public address', () => {
-  expect(zoneOf('wiki.example', 443, ['93.184.216.34'], allowHostMatcher(['wiki.example']))).toBe('private')
+  expect(addressSpaceOf('wiki.example', 443, ['93.184.216.34'], allowHostMatcher(['wiki.example']))).toBe('private')
 })
 
 test('a name that only a proxy can resolve is judged by its form', () => {
-  expect(zoneOf('news.example', 80, [], nothing)).toBe('public')
+  expect(addressSpaceOf('news.example', 80, [], nothing)).toBe('public')
   for (const name of ['wiki', 'localhost', 'a.localhost', 'wiki.internal', 'printer.local']) {
-    expect(() => zoneOf(name, 80, [], nothing)).toThrow(/intranet name/)
+    expect(() => addressSpaceOf(name, 80, [], nothing)).toThrow(/intranet name/)
   }
 })
 

@@ -4,7 +4,7 @@ import { DoornoteError } from '../../core/error.ts'
 import type { HostMatcher } from './allow-hosts.ts'
 
 /** `private` is what `allow_hosts` lists. A host that is in neither zone is refused. */
-export type Zone = 'public' | 'private'
+export type AddressSpace = 'public' | 'private'
 
 const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3')
 const NAT64 = ipaddr.parseCIDR('64:ff9b::/96')
@@ -22,7 +22,12 @@ export function isPublicAddress(text: string): boolean {
  * The zone of a host with these addresses, or a refusal. A name that only a proxy can resolve has no addresses, and is
  * judged by its form.
  */
-export function zoneOf(host: string, port: number, addresses: readonly string[], listed: HostMatcher): Zone {
+export function addressSpaceOf(
+  host: string,
+  port: number,
+  addresses: readonly string[],
+  listed: HostMatcher,
+): AddressSpace {
   if (listed(host, port)) return 'private'
   if (addresses.length === 0 && LOCAL_NAME.test(host)) throw refusal(host, port, 'is an intranet name')
   const unlisted = addresses.filter((address) => !listed(address, port))

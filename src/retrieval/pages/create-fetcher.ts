@@ -5,8 +5,8 @@ import type { Environment } from '../../runtime/http-client.ts'
 import type { Cache } from '../../runtime/store/cache.ts'
 import { ledIntoPrivate } from './address-guard.ts'
 import { chargeOnDemand } from './charge-on-demand.ts'
+import { createGuardedClient, type Lookup } from './guarded-client.ts'
 import { createHopLoader, type HopOptions, tooSlow } from './hop-loader.ts'
-import { createNetwork, type Lookup } from './network.ts'
 import type { Fetcher, Page, PageOptions } from './page.ts'
 import { nextUrl, pageUrl } from './page-url.ts'
 
@@ -30,7 +30,7 @@ export const MAX_REDIRECTS = 10
 export function createFetcher(settings: FetcherOptions): Fetcher {
   const { allowHosts, price, timeoutSeconds, env, cache, ttlSeconds, lookup } = settings
   const timeoutMs = Math.ceil(timeoutSeconds * 1000)
-  const network = createNetwork({ allowHosts, env, timeoutMs, lookup })
+  const network = createGuardedClient({ allowHosts, env, timeoutMs, lookup })
   const hops = createHopLoader({ network, cache, ttlSeconds, timeoutMs })
 
   async function follow(start: URL, options: PageOptions & HopOptions): Promise<Page> {

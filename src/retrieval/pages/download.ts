@@ -2,7 +2,7 @@ import { STATUS_CODES } from 'node:http'
 import { DoornoteError } from '../../core/error.ts'
 import { type HttpReply, retryAfterSeconds } from '../../runtime/http-client.ts'
 import { charsetOf, kindOf } from './content-kind.ts'
-import type { Network, Target } from './network.ts'
+import type { CheckedUrl, GuardedClient } from './guarded-client.ts'
 import { redirectOf } from './page-url.ts'
 import { discardBody, joinBody, readBody } from './read-body.ts'
 import { type Download, obstacleAt } from './read-content.ts'
@@ -20,7 +20,7 @@ const REFUSALS = new Map([
 ])
 
 /** One request: a body to read, or the URL that it redirects to. */
-export function download(network: Network, target: Target, signal: AbortSignal) {
+export function download(network: GuardedClient, target: CheckedUrl, signal: AbortSignal) {
   const { url } = target
   return network.get(target, ACCEPT, signal, async (reply): Promise<URL | (Download & { cutBy?: string })> => {
     const challenged = reply.header('cf-mitigated') === 'challenge' || reply.header('x-amzn-waf-action')

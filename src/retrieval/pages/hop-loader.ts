@@ -4,7 +4,7 @@ import { withDeadline } from '../../runtime/deadline.ts'
 import type { Cache } from '../../runtime/store/cache.ts'
 import { createContentReader } from './content-reader.ts'
 import { download } from './download.ts'
-import type { Network, Target } from './network.ts'
+import type { CheckedUrl, GuardedClient } from './guarded-client.ts'
 import type { PageOptions } from './page.ts'
 import type { Content } from './read-content.ts'
 import { createRobotsCheck } from './robots.ts'
@@ -19,7 +19,7 @@ export interface HopOptions extends Pick<PageOptions, 'charged' | 'maxAgeSeconds
 }
 
 interface LoaderOptions {
-  network: Network
+  network: GuardedClient
   cache: Cache
   ttlSeconds: number
   timeoutMs: number
@@ -45,7 +45,7 @@ export function createHopLoader({ network, cache, ttlSeconds, timeoutMs }: Loade
     ttl: FAILURE_TTL_MS,
   })
 
-  async function request(target: Target, signal: AbortSignal): Promise<Hop> {
+  async function request(target: CheckedUrl, signal: AbortSignal): Promise<Hop> {
     await checkRobots(target, signal)
     const got = await download(network, target, signal)
     if (got instanceof URL) return { redirect: got.href }
@@ -53,7 +53,7 @@ export function createHopLoader({ network, cache, ttlSeconds, timeoutMs }: Loade
     return { cutBy: got.cutBy, ...(await reader.read(got, signal)), retrievedAt }
   }
 
-  async function attempt(key: string, target: Target, signal: AbortSignal): Promise<Hop> {
+  async function attempt(key: string, target: CheckedUrl, signal: AbortSignal): Promise<Hop> {
     const began = performance.now()
     // A shared load has its own deadline, or a stream of new callers could keep it going for ever.
     const deadline = { ms: timeoutMs, signal, late: () => tooSlow(target.url, timeoutMs) }
@@ -73,7 +73,7 @@ export function createHopLoader({ network, cache, ttlSeconds, timeoutMs }: Loade
     }
   }
 
-  async function load(target: Target, options: HopOptions): Promise<{ value: Hop; cached: boolean }> {
+  async function load(target: CheckedUrl, options: HopOptions): Promise<{ value: Hop; cached: boolean }> {
     const { charged, maxAgeSeconds, store, signal, admit } = options
     const key = `page ${target.zone} ${target.url.href}`
     const failure = charged === false && failures.get(key)

@@ -4,7 +4,7 @@ import { withDeadline } from '../../runtime/deadline.ts'
 import type { HttpReply } from '../../runtime/http-client.ts'
 import { createSingleFlight } from '../../runtime/single-flight.ts'
 import { ledIntoPrivate } from './address-guard.ts'
-import type { Network, Target } from './network.ts'
+import type { CheckedUrl, GuardedClient } from './guarded-client.ts'
 import { redirectOf } from './page-url.ts'
 import { discardBody, readBody } from './read-body.ts'
 import { parseRobots, type RobotsRule, robotsAllow } from './robots-rules.ts'
@@ -26,7 +26,7 @@ const NO_FILE: Verdict = { rules: [], fileSize: 0 }
 class TooSlow extends Error {}
 
 /** A check that fails unless the site's robots.txt lets us read the target. */
-export function createRobotsCheck(network: Network, timeoutMs: number) {
+export function createRobotsCheck(network: GuardedClient, timeoutMs: number) {
   // Half of a short deadline, so that the refusal can still name robots.txt.
   const ms = Math.min(ROBOTS_TIMEOUT_MS, timeoutMs / 2)
   const singleFlight = createSingleFlight()
@@ -36,7 +36,7 @@ export function createRobotsCheck(network: Network, timeoutMs: number) {
     sizeCalculation: (verdict) => 1 + ('rules' in verdict ? verdict.fileSize : 0),
   })
 
-  async function download({ url, zone }: Target, signal: AbortSignal): Promise<Verdict> {
+  async function download({ url, zone }: CheckedUrl, signal: AbortSignal): Promise<Verdict> {
     let target = { url: new URL('/robots.txt', url), zone }
     for (let redirects = 0; ; redirects++) {
       const from = target
@@ -48,7 +48,7 @@ export function createRobotsCheck(network: Network, timeoutMs: number) {
     }
   }
 
-  async function learn(key: string, target: Target, signal: AbortSignal): Promise<void> {
+  async function learn(key: string, target: CheckedUrl, signal: AbortSignal): Promise<void> {
     const deadline = { ms, signal, late: () => new TooSlow() }
     const verdict = await withDeadline(deadline, (inTime) => download(target, inTime)).catch((error: unknown) => {
       if (error instanceof TooSlow) return { failure: `did not answer within ${ms / 1000} s` }
@@ -57,7 +57,7 @@ export function createRobotsCheck(network: Network, timeoutMs: number) {
     verdicts.set(key, verdict, { ttl: 'rules' in verdict ? RULES_TTL_MS : FAILURE_TTL_MS })
   }
 
-  return async (target: Target, signal: AbortSignal): Promise<void> => {
+  return async (target: CheckedUrl, signal: AbortSignal): Promise<void> => {
     const { url, zone } = target
     const key = `robots ${zone} ${url.origin}`
     let verdict = verdicts.get(key)

@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { article, hangs, redirects, refusal, sends, site, startFetcher } from '../../../test/kit/fetching.ts'
 import { createHttpClient } from '../../runtime/http-client.ts'
-import { createNetwork, MAX_REQUESTS_PER_HOST, MAX_WAITING_PER_HOST } from './network.ts'
+import { createGuardedClient, MAX_REQUESTS_PER_HOST, MAX_WAITING_PER_HOST } from './guarded-client.ts'
 
 const page = article('Found.')
 const blocked = refusal('address_blocked', /fetch\.allow_hosts/)
@@ -44,7 +44,7 @@ test.each([
 ])('%s that was taken for public is judged again as the socket opens', async (_, host, allowHosts) => {
   const server = await site({})
   const lookup = async () => [{ address: '127.0.0.1', family: 4 }]
-  const network = createNetwork({ allowHosts, env: {}, timeoutMs: 20_000, lookup })
+  const network = createGuardedClient({ allowHosts, env: {}, timeoutMs: 20_000, lookup })
   onTestFinished(() => network.close())
   const target = { url: new URL(`http://${host}:${server.port}/`), zone: 'public' }
   const getting = network.get(target, '*/*', new AbortController().signal, (reply) => reply.text())
@@ -107,7 +107,7 @@ test('only a few requests run at once for one host, and the rest follow', async 
 
 test('the line for a host is bounded, holds up no other host, and empties when its callers leave', async () => {
   const [busy, other] = [await site({ '/': page }), await site({ '/': page })]
-  const network = createNetwork({ allowHosts: ['127.0.0.1'], env: {}, timeoutMs: 20_000 })
+  const network = createGuardedClient({ allowHosts: ['127.0.0.1'], env: {}, timeoutMs: 20_000 })
   onTestFinished(() => network.close())
   const get = ({ url }, { signal }, read) => network.get({ url: new URL(url), zone: 'private' }, '*/*', signal, read)
   const text = (reply) => reply.text()

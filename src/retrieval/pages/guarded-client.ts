@@ -7,27 +7,27 @@ import { DoornoteError, messageOf } from '../../core/error.ts'
 import { withDeadline } from '../../runtime/deadline.ts'
 import { CONNECT_TIMEOUT_MS, createHttpClient, type Environment, type HttpReply } from '../../runtime/http-client.ts'
 import { createSemaphore } from '../../runtime/semaphore.ts'
-import { type Zone, zoneOf } from './address-guard.ts'
+import { type AddressSpace, addressSpaceOf } from './address-guard.ts'
 import { allowHostMatcher, bareHost } from './allow-hosts.ts'
 
 /** Every address of a name. */
 export type Lookup = (name: string) => Promise<LookupAddress[]>
 
 /** A URL that the address guard has passed. */
-export interface Target {
+export interface CheckedUrl {
   url: URL
-  zone: Zone
+  zone: AddressSpace
 }
 
-export interface Network {
+export interface GuardedClient {
   /** Resolves and judges the URL's host, without connecting to it. */
-  target(url: URL): Promise<Target>
+  target(url: URL): Promise<CheckedUrl>
   /** One GET that follows no redirect. A body that `read` leaves unread stays open until `signal` aborts. */
-  get<T>(target: Target, accept: string, signal: AbortSignal, read: (reply: HttpReply) => Promise<T>): Promise<T>
+  get<T>(target: CheckedUrl, accept: string, signal: AbortSignal, read: (reply: HttpReply) => Promise<T>): Promise<T>
   close(): Promise<void>
 }
 
-interface NetworkOptions {
+interface GuardedClientOptions {
   allowHosts: readonly string[]
   env: Environment
   timeoutMs: number
@@ -43,7 +43,12 @@ const NAME_TTL_MS = 30_000
 const LOOKUP_BEHIND_PROXY_MS = 1000
 
 /** The only way from this folder to a socket. */
-export function createNetwork({ allowHosts, env, timeoutMs, lookup = allAddresses }: NetworkOptions): Network {
+export function createGuardedClient({
+  allowHosts,
+  env,
+  timeoutMs,
+  lookup = allAddresses,
+}: GuardedClientOptions): GuardedClient {
   const listed = allowHostMatcher(allowHosts)
   const semaphore = createSemaphore({ maxRunning: MAX_REQUESTS_PER_HOST, maxWaiting: MAX_WAITING_PER_HOST })
   const names = new LRUCache<string, Promise<LookupAddress[]>>({ max: MAX_NAMES, ttl: NAME_TTL_MS })
@@ -63,13 +68,13 @@ export function createNetwork({ allowHosts, env, timeoutMs, lookup = allAddresse
     return found
   }
 
-  function judge(host: string, port: number, found: LookupAddress[]): Zone {
+  function judge(host: string, port: number, found: LookupAddress[]): AddressSpace {
     const addresses = found.map(({ address }) => address)
-    return zoneOf(host, port, addresses, listed)
+    return addressSpaceOf(host, port, addresses, listed)
   }
 
   /** The socket is given the very addresses that were judged, so a name cannot change its answer in between. */
-  function clientFor(zone: Zone) {
+  function clientFor(zone: AddressSpace) {
     const connect: buildConnector.connector = async (options, done) => {
       try {
         const host = bareHost(options.hostname)
