@@ -1,6 +1,6 @@
-import { arrangeFindings } from './arrange-findings.ts'
 import { documentsDefinition } from './definitions.ts'
-import type { Finding, ServerTool, ToolContext } from './server-tool.ts'
+import { selectSources } from './select-sources.ts'
+import type { Candidate, ServerTool, ToolContext } from './server-tool.ts'
 import { requiredText } from './tool-input.ts'
 import { TOKENS_BY_CONTEXT_SIZE } from './web-search.ts'
 
@@ -20,17 +20,17 @@ export function searchDocuments(collections: readonly string[], context: ToolCon
         signal,
       })
       const retrievedAt = new Date().toISOString()
-      const findings = new Map<string, Finding>()
+      const candidates = new Map<string, Candidate>()
       for (const { url, title, snippet, context: header } of results) {
         // Rows are kept apart by their table, so that none is read under another's header.
         const place = `${url}\n${header ?? ''}`
-        const earlier = findings.get(place)
+        const earlier = candidates.get(place)
         if (earlier) earlier.text = `${earlier.text ?? ''}\n\n${snippet}`
-        else findings.set(place, { url, title, snippet, context: header, retrievedAt, private: true })
+        else candidates.set(place, { url, title, snippet, context: header, retrievedAt, private: true })
       }
       return {
         present: (maxTokens) => ({
-          sources: arrangeFindings([...findings.values()], { query, question, maxTokens, registry }),
+          sources: selectSources([...candidates.values()], { query, question, maxTokens, registry }),
           notice: results.length === 0 ? NO_DOCUMENTS : undefined,
         }),
       }

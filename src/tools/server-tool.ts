@@ -35,7 +35,7 @@ export interface ToolContext {
 }
 
 /** A page or document before it has a number and its passages are chosen. */
-export interface Finding extends Omit<Source, 'number' | 'passages'> {
+export interface Candidate extends Omit<Source, 'number' | 'passages'> {
   /** Is shown while the budget allows. */
   snippet?: string
   /** The table header that its passages need to be understood. */

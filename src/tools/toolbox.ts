@@ -31,7 +31,7 @@ export interface Batch {
   calls: readonly ServerCallPart[]
   /** For all the results together. */
   maxTokens: number
-  /** Whether the next round is the last, whatever `spent` says. */
+  /** Whether the next round is the last, whatever `exhausted` says. */
   isLast: boolean
   signal: AbortSignal
   onResult(call: ServerCallPart, result: ServerResultPart, report: CallReport): void
@@ -68,7 +68,7 @@ export class Toolbox {
   }
 
   /** Whether nothing new can be found any more. */
-  get spent(): boolean {
+  get exhausted(): boolean {
     const finders = [...this.#tools].filter(([name]) => name !== 'filter_sources')
     return this.#callsLeft <= 0 || finders.every(([name]) => this.isUsedUp(name))
   }
@@ -111,7 +111,7 @@ export class Toolbox {
     // Each call listens for the abort, and Node warns of a leak past ten listeners.
     if (calls.length > 1) setMaxListeners(0, signal)
     const running = calls.map((call, index) => ({ call, outcome: this.#gather(call, index, signal).catch(asFailure) }))
-    const closing = isLast || this.spent
+    const closing = isLast || this.exhausted
     for (const { call, outcome } of running) {
       const gathered = await outcome
       signal.throwIfAborted()

@@ -1,9 +1,9 @@
 import type { SearchDeclaration } from '../core/tool.ts'
 import type { SearchReply } from '../retrieval/search/searcher.ts'
-import { arrangeFindings } from './arrange-findings.ts'
 import { DEFAULT_RESULTS, MAX_RESULTS, searchDefinition } from './definitions.ts'
 import { refusePrivateText } from './private-guard.ts'
 import { readTopPages } from './read-top-pages.ts'
+import { selectSources } from './select-sources.ts'
 import type { ServerTool, ToolContext } from './server-tool.ts'
 import { numberArgument, requiredText } from './tool-input.ts'
 
@@ -24,11 +24,11 @@ export function webSearch(declared: SearchDeclaration, context: ToolContext): Se
       const options = { caller, count, domains, location, recency, fresh, store, signal }
       const reply = await services.searcher.search(asked, options)
       const { query, engine, cached, masked } = reply
-      const findings = await readTopPages(reply, domains, context, signal)
+      const candidates = await readTopPages(reply, domains, context, signal)
       return {
         report: { engine, cached, masked },
         present: (maxTokens) => ({
-          sources: arrangeFindings(findings, { query, question, maxTokens, registry }),
+          sources: selectSources(candidates, { query, question, maxTokens, registry }),
           notice: searchNotice(reply),
         }),
       }

@@ -1,8 +1,8 @@
 import type { Message, Part, ServerResultPart } from '../core/message.ts'
 import type { Tool } from '../core/tool.ts'
 import { cutToTokens, estimateTokens } from '../evidence/estimate-tokens.ts'
-import { arrangeFindings } from '../tools/arrange-findings.ts'
 import { renderSources } from '../tools/render-sources.ts'
+import { selectSources } from '../tools/select-sources.ts'
 import { SourceRegistry } from '../tools/source-registry.ts'
 import { mapResults, resultsIn } from './history.ts'
 import type { Model } from './model.ts'
@@ -134,6 +134,6 @@ export class ContextBudget {
       ...source,
       text: source.passages.map(({ text }) => text).join('\n\n'),
     }))
-    return renderSources(arrangeFindings(findings, { query: this.#question, question: '', maxTokens, registry }))
+    return renderSources(selectSources(findings, { query: this.#question, question: '', maxTokens, registry }))
   }
 }

@@ -58,9 +58,9 @@ class Turn {
     this.#setting = setting
     this.#toolbox = new Toolbox(services, caller, request, () => this.#messages())
     this.#earlier = restoreResults(request.messages, this.#toolbox.registry)
-    const { definitions, question, spent } = this.#toolbox
+    const { definitions, question, exhausted } = this.#toolbox
     this.#budget = new ContextBudget(model, [...request.tools, ...definitions], question, request.maxOutputTokens)
-    this.#phase = !model.callsTools || definitions.length === 0 ? 'plain' : spent ? 'closing' : 'open'
+    this.#phase = !model.callsTools || definitions.length === 0 ? 'plain' : exhausted ? 'closing' : 'open'
   }
 
   async run(): Promise<TurnResult> {
@@ -182,7 +182,7 @@ class Turn {
 
   /** For a model that calls no tools, every declared search is done before it answers. */
   async #searchFirst() {
-    const tools = this.#setting.request.toolChoice === 'none' || this.#toolbox.spent ? [] : this.#searchTools()
+    const tools = this.#setting.request.toolChoice === 'none' || this.#toolbox.exhausted ? [] : this.#searchTools()
     if (tools.length === 0) return
     const round = this.#newRound('show', true)
     await this.#searchFor(round, ...tools)
@@ -241,7 +241,7 @@ class Turn {
       },
     })
     if (this.#phase !== 'open') this.#phase = 'plain'
-    else if (atLimit || this.#toolbox.spent) this.#phase = 'closing'
+    else if (atLimit || this.#toolbox.exhausted) this.#phase = 'closing'
   }
 
   #newRound(text: RoundRules['text'], mayCall: boolean): Round {

@@ -2,7 +2,7 @@ import type { Passage, Source } from '../core/source.ts'
 import { cutToTokens, estimateTokens } from '../evidence/estimate-tokens.ts'
 import { selectPassages } from '../evidence/select-passages.ts'
 import { renderHeader } from './render-sources.ts'
-import type { Finding } from './server-tool.ts'
+import type { Candidate } from './server-tool.ts'
 import type { SourceRegistry } from './source-registry.ts'
 
 /** A result with less than this beside its header tells the model nothing, so a later one is left out instead. */
@@ -11,41 +11,41 @@ const MIN_SNIPPET_TOKENS = 30
 const SNIPPET_SHARE = 0.4
 const EDGE_DOTS = /^(?:…|\.{3}) ?| ?(?:…|\.{3})$/g
 
-export interface Arrangement {
+export interface SelectionOptions {
   query: string
   question: string
   maxTokens: number
   registry: SourceRegistry
 }
 
-/** Numbers the findings that fit the budget, each with its snippet and its share of the best passages. */
-export function arrangeFindings(
-  findings: readonly Finding[],
-  { query, question, maxTokens, registry }: Arrangement,
+/** Numbers the candidates that fit the budget, each with its snippet and its share of the best passages. */
+export function selectSources(
+  candidates: readonly Candidate[],
+  { query, question, maxTokens, registry }: SelectionOptions,
 ): Source[] {
   let left = maxTokens
-  const kept: Finding[] = []
-  for (const finding of findings) {
-    const header = estimateTokens(renderHeader({ ...finding, number: 10 }) + (finding.context ?? '')) + 2
+  const kept: Candidate[] = []
+  for (const candidate of candidates) {
+    const header = estimateTokens(renderHeader({ ...candidate, number: 10 }) + (candidate.context ?? '')) + 2
     if (kept.length > 0 && left - header < MIN_SNIPPET_TOKENS * (kept.length + 1)) break
     left -= header
-    kept.push(finding)
+    kept.push(candidate)
   }
 
-  const hasPages = kept.some((finding) => finding.text)
+  const hasPages = kept.some((candidate) => candidate.text)
   const share = Math.max(MIN_SNIPPET_TOKENS, Math.floor(((hasPages ? SNIPPET_SHARE : 1) * left) / kept.length))
-  const chosen = kept.map((finding) => {
-    const { snippet = '', text } = finding
-    const shown = registry.seen(finding.url).some((read) => holds(read, snippet)) ? '' : bestOf(snippet, query, share)
+  const chosen = kept.map((candidate) => {
+    const { snippet = '', text } = candidate
+    const shown = registry.seen(candidate.url).some((read) => holds(read, snippet)) ? '' : bestOf(snippet, query, share)
     left -= estimateTokens(shown) + 1
-    const passages: Passage[] = shown ? [passageOf(shown, finding.context)] : []
+    const passages: Passage[] = shown ? [passageOf(shown, candidate.context)] : []
     // What did not fit of a long snippet competes with the pages.
-    return { finding, passages, rest: text ?? (shown.length < snippet.length ? snippet : '') }
+    return { candidate, passages, rest: text ?? (shown.length < snippet.length ? snippet : '') }
   })
 
   if (left > 0 && chosen.some(({ rest }) => rest)) {
     const seen = [...registry.seen(), ...chosen.flatMap(({ passages }) => passages.map(({ text }) => text))]
-    const texts = chosen.map(({ finding, rest }) => ({ title: finding.title, text: rest }))
+    const texts = chosen.map(({ candidate, rest }) => ({ title: candidate.title, text: rest }))
     const best = selectPassages(query, texts, { maxTokens: left, question, seen })
     for (const { source, text, context } of best.sort((a, b) => a.start - b.start)) {
       const said = withoutTitle(text, kept[source]?.title ?? '')
@@ -53,7 +53,7 @@ export function arrangeFindings(
     }
   }
 
-  return chosen.map(({ finding: { snippet, text, context: _, ...source }, passages }) =>
+  return chosen.map(({ candidate: { snippet, text, context: _, ...source }, passages }) =>
     registry.add({ ...source, number: 0, passages: withoutRepeat(passages) }, text ?? snippet),
   )
 }

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest'
-import { arrangeFindings } from './arrange-findings.ts'
+import { selectSources } from './select-sources.ts'
 import { SourceRegistry } from './source-registry.ts'
 
-function shown(finding, maxTokens = 500) {
-  const findings = [{ url: 'https://harbour.test/', title: 'Harbour dues - Port of Varnholm', ...finding }]
-  const [source] = arrangeFindings(findings, {
+function shown(candidate, maxTokens = 500) {
+  const candidates = [{ url: 'https://harbour.test/', title: 'Harbour dues - Port of Varnholm', ...candidate }]
+  const [source] = selectSources(candidates, {
     query: 'harbour dues',
     question: '',
     maxTokens,
