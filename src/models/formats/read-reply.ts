@@ -2,7 +2,7 @@ import { StringDecoder } from 'node:string_decoder'
 import { createParser } from 'eventsource-parser'
 import { type JsonObject, parseObject } from '../../core/json.ts'
 import type { HttpReply } from '../../runtime/http-client.ts'
-import { broken, connectionFault, refusalInStream } from './upstream-faults.ts'
+import { brokenReply, connectionError, streamError } from './upstream-errors.ts'
 
 export const MAX_EVENT_LENGTH = 32 * 1024 * 1024
 /** A turn keeps what its model writes, so a stream that never ends must be ended. */
@@ -14,7 +14,7 @@ export function isEventStream(reply: HttpReply): boolean {
 
 export function parseEvent(data: string): JsonObject {
   const event = parseObject(data)
-  if (!event) throw broken(`is not JSON: ${JSON.stringify(data.slice(0, 100))}`)
+  if (!event) throw brokenReply(`is not JSON: ${JSON.stringify(data.slice(0, 100))}`)
   return event
 }
 
@@ -22,13 +22,13 @@ export async function readJson(reply: HttpReply, signal: AbortSignal): Promise<J
   try {
     return parseEvent(await reply.text())
   } catch (error) {
-    throw connectionFault(error, signal)
+    throw connectionError(error, signal)
   }
 }
 
 /** Fails, and closes a reply that is of no use without waiting for its end. */
 export async function refuseReply(reply: HttpReply, what: string): Promise<never> {
-  const fault = broken(what)
+  const fault = brokenReply(what)
   await reply.each(() => Promise.reject(fault)).catch(() => {})
   throw fault
 }
@@ -38,7 +38,7 @@ export function readStream(reply: HttpReply, onPiece: Parameters<HttpReply['each
   let size = 0
   return reply.each((bytes) => {
     size += bytes.length
-    if (size > MAX_STREAM_BYTES) throw broken(`is longer than ${MAX_STREAM_BYTES} bytes`)
+    if (size > MAX_STREAM_BYTES) throw brokenReply(`is longer than ${MAX_STREAM_BYTES} bytes`)
     return onPiece(bytes)
   })
 }
@@ -59,9 +59,9 @@ export async function readEvents(reply: HttpReply, reader: EventReader, signal: 
     },
     onError(error) {
       // Older builds of llama.cpp report a failure in a field of their own, and then end the stream as if all were well.
-      if (error.field === 'error') throw refusalInStream(parseObject(error.value ?? ''))
+      if (error.field === 'error') throw streamError(parseObject(error.value ?? ''))
       if (error.type === 'max-buffer-size-exceeded')
-        throw broken(`has an event longer than ${MAX_EVENT_LENGTH} characters`)
+        throw brokenReply(`has an event longer than ${MAX_EVENT_LENGTH} characters`)
     },
   })
   try {
@@ -72,6 +72,6 @@ export async function readEvents(reply: HttpReply, reader: EventReader, signal: 
     // Some servers close without the blank line after their last event.
     parser.feed('\n\n')
   } catch (error) {
-    throw connectionFault(error, signal)
+    throw connectionError(error, signal)
   }
 }

@@ -3,7 +3,7 @@ import { parseObject } from '../../core/json.ts'
 import type { Format, Opaque } from '../../core/message.ts'
 import { type Environment, type HttpClient, type HttpReply, retryAfterSeconds } from '../../runtime/http-client.ts'
 import type { Upstream } from '../formats/called-format.ts'
-import { connectionFault, errorIn, refusal } from '../formats/upstream-faults.ts'
+import { connectionError, errorIn, upstreamError } from '../formats/upstream-errors.ts'
 import type { AwsSigner } from './aws-signer.ts'
 import { azureBaseUrl } from './azure.ts'
 import { configuredBody } from './configured-body.ts'
@@ -89,7 +89,7 @@ export function createUpstream(deployment: Deployment, format: Format, http: Htt
       try {
         return await send(url, { ...more, ...own }, sent, signal)
       } catch (error) {
-        throw connectionFault(error, signal, url.origin)
+        throw connectionError(error, signal, url.origin)
       }
     },
   }
@@ -111,7 +111,7 @@ async function refusalIn(reply: HttpReply, providerName: string, sent: Record<st
     .trim()
     .slice(0, 300)
   const status = reply.status < 400 ? 502 : reply.status
-  return refusal(
+  return upstreamError(
     status,
     error,
     `${providerName} answered ${reply.status}${words ? `: ${words}` : '.'}`,

@@ -1,7 +1,7 @@
 import type { DoornoteError } from '../../../core/error.ts'
 import { type StopReason, type Usage, usageOf } from '../../../core/event.ts'
 import { countIn, type JsonObject, objectIn, stringIn } from '../../../core/json.ts'
-import { errorIn, refusalInStream } from '../upstream-faults.ts'
+import { errorIn, streamError } from '../upstream-errors.ts'
 import type { Block } from './wire.ts'
 
 export const STOP_REASONS: Record<StopReason, string> = {
@@ -84,5 +84,5 @@ export function errorBody(error: DoornoteError, requestId: string): Block {
 
 /** An error that came inside a 200, with the status that it would have had. */
 export function readError(body: JsonObject): DoornoteError {
-  return refusalInStream(body, ERROR_STATUSES.get(stringIn(errorIn(body).type) ?? ''))
+  return streamError(body, ERROR_STATUSES.get(stringIn(errorIn(body).type) ?? ''))
 }

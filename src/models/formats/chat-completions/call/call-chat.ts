@@ -6,7 +6,7 @@ import { estimatePrompt } from '../../../../turn/context-budget.ts'
 import type { CalledFormat } from '../../called-format.ts'
 import { renamed } from '../../model-name.ts'
 import { isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
-import { broken, refusalInStream } from '../../upstream-faults.ts'
+import { brokenReply, streamError } from '../../upstream-errors.ts'
 import type { ChatReply } from '../wire.ts'
 import { chunkParser } from './chunk-parser.ts'
 import { passReply } from './pass-reply.ts'
@@ -36,15 +36,16 @@ export const callChat: CalledFormat = {
         const parseChunk = chunkParser()
         let done = false
         const onEvent = (data: string, name: string | undefined) => {
-          if (name === 'error') throw refusalInStream(parseEvent(data))
+          if (name === 'error') throw streamError(parseEvent(data))
           if (data === '[DONE]') done = true
           else reader.read(parseChunk(data))
         }
         await readEvents(reply, { onEvent, drained: () => sink.drained() }, signal)
-        if (!reader.finishReason && !(done && reader.hasChoice)) throw broken('ended before the answer was finished')
+        if (!reader.finishReason && !(done && reader.hasChoice))
+          throw brokenReply('ended before the answer was finished')
       } else {
         reader.read(await readJson(reply, signal))
-        if (!reader.hasChoice) throw broken('has no choices')
+        if (!reader.hasChoice) throw brokenReply('has no choices')
       }
     } catch (error) {
       const written = failedGeneration(error)

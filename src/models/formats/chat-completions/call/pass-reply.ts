@@ -5,7 +5,7 @@ import type { PassthroughRequest } from '../../called-format.ts'
 import { withModelName } from '../../model-name.ts'
 import { isPlainJson } from '../../plain-json.ts'
 import { isEventStream, parseEvent, readEvents, readJson, refuseReply } from '../../read-reply.ts'
-import { broken, refusalInStream } from '../../upstream-faults.ts'
+import { brokenReply, streamError } from '../../upstream-errors.ts'
 import type { CallDelta, ChatReply } from '../wire.ts'
 import { argumentsOf, CallAssembly } from './call-assembly.ts'
 import { estimateInput, readUsage } from './read-usage.ts'
@@ -63,7 +63,7 @@ export async function passReply(
   const mender = new Mender()
   if (!isEventStream(reply)) {
     const whole: ChatReply = await readJson(reply, signal)
-    if (!Array.isArray(whole.choices)) throw faultIn(whole) ?? broken('has no choices')
+    if (!Array.isArray(whole.choices)) throw faultIn(whole) ?? brokenReply('has no choices')
     if (!body.stream) channel.json(JSON.stringify(mender.mend(whole, modelName)))
     else {
       const choices = whole.choices?.map(({ message, ...choice }) => ({ ...choice, delta: message }))
@@ -78,7 +78,7 @@ export async function passReply(
   let done = false
   let chunks = 0
   const onEvent = (data: string, name: string | undefined) => {
-    if (name === 'error') throw refusalInStream(parseEvent(data))
+    if (name === 'error') throw streamError(parseEvent(data))
     if (data === '[DONE]') {
       done = true
       return
@@ -94,7 +94,7 @@ export async function passReply(
   }
   if (!body.stream) return refuseReply(reply, 'is a stream, though none was asked for')
   await readEvents(reply, { onEvent, drained: () => channel.drained() }, signal)
-  if (!first || !(done || mender.finished)) throw broken('ended before the answer was finished')
+  if (!first || !(done || mender.finished)) throw brokenReply('ended before the answer was finished')
   if (!mender.finished) {
     channel.write(
       frame(mender.mend({ ...first, choices: [{ index: 0, delta: {}, finish_reason: 'stop' }] }, modelName)),

@@ -5,7 +5,7 @@ import type { ServerTools, Tool, ToolChoice } from '../../../../core/tool.ts'
 import type { Upstream } from '../../called-format.ts'
 import { withFailureSaid } from '../../failed-result.ts'
 import { mediaToUrl } from '../../media-url.ts'
-import { cannotExpress, cannotKeep } from '../../upstream-faults.ts'
+import { cannotEnforce, cannotExpress } from '../../upstream-errors.ts'
 import { FORMAT } from '../wire.ts'
 
 export function writeRequest(request: ModelRequest, upstream: Upstream): JsonObject {
@@ -138,7 +138,7 @@ function writeResponseFormat(format: ResponseFormat | undefined) {
 function writeSearchOptions({ search }: ServerTools, upstream: Upstream): JsonObject {
   if (!search) throw cannotExpress('A hosted fetch tool', upstream)
   if (search.domains?.allowed || search.domains?.blocked?.length) {
-    throw cannotKeep('A domain rule', upstream)
+    throw cannotEnforce('A domain rule', upstream)
   }
   const location = search.location && { type: 'approximate', approximate: search.location }
   return { search_context_size: search.contextSize, user_location: location }

@@ -1,7 +1,7 @@
 import type { ModelRequest } from '../../../../core/request.ts'
 import type { CalledFormat, Upstream } from '../../called-format.ts'
 import { readJson, readStream } from '../../read-reply.ts'
-import { broken, connectionFault } from '../../upstream-faults.ts'
+import { brokenReply, connectionError } from '../../upstream-errors.ts'
 import { type Dialect, dialectOf, dialectsAfter } from './dialect.ts'
 import { EventStreamParser } from './event-stream.ts'
 import { checkGrounding, explainGroundingRefusal } from './grounding-faults.ts'
@@ -20,11 +20,11 @@ export const callConverse: CalledFormat = {
           parser.feed(bytes)
           return sink.drained()
         })
-        if (parser.isInsideFrame) throw broken('ended inside a frame')
+        if (parser.isInsideFrame) throw brokenReply('ended inside a frame')
       } else reader.readWhole(await readJson(reply, signal))
       return reader.end()
     } catch (error) {
-      throw connectionFault(request.hosted ? explainGroundingRefusal(error) : error, signal)
+      throw connectionError(request.hosted ? explainGroundingRefusal(error) : error, signal)
     }
   },
 }

@@ -3,7 +3,7 @@ import { EventStreamCodec } from '@smithy/eventstream-codec'
 import { messageOf } from '../../../../core/error.ts'
 import { parseObject } from '../../../../core/json.ts'
 import { MAX_EVENT_LENGTH, parseEvent } from '../../read-reply.ts'
-import { broken, refusal } from '../../upstream-faults.ts'
+import { brokenReply, upstreamError } from '../../upstream-errors.ts'
 import type { StreamEvent } from '../wire.ts'
 
 /** The frame's length, its headers' length, and a checksum of the two. */
@@ -54,7 +54,7 @@ export class EventStreamParser {
     let at = 0
     for (;;) {
       const length = bytes.length - at < PRELUDE_BYTES ? PRELUDE_BYTES : bytes.readUInt32BE(at)
-      if (length > MAX_EVENT_LENGTH) throw broken(`has an event longer than ${MAX_EVENT_LENGTH} bytes`)
+      if (length > MAX_EVENT_LENGTH) throw brokenReply(`has an event longer than ${MAX_EVENT_LENGTH} bytes`)
       this.#awaitedBytes = length
       if (at + length > bytes.length) break
       if (!this.#readLikeLast(bytes, at, at + length)) this.#decode(bytes.subarray(at, at + length))
@@ -85,14 +85,14 @@ export class EventStreamParser {
     try {
       message = this.#codec.decode(frame)
     } catch (error) {
-      throw broken(`has a damaged frame (${messageOf(error)})`, error)
+      throw brokenReply(`has a damaged frame (${messageOf(error)})`, error)
     }
     const header = (name: string) => String(message.headers[name]?.value ?? '')
     const payload = Buffer.from(message.body).toString()
     if (header(':message-type') !== 'event') {
       const type = header(':exception-type') || header(':error-code')
       const words = header(':error-message') || `Bedrock reported ${type}.`
-      throw refusal(STATUSES.get(type) ?? 502, parseObject(payload) ?? {}, words)
+      throw upstreamError(STATUSES.get(type) ?? 502, parseObject(payload) ?? {}, words)
     }
     const headers = Buffer.from(frame.subarray(PRELUDE_BYTES, PRELUDE_BYTES + frame.readUInt32BE(4)))
     this.#last = { headers, name: header(':event-type') }

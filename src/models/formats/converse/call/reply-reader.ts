@@ -2,7 +2,7 @@ import { type EventSink, type RoundEnd, type StopReason, type TurnEvent, usageOf
 import { countIn, stringIn } from '../../../../core/json.ts'
 import type { ModelRequest } from '../../../../core/request.ts'
 import type { Upstream } from '../../called-format.ts'
-import { broken } from '../../upstream-faults.ts'
+import { brokenReply } from '../../upstream-errors.ts'
 import { wireName } from '../../wire-names.ts'
 import {
   type Block,
@@ -34,7 +34,7 @@ type OpenBlock =
   | { kind: 'call' | 'answer' | 'skipped' }
 
 function asText(value: unknown): string {
-  if (typeof value !== 'string') throw broken('has a text that is not a string')
+  if (typeof value !== 'string') throw brokenReply('has a text that is not a string')
   return value
 }
 
@@ -71,7 +71,7 @@ export class ReplyReader {
     // First, so that a reply which is of no use fails before any of it has gone out, and can be asked for again.
     this.#readEnding(reply)
     const content = reply.output?.message?.content
-    if (!Array.isArray(content)) throw broken('has no message')
+    if (!Array.isArray(content)) throw brokenReply('has no message')
     for (const block of content) {
       const { text, toolUse, reasoningContent: thought, citationsContent: cited } = block
       this.#start(block)
@@ -85,7 +85,7 @@ export class ReplyReader {
 
   end(): RoundEnd {
     const { stopReason, additionalModelResponseFields: more, usage } = this.#ending
-    if (!stopReason) throw broken('ended before the answer was finished')
+    if (!stopReason) throw brokenReply('ended before the answer was finished')
     this.#close()
     this.#out.end()
     const cacheReadTokens = countIn(usage?.cacheReadInputTokens)
@@ -107,7 +107,7 @@ export class ReplyReader {
   }
 
   #readEnding(ending: Ending) {
-    if (ending.stopReason?.startsWith('malformed_')) throw broken(`was cut off by Bedrock (${ending.stopReason})`)
+    if (ending.stopReason?.startsWith('malformed_')) throw brokenReply(`was cut off by Bedrock (${ending.stopReason})`)
     Object.assign(this.#ending, ending)
   }
 
@@ -118,7 +118,7 @@ export class ReplyReader {
   }
 
   #startUse({ toolUseId, name, type }: ToolUse): OpenBlock {
-    if (!stringIn(toolUseId) || !stringIn(name)) throw broken('has a call with no id or no name')
+    if (!stringIn(toolUseId) || !stringIn(name)) throw brokenReply('has a call with no id or no name')
     if (this.#request.hosted && name === GROUNDING) return { kind: 'search', id: toolUseId, input: '' }
     if (type === 'server_tool_use') return { kind: 'skipped' }
     this.#out.closeCalls()

@@ -1,6 +1,6 @@
 import type { FilePart, ImagePart } from '../../../../core/message.ts'
 import type { Upstream } from '../../called-format.ts'
-import { cannotExpress } from '../../upstream-faults.ts'
+import { cannotExpress } from '../../upstream-errors.ts'
 import type { UniqueNames } from '../../wire-names.ts'
 import type { Block } from '../wire.ts'
 

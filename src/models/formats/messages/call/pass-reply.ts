@@ -4,7 +4,7 @@ import type { HttpReply } from '../../../../runtime/http-client.ts'
 import type { PassthroughRequest } from '../../called-format.ts'
 import { isPlainJson } from '../../plain-json.ts'
 import { isEventStream, parseEvent, readEvents, readJson, refuseReply } from '../../read-reply.ts'
-import { broken } from '../../upstream-faults.ts'
+import { brokenReply } from '../../upstream-errors.ts'
 import { readError, readUsage, updateUsage } from '../outcome.ts'
 import { frame } from '../wire.ts'
 
@@ -15,8 +15,8 @@ export async function passReply(
   if (!isEventStream(reply)) {
     const message = await readJson(reply, signal)
     if (message.error) throw readError(message)
-    if (!Array.isArray(message.content)) throw broken('has no content')
-    if (body.stream) throw broken('is not a stream, though one was asked for')
+    if (!Array.isArray(message.content)) throw brokenReply('has no content')
+    if (body.stream) throw brokenReply('is not a stream, though one was asked for')
     channel.json(JSON.stringify({ ...message, model: modelName }))
     return readUsage(objectIn(message.usage))
   }
@@ -36,6 +36,6 @@ export async function passReply(
     channel.write(frame({ ...event, type: String(event.type) }))
   }
   await readEvents(reply, { onEvent, drained: () => channel.drained() }, signal)
-  if (!finished) throw broken('ended before the answer was finished')
+  if (!finished) throw brokenReply('ended before the answer was finished')
   return readUsage(usage)
 }

@@ -2,7 +2,7 @@ import type { EventSink, RoundEnd } from '../../../../core/event.ts'
 import { type JsonObject, objectIn, parseObject, stringIn } from '../../../../core/json.ts'
 import type { ServerCallPart } from '../../../../core/message.ts'
 import type { ModelRequest } from '../../../../core/request.ts'
-import { broken } from '../../upstream-faults.ts'
+import { brokenReply } from '../../upstream-errors.ts'
 import { readError, readStopReason, readUsage, updateUsage } from '../outcome.ts'
 import {
   callIdOf,
@@ -66,7 +66,7 @@ export class ReplyReader {
   }
 
   end(): RoundEnd {
-    if (!this.#finished && !this.#stop.stop_reason) throw broken('ended before the answer was finished')
+    if (!this.#finished && !this.#stop.stop_reason) throw brokenReply('ended before the answer was finished')
     this.#close()
     return {
       stopReason: readStopReason(this.#stop.stop_reason),
@@ -95,7 +95,7 @@ export class ReplyReader {
     } else if (block.type === 'thinking') this.#readDelta(block)
     else if (block.type === 'tool_use') {
       const [id, name] = [stringIn(block.id), stringIn(block.name)]
-      if (!id || !name) throw broken('has a call with no id or no name')
+      if (!id || !name) throw brokenReply('has a call with no id or no name')
       this.#sink.emit({ type: 'call_start', id, name })
     }
   }

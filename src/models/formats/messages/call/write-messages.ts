@@ -2,7 +2,7 @@ import { type JsonObject, parseObject, stringIn } from '../../../../core/json.ts
 import type { Extras, Media, Message, Part, TextPart } from '../../../../core/message.ts'
 import { cacheControlIn } from '../../cache-control.ts'
 import type { Upstream } from '../../called-format.ts'
-import { cannotExpress } from '../../upstream-faults.ts'
+import { cannotExpress } from '../../upstream-errors.ts'
 import { UniqueNames, wireName } from '../../wire-names.ts'
 import { blockIn } from '../server-blocks.ts'
 import { type Block, FORMAT } from '../wire.ts'

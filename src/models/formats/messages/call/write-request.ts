@@ -3,7 +3,7 @@ import type { ModelRequest, ReasoningSettings } from '../../../../core/request.t
 import { isForced } from '../../../../core/tool.ts'
 import type { Upstream } from '../../called-format.ts'
 import { budgetWithin, configuredThinking, writeThinking } from '../../claude-thinking.ts'
-import { cannotExpress } from '../../upstream-faults.ts'
+import { cannotExpress } from '../../upstream-errors.ts'
 import { FORMAT } from '../wire.ts'
 import type { Dialect } from './dialect.ts'
 import { type Turn, writeMessages } from './write-messages.ts'

@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from '../../../../core/json.ts'
 import type { ModelRequest } from '../../../../core/request.ts'
 import type { FetchDeclaration, SearchDeclaration, ServerTools, Tool } from '../../../../core/tool.ts'
 import type { Upstream } from '../../called-format.ts'
-import { cannotExpress, cannotKeep } from '../../upstream-faults.ts'
+import { cannotEnforce, cannotExpress } from '../../upstream-errors.ts'
 import { WIRE_NAMES } from '../server-blocks.ts'
 import { FORMAT, VERSIONS } from '../wire.ts'
 import { fieldsOf } from './write-messages.ts'
@@ -25,10 +25,10 @@ function writeHosted({ search, fetch, maxCalls }: ServerTools, upstream: Upstrea
   function declare(name: keyof typeof VERSIONS, { domains, maxUses, extras }: SearchDeclaration | FetchDeclaration) {
     const blocked = domains?.blocked?.length ? domains.blocked : undefined
     if (domains?.allowed && blocked)
-      throw cannotKeep('A rule that allows some domains and blocks parts of them', upstream)
+      throw cannotEnforce('A rule that allows some domains and blocks parts of them', upstream)
     // Anthropic's fetch never matches an entry with a path, so it would open what the rule blocks.
     const withPath = name === 'web_fetch' && blocked?.find((entry) => entry.includes('/'))
-    if (withPath) throw cannotKeep(`A blocked path, ${JSON.stringify(withPath)},`, upstream)
+    if (withPath) throw cannotEnforce(`A blocked path, ${JSON.stringify(withPath)},`, upstream)
     const caps = [maxUses, maxCalls].filter((cap) => cap !== undefined)
     return {
       type: `${name}_${VERSIONS[name][0]}`,
@@ -40,7 +40,7 @@ function writeHosted({ search, fetch, maxCalls }: ServerTools, upstream: Upstrea
     }
   }
 
-  if (search?.recency) throw cannotKeep('A limit on the age of results', upstream)
+  if (search?.recency) throw cannotEnforce('A limit on the age of results', upstream)
   const { location = {} } = search ?? {}
   const user_location = Object.values(location).some(Boolean) ? { type: 'approximate', ...location } : undefined
   return [

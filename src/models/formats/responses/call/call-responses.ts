@@ -5,7 +5,7 @@ import type { CalledFormat, PassthroughRequest, Upstream } from '../../called-fo
 import { renamed } from '../../model-name.ts'
 import { parseRequest } from '../../parse-request.ts'
 import { isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
-import { broken } from '../../upstream-faults.ts'
+import { brokenReply } from '../../upstream-errors.ts'
 import { FORMAT, isSearchType, SearchOptions } from '../wire.ts'
 import { writeSearchTool } from './hosted-search.ts'
 import { passReply } from './pass-reply.ts'
@@ -55,10 +55,10 @@ export const callResponses: CalledFormat = {
       await readEvents(reply, { onEvent, drained: () => sink.drained() }, signal)
     } else {
       const whole = await readJson(reply, signal)
-      if (!whole.error && !Array.isArray(whole.output)) throw broken('has no output')
+      if (!whole.error && !Array.isArray(whole.output)) throw brokenReply('has no output')
       reader.readWhole(whole)
     }
-    if (!reader.response) throw broken('ended before the answer was finished')
+    if (!reader.response) throw brokenReply('ended before the answer was finished')
     const usage = readUsage(reader.response)
     usage.inputTokens ||= estimatePrompt(request.messages, request.tools)
     return { stopReason: reader.stopReason, usage }

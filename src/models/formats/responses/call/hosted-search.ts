@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../../../core/json.ts'
 import type { DomainRule, SearchDeclaration, ServerTools } from '../../../../core/tool.ts'
 import type { Upstream } from '../../called-format.ts'
-import { cannotExpress, cannotKeep } from '../../upstream-faults.ts'
+import { cannotEnforce, cannotExpress } from '../../upstream-errors.ts'
 import { FORMAT } from '../wire.ts'
 
 export const MAX_PROVIDER_DOMAINS = 100
@@ -16,13 +16,13 @@ export function writeSearchTool(search: SearchDeclaration, upstream: Upstream): 
   const { domains, location, contextSize } = search
   const given = search.extras?.[FORMAT] ?? {}
   const entries = entriesOf(domains)
-  if (entries.length > 0 && isVllm(upstream)) throw cannotKeep('A domain rule', upstream)
+  if (entries.length > 0 && isVllm(upstream)) throw cannotEnforce('A domain rule', upstream)
   const withPath = entries.find((entry) => entry.includes('/'))
-  if (withPath) throw cannotKeep(`A domain rule with a path, ${JSON.stringify(withPath)},`, upstream)
+  if (withPath) throw cannotEnforce(`A domain rule with a path, ${JSON.stringify(withPath)},`, upstream)
   if (Math.max(domains?.allowed?.length ?? 0, domains?.blocked?.length ?? 0) > MAX_PROVIDER_DOMAINS) {
-    throw cannotKeep(`A list of more than ${MAX_PROVIDER_DOMAINS} domains`, upstream)
+    throw cannotEnforce(`A list of more than ${MAX_PROVIDER_DOMAINS} domains`, upstream)
   }
-  if (search.recency) throw cannotKeep('A limit on the age of results', upstream)
+  if (search.recency) throw cannotEnforce('A limit on the age of results', upstream)
   // The preview versions ignore filters.
   const type = entries.length > 0 ? 'web_search' : (given.type ?? 'web_search')
   return {
@@ -38,7 +38,7 @@ export function writeSearchTool(search: SearchDeclaration, upstream: Upstream): 
 export function writeHosted({ search, fetch, maxCalls }: ServerTools, upstream: Upstream) {
   if (!search) throw cannotExpress('A hosted fetch tool with no search beside it', upstream)
   if (entriesOf(fetch?.domains).length > 0 && JSON.stringify(fetch?.domains) !== JSON.stringify(search.domains)) {
-    throw cannotKeep('A domain rule on fetching alone', upstream)
+    throw cannotEnforce('A domain rule on fetching alone', upstream)
   }
   const cap = Math.min(...[maxCalls, search.maxUses].map((each) => each ?? Number.POSITIVE_INFINITY))
   return { tool: writeSearchTool(search, upstream), maxCalls: Number.isFinite(cap) ? cap : undefined }

@@ -5,7 +5,7 @@ import type { HttpReply } from '../../../../runtime/http-client.ts'
 import type { PassthroughRequest, Upstream } from '../../called-format.ts'
 import { isPlainJson } from '../../plain-json.ts'
 import { isEventStream, parseEvent, readEvents, readJson, refuseReply } from '../../read-reply.ts'
-import { broken } from '../../upstream-faults.ts'
+import { brokenReply } from '../../upstream-errors.ts'
 import { failedState } from '../failure.ts'
 import { frame } from '../wire.ts'
 import { failureIn, LAST_EVENTS, readUsage } from './read-outcome.ts'
@@ -20,7 +20,7 @@ export async function passReply(reply: HttpReply, passthrough: PassthroughReques
   }
   if (!body.stream) {
     const whole = await readJson(reply, signal)
-    if (!Array.isArray(whole.output)) throw whole.error ? failureIn(whole) : broken('has no output')
+    if (!Array.isArray(whole.output)) throw whole.error ? failureIn(whole) : brokenReply('has no output')
     channel.json(JSON.stringify(await onReply({ ...whole, model })))
     return readUsage(whole)
   }
@@ -49,7 +49,7 @@ export async function passReply(reply: HttpReply, passthrough: PassthroughReques
   try {
     await readEvents(reply, { onEvent, drained: () => channel.drained() }, signal)
     if (failure && last?.type !== 'response.failed') throw failureIn(failure)
-    if (!last) throw broken('ended before the answer was finished')
+    if (!last) throw brokenReply('ended before the answer was finished')
     channel.write(frameOf({ ...last, response: await onReply(response) }))
     return readUsage(response)
   } catch (error) {

@@ -1,7 +1,7 @@
 import type { DoornoteError } from '../../../../core/error.ts'
 import { type Usage, usageOf } from '../../../../core/event.ts'
 import { countIn, type JsonObject, objectIn, objectsIn } from '../../../../core/json.ts'
-import { errorIn, refusalInStream } from '../../upstream-faults.ts'
+import { errorIn, streamError } from '../../upstream-errors.ts'
 import { inputOf } from '../search-item.ts'
 
 /** The events that hold the response as it ended. */
@@ -18,7 +18,7 @@ const STATUS_BY_CODE = new Map<unknown, number>([
 export function failureIn(holder: JsonObject): DoornoteError {
   const { code, type } = errorIn(holder)
   const refused = type === 'invalid_request_error' ? 400 : undefined
-  return refusalInStream(holder, STATUS_BY_CODE.get(code) ?? refused)
+  return streamError(holder, STATUS_BY_CODE.get(code) ?? refused)
 }
 
 export function readUsage(response: JsonObject): Usage {

@@ -1,7 +1,7 @@
 import type { EventSink, StopReason } from '../../../../core/event.ts'
 import { isObject, type JsonObject, objectsIn, stringIn } from '../../../../core/json.ts'
 import { randomId } from '../../../../runtime/ids.ts'
-import { broken } from '../../upstream-faults.ts'
+import { brokenReply } from '../../upstream-errors.ts'
 import { customArguments, type Origin } from '../flat-tools.ts'
 import { readSearch } from '../search-item.ts'
 import { FORMAT, type Item } from '../wire.ts'
@@ -162,7 +162,7 @@ export class ReplyReader {
   }
 
   #startCall({ call_id: id, name, namespace }: Item) {
-    if (!name || typeof name !== 'string') throw broken('has a call with no name')
+    if (!name || typeof name !== 'string') throw brokenReply('has a call with no name')
     const [flat] =
       [...this.#settings.origins].find(
         ([, origin]) => origin.declared.name === name && origin.namespace?.name === (namespace ?? undefined),

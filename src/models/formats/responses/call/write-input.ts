@@ -3,7 +3,7 @@ import { type ContentPart, type Message, type Part, textOf } from '../../../../c
 import type { Upstream } from '../../called-format.ts'
 import { withFailureSaid } from '../../failed-result.ts'
 import { mediaToUrl } from '../../media-url.ts'
-import { cannotExpress } from '../../upstream-faults.ts'
+import { cannotExpress } from '../../upstream-errors.ts'
 import { callItem, type Origin } from '../flat-tools.ts'
 import { FORMAT, type Item } from '../wire.ts'
 import { isVllm } from './hosted-search.ts'

@@ -1,7 +1,7 @@
 import { DoornoteError, messageOf } from '../../core/error.ts'
 import { isObject, type JsonObject, stringIn } from '../../core/json.ts'
 
-const MAX_WORDS_LENGTH = 2000
+const MAX_MESSAGE_LENGTH = 2000
 const OVERFLOW =
   /context.length.exceeded|exceeds? the (available )?context|exceed_context_size|maximum (context|model) length|context (window|length|size) (of|is|has been|exceeded)|prompt is too long|input is too long|too many (input )?tokens|input token count.*exceeds|reduce the length of the messages/i
 
@@ -12,23 +12,23 @@ export function errorIn(body: unknown): JsonObject {
   return isObject(first.error) ? first.error : first
 }
 
-/** An upstream's refusal, with its status and its words. `error` stays at hand as the cause. */
-export function refusal(
+/** An error that the upstream sent, with its status and message. The original `error` is kept as the cause. */
+export function upstreamError(
   status: number,
   error: JsonObject,
   fallback: string,
   retryAfterSeconds?: number,
 ): DoornoteError {
   const detail = error.detail ?? error.message
-  const words =
+  const message =
     stringIn(error.message) ??
     stringIn(error.Message) ??
     stringIn(error.error) ??
     stringIn(detail) ??
     (detail ? JSON.stringify(detail) : fallback)
   const wireCode = stringIn(error.code)
-  const overflow = status !== 429 && OVERFLOW.test(`${wireCode} ${words}`)
-  return new DoornoteError(overflow ? 'context_overflow' : 'upstream_refused', words.slice(0, MAX_WORDS_LENGTH), {
+  const overflow = status !== 429 && OVERFLOW.test(`${wireCode} ${message}`)
+  return new DoornoteError(overflow ? 'context_overflow' : 'upstream_refused', message.slice(0, MAX_MESSAGE_LENGTH), {
     status,
     wireCode,
     wireType: stringIn(error.type),
@@ -38,19 +38,19 @@ export function refusal(
   })
 }
 
-/** An error that arrived inside a 200. */
-export function refusalInStream(body: unknown, status?: number): DoornoteError {
+/** An error that arrived in the body or stream of a 200 reply. */
+export function streamError(body: unknown, status?: number): DoornoteError {
   const error = errorIn(body)
   const code = Number(error.code ?? error.status)
-  return refusal(status ?? (code >= 400 && code < 600 ? code : 502), error, 'The upstream reported an error.')
+  return upstreamError(status ?? (code >= 400 && code < 600 ? code : 502), error, 'The upstream reported an error.')
 }
 
-export function broken(what: string, cause?: unknown): DoornoteError {
+export function brokenReply(what: string, cause?: unknown): DoornoteError {
   return new DoornoteError('upstream_broken', `The upstream's reply ${what}.`, { cause })
 }
 
-/** A failure of the connection, before or during the reply. An abort stays what it is. */
-export function connectionFault(error: unknown, signal: AbortSignal, origin?: string): unknown {
+/** A failure of the connection, before or during the reply. An abort is returned unchanged. */
+export function connectionError(error: unknown, signal: AbortSignal, origin?: string): unknown {
   if (signal.aborted) return signal.reason
   if (error instanceof DoornoteError) return error
   const code = isObject(error) ? stringIn(error.code) : undefined
@@ -59,7 +59,7 @@ export function connectionFault(error: unknown, signal: AbortSignal, origin?: st
       cause: error,
     })
   }
-  if (!origin) return broken(`broke off (${messageOf(error)})`, error)
+  if (!origin) return brokenReply(`broke off (${messageOf(error)})`, error)
   const message = `The model's server at ${origin} cannot be reached (${code ?? messageOf(error)}). Check that it runs, and the model's base_url.`
   return new DoornoteError('upstream_unreachable', message, { cause: error })
 }
@@ -75,7 +75,7 @@ export function cannotExpress(
   })
 }
 
-/** A rule that the provider's own search would not keep. */
-export function cannotKeep(rule: string, upstream: { provider: string; model: string }): DoornoteError {
+/** A rule that the provider's own search would ignore. */
+export function cannotEnforce(rule: string, upstream: { provider: string; model: string }): DoornoteError {
   return cannotExpress(`${rule} for the provider's search (set web_search: gateway to keep it)`, upstream)
 }
