@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { MODEL_FILE } from '../../src/retrieval/readers/html/choice/model.ts'
+import { MODEL_FILE } from '../../src/retrieval/readers/html/classifier/model.ts'
 import { packageFile } from '../../src/runtime/package-files.ts'
 import { installed, run } from '../../test/kit/install.ts'
 import { FOLDS, foldModelName, sha1 } from '../../training/extract/pack.ts'

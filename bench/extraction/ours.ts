@@ -4,11 +4,11 @@ import { packageFile } from '../../src/runtime/package-files.ts'
 
 const OUTFILE = packageFile('.cache/extraction-bundle.mjs')
 export const BUNDLE = pathToFileURL(OUTFILE).href
-const MODULES = ['html-to-markdown', 'extract-page', 'choice/model']
+const MODULES = ['html-to-markdown', 'extract-page', 'classifier/model']
 
 export type Ours = typeof import('../../src/retrieval/readers/html/html-to-markdown.ts') &
   typeof import('../../src/retrieval/readers/html/extract-page.ts') &
-  typeof import('../../src/retrieval/readers/html/choice/model.ts')
+  typeof import('../../src/retrieval/readers/html/classifier/model.ts')
 
 /** Our code as it ships, bundled. Under tsx every closure is given a name at run time, which costs CPU. */
 export async function loadOurs(): Promise<Ours> {

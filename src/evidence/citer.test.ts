@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { createCiter, LONGEST_GAP } from './citer.ts'
-import { LONGEST_CLAIM } from './citing/claims.ts'
-import { LONGEST_LABEL, MOST_ADJACENT } from './citing/markers.ts'
+import { createCiter, MAX_GAP_LENGTH } from './citer.ts'
+import { MAX_CLAIM_LENGTH } from './citing/claims.ts'
+import { MAX_ADJACENT, MAX_LABEL_LENGTH } from './citing/markers.ts'
 
 const source = (number, url, title, ...texts) => ({
   number,
@@ -246,20 +246,27 @@ describe('streaming', () => {
 
   test('what is held back is bounded', () => {
     const heldOf = (text) => text.length - sentAfter(text).length
-    expect(heldOf(`So${' '.repeat(5000)}`)).toBeLessThanOrEqual(LONGEST_GAP)
-    expect(heldOf(`So [${'a'.repeat(LONGEST_LABEL + 1)}`)).toBe(0)
+    expect(heldOf(`So${' '.repeat(5000)}`)).toBeLessThanOrEqual(MAX_GAP_LENGTH)
+    expect(heldOf(`So [${'a'.repeat(MAX_LABEL_LENGTH + 1)}`)).toBe(0)
     expect(heldOf(`So https://${'a'.repeat(500)}`)).toBe(0)
-    expect(heldOf(`So ${'[1]'.repeat(500)}`)).toBeLessThanOrEqual(3 * MOST_ADJACENT)
+    expect(heldOf(`So ${'[1]'.repeat(500)}`)).toBeLessThanOrEqual(3 * MAX_ADJACENT)
   })
 
   test('only the end of an endless sentence is matched', () => {
-    const answer = `${SEOUL.slice(0, -1)} ${'and '.repeat(LONGEST_CLAIM / 4)}so on [1]`
+    const answer = `${SEOUL.slice(0, -1)} ${'and '.repeat(MAX_CLAIM_LENGTH / 4)}so on [1]`
     expect(citationsOf(answer)).toMatchObject([{ quote: 'Seoul facts' }])
   })
 
   test('any text comes out whole, with the same events wherever it is cut', () => {
     const bits = fc.constantFrom(
-      ...[SEOUL, BUSAN, JEJU, ...sources.map(({ url }) => url), ' '.repeat(LONGEST_GAP - 1), 'long words '.repeat(5)],
+      ...[
+        SEOUL,
+        BUSAN,
+        JEJU,
+        ...sources.map(({ url }) => url),
+        ' '.repeat(MAX_GAP_LENGTH - 1),
+        'long words '.repeat(5),
+      ],
       ...'[1] [2] [9] [1,3] 【2】 [a]( ]( (source ``` ~~~ $$ \\( \\) \\[ \\] http Dr. 1. array items 에서 😀 **'.split(
         ' ',
       ),

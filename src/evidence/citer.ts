@@ -13,23 +13,23 @@ export interface Citer {
 }
 
 /** The most white space that is held back for a marker that may follow it. */
-export const LONGEST_GAP = 32
+export const MAX_GAP_LENGTH = 32
 
-const LONGEST_STOP = 48
+const MAX_STOP_CONTEXT = 48
 const SPACE = /[ \t\u00a0\u3000]/
 const MARKER_OPENERS = '[【［〔(（<h'
 const STOPS = '.!?。！？'
 /** What may follow a full stop and still belong to its sentence. */
 const CLOSERS = `${STOPS}"'”’)]」』）*_`
-const NOTABLE = /[[【［〔(（<`~$\\{\r\n.!?。！？]|h(?:ttp|t{0,2}$)/g
-const HALF_A_PAIR = /[\ud800-\udbff]/
+const SPECIAL_CHARACTER = /[[【［〔(（<`~$\\{\r\n.!?。！？]|h(?:ttp|t{0,2}$)/g
+const HIGH_SURROGATE = /[\ud800-\udbff]/
 
 class StreamingCiter implements Citer {
   readonly #input = new Lookahead()
   readonly #markers: MarkerReader
   readonly #claims: Claims
   #at = 0
-  #halfPair = ''
+  #pendingSurrogate = ''
   #region: Region | undefined
   /** The text up to a full stop, until what follows shows whether the sentence ended there. */
   #stop: string | undefined
@@ -40,24 +40,24 @@ class StreamingCiter implements Citer {
   }
 
   write(text: string): void {
-    const whole = this.#halfPair + text
-    this.#halfPair = HALF_A_PAIR.test(whole.slice(-1)) ? whole.slice(-1) : ''
-    this.#read(this.#halfPair ? whole.slice(0, -1) : whole)
+    const whole = this.#pendingSurrogate + text
+    this.#pendingSurrogate = HIGH_SURROGATE.test(whole.slice(-1)) ? whole.slice(-1) : ''
+    this.#read(this.#pendingSurrogate ? whole.slice(0, -1) : whole)
   }
 
   end(): void {
     this.#input.ended = true
-    this.#read(this.#halfPair)
-    this.#halfPair = ''
+    this.#read(this.#pendingSurrogate)
+    this.#pendingSurrogate = ''
     this.#claims.endLine()
   }
 
   #read(text: string): void {
     const input = this.#input
     input.text = input.text.slice(this.#at) + text
-    input.starved = false
+    input.needsMore = false
     this.#at = 0
-    while (this.#at < input.text.length && !input.starved) {
+    while (this.#at < input.text.length && !input.needsMore) {
       if (this.#region) this.#readRegion(this.#region)
       else this.#readProse()
     }
@@ -82,28 +82,28 @@ class StreamingCiter implements Citer {
   #readProse(): void {
     const input = this.#input
     const claims = this.#claims
-    const start = input.skip(this.#at, SPACE, LONGEST_GAP)
+    const start = input.skip(this.#at, SPACE, MAX_GAP_LENGTH)
     const next = input.peek(start)
-    if (input.starved) return
+    if (input.needsMore) return
     if (next === '' || next === '\n' || next === '\r') {
       this.#stop = undefined
       claims.endLine()
       claims.pass(this.#take(start + next.length))
       return
     }
-    if (MARKER_OPENERS.includes(next) && (this.#readMarker(start) || input.starved)) return
+    if (MARKER_OPENERS.includes(next) && (this.#readMarker(start) || input.needsMore)) return
     if (this.#stop !== undefined && start === this.#at && CLOSERS.includes(next)) {
       claims.prose(this.#take(start + 1))
-      this.#stop = (this.#stop + next).slice(-LONGEST_STOP)
+      this.#stop = (this.#stop + next).slice(-MAX_STOP_CONTEXT)
       return
     }
     const gap = this.#take(start)
-    this.#settleStop(gap, next)
+    this.#resolveSentenceEnd(gap, next)
     claims.pass(gap)
     if (!SPACE.test(next)) this.#readText(next)
   }
 
-  #settleStop(gap: string, next: string): void {
+  #resolveSentenceEnd(gap: string, next: string): void {
     const stop = this.#stop
     this.#stop = undefined
     if (stop === undefined) return
@@ -125,8 +125,8 @@ class StreamingCiter implements Citer {
       claims.prose(this.#take(this.#at + 1))
       if (!isNumbering) this.#stop = claims.recent
     } else {
-      NOTABLE.lastIndex = this.#at + 1
-      let end = NOTABLE.exec(text)?.index ?? text.length
+      SPECIAL_CHARACTER.lastIndex = this.#at + 1
+      let end = SPECIAL_CHARACTER.exec(text)?.index ?? text.length
       while (SPACE.test(text.charAt(end - 1))) end--
       claims.prose(this.#take(end))
     }
@@ -138,10 +138,10 @@ class StreamingCiter implements Citer {
     const claims = this.#claims
     const before = claims.recent + input.text.slice(this.#at, start)
     const marker = this.#markers.read(start, before)
-    if (!marker || input.starved) return false
+    if (!marker || input.needsMore) return false
     if (marker.kind === 'number' && claims.startsLine) {
-      const isAlone = /^[\r\n.]?$/.test(input.peek(input.skip(marker.end, SPACE, LONGEST_GAP)))
-      if (input.starved) return false
+      const isAlone = /^[\r\n.]?$/.test(input.peek(input.skip(marker.end, SPACE, MAX_GAP_LENGTH)))
+      if (input.needsMore) return false
       if (!isAlone || !claims.hasEarlierClaim) {
         const isReference = /[\s:.*]/.test(input.peek(marker.end))
         claims.announce(marker, this.#take(marker.end), isReference)
@@ -149,7 +149,7 @@ class StreamingCiter implements Citer {
       }
     }
     const isCode = marker.kind === 'number' && this.#isSubscript(marker, start, before)
-    if (input.starved || isCode) return false
+    if (input.needsMore || isCode) return false
     claims.marker(marker, this.#take(marker.end))
     return true
   }
@@ -158,7 +158,7 @@ class StreamingCiter implements Citer {
     const input = this.#input
     const end = followsName(before) ? input.skip(marker.end, /[^\n]/, SUBSCRIPT_LOOKAHEAD) : marker.end
     const verdict = subscriptVerdict(before, input.text.slice(start, marker.end), input.text.slice(marker.end, end))
-    return verdict === 'code' || (verdict === 'unclear' && !input.starved && !this.#claims.isBackedBy(marker))
+    return verdict === 'code' || (verdict === 'unclear' && !input.needsMore && !this.#claims.isBackedBy(marker))
   }
 }
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { findSupport } from './find-support.ts'
-import { LONGEST_QUOTE } from './support/support-index.ts'
+import { MAX_QUOTE_LENGTH } from './support/support-index.ts'
 
 const CAPITAL = 'Seoul is the capital and largest city of South Korea.'
 const RATE = '한국은행 금융통화위원회는 11일 기준금리를 연 3.5%로 동결했다.'
@@ -53,7 +53,7 @@ test('sources that say the same do not make each other less sure', () => {
 test('a quote from a text with no full stops is short, and NFD text keeps its offsets', () => {
   const [{ text }] = strictly(CAPITAL, [{ title: '', text: `${'more filler '.repeat(500)}${CAPITAL}` }])
   expect(text).toContain(CAPITAL)
-  expect(text.length).toBeLessThanOrEqual(LONGEST_QUOTE.letters)
+  expect(text.length).toBeLessThanOrEqual(MAX_QUOTE_LENGTH.letters)
   expect(strictly(RATE, [{ title: '', text: sources[2].text.normalize('NFD') }])[0].text).toBe(RATE.normalize('NFD'))
 })
 

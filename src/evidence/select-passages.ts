@@ -1,16 +1,16 @@
 import { Budget, type Limits } from './passages/budget.ts'
+import { DuplicateFilter } from './passages/duplicate-filter.ts'
 import { FEATURES } from './passages/features.ts'
-import { fill, type Passage } from './passages/fill.ts'
+import { fillBudget, type Passage } from './passages/fill-budget.ts'
 import { matchSources, type SourceText } from './passages/matches.ts'
-import { type Network, networkOf } from './passages/network.ts'
 import { readQuery } from './passages/query.ts'
-import { rankClosely, rankRoughly } from './passages/rank.ts'
-import { Repeats } from './passages/repeats.ts'
+import { rankByHeuristic, rerank } from './passages/rank.ts'
+import { networkOf, type RankingNetwork } from './passages/ranking-network.ts'
 import weights from './passages/weights.json' with { type: 'json' }
 
 export type { Passage, SourceText }
 
-const NETWORK = networkOf(Float64Array.from(weights), FEATURES)
+const SHIPPED_NETWORK = networkOf(Float64Array.from(weights), FEATURES)
 
 export interface PassageOptions extends Limits {
   /** The user's own question, beside the model's query. */
@@ -21,7 +21,7 @@ export interface PassageOptions extends Limits {
 
 /** `selectPassages` with a ranker of one's own, which is how training tries one on cases that it has not seen. */
 export function selectWith(
-  network: Network,
+  network: RankingNetwork,
   query: string,
   sources: readonly SourceText[],
   options: PassageOptions,
@@ -31,9 +31,9 @@ export function selectWith(
   const matches = matchSources(asked, sources)
   // The learned ranker decides what to leave out. It has no work where all fits, or where nothing matches.
   const choosing = matches.weights.length > 0 && !budget.holds(sources)
-  const ranked = choosing ? rankClosely(asked, matches, network) : rankRoughly(matches)
+  const ranked = choosing ? rerank(asked, matches, network) : rankByHeuristic(matches)
   const characters = sources.reduce((sum, { text }) => sum + text.length, 0)
-  return fill(ranked, budget, new Repeats(options.seen ?? [], characters), matches.countIn)
+  return fillBudget(ranked, budget, new DuplicateFilter(options.seen ?? [], characters), matches.countIn)
 }
 
 /**
@@ -43,5 +43,5 @@ export function selectWith(
  * @example selectPassages('price of the pro plan', [{ title, text }], { maxTokens: 500 })
  */
 export function selectPassages(query: string, sources: readonly SourceText[], options: PassageOptions = {}): Passage[] {
-  return selectWith(NETWORK, query, sources, options)
+  return selectWith(SHIPPED_NETWORK, query, sources, options)
 }

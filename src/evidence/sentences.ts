@@ -25,8 +25,8 @@ const QUOTING = /^(?:이?라[고는며]|고 |하고 |며 )/
 function endsSentence(text: string, start: number, stop: number, next: number): boolean {
   const first = text.charCodeAt(next)
   if (first >= 0xac00 && QUOTING.test(text.slice(next, next + 3))) return false
-  const goesOnSmall = first >= 0x61 && first <= 0x7a
-  if (text[stop] !== '.') return text.charCodeAt(stop) > 0x7f || !goesOnSmall
+  const nextIsLowerCase = first >= 0x61 && first <= 0x7a
+  if (text[stop] !== '.') return text.charCodeAt(stop) > 0x7f || !nextIsLowerCase
   if (text.charCodeAt(stop - 1) >= 0x1100) return true
 
   let from = stop
@@ -37,11 +37,11 @@ function endsSentence(text: string, start: number, stop: number, next: number): 
     const numbersPart = word.length <= 3 && stop - word.length === start
     const datesPart =
       /^\d{1,2}\./.test(text.slice(next, next + 3)) || text.slice(stop - word.length - 2, stop - word.length) === '. '
-    return !numbersPart && !datesPart && !goesOnSmall
+    return !numbersPart && !datesPart && !nextIsLowerCase
   }
   if (word.length === 1 || ABBREVIATIONS.has(word.toLowerCase())) return false
   if (isDigit(first) && /^(?:nos?|art|op)$/i.test(word)) return false
-  return !goesOnSmall || word.length > 4
+  return !nextIsLowerCase || word.length > 4
 }
 
 /** Calls `visit` with each sentence of a block. A heading, a table row and a piece of code stay whole. */

@@ -1,6 +1,6 @@
-import { type Finding, findingAt, matchesOf } from './finding.ts'
+import { matchesOf, type PersonalDataMatch, toMatch } from './match.ts'
 
-const HINT = /@|%40|골뱅이|[[({ ](?:at|앳)[\])} ]/i
+const PREFILTER = /@|%40|골뱅이|[[({ ](?:at|앳)[\])} ]/i
 
 // Each look-behind lets a match start only where a word does, which keeps the scan linear.
 const NAME = String.raw`(?<![\w.%+\u00c0-\u024f-])[\w.%+\u00c0-\u024f-]+(?:'[\w.+-]+)?`
@@ -33,11 +33,11 @@ const LOGIN_IN_URL = /:\/\/[^\s/:]*:[^\s/]*$/
 const isTokenInUrl = (text: string, { 0: address, index }: RegExpExecArray) =>
   text.endsWith('://', index) && /^[\w-]{20,}@/.test(address)
 
-export function findEmails(text: string): Finding[] {
-  if (!HINT.test(text)) return []
+export function findEmails(text: string): PersonalDataMatch[] {
+  if (!PREFILTER.test(text)) return []
   return matchesOf(ADDRESS, text)
     .filter(([address]) => !LOOKALIKE.test(address))
     .filter(({ index }) => !LOGIN_IN_URL.test(text.slice(Math.max(0, index - 128), index)))
     .filter((match) => !isTokenInUrl(text, match))
-    .map((match) => findingAt('email', match))
+    .map((match) => toMatch('email', match))
 }

@@ -1,5 +1,5 @@
-import { anyOf, type Finding, findingAt, matchesOf } from './finding.ts'
-import { disorderOf, hasBothCases, hasLongPart, isEncodedText, looksGenerated } from './randomness.ts'
+import { anyOf, matchesOf, type PersonalDataMatch, toMatch } from './match.ts'
+import { classChangeRate, hasBothCases, hasLongPart, isEncodedText, looksGenerated } from './randomness.ts'
 
 /** How keys begin, as their issuers document it. */
 const PREFIX = anyOf(
@@ -11,7 +11,7 @@ const PREFIX = anyOf(
 )
 const PREFIXED = new RegExp(String.raw`(?<![\w-])(?:${PREFIX.source})([\w-]{16,})`, 'g')
 const LONG_TOKEN = /(?<![\w+/%-])[\w+/%-]{24,}(?:\.[\w-]{16,})*={0,2}/g
-const EVIDENT = anyOf(
+const KNOWN_FORMAT = anyOf(
   'g',
   /\b(?:AKIA|ASIA|ABIA|ACCA)[A-Z\d]{16}\b|\bSK[\da-f]{32}\b|\b[\da-f]{32}-us\d\d?\b/,
   /(?<![\w-])(?:eyJ[\w-]{8,}\.[\w-]{2,}(?:\.[\w-]+){0,3}|(?:SG|ya29|hv[sb])\.[\w.-]{20,})/,
@@ -20,22 +20,22 @@ const EVIDENT = anyOf(
   /(?<!\d)\d{8,10}:AA[\w-]{30,}|(?<=hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]{20,}/,
   /-----BEGIN [A-Z ]{0,24}PRIVATE KEY(?: BLOCK)?-----(?:(?:\s|\\n)*[\w+/=]{16,})+(?:[\s\w+/=\\]{0,24}-----END [A-Z ]{0,40}-----)?/,
 )
-const HINT = /[\w+/-]{19}|eyJ|-----/
+const PREFILTER = /[\w+/-]{19}|eyJ|-----/
 
 const isKeyBody = (body: string) => !/x{8}/i.test(body) && (/[a-z\d]{20}/i.test(body) || looksGenerated(body))
 
 /** With no prefix, only a long random string counts. Hashes are in one case, and links have ids of their own. */
 function isBareKey(text: string, { 0: token, index }: RegExpExecArray): boolean {
   if (isEncodedText(token) || !hasBothCases(token) || !/\d/.test(token) || /^sha\d+-/.test(token)) return false
-  return !/[.:]/.test(text.charAt(index - 1)) && hasLongPart(token) && disorderOf(token) >= 0.3
+  return !/[.:]/.test(text.charAt(index - 1)) && hasLongPart(token) && classChangeRate(token) >= 0.3
 }
 
 /** Keys and tokens that are known by their issuer's prefix or format, or by their randomness. */
-export function findKeys(text: string): Finding[] {
-  if (!HINT.test(text)) return []
+export function findKeys(text: string): PersonalDataMatch[] {
+  if (!PREFILTER.test(text)) return []
   return [
-    ...matchesOf(EVIDENT, text),
+    ...matchesOf(KNOWN_FORMAT, text),
     ...matchesOf(PREFIXED, text).filter(([, body = '']) => isKeyBody(body)),
     ...matchesOf(LONG_TOKEN, text).filter((match) => isBareKey(text, match)),
-  ].map((match) => findingAt('secret', match))
+  ].map((match) => toMatch('secret', match))
 }

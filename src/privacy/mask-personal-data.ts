@@ -1,12 +1,12 @@
 import { findEmails } from './emails.ts'
-import type { Finding } from './finding.ts'
 import { fold } from './fold.ts'
 import { findKeys } from './keys.ts'
+import type { PersonalDataMatch } from './match.ts'
 import { findNamedSecrets } from './named-secrets.ts'
 import { findNearbySecrets } from './nearby-secrets.ts'
 import { findNumbers } from './numbers.ts'
 
-export type { Finding }
+export type { PersonalDataMatch }
 
 export interface MaskOptions {
   /** More kinds of personal data: a name and a pattern for each. */
@@ -17,12 +17,12 @@ export interface Masked {
   /** The text with `[kind]` in the place of each value. */
   text: string
   /** In order and never overlapping, with offsets into the text that was given. */
-  found: Finding[]
+  found: PersonalDataMatch[]
 }
 
 const FINDERS = [findNamedSecrets, findNearbySecrets, findKeys, findEmails, findNumbers]
 
-function findByPatterns(text: string, patterns: Record<string, RegExp> = {}): Finding[] {
+function findByPatterns(text: string, patterns: Record<string, RegExp> = {}): PersonalDataMatch[] {
   return Object.entries(patterns).flatMap(([kind, { source, flags }]) =>
     [...text.matchAll(new RegExp(source, `${flags.replace(/[gy]/g, '')}g`))]
       .filter(([value]) => value)
@@ -31,12 +31,12 @@ function findByPatterns(text: string, patterns: Record<string, RegExp> = {}): Fi
 }
 
 /** Findings that overlap become one, of the kind that starts first, so no part of either is left. */
-function merge(findings: Finding[]): Finding[] {
-  const merged: Finding[] = []
-  for (const finding of findings.sort((a, b) => a.start - b.start || b.end - a.end)) {
+function merge(matches: PersonalDataMatch[]): PersonalDataMatch[] {
+  const merged: PersonalDataMatch[] = []
+  for (const item of matches.sort((a, b) => a.start - b.start || b.end - a.end)) {
     const last = merged.at(-1)
-    if (last && finding.start < last.end) last.end = Math.max(last.end, finding.end)
-    else merged.push(finding)
+    if (last && item.start < last.end) last.end = Math.max(last.end, item.end)
+    else merged.push(item)
   }
   return merged
 }
@@ -52,9 +52,9 @@ function merge(findings: Finding[]): Finding[] {
 export function maskPersonalData(text: string, { patterns }: MaskOptions = {}): Masked {
   const { text: plain, startOf, endOf } = fold(text)
   const inPlain = findByPatterns(plain, patterns).concat(...FINDERS.map((find) => find(plain)))
-  const findings = inPlain.map(({ kind, start, end }) => ({ kind, start: startOf(start), end: endOf(end) }))
+  const matches = inPlain.map(({ kind, start, end }) => ({ kind, start: startOf(start), end: endOf(end) }))
   // An operator's pattern may name a character that folding changes.
-  const found = merge(plain === text ? findings : findings.concat(findByPatterns(text, patterns)))
+  const found = merge(plain === text ? matches : matches.concat(findByPatterns(text, patterns)))
   let masked = ''
   let at = 0
   for (const { kind, start, end } of found) {

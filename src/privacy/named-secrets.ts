@@ -1,6 +1,6 @@
-import { type Finding, findingAt, matchesOf } from './finding.ts'
+import { matchesOf, type PersonalDataMatch, toMatch } from './match.ts'
 import { isPlaceholder, TECHNICAL_TERM } from './not-secrets.ts'
-import { disorderOf, looksGenerated } from './randomness.ts'
+import { classChangeRate, looksGenerated } from './randomness.ts'
 
 const IN_ADDRESS = /(?::\/\/(?:[^\s:/@]{0,64}:|(?=[\w-]{20,128}@)))([^\s/]{1,128})(?=@[\w[])/g
 const IN_COMMAND =
@@ -12,7 +12,7 @@ const KEY_WORD =
   /secret|token|key|app_?id|credentials?|bearer|basic|kakaoak|auth(?:orization)?|session(?:_?id)?|(?<![a-z])sig(?:nature)?|토큰|시크릿|키/
 const NAMED = new RegExp(`(?:(${PASSWORD_WORD.source})|${KEY_WORD.source})(?![a-z])`, 'gi')
 /** What stands between a name and its value: a sign (captured), or a few words. */
-const LINK =
+const SEPARATOR =
   /(?:_\w{1,12})?["'\]]{0,2}\s{0,3}(=>|:=|[:=>])\s{0,3}(?:(?<=authorization\W{1,6})[a-z-]{2,16} )?|(?:은|는|이|가|를|을|값은?|로)?(?: (?:for \S{1,24} )?(?:is|was|to|as|of|값은?):?)?\s{1,3}/iy
 const VALUE = /"([^"\n]{1,256})"|'([^'\n]{1,256})'|["'`]?([!#-&(-_a-~]{1,512})/y
 /** A password may hold a comma or a semicolon, and a key does not. */
@@ -22,7 +22,7 @@ const NEXT_PARAMETER = /[&;,][\w-]+=.*|<\/.*|(?<![.,;:?)\]}])[.,;:?)\]}]+$/
 const MODEL_NAME = /^[A-Z]{2,4}-[A-Z\d-]+$/
 
 /** A value, and how it was given. */
-interface Named {
+interface NamedValue {
   name: string
   /** The `=` or `:` between them, if any. */
   sign: string | undefined
@@ -32,7 +32,7 @@ interface Named {
   isLast: boolean
 }
 
-function isPassword({ name, sign, value, isQuoted, isLast }: Named): boolean {
+function isPassword({ name, sign, value, isQuoted, isLast }: NamedValue): boolean {
   if (value.length < 4) return false
   if (sign?.includes('=') || (isQuoted && (sign || !value.includes(' ')))) return true
   if (TECHNICAL_TERM.test(value) || (!sign && MODEL_NAME.test(value))) return false
@@ -42,26 +42,26 @@ function isPassword({ name, sign, value, isQuoted, isLast }: Named): boolean {
   if (!sign && /^(?:pin|pass)$/i.test(name)) return false
   return (
     value.length >= 6 &&
-    ((/\d/.test(value) && /[a-z]/i.test(value)) || /\w[!@#$%^&*]/.test(value) || disorderOf(value) >= 0.25)
+    ((/\d/.test(value) && /[a-z]/i.test(value)) || /\w[!@#$%^&*]/.test(value) || classChangeRate(value) >= 0.25)
   )
 }
 
-function isKeyValue({ name, sign, value, isQuoted }: Named): boolean {
+function isKeyValue({ name, sign, value, isQuoted }: NamedValue): boolean {
   if (TECHNICAL_TERM.test(value)) return false
   const isPlainName = /^(?:key|키|basic|auth|sig)/i.test(name)
   if (sign && /^secret/i.test(name) && isQuoted) return true
   if (value.includes(' ')) return false
-  if (sign && !isPlainName && value.length >= 8 && (/\d/.test(value) || disorderOf(value) >= 0.3)) return true
+  if (sign && !isPlainName && value.length >= 8 && (/\d/.test(value) || classChangeRate(value) >= 0.3)) return true
   if (sign?.includes('=') && /^[a-z]{20,}$/i.test(value)) return !isPlainName || looksGenerated(value)
   if (/^[a-z\d]{20,}$/.test(value) && /\d/.test(value)) return true
   return value.length >= (sign ? 12 : 16) && looksGenerated(value)
 }
 
-function findNamed(text: string, name: RegExpExecArray): Finding[] {
-  LINK.lastIndex = name.index + name[0].length
-  const link = LINK.exec(text)
+function findNamed(text: string, name: RegExpExecArray): PersonalDataMatch[] {
+  SEPARATOR.lastIndex = name.index + name[0].length
+  const link = SEPARATOR.exec(text)
   if (!link) return []
-  VALUE.lastIndex = LINK.lastIndex
+  VALUE.lastIndex = SEPARATOR.lastIndex
   const match = VALUE.exec(text)
   if (!match) return []
   const quoted = match[1] ?? match[2]
@@ -76,13 +76,13 @@ function findNamed(text: string, name: RegExpExecArray): Finding[] {
 }
 
 /** Passwords and keys that are known by the name before them, or by their place in an address or a command. */
-export function findNamedSecrets(text: string): Finding[] {
-  const found: Finding[] = []
+export function findNamedSecrets(text: string): PersonalDataMatch[] {
+  const found: PersonalDataMatch[] = []
   for (const name of matchesOf(NAMED, text)) {
     if (name.index >= (found.at(-1)?.end ?? 0)) found.push(...findNamed(text, name))
   }
   for (const match of [...matchesOf(IN_ADDRESS, text), ...matchesOf(IN_COMMAND, text)]) {
-    if (match[1] && !isPlaceholder(match[1])) found.push(findingAt('secret', match, match[1]))
+    if (match[1] && !isPlaceholder(match[1])) found.push(toMatch('secret', match, match[1]))
   }
   return found
 }

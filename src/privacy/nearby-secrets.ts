@@ -1,10 +1,10 @@
-import { anyOf, type Finding, findingAt, matchesOf } from './finding.ts'
+import { anyOf, matchesOf, type PersonalDataMatch, toMatch } from './match.ts'
 import { PASSWORD_WORD } from './named-secrets.ts'
 import { isPlaceholder, TECHNICAL_TERM } from './not-secrets.ts'
 import { hasLongPart, isEncodedText, looksGenerated } from './randomness.ts'
 
 /** How many characters may stand between a value and the word that tells what it is. */
-const REACH = { key: 40, password: 32, plainPassword: 14 }
+const MAX_DISTANCE = { key: 40, password: 32, plainPassword: 14 }
 
 const KEY_WORD = anyOf(
   'i',
@@ -29,26 +29,27 @@ const isKeyLike = (value: string) =>
 /** The longest of the words themselves. */
 const WORD_LENGTH = 10
 
-function isNear(word: RegExp, text: string, { 0: value, index }: RegExpExecArray, reach: number): boolean {
+function isNear(word: RegExp, text: string, { 0: value, index }: RegExpExecArray, maxDistance: number): boolean {
   const end = index + value.length
-  const before = text.slice(Math.max(0, index - reach - WORD_LENGTH), index)
-  return word.test(`${before} ${text.slice(end, end + reach + WORD_LENGTH)}`) && !ID_BEFORE.test(before)
+  const before = text.slice(Math.max(0, index - maxDistance - WORD_LENGTH), index)
+  return word.test(`${before} ${text.slice(end, end + maxDistance + WORD_LENGTH)}`) && !ID_BEFORE.test(before)
 }
 
 /** A sign and a digit among letters make a password. A word and digits may be a product, so that needs more proof. */
 function isPassword(text: string, match: RegExpExecArray): boolean {
   const [value] = match
   if (!/[a-z]/.test(value) || !/\d/.test(value) || isPlaceholder(value) || TECHNICAL_TERM.test(value)) return false
-  if (/[!@#$%^&*]/.test(value)) return !SIGNED_NAME.test(value) && isNear(LOGIN_WORD, text, match, REACH.password)
-  return /^[a-z]{4,}\d{2,}$/i.test(value) && isNear(ANY_PASSWORD_WORD, text, match, REACH.plainPassword)
+  if (/[!@#$%^&*]/.test(value))
+    return !SIGNED_NAME.test(value) && isNear(LOGIN_WORD, text, match, MAX_DISTANCE.password)
+  return /^[a-z]{4,}\d{2,}$/i.test(value) && isNear(ANY_PASSWORD_WORD, text, match, MAX_DISTANCE.plainPassword)
 }
 
 /** Values that look like a key or a password, in a sentence that speaks of one: "is … a valid API key". */
-export function findNearbySecrets(text: string): Finding[] {
+export function findNearbySecrets(text: string): PersonalDataMatch[] {
   const keys = KEY_WORD.test(text) ? matchesOf(KEY_LIKE, text) : []
   const passwords = LOGIN_WORD.test(text) ? matchesOf(PASSWORD_LIKE, text) : []
   return [
-    ...keys.filter((match) => isKeyLike(match[0]) && isNear(KEY_WORD, text, match, REACH.key)),
+    ...keys.filter((match) => isKeyLike(match[0]) && isNear(KEY_WORD, text, match, MAX_DISTANCE.key)),
     ...passwords.filter((match) => isPassword(text, match)),
-  ].map((match) => findingAt('secret', match))
+  ].map((match) => toMatch('secret', match))
 }

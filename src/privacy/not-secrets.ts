@@ -1,4 +1,4 @@
-import { anyOf } from './finding.ts'
+import { anyOf } from './match.ts'
 
 const PLACEHOLDER = anyOf(
   'i',

@@ -1,13 +1,13 @@
 import { passesIban } from './checksums.ts'
-import { anyOf, type Finding, findingAt, matchesOf } from './finding.ts'
-import { cuedKind } from './number-cues.ts'
-import { evidentKind, isImpersonal, isIsbn, likelyKind } from './number-shapes.ts'
+import { anyOf, matchesOf, type PersonalDataMatch, toMatch } from './match.ts'
+import { certainKind, isImpersonal, isIsbn, likelyKind } from './number-formats.ts'
+import { kindByKeyword } from './number-keywords.ts'
 
-const FEWEST_DIGITS = 7
-const MOST_DIGITS = 20
-const MOST_CHUNKS = 7
+const MIN_DIGITS = 7
+const MAX_DIGITS = 20
+const MAX_CHUNKS = 7
 const LONGEST_NUMBER = 32
-const HINT = /\d(?:\D{0,3}\d){6}|[공영]일[공영]/
+const PREFILTER = /\d(?:\D{0,3}\d){6}|[공영]일[공영]/
 
 const RUN = anyOf(
   'gi',
@@ -43,37 +43,37 @@ function isInName(text: string, { start, end }: Span): boolean {
   return /^[a-z]/i.test(after) && !EXTENSION.test(after)
 }
 
-function evidentAt(text: string, span: Span): string | undefined {
+function certainKindAt(text: string, span: Span): string | undefined {
   const number = text.slice(span.start, span.end)
   const digits = digitsOf(number)
-  if (digits.length < FEWEST_DIGITS) return undefined
+  if (digits.length < MIN_DIGITS) return undefined
   if (/isbn\S{0,4} ?$/i.test(text.slice(Math.max(0, span.start - 9), span.start))) return undefined
-  return number === digits && isInName(text, span) ? undefined : evidentKind(number, digits)
+  return number === digits && isInName(text, span) ? undefined : certainKind(number, digits)
 }
 
 function kindByContext(text: string, span: Span): string | undefined {
   const { start, end } = span
   const number = text.slice(start, end)
   const digits = digitsOf(number)
-  if (digits.length < FEWEST_DIGITS || digits.length > MOST_DIGITS) return undefined
+  if (digits.length < MIN_DIGITS || digits.length > MAX_DIGITS) return undefined
   if (isImpersonal(number) || isInName(text, span)) return undefined
   const before = text.slice(Math.max(0, start - 6), start)
   if (/\b[A-Z]{2,}-$/.test(before)) return undefined
   if (number === digits && (AMOUNT_BEFORE.test(before) || AMOUNT_AFTER.test(text.slice(end, end + 10))))
     return undefined
-  const cued = cuedKind(text, start, end, digits.length)
-  return cued === 'other' ? undefined : (cued ?? likelyKind(number, digits))
+  const byKeyword = kindByKeyword(text, start, end, digits.length)
+  return byKeyword === 'other' ? undefined : (byKeyword ?? likelyKind(number, digits))
 }
 
 /** Tries each stretch of neighbouring chunks, the longest first. Returns the rows of chunks that are left over. */
-function take(chunks: Span[], kindAt: (span: Span) => string | undefined, found: Finding[]): Span[][] {
+function take(chunks: Span[], kindAt: (span: Span) => string | undefined, found: PersonalDataMatch[]): Span[][] {
   const rows: Span[][] = []
   let row: Span[] = []
   let taken = 0
   chunks.forEach((chunk, i) => {
     if (chunk.start < taken) return
     const { start } = chunk
-    for (const { end } of chunks.slice(i, i + MOST_CHUNKS).reverse()) {
+    for (const { end } of chunks.slice(i, i + MAX_CHUNKS).reverse()) {
       const kind = end - start <= LONGEST_NUMBER && kindAt({ start, end })
       if (!kind) continue
       found.push({ kind, start, end })
@@ -87,7 +87,7 @@ function take(chunks: Span[], kindAt: (span: Span) => string | undefined, found:
   return [...rows, row]
 }
 
-function findInRun(text: string, { 0: run, index }: RegExpExecArray, found: Finding[]): void {
+function findInRun(text: string, { 0: run, index }: RegExpExecArray, found: PersonalDataMatch[]): void {
   const chunks = matchesOf(CHUNK, run)
     .filter(([chunk]) => chunk !== '-')
     .map((chunk) => {
@@ -97,10 +97,10 @@ function findInRun(text: string, { 0: run, index }: RegExpExecArray, found: Find
     })
   // A phone number has no check digit, so it could claim the head of a card's number: "05 5304 2896 9949 5900".
   const checkedAt = (span: Span) => {
-    const kind = evidentAt(text, span)
+    const kind = certainKindAt(text, span)
     return kind === 'phone' ? undefined : kind
   }
-  const rows = take(chunks, checkedAt, found).flatMap((row) => take(row, (span) => evidentAt(text, span), found))
+  const rows = take(chunks, checkedAt, found).flatMap((row) => take(row, (span) => certainKindAt(text, span), found))
   for (const row of rows) {
     const span = { start: row[0]?.start ?? 0, end: row.at(-1)?.end ?? 0 }
     const kind = kindByContext(text, span)
@@ -115,7 +115,7 @@ function findInRun(text: string, { 0: run, index }: RegExpExecArray, found: Find
 }
 
 /** The words after an IBAN can look like more of its groups, so it ends where the check digits hold. */
-function findIban(text: string, { 0: candidate, index: start }: RegExpExecArray): Finding[] {
+function findIban(text: string, { 0: candidate, index: start }: RegExpExecArray): PersonalDataMatch[] {
   if (UUID_START.test(candidate)) return []
   for (let end = candidate.length; end >= SHORTEST_IBAN; end = candidate.lastIndexOf(' ', end - 1)) {
     const iban = candidate.slice(0, end).replace(/[ -]/g, '')
@@ -124,20 +124,19 @@ function findIban(text: string, { 0: candidate, index: start }: RegExpExecArray)
   }
   const mistyped = candidate.replace(/(?: [a-z]+)+$/i, '')
   const end = start + mistyped.length
-  const isCued = mistyped.length >= SHORTEST_IBAN && cuedKind(text, start, end, SHORTEST_IBAN) === 'account'
-  return isCued ? [{ kind: 'account', start, end }] : []
+  const hasKeyword = mistyped.length >= SHORTEST_IBAN && kindByKeyword(text, start, end, SHORTEST_IBAN) === 'account'
+  return hasKeyword ? [{ kind: 'account', start, end }] : []
 }
 
 /** Phone, registration, card and account numbers: by shape and check digit, or else by the words around them. */
-export function findNumbers(text: string): Finding[] {
-  if (!HINT.test(text)) return []
+export function findNumbers(text: string): PersonalDataMatch[] {
+  if (!PREFILTER.test(text)) return []
   const found = matchesOf(IBAN, text).flatMap((match) => findIban(text, match))
-  for (const match of matchesOf(SPOKEN_PHONE, text)) found.push(findingAt('phone', match))
+  for (const match of matchesOf(SPOKEN_PHONE, text)) found.push(toMatch('phone', match))
   for (const match of matchesOf(RUN, text))
-    if (match[1] && match[1].length >= FEWEST_DIGITS && !isIsbn(match[1])) findInRun(text, match, found)
-  for (const finding of found) {
-    if (finding.kind === 'phone')
-      finding.end += EXTENSION.exec(text.slice(finding.end, finding.end + 12))?.[0].length ?? 0
+    if (match[1] && match[1].length >= MIN_DIGITS && !isIsbn(match[1])) findInRun(text, match, found)
+  for (const item of found) {
+    if (item.kind === 'phone') item.end += EXTENSION.exec(text.slice(item.end, item.end + 12))?.[0].length ?? 0
   }
   return found
 }

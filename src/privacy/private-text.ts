@@ -1,5 +1,5 @@
-import { matchesOf } from './finding.ts'
 import { fold } from './fold.ts'
+import { matchesOf } from './match.ts'
 
 export type PrivateLeak = 'identifier' | 'number' | 'phrase'
 

@@ -3,7 +3,7 @@ import { readClaim } from '../../src/evidence/support/claim-terms.ts'
 import { type Candidate, candidatesOf } from '../../src/evidence/support/support-features.ts'
 import { indexSources } from '../../src/evidence/support/support-index.ts'
 import {
-  chanceOf,
+  probabilityOf,
   ranked,
   type SupportModel,
   type Verdict,
@@ -20,7 +20,7 @@ const SURE = { precision: 0.905, recall: 0.45 }
 
 type Example = CitationCase & { candidates: Candidate[] }
 type Weights = Pick<SupportModel, 'rank' | 'gate'>
-type Judged = { example: Example; candidates: { candidate: Candidate; chance: number }[] }
+type Judged = { example: Example; candidates: { candidate: Candidate; probability: number }[] }
 
 const isRight = ({ supporting }: Example, { overlap }: Candidate) => supporting.includes(overlap.source)
 
@@ -45,13 +45,15 @@ const judge = (example: Example, { rank, gate }: Weights): Judged => ({
   example,
   candidates: ranked(example.candidates, rank).map(({ candidate, lead }) => ({
     candidate,
-    chance: chanceOf(gate, candidate, lead),
+    probability: probabilityOf(gate, candidate, lead),
   })),
 })
 
 function score(judged: Judged[], model: SupportModel, accepted: Verdict[]) {
   const cited = judged.flatMap(({ example, candidates }) => {
-    const first = candidates.find(({ candidate, chance }) => accepted.includes(verdictOf(candidate, chance, model)))
+    const first = candidates.find(({ candidate, probability }) =>
+      accepted.includes(verdictOf(candidate, probability, model)),
+    )
     return first ? [isRight(example, first.candidate)] : []
   })
   const right = cited.filter(Boolean).length
@@ -61,14 +63,14 @@ function score(judged: Judged[], model: SupportModel, accepted: Verdict[]) {
 
 function withThresholds(weights: Weights, judged: Judged[]): SupportModel {
   const grid = Array.from({ length: 750 }, (_, step) => (step + 250) / 1000)
-  const at = (chance: number) => ({ ...weights, likely: chance, sure: chance })
+  const at = (probability: number) => ({ ...weights, likely: probability, sure: probability })
   // For calibrated chances, F1 peaks where the threshold is half of that peak. That is steadier than the peak's place.
-  const peak = Math.max(...grid.map((chance) => score(judged, at(chance), ['sure', 'likely']).f1))
+  const peak = Math.max(...grid.map((probability) => score(judged, at(probability), ['sure', 'likely']).f1))
   const sure = grid
-    .map((chance) => ({ chance, ...score(judged, at(chance), ['sure']) }))
+    .map((probability) => ({ probability, ...score(judged, at(probability), ['sure']) }))
     .filter(({ recall }) => recall >= SURE.recall)
-  const { chance } = sure.find(({ precision }) => precision >= SURE.precision) ?? sure[sure.length - 1]
-  return { ...weights, likely: Number((peak / 2).toFixed(3)), sure: chance }
+  const { probability } = sure.find(({ precision }) => precision >= SURE.precision) ?? sure[sure.length - 1]
+  return { ...weights, likely: Number((peak / 2).toFixed(3)), sure: probability }
 }
 
 function exampleOf(given: CitationCase): Example {

@@ -1,8 +1,8 @@
 import { readBody } from '../../src/retrieval/readers/html/body.ts'
-import { sumByKind } from '../../src/retrieval/readers/html/choice/context-features.ts'
-import { Layout } from '../../src/retrieval/readers/html/choice/layout.ts'
+import { sumByKind } from '../../src/retrieval/readers/html/classifier/context-features.ts'
+import { Layout } from '../../src/retrieval/readers/html/classifier/layout.ts'
 import { readHead } from '../../src/retrieval/readers/html/metadata.ts'
-import { readOutline } from '../../src/retrieval/readers/html/read-outline.ts'
+import { parseHtml } from '../../src/retrieval/readers/html/parse-html.ts'
 import { type Labels, label } from './labels.ts'
 import { foldOf, readHtml, siteOf, type Truth } from './pack.ts'
 
@@ -20,10 +20,10 @@ export function readExamples(pack: string, truths: Truth[]): Example[] {
   const pagesOfSite = new Map<string, number>()
   for (const truth of truths) pagesOfSite.set(siteOf(truth), (pagesOfSite.get(siteOf(truth)) ?? 0) + 1)
   return truths.flatMap((truth) => {
-    const page = readOutline(readHtml(pack, truth))
+    const page = parseHtml(readHtml(pack, truth))
     const head = readHead(page, truth.url)
-    const { outline, blocks } = readBody(page, head)
-    const layout = new Layout(outline, head, blocks)
+    const { dom, blocks } = readBody(page, head)
+    const layout = new Layout(dom, head, blocks)
     if (layout.items.length === 0) return []
     const site = siteOf(truth)
     const { targets, weights } = label(

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
-import { FEATURES } from '../../src/retrieval/readers/html/choice/block-features.ts'
-import { type Forest, TREE_DEPTH, TREE_SIZE } from '../../src/retrieval/readers/html/choice/forest.ts'
+import { FEATURES } from '../../src/retrieval/readers/html/classifier/block-features.ts'
+import { type Forest, TREE_DEPTH, TREE_SIZE } from '../../src/retrieval/readers/html/classifier/forest.ts'
 import { fromPyPi } from '../../test/kit/install.ts'
 import { type Example, randomNumbers } from './examples.ts'
 
@@ -9,7 +9,7 @@ import { type Example, randomNumbers } from './examples.ts'
 export interface Sample {
   example: Example
   rows: Float32Array
-  chances: number[]
+  probabilities: number[]
 }
 
 type Tree = { leaf_value: number } | { split_feature: number; threshold: number; left_child: Tree; right_child: Tree }
@@ -19,12 +19,14 @@ const ALWAYS_DRAWN = 0.0012
 
 export function fitForest(samples: Sample[], parameters: object): Forest {
   const random = randomNumbers(2)
-  const table = new Float32Array(samples.reduce((sum, { chances }) => sum + chances.length, 0) * (FEATURES + 2))
+  const table = new Float32Array(
+    samples.reduce((sum, { probabilities }) => sum + probabilities.length, 0) * (FEATURES + 2),
+  )
   let end = 0
-  for (const { example, rows, chances } of samples) {
+  for (const { example, rows, probabilities } of samples) {
     example.weights.forEach((weight, at) => {
       const target = example.targets[at]
-      const odds = Math.min(1, (weight * (0.15 + Math.abs(chances[at] - target))) / ALWAYS_DRAWN)
+      const odds = Math.min(1, (weight * (0.15 + Math.abs(probabilities[at] - target))) / ALWAYS_DRAWN)
       if (random() >= odds) return
       table.set(rows.subarray(at * FEATURES, (at + 1) * FEATURES), end)
       table.set([target, weight / odds], end + FEATURES)

@@ -1,17 +1,17 @@
-import type { Scored } from '../../src/retrieval/readers/html/choice/layout.ts'
+import type { ScoredTokens } from '../../src/retrieval/readers/html/classifier/layout.ts'
 import {
-  damping,
   type Lexicon,
+  lengthNorm,
   lookUp,
   PAGE_KINDS,
-  type Slots,
   scoreTokens,
   sigmoid,
   WEIGHT,
   WEIGHT_STEP,
   WEIGHTS_PER_TOKEN,
-} from '../../src/retrieval/readers/html/choice/lexicon.ts'
-import { TokenTable } from '../../src/retrieval/readers/html/choice/token-table.ts'
+  type WeightOffsets,
+} from '../../src/retrieval/readers/html/classifier/lexicon.ts'
+import { TokenTable } from '../../src/retrieval/readers/html/classifier/token-table.ts'
 import { type Example, randomNumbers } from './examples.ts'
 
 /** A word of fewer sites would only learn those sites by heart. */
@@ -35,7 +35,7 @@ const KIND_OF_TYPE: Record<string, number> = {
 /** The tokens that enough sites use, and each example's tokens as slots among them. No label is looked at. */
 export class Vocabulary {
   readonly table: TokenTable
-  private readonly lookedUp = new Map<Example, Slots>()
+  private readonly lookedUp = new Map<Example, WeightOffsets>()
 
   constructor(examples: Example[]) {
     const sites = new Map<number, { count: number; last: string }>()
@@ -49,10 +49,10 @@ export class Vocabulary {
     this.table = new TokenTable(Int32Array.from(common).sort())
   }
 
-  slotsOf(example: Example): Slots {
-    const slots = this.lookedUp.get(example) ?? lookUp(example.layout, this.table)
-    this.lookedUp.set(example, slots)
-    return slots
+  slotsOf(example: Example): WeightOffsets {
+    const offsets = this.lookedUp.get(example) ?? lookUp(example.layout, this.table)
+    this.lookedUp.set(example, offsets)
+    return offsets
   }
 }
 
@@ -69,13 +69,13 @@ export function fitLexicon(examples: Example[], vocabulary: Vocabulary): Lexicon
       const pageSlots = vocabulary.slotsOf(example)
       addGradient(example, pageSlots, weights, gradient)
       for (const touched of [pageSlots.tokens, pageSlots.page]) {
-        for (const slot of touched) {
-          for (let at = slot; slot > 0 && at < slot + WEIGHTS_PER_TOKEN; at++) {
+        for (const offset of touched) {
+          for (let at = offset; offset > 0 && at < offset + WEIGHTS_PER_TOKEN; at++) {
             const slope = gradient[at]
             if (slope === 0) continue
             history[at] += slope * slope
             weights[at] -=
-              ((at - slot < WEIGHT.article ? RATE : KIND_RATE) * slope) / Math.sqrt(history[at]) / WEIGHT_STEP
+              ((at - offset < WEIGHT.article ? RATE : KIND_RATE) * slope) / Math.sqrt(history[at]) / WEIGHT_STEP
             gradient[at] = 0
           }
         }
@@ -86,15 +86,15 @@ export function fitLexicon(examples: Example[], vocabulary: Vocabulary): Lexicon
   return { table, weights: rounded }
 }
 
-function addGradient(example: Example, slots: Slots, weights: Float32Array, gradient: Float32Array): void {
+function addGradient(example: Example, offsets: WeightOffsets, weights: Float32Array, gradient: Float32Array): void {
   const { layout, targets, truth } = example
-  const kinds = scoreTokens(layout, slots, weights)
-  const spread = ({ tokensFrom, tokensTo }: Scored, path: number, inner: number, own: number) => {
-    const scale = damping(tokensTo - tokensFrom)
+  const kinds = scoreTokens(layout, offsets, weights)
+  const spread = ({ tokensFrom, tokensTo }: ScoredTokens, path: number, inner: number, own: number) => {
+    const scale = lengthNorm(tokensTo - tokensFrom)
     for (let at = tokensFrom; at < tokensTo; at++) {
-      gradient[slots.tokens[at] + WEIGHT.path] += path * scale
-      gradient[slots.tokens[at] + WEIGHT.inner] += inner * scale
-      gradient[slots.tokens[at] + WEIGHT.own] += own * scale
+      gradient[offsets.tokens[at] + WEIGHT.path] += path * scale
+      gradient[offsets.tokens[at] + WEIGHT.inner] += inner * scale
+      gradient[offsets.tokens[at] + WEIGHT.own] += own * scale
     }
   }
 
@@ -122,6 +122,6 @@ function addGradient(example: Example, slots: Slots, weights: Float32Array, grad
   }
   PAGE_KINDS.forEach((kind, at) => {
     const error = sigmoid(kinds[at]) - Number(KIND_OF_TYPE[truth.type] === kind)
-    for (const slot of slots.page) gradient[slot + kind] += error * damping(slots.page.length)
+    for (const offset of offsets.page) gradient[offset + kind] += error * lengthNorm(offsets.page.length)
   })
 }

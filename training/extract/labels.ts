@@ -110,6 +110,8 @@ function fromSnippets(truth: Truth, blocks: Block[]): number[] {
     }
     const isBeyond = at < unwantedBefore || (unwantedAfter > 0 && at > unwantedAfter)
     const isFar = at < first - 10 || at > last + 10
-    return (isBeyond && block.level !== 1) || (isFar && (block.linked > 0.7 || block.owner.inChrome)) ? 0 : Number.NaN
+    return (isBeyond && block.level !== 1) || (isFar && (block.linked > 0.7 || block.owner.inBoilerplate))
+      ? 0
+      : Number.NaN
   })
 }

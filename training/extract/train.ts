@@ -4,17 +4,17 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { gzipSync } from 'node:zlib'
-import { FEATURES } from '../../src/retrieval/readers/html/choice/block-features.ts'
-import { TREES_AT_ONCE } from '../../src/retrieval/readers/html/choice/forest.ts'
-import { firstEstimate } from '../../src/retrieval/readers/html/choice/lexicon.ts'
-import { MODEL_FILE, type Model, writeFeatures } from '../../src/retrieval/readers/html/choice/model.ts'
+import { FEATURES } from '../../src/retrieval/readers/html/classifier/block-features.ts'
+import { TREES_AT_ONCE } from '../../src/retrieval/readers/html/classifier/forest.ts'
+import { firstEstimate } from '../../src/retrieval/readers/html/classifier/lexicon.ts'
+import { type ExtractionModel, MODEL_FILE, writeFeatures } from '../../src/retrieval/readers/html/classifier/model.ts'
 import { packageFile } from '../../src/runtime/package-files.ts'
 import { type Example, readExamples } from './examples.ts'
 import { fitForest } from './fit-forest.ts'
 import { fitLexicon, Vocabulary } from './fit-lexicon.ts'
 import { FOLDS, foldModelName, readTruth } from './pack.ts'
 
-type Weights = Omit<Model, 'scratch'>
+type Weights = Omit<ExtractionModel, 'scratch'>
 
 const TREES = {
   num_iterations: 50 * TREES_AT_ONCE,
@@ -39,7 +39,7 @@ function train(examples: Example[]): Weights {
       .map((example) => {
         const rows = new Float32Array(example.layout.items.length * FEATURES)
         writeFeatures(example.layout, lexicon, rows, vocabulary.slotsOf(example))
-        return { example, rows, chances: firstEstimate(example.layout) }
+        return { example, rows, probabilities: firstEstimate(example.layout) }
       })
   })
   return { lexicon: fitLexicon(examples, vocabulary), forest: fitForest(samples, TREES) }

@@ -1,6 +1,6 @@
 import type { Case } from '../../bench/passages/pack.ts'
 import { FEATURES } from '../../src/evidence/passages/features.ts'
-import { type Network, networkOf } from '../../src/evidence/passages/network.ts'
+import { networkOf, type RankingNetwork } from '../../src/evidence/passages/ranking-network.ts'
 import { exampleOf } from './examples.ts'
 import { learn } from './learn.ts'
 
@@ -9,7 +9,7 @@ const FOLDS = 5
 const pageOf = ({ set, documents, goldDocument }: Case) => `${set} ${documents[goldDocument].title}`
 
 /** For each case, a ranker that has seen neither it nor any other question on its page. */
-export function unseenRankers(cases: Case[]): (each: Case) => Network {
+export function unseenRankers(cases: Case[]): (each: Case) => RankingNetwork {
   const examples = cases.map(exampleOf)
   const pages = [...new Set(cases.map(pageOf))].sort()
   const folds = new Map(cases.map((each) => [each, pages.indexOf(pageOf(each)) % FOLDS]))

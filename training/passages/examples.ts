@@ -1,8 +1,8 @@
 import type { Case } from '../../bench/passages/pack.ts'
-import { Describer } from '../../src/evidence/passages/features.ts'
+import { FeatureExtractor } from '../../src/evidence/passages/features.ts'
 import { matchSources } from '../../src/evidence/passages/matches.ts'
 import { readQuery } from '../../src/evidence/passages/query.ts'
-import { rankRoughly, SHORTLIST } from '../../src/evidence/passages/rank.ts'
+import { rankByHeuristic, SHORTLIST } from '../../src/evidence/passages/rank.ts'
 
 /** One case, as the ranker sees it. */
 export interface Example {
@@ -16,8 +16,8 @@ export interface Example {
 export function exampleOf({ set, query, documents, goldDocument, gold }: Case): Example {
   const asked = readQuery(query)
   const matches = matchSources(asked, documents)
-  const describer = new Describer(asked, matches)
-  const shortlist = rankRoughly(matches).slice(0, SHORTLIST)
+  const extractor = new FeatureExtractor(asked, matches)
+  const shortlist = rankByHeuristic(matches).slice(0, SHORTLIST)
   const places = gold.map(({ spans }) => {
     const overlaps = shortlist.map(({ unit }) =>
       unit.source === goldDocument
@@ -34,7 +34,7 @@ export function exampleOf({ set, query, documents, goldDocument, gold }: Case): 
   const distinct = new Map(places.filter((place) => place.length > 0).map((place) => [JSON.stringify(place), place]))
   return {
     set,
-    rows: shortlist.map((candidate) => describer.describe(candidate).slice()),
+    rows: shortlist.map((candidate) => extractor.describe(candidate).slice()),
     places: [...distinct.values()],
   }
 }

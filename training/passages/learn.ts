@@ -1,5 +1,5 @@
 import { FEATURES } from '../../src/evidence/passages/features.ts'
-import { activationOf, type Network, networkOf, scoreOf } from '../../src/evidence/passages/network.ts'
+import { activationOf, networkOf, type RankingNetwork, scoreOf } from '../../src/evidence/passages/ranking-network.ts'
 import type { Example } from './examples.ts'
 
 const HIDDEN_UNITS = 12
@@ -29,7 +29,7 @@ function softmax(scores: number[]): number[] {
 }
 
 /** For each row, the slope of the loss: minus the log of the chance of picking any one marked place. */
-function slopesOf(network: Network, { rows, places }: Example): number[] {
+function slopesOf(network: RankingNetwork, { rows, places }: Example): number[] {
   const scores = rows.map((row) => scoreOf(network, row))
   const slopes = softmax(scores)
   const chances = softmax(places.map((place) => place.reduce((sum, { row, share }) => sum + share * scores[row], 0)))
@@ -42,7 +42,7 @@ function addScaled(sum: Float64Array, row: Float64Array, scale: number): void {
   for (let at = 0; at < row.length; at++) sum[at] += scale * row[at]
 }
 
-function addGradient(gradient: Network, network: Network, example: Example): void {
+function addGradient(gradient: RankingNetwork, network: RankingNetwork, example: Example): void {
   for (const [index, slope] of slopesOf(network, example).entries()) {
     if (Math.abs(slope) < NEGLIGIBLE_SLOPE) continue
     const features = example.rows[index]

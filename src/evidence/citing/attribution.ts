@@ -1,9 +1,9 @@
 import type { Citation, Source } from '../../core/source.ts'
 import { type Claim, readClaim } from '../support/claim-terms.ts'
-import { type Fit, rankSupport } from '../support/rank-support.ts'
-import { FEWEST_SURE_WORDS } from '../support/support-features.ts'
-import { indexSources, type Quotable, type SupportIndex } from '../support/support-index.ts'
-import { QUOTABLE } from '../support/support-model.ts'
+import { rankSupport, type SourceMatch } from '../support/rank-support.ts'
+import { MIN_SURE_WORDS } from '../support/support-features.ts'
+import { type IndexedSource, indexSources, type SupportIndex } from '../support/support-index.ts'
+import { MIN_QUOTE_SHARE } from '../support/support-model.ts'
 
 /** A marker moves to a quote that holds this much more of the claim than all of the named source, and over twice as much. */
 const CLEARLY_BETTER = 0.4
@@ -22,16 +22,16 @@ function scriptOfText(text: string): number {
 const isComparable = ({ passages }: Source, sentence: string) =>
   passages.length > 0 && scriptOfText(passages.map(({ text }) => text).join(' ')) === scriptOfText(sentence)
 
-function isClearlyBetter(share: number, than: Fit | undefined): boolean {
+function isClearlyBetter(share: number, than: SourceMatch | undefined): boolean {
   const held = than?.inSource ?? 0
   return share - held >= CLEARLY_BETTER && share > 2 * held
 }
 
-function citationOf({ number, url, title }: Source, fit?: Fit): Citation {
-  return { source: number, url, title, quote: fit && fit.inQuote >= QUOTABLE ? fit.quote.text : title }
+function citationOf({ number, url, title }: Source, match?: SourceMatch): Citation {
+  return { source: number, url, title, quote: match && match.inQuote >= MIN_QUOTE_SHARE ? match.quote.text : title }
 }
 
-const quotableOf = ({ title, passages }: Source): Quotable => ({
+const toIndexedSource = ({ title, passages }: Source): IndexedSource => ({
   title: passages.reduce((all, { context }) => (context ? `${all} ${context}` : all), title),
   texts: passages.map(({ text }) => text),
 })
@@ -52,41 +52,41 @@ export class Attribution {
   /** Citations of the sources that the model named. With `canMove`, one may give way to a clearly better source. */
   named(sentence: string, named: readonly Source[], canMove: boolean): Citation[] {
     const claim = readClaim(sentence)
-    const cited = [...new Set(named)].map((source) => ({ source, fit: this.#fitOf(source, claim) }))
-    const doubted = cited.filter(({ fit }) => canMove && isClearlyBetter(1, fit))
+    const cited = [...new Set(named)].map((source) => ({ source, match: this.#matchOf(source, claim) }))
+    const doubted = cited.filter(({ match }) => canMove && isClearlyBetter(1, match))
     const best = doubted.length > 0 ? this.#bestFor(claim) : undefined
-    if (best && best.fit.verdict !== 'weak' && !named.includes(best.source)) {
+    if (best && best.match.verdict !== 'weak' && !named.includes(best.source)) {
       const wrong = doubted.find(
-        ({ source, fit }) => isClearlyBetter(best.fit.inQuote, fit) && isComparable(source, sentence),
+        ({ source, match }) => isClearlyBetter(best.match.inQuote, match) && isComparable(source, sentence),
       )
       if (wrong) Object.assign(wrong, best)
     }
-    return cited.map(({ source, fit }) => citationOf(source, fit))
+    return cited.map(({ source, match }) => citationOf(source, match))
   }
 
   /** The citation of a claim that names no source: one on a sure match, else none. */
   unnamed(sentence: string): Citation[] {
     const best = this.#bestFor(readClaim(sentence))
-    return best?.fit.verdict === 'sure' ? [citationOf(best.source, best.fit)] : []
+    return best?.match.verdict === 'sure' ? [citationOf(best.source, best.match)] : []
   }
 
   hasQuote(sentence: string, sources: readonly Source[]): boolean {
     const claim = readClaim(sentence)
-    return sources.some((source) => (this.#fitOf(source, claim)?.inQuote ?? 0) >= QUOTABLE)
+    return sources.some((source) => (this.#matchOf(source, claim)?.inQuote ?? 0) >= MIN_QUOTE_SHARE)
   }
 
-  #fitOf(source: Source, claim: Claim): Fit | undefined {
-    const index = this.#ownIndexes.get(source) ?? indexSources([quotableOf(source)])
+  #matchOf(source: Source, claim: Claim): SourceMatch | undefined {
+    const index = this.#ownIndexes.get(source) ?? indexSources([toIndexedSource(source)])
     this.#ownIndexes.set(source, index)
     return rankSupport(index, claim)[0]
   }
 
-  #bestFor(claim: Claim): { source: Source; fit: Fit } | undefined {
-    if (claim.words < FEWEST_SURE_WORDS) return undefined
-    this.#index ??= indexSources(this.#sources.map(quotableOf))
-    const fits = rankSupport(this.#index, claim)
-    const fit = fits.find(({ verdict }) => verdict === 'sure') ?? fits[0]
-    const source = fit && this.#sources[fit.source]
-    return source && { source, fit }
+  #bestFor(claim: Claim): { source: Source; match: SourceMatch } | undefined {
+    if (claim.words < MIN_SURE_WORDS) return undefined
+    this.#index ??= indexSources(this.#sources.map(toIndexedSource))
+    const matches = rankSupport(this.#index, claim)
+    const match = matches.find(({ verdict }) => verdict === 'sure') ?? matches[0]
+    const source = match && this.#sources[match.source]
+    return source && { source, match }
   }
 }

@@ -7,7 +7,7 @@ import type { Marker } from './markers.ts'
 export type CiterEvent = { type: 'text'; text: string } | CiteEvent
 
 /** Only the end of a longer claim is matched. */
-export const LONGEST_CLAIM = 2000
+export const MAX_CLAIM_LENGTH = 2000
 /** How much of a line's start, and of the text just written, is kept to judge what comes next. */
 const CONTEXT = 48
 
@@ -20,7 +20,7 @@ const LEAD_IN = /^[\s(*_-]{0,8}(?:sources?|references?|출처|참고)[*_:\s]{0,8
 const LETTER = /\p{L}/u
 
 /** The end of a growing text. Cutting only now and then keeps appending cheap. */
-const grown = (text: string, more: string, keep: number) =>
+const appendKeepingTail = (text: string, more: string, keep: number) =>
   text.length > 2 * keep ? text.slice(-keep) + more : append(text, more)
 
 /** Takes an answer's text, markers and ends of sentences and lines in order, and emits its events. */
@@ -66,14 +66,14 @@ export class Claims {
   }
 
   get #words(): string {
-    return this.#claim.slice(-LONGEST_CLAIM)
+    return this.#claim.slice(-MAX_CLAIM_LENGTH)
   }
 
   /** White space, code or maths. */
   pass(text: string): void {
     this.#unsent += text
-    this.#claim = grown(this.#claim, text, LONGEST_CLAIM)
-    this.#see(text)
+    this.#claim = appendKeepingTail(this.#claim, text, MAX_CLAIM_LENGTH)
+    this.#trackLine(text)
   }
 
   prose(text: string): void {
@@ -107,7 +107,7 @@ export class Claims {
     const claim = standsAlone ? this.#lastClaim : this.#words
     const canMove = kind === 'number' && !isBare && !this.#isReference
     this.#cite(this.#attribution.named(claim, sources, canMove), text, kind)
-    this.#see(text)
+    this.#trackLine(text)
     for (const source of sources) this.#citedOnLine.add(source)
     this.#announced = []
     this.#sentenceIsMarked = true
@@ -151,10 +151,10 @@ export class Claims {
     this.#followsBlock = false
   }
 
-  #see(text: string): void {
+  #trackLine(text: string): void {
     const lineStart = text.lastIndexOf('\n') + 1
     if (lineStart > 0) this.#recent = this.#lineHead = ''
-    this.#recent = grown(this.#recent, text.slice(lineStart), CONTEXT)
+    this.#recent = appendKeepingTail(this.#recent, text.slice(lineStart), CONTEXT)
     this.#lineHead += text.slice(lineStart, lineStart + CONTEXT - this.#lineHead.length)
   }
 }

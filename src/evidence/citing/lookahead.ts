@@ -1,15 +1,15 @@
 /**
- * Streamed text that has not been dealt with. A read past its end sets `starved`, and whoever sees that drops what it
+ * Streamed text that has not been dealt with. A read past its end sets `needsMore`, and whoever sees that drops what it
  * concluded and reads again when there is more. So no conclusion depends on where the stream was cut.
  */
 export class Lookahead {
   text = ''
-  starved = false
+  needsMore = false
   ended = false
 
   /** The character at an offset, or '' past the end. */
   peek(at: number): string {
-    if (at >= this.text.length && !this.ended) this.starved = true
+    if (at >= this.text.length && !this.ended) this.needsMore = true
     return this.text.charAt(at)
   }
 

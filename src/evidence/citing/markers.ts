@@ -9,11 +9,11 @@ export interface Marker {
 }
 
 /** The most characters between the brackets of a link or of a list of numbers. */
-export const LONGEST_LABEL = 200
+export const MAX_LABEL_LENGTH = 200
 /** The most markers in a row that make one event. */
-export const MOST_ADJACENT = 16
+export const MAX_ADJACENT = 16
 /** A number this far past the last source is no slip of the model: the brackets hold something else. */
-const FURTHEST_SLIP = 4
+const MAX_NUMBER_OVERSHOOT = 4
 
 const CLOSERS: Record<string, string> = { '[': ']', '【': '】', '［': '］', '〔': '〕', '(': ')', '（': '）', '<': '>' }
 const IN_LABEL = /[^[\]【】［］〔〕\n`]/
@@ -32,7 +32,7 @@ function numbersIn(label: string): number[] | undefined {
   const numbers: number[] = []
   for (const item of label.normalize('NFKC').split(SEPARATOR)) {
     const [, first, last = first] = ONE_ITEM.exec(item) ?? []
-    if (!first || Number(last) < Number(first) || Number(last) - Number(first) > MOST_ADJACENT) return undefined
+    if (!first || Number(last) < Number(first) || Number(last) - Number(first) > MAX_ADJACENT) return undefined
     for (let number = Number(first); number <= Number(last); number++) numbers.push(number)
   }
   return numbers
@@ -70,7 +70,7 @@ export class MarkerReader {
     const input = this.#input
     if (!input.has(at, 'https://') && !input.has(at, 'http://')) return undefined
     const end = input.skip(at, IN_URL, this.urls.longest)
-    const found = input.starved ? undefined : this.urls.sourceLeading(input.text.slice(at, end))
+    const found = input.needsMore ? undefined : this.urls.sourceLeading(input.text.slice(at, end))
     return found && { kind: 'url', end: at + found.length, sources: [found.source] }
   }
 
@@ -78,7 +78,7 @@ export class MarkerReader {
   #enclosed(at: number): Marker | undefined {
     const input = this.#input
     const closer = CLOSERS[input.peek(at)]
-    const labelEnd = closer === '>' ? at + 1 : input.skip(at + 1, IN_ROUND_LABEL, MOST_ADJACENT * 2)
+    const labelEnd = closer === '>' ? at + 1 : input.skip(at + 1, IN_ROUND_LABEL, MAX_ADJACENT * 2)
     const label = input.text.slice(at + 1, labelEnd)
     const next = input.peek(labelEnd)
     // A bare (1) counts the items of a sentence.
@@ -92,7 +92,7 @@ export class MarkerReader {
     const input = this.#input
     const closer = CLOSERS[input.peek(at)] ?? ''
     const doubled = input.has(at, '[[') ? 1 : 0
-    const labelEnd = input.skip(at + 1 + doubled, IN_LABEL, LONGEST_LABEL)
+    const labelEnd = input.skip(at + 1 + doubled, IN_LABEL, MAX_LABEL_LENGTH)
     if (!input.has(labelEnd, closer.repeat(1 + doubled))) return undefined
     const end = labelEnd + 1 + doubled
     const label = input.text.slice(at + 1 + doubled, labelEnd)
@@ -114,22 +114,22 @@ export class MarkerReader {
       if (input.peek(end) === '(') depth++
       if (input.peek(end) === ')' && depth-- === 0) break
     }
-    if (input.starved) return undefined
+    if (input.needsMore) return undefined
     const url = input.text.slice(start, end)
     const source = this.urls.sourceAt(url)
     if (!source) return /^[a-z]+:|^[#/]|^[\w-]+\.[a-z]/i.test(url) ? undefined : 'prose'
     if (isAngled) end++
-    if (input.has(end, ' "')) end = input.skip(end + 2, /[^"\n]/, LONGEST_LABEL) + 1
+    if (input.has(end, ' "')) end = input.skip(end + 2, /[^"\n]/, MAX_LABEL_LENGTH) + 1
     return input.peek(end) === ')' ? { kind: 'link', end: end + 1, sources: [source] } : undefined
   }
 
   #numbered(label: string, end: number): Marker | undefined {
-    const numbers = this.#input.starved ? undefined : numbersIn(label)
+    const numbers = this.#input.needsMore ? undefined : numbersIn(label)
     if (!numbers) return undefined
     const sources = numbers.flatMap((number) => this.#sources.find((source) => source.number === number) ?? [])
     if (sources.length === 0) return undefined
     if (sources.length < numbers.length) {
-      const furthest = Math.max(...this.#sources.map(({ number }) => number)) + FURTHEST_SLIP
+      const furthest = Math.max(...this.#sources.map(({ number }) => number)) + MAX_NUMBER_OVERSHOOT
       if (numbers.some((number) => number === 0 || number > furthest)) return undefined
     }
     return { kind: 'number', end, sources }
@@ -139,7 +139,7 @@ export class MarkerReader {
   #withAdjacent(first: Marker): Marker {
     const input = this.#input
     let { end, sources } = first
-    for (let count = 1; count < MOST_ADJACENT; count++) {
+    for (let count = 1; count < MAX_ADJACENT; count++) {
       const at = input.skip(input.peek(end) === ',' ? end + 1 : end, SPACE, 1)
       const next = /[[【［〔]/.test(input.peek(at)) ? this.#bracketed(at) : undefined
       if (next?.kind !== 'number') break

@@ -9,7 +9,7 @@ const EARLIER_SUBSCRIPT = /\w(?:\[[\w:]{1,8}\])+$/
 const WORD_OR_VARIABLE = /\b(?:list|items?|data|values?|results?|rows?|matrix|numbers|names|parts|lines|match)$/
 const OPERATOR = /[=∈×] ?$/
 const BEFORE_A_LIST = /(?:\b(?:interval|array|vector|shape|returns)|구간|배열|벡터)[은는:]? ?$/
-const CODE_GOES_ON = /^(?: ?[=+*<>] ?[\w=]| = |\.[a-z_]|\[[a-z0])/
+const CODE_CONTINUES = /^(?: ?[=+*<>] ?[\w=]| = |\.[a-z_]|\[[a-z0])/
 const CLAUSE_ENDS = /^(?:[.,;:!?)|*\r\n]|$| [A-Z|]| *[\r\n]| +$)/
 
 /** How much of the text after the brackets tells what they are. */
@@ -28,7 +28,7 @@ export function subscriptVerdict(before: string, brackets: string, after: string
   if (earlier)
     return /\[(?:0|\D)/.test(earlier[0]) || CODE_NAME.test(before.slice(0, earlier.index + 1)) ? 'code' : 'marker'
   if (!followsName(before)) return 'marker'
-  if (CODE_GOES_ON.test(after)) return 'code'
+  if (CODE_CONTINUES.test(after)) return 'code'
   if (WORD_OR_VARIABLE.test(before)) return 'unclear'
   return CLAUSE_ENDS.test(after) || !/\b[a-z]+\d?$/.test(before) ? 'marker' : 'unclear'
 }

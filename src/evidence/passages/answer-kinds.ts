@@ -40,7 +40,7 @@ const COUNTED = /(?<=몇 ?)[가-힣]|(?<=how many )[a-z]{3}/
 const SPAN_OF_TIME = /\d[년일]? ?[~–-] ?\d/
 
 /** What the wording of a query tells of its answer. */
-export interface Expected {
+export interface ExpectedAnswer {
   kind: AnswerKind | undefined
   /** "The first" is answered by "the earliest", in whatever words. */
   superlative: RegExp | undefined
@@ -50,7 +50,7 @@ export interface Expected {
   span: RegExp | undefined
 }
 
-export function expectedOf({ text }: Query): Expected {
+export function expectedAnswerOf({ text }: Query): ExpectedAnswer {
   const kind = ANSWER_KINDS.find((each) => ASKS[each].test(text))
   const counted = COUNTED.exec(text)?.[0]
   const measure = ASKS_MEASURE.test(text) ? MEASURE : undefined

@@ -4,8 +4,8 @@ import { isWide } from '../words.ts'
 
 export const DEFAULT_MAX_TOKENS = 1500
 /** However short, a passage costs its reader a number and a line. It is charged these tokens, or as many characters. */
-export const LEAST_TOKENS = 15
-const LEAST_CHARACTERS = { narrow: 66, wide: 25 }
+export const MIN_PASSAGE_TOKENS = 15
+const MIN_PASSAGE_CHARACTERS = { narrow: 66, wide: 25 }
 
 export interface Limits {
   /** The most characters, and the most estimated tokens, of all passages and contexts. With neither, 1,500 tokens. */
@@ -19,7 +19,7 @@ export interface Size {
   centitokens: number
 }
 
-export const NOTHING: Size = { characters: 0, centitokens: 0 }
+export const ZERO_SIZE: Size = { characters: 0, centitokens: 0 }
 export const plus = (a: Size, b: Size): Size => ({
   characters: a.characters + b.characters,
   centitokens: a.centitokens + b.centitokens,
@@ -48,8 +48,8 @@ export class Budget {
       100 * (maxTokens ?? (maxCharacters === undefined ? DEFAULT_MAX_TOKENS : Number.POSITIVE_INFINITY))
 
     this.least = {
-      characters: Math.min(this.characters, LEAST_CHARACTERS[isWide(query) ? 'wide' : 'narrow']),
-      centitokens: Math.min(this.centitokens, 100 * LEAST_TOKENS),
+      characters: Math.min(this.characters, MIN_PASSAGE_CHARACTERS[isWide(query) ? 'wide' : 'narrow']),
+      centitokens: Math.min(this.centitokens, 100 * MIN_PASSAGE_TOKENS),
     }
   }
 
@@ -66,7 +66,7 @@ export class Budget {
     }
   }
 
-  affords(charge: Size, refund = NOTHING): boolean {
+  affords(charge: Size, refund = ZERO_SIZE): boolean {
     return (
       charge.characters - refund.characters <= this.characters &&
       charge.centitokens - refund.centitokens <= this.centitokens
@@ -75,7 +75,7 @@ export class Budget {
 
   /** Whether there is room for all of these texts, whole. */
   holds(sources: readonly { text: string }[]): boolean {
-    let size = NOTHING
+    let size = ZERO_SIZE
     for (const { text } of sources) {
       // No real text has ten characters to the token, so a long page need not be counted.
       if (!this.affords({ characters: text.length, centitokens: 10 * text.length })) return false

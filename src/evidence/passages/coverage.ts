@@ -3,11 +3,11 @@ import type { Section, Unit } from './units.ts'
 /** By bit, each term's share of the query. They sum to 1. */
 export type Weights = Float64Array
 
-const RELATED_WORTH = 0.6
+const RELATED_WEIGHT = 0.6
 /** A term in a nearby unit counts for this much less with each step. */
 const DECAY = 0.6
 const STEPS_BACK = 4
-const STEPS_ON = 2
+const STEPS_FORWARD = 2
 
 /** The index of the lowest bit that is set. */
 export const lowestBit = (terms: number) => 31 - Math.clz32(terms & -terms)
@@ -19,7 +19,7 @@ export function weightOf(terms: number, weights: Weights): number {
   return sum
 }
 
-export const rarity = (holders: number, all: number) => Math.log(1 + (all - holders + 0.5) / (holders + 0.5))
+export const idf = (unitCounts: number, all: number) => Math.log(1 + (all - unitCounts + 0.5) / (unitCounts + 0.5))
 
 export const share = (part: number, whole: number) => (whole > 0 ? part / whole : 0)
 
@@ -29,7 +29,7 @@ export const headingTerms = (section: Section | undefined): number =>
 
 /** How much of the query a unit holds itself. */
 export const ownWeight = (unit: Unit, weights: Weights) =>
-  weightOf(unit.terms, weights) + RELATED_WORTH * weightOf(unit.related, weights)
+  weightOf(unit.terms, weights) + RELATED_WEIGHT * weightOf(unit.related, weights)
 
 /** How much of the query is in the unit or near it, beyond the terms that are `given`. */
 export function nearWeight(units: readonly Unit[], index: number, given: number, weights: Weights): number {
@@ -37,7 +37,7 @@ export function nearWeight(units: readonly Unit[], index: number, given: number,
   let sum = 0
   for (let step = 0, worth = 1; step <= STEPS_BACK; step++, worth *= DECAY) {
     const before = index >= step ? units[index - step] : undefined
-    const after = step <= STEPS_ON && index + step < units.length ? units[index + step] : undefined
+    const after = step <= STEPS_FORWARD && index + step < units.length ? units[index + step] : undefined
     const terms = (before ? before.terms | before.related : 0) | (after ? after.terms | after.related : 0)
     sum += worth * weightOf(terms & ~counted, weights)
     counted |= terms

@@ -1,7 +1,7 @@
-import { ANSWERS, type Expected, expectedOf, STRONG_ANSWERS } from './answer-kinds.ts'
+import { ANSWERS, type ExpectedAnswer, expectedAnswerOf, STRONG_ANSWERS } from './answer-kinds.ts'
 import { headingTerms, nearWeight, ownWeight, share, type Weights, weightOf } from './coverage.ts'
 import type { Matches, Page } from './matches.ts'
-import { type PageView, PROSE_WORDS, viewOf } from './page-view.ts'
+import { type PageStats, PROSE_WORDS, pageStatsOf } from './page-stats.ts'
 import type { Query } from './query.ts'
 import type { Candidate } from './rank.ts'
 import type { Unit } from './units.ts'
@@ -29,14 +29,14 @@ const termsAbove = (page: Page, unit: Unit) => page.title.terms | labelTerms(uni
  * Describes a unit as the numbers that the ranker reads. None of them is a page's length or its place among the
  * sources: in the training cases those give the answer away, and in real results they do not.
  */
-export class Describer {
+export class FeatureExtractor {
   private readonly features = new Float64Array(FEATURES)
   private filled = 0
   private readonly matches: Matches
-  private readonly views = new Map<Page, PageView>()
+  private readonly pageStats = new Map<Page, PageStats>()
   /** The highest of any page. */
   private readonly most: { topic: number; best: number; title: number }
-  private readonly expected: Expected
+  private readonly expected: ExpectedAnswer
   /** The terms of each word of the query that some source holds. */
   private readonly words: number[]
   private readonly korean: boolean
@@ -44,17 +44,17 @@ export class Describer {
 
   constructor(query: Query, matches: Matches) {
     this.matches = matches
-    this.expected = expectedOf(query)
+    this.expected = expectedAnswerOf(query)
     this.words = matches.words.filter((terms) => terms !== 0)
     this.korean = /[가-힣]/.test(query.text)
     this.queryWords = query.text.split(' ').length
     const asked = new Set(query.terms)
     let [topic, best, title] = [0, 0, 0]
     for (const page of matches.pages) {
-      const view = viewOf(page, matches.weights, asked)
-      this.views.set(page, view)
-      topic = Math.max(topic, view.topic)
-      best = Math.max(best, view.best)
+      const stats = pageStatsOf(page, matches.weights, asked)
+      this.pageStats.set(page, stats)
+      topic = Math.max(topic, stats.topic)
+      best = Math.max(best, stats.best)
       title = Math.max(title, weightOf(page.title.terms, matches.weights))
     }
     this.most = { topic, best, title }
@@ -62,14 +62,14 @@ export class Describer {
 
   /** The next call overwrites what this one returns. */
   describe(candidate: Candidate): Float64Array {
-    const view = this.views.get(candidate.page) as PageView
+    const stats = this.pageStats.get(candidate.page) as PageStats
     this.filled = 0
     this.addCoverage(candidate, this.matches.weights)
-    this.addCoverage(candidate, view.localWeights)
-    this.addStanding(candidate, view)
+    this.addCoverage(candidate, stats.localWeights)
+    this.addRelativeScores(candidate, stats)
     this.addFocus(candidate)
     const text = candidate.page.text.slice(candidate.unit.start, candidate.unit.end)
-    this.addShape(candidate, view, text)
+    this.addShape(candidate, stats, text)
     this.addAnswerFit(candidate.unit, text)
     if (this.filled !== FEATURES) throw new Error(`FEATURES is ${FEATURES}, but ${this.filled} were computed.`)
     return this.features
@@ -113,7 +113,7 @@ export class Describer {
   }
 
   /** How the unit and its page stand beside the others. */
-  private addStanding({ page, unit, place }: Candidate, view: PageView): void {
+  private addRelativeScores({ page, unit, place }: Candidate, stats: PageStats): void {
     const { weights } = this.matches
     const { title } = page
     const held = unit.terms | unit.related
@@ -121,7 +121,7 @@ export class Describer {
     const missing = ~(held | termsAbove(page, unit)) & ((1 << weights.length) - 1)
 
     this.add(share(weightOf(held | title.terms, weights), this.most.best))
-    this.add(share(ownWeight(unit, view.localWeights), view.bestLocal))
+    this.add(share(ownWeight(unit, stats.localWeights), stats.bestLocal))
     this.add(share(weightOf(held & title.terms, weights), inTitle))
     this.add(share(unit.matches, unit.words))
     this.add(flag(held !== 0))
@@ -132,14 +132,14 @@ export class Describer {
 
     this.add(inTitle)
     this.add(share(inTitle, this.most.title))
-    this.add(view.named)
-    this.add(flag(view.named === 1))
-    this.add(view.named * inTitle)
-    this.add(view.named * weightOf(held & ~title.terms, weights))
+    this.add(stats.named)
+    this.add(flag(stats.named === 1))
+    this.add(stats.named * inTitle)
+    this.add(stats.named * weightOf(held & ~title.terms, weights))
     this.add(weightOf(title.pairs, weights))
     this.add(weightOf(page.terms | title.terms, weights))
-    this.add(share(view.topic, this.most.topic))
-    this.add(share(view.best, this.most.best))
+    this.add(share(stats.topic, this.most.topic))
+    this.add(share(stats.best, this.most.best))
   }
 
   /** A question opens with its subject and ends with what it asks of it, so those two words count by themselves. */
@@ -162,8 +162,8 @@ export class Describer {
   }
 
   /** Where the unit stands in its page, and what kind of sentence it is. */
-  private addShape({ page, index, unit }: Candidate, view: PageView, text: string): void {
-    const prose = view.proseBefore[index] ?? 0
+  private addShape({ page, index, unit }: Candidate, stats: PageStats, text: string): void {
+    const prose = stats.proseBefore[index] ?? 0
     const words = Math.log1p(unit.words)
     const queryLength = Math.log(this.queryWords) - 2
     let inSection = 0
@@ -182,7 +182,7 @@ export class Describer {
     this.add(unit.section.heading ? 1 / (1 + inSection) : 0)
     this.add(1 / (1 + prose))
     this.add(1 / (1 + prose / 10))
-    this.add(view.named / (1 + prose))
+    this.add(stats.named / (1 + prose))
     this.add(flag(DEFINITION.test(text)))
     this.add(flag(REFERS_BACK.test(text)))
     this.add(flag(this.korean && STATES.test(text)))

@@ -1,9 +1,9 @@
-import { hideAddresses } from './addresses.ts'
-import { generalRarity } from './common-terms.ts'
-import { rarity, type Weights } from './coverage.ts'
+import { generalIdf } from './common-terms.ts'
+import { idf, type Weights } from './coverage.ts'
+import { hideUrls } from './hide-urls.ts'
 import type { Query } from './query.ts'
 import { TermFinder } from './term-finder.ts'
-import { Tally, type Unit, unitsOf } from './units.ts'
+import { TermCounts, type Unit, unitsOf } from './units.ts'
 
 export interface SourceText {
   title: string
@@ -21,7 +21,7 @@ export interface Page {
   /** The source's text, with its addresses hidden. */
   text: string
   units: Unit[]
-  title: Tally
+  title: TermCounts
   terms: number
 }
 
@@ -36,9 +36,9 @@ export interface Matches {
 }
 
 /** Gives the best terms a bit each, and a weight. `bits` is by term, and 0 for a term that is left out. */
-function chooseTerms(query: Query, holders: Int32Array, units: number): { bits: Int32Array; weights: Weights } {
+function chooseTerms(query: Query, unitCounts: Int32Array, units: number): { bits: Int32Array; weights: Weights } {
   const worth = query.weights.map((weight, term) =>
-    holders[term] ? weight * Math.sqrt(rarity(holders[term], units)) * generalRarity(query.terms[term] ?? '') : 0,
+    unitCounts[term] ? weight * Math.sqrt(idf(unitCounts[term], units)) * generalIdf(query.terms[term] ?? '') : 0,
   )
   const worthOf = (term: number) => worth[term] ?? 0
   const sumOf = (terms: number[]) => terms.reduce((sum, term) => sum + worthOf(term), 0)
@@ -55,7 +55,7 @@ function chooseTerms(query: Query, holders: Int32Array, units: number): { bits: 
   return { bits, weights: Float64Array.from(chosen, (term) => worthOf(term) / total) }
 }
 
-function markTerms(target: Tally, hits: readonly number[], from: number, to: number, bits: Int32Array): void {
+function markTerms(target: TermCounts, hits: readonly number[], from: number, to: number, bits: Int32Array): void {
   for (let at = from; at < to; at += 2) {
     const hit = hits[at] as number
     const bit = bits[hit >> 1] as number
@@ -73,33 +73,33 @@ function markTerms(target: Tally, hits: readonly number[], from: number, to: num
 export function matchSources(query: Query, sources: readonly SourceText[]): Matches {
   const finder = new TermFinder(query.terms)
   const { hits } = finder
-  const holders = new Int32Array(query.terms.length)
-  const lastHolder = new Int32Array(query.terms.length).fill(-1)
+  const unitCounts = new Int32Array(query.terms.length)
+  const lastUnit = new Int32Array(query.terms.length).fill(-1)
   const ends = [0]
-  const scan = (text: string, start: number, end: number, target: Tally) => {
+  const scan = (text: string, start: number, end: number, target: TermCounts) => {
     const from = hits.length
     finder.scan(text, start, end, target)
     for (let at = from; at < hits.length; at += 2) {
       const term = (hits[at] as number) >> 1
-      if (lastHolder[term] !== from) holders[term] = (holders[term] as number) + 1
-      lastHolder[term] = from
+      if (lastUnit[term] !== from) unitCounts[term] = (unitCounts[term] as number) + 1
+      lastUnit[term] = from
     }
     ends.push(hits.length)
   }
 
   const pages = sources.map((source, index): Page => {
-    const text = hideAddresses(source.text)
-    const title = new Tally()
-    const name = hideAddresses(source.title)
+    const text = hideUrls(source.text)
+    const title = new TermCounts()
+    const name = hideUrls(source.title)
     scan(name, 0, name.length, title)
     const units = unitsOf(text, index)
     for (const unit of units) scan(text, unit.start, unit.end, unit)
     return { source, text, units, title, terms: 0 }
   })
 
-  const { bits, weights } = chooseTerms(query, holders, ends.length)
+  const { bits, weights } = chooseTerms(query, unitCounts, ends.length)
   let scanned = 0
-  const mark = (target: Tally) => markTerms(target, hits, ends[scanned] as number, ends[++scanned] as number, bits)
+  const mark = (target: TermCounts) => markTerms(target, hits, ends[scanned] as number, ends[++scanned] as number, bits)
   for (const page of pages) {
     mark(page.title)
     for (const unit of page.units) {
@@ -113,7 +113,7 @@ export function matchSources(query: Query, sources: readonly SourceText[]): Matc
   }
   const countIn = (text: string) => {
     const before = hits.length
-    finder.scan(text, 0, text.length, new Tally())
+    finder.scan(text, 0, text.length, new TermCounts())
     return (hits.length - before) / 2
   }
   const words = query.words.map((terms) => terms.reduce((all, term) => all | (bits[term] ?? 0), 0))

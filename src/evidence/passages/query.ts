@@ -1,6 +1,6 @@
 import { queryWordsOf } from '../terms.ts'
 import { foldText } from '../words.ts'
-import { hideAddresses } from './addresses.ts'
+import { hideUrls } from './hide-urls.ts'
 
 /** Of a longer query or question, the start and the end are read: that is where people put what they ask. */
 export const MAX_QUERY_CHARACTERS = 1000
@@ -9,11 +9,11 @@ const QUESTION_WEIGHT = 0.5
 /** A lone syllable or character says less than a pair. */
 const SINGLE_WEIGHT = 0.5
 /** These name the kind of answer that is wanted, so the answer itself seldom holds them. */
-const ASKING: ReadonlySet<string> = new Set(
+const ANSWER_TYPE_TERMS: ReadonlySet<string> = new Set(
   `name call mean describ explain list kind type exampl various year date get use happen locat
   이름 사람 인물 이유 연도 년도 날짜 나라 위치 시기 종류 방법 특징 내용`.split(/\s+/),
 )
-const ASKING_WEIGHT = 0.4
+const ANSWER_TYPE_WEIGHT = 0.4
 
 export interface Query {
   /** Each term once, in the order written, those of the query before those of the question. */
@@ -29,9 +29,7 @@ export interface Query {
 
 function bounded(text: string): string {
   const half = MAX_QUERY_CHARACTERS / 2
-  return foldText(
-    hideAddresses(text.length > MAX_QUERY_CHARACTERS ? `${text.slice(0, half)} ${text.slice(-half)}` : text),
-  )
+  return foldText(hideUrls(text.length > MAX_QUERY_CHARACTERS ? `${text.slice(0, half)} ${text.slice(-half)}` : text))
 }
 
 export function readQuery(query: string, question = ''): Query {
@@ -41,9 +39,9 @@ export function readQuery(query: string, question = ''): Query {
   const words: number[][] = []
   const add = (text: string, worth: number) => {
     for (const word of queryWordsOf(text)) {
-      const asking = word.length < 3 && ASKING.has(word.at(-1) ?? '')
+      const asking = word.length < 3 && ANSWER_TYPE_TERMS.has(word.at(-1) ?? '')
       // A long Korean word has many pairs, but is still one word.
-      const weight = (worth * (asking ? ASKING_WEIGHT : 1)) / Math.sqrt(Math.max(1, word.length - 1))
+      const weight = (worth * (asking ? ANSWER_TYPE_WEIGHT : 1)) / Math.sqrt(Math.max(1, word.length - 1))
       const spelling: number[] = []
       for (const term of word) {
         const index = indexes.get(term) ?? indexes.size

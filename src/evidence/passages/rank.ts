@@ -1,19 +1,19 @@
 import { wantsExplanation } from './answer-kinds.ts'
 import { headingTerms, nearWeight, ownWeight, weightOf } from './coverage.ts'
-import { Describer } from './features.ts'
+import { FeatureExtractor } from './features.ts'
 import type { Matches, Page } from './matches.ts'
-import { type Network, scoreOf } from './network.ts'
 import type { Query } from './query.ts'
+import { type RankingNetwork, scoreOf } from './ranking-network.ts'
 import type { Unit } from './units.ts'
 
 /** The learned ranker reads this many units, the best by the rough score, so its cost does not grow with the pages. */
 export const SHORTLIST = 140
 /** A unit is ranked by its chance of answering for each character, as if it had at least this many. */
-const SHORTEST_PRICED = 30
+const MIN_COST_CHARACTERS = 30
 /** Set by hand, as the pages that the ranker learns from have no links. */
-const LINK_PRICE = 1.5
+const LINK_PENALTY = 1.5
 /** What each further unit of one page loses, so that one long page cannot crowd out the rest. */
-const CROWDING = 0.08
+const SAME_PAGE_PENALTY = 0.08
 /** How much of a unit's gain passes to its neighbours: an explanation runs on, and a fact seldom does. */
 const SPREAD = { explanation: 1.2, fact: 0.03 }
 /** How much of that reaches each of the units before it and after it. */
@@ -31,13 +31,13 @@ export interface Candidate {
 }
 
 /** Menus and lists of links name many things and say nothing. This is 1 for them, and near 0 for prose with links. */
-const linkiness = (unit: Unit) =>
+const linkDensity = (unit: Unit) =>
   unit.hidden > 0 && unit.kind !== 'code' ? Math.min(1, unit.hidden / (12 * unit.words + 1)) ** 2 : 0
 
 const byScore = (a: Candidate, b: Candidate) => b.score - a.score
 
 /** Every unit, best first by a cheap score. Where nothing matches, that is the top of each page in turn. */
-export function rankRoughly({ pages, weights }: Matches): Candidate[] {
+export function rankByHeuristic({ pages, weights }: Matches): Candidate[] {
   const candidates: Candidate[] = []
   for (const page of pages) {
     const { units, title } = page
@@ -51,14 +51,14 @@ export function rankRoughly({ pages, weights }: Matches): Candidate[] {
       const near =
         nearWeight(units, index, title.terms, weights) + 0.3 * weightOf(unit.block.terms & ~title.terms, weights)
       const lead = 0.25 / (1 + words / 400)
-      const thin = 0.1 * linkiness(unit) + (unit.words < 4 ? 0.1 : 0)
+      const thin = 0.1 * linkDensity(unit) + (unit.words < 4 ? 0.1 : 0)
       own.push({ page, index, unit, score: pageScore + held + near + lead - thin, place: 0 })
       if (unit.words >= 4) words += unit.words
     }
 
     let place = 0
     for (const candidate of own.sort(byScore)) {
-      candidate.score -= CROWDING * Math.log1p(place)
+      candidate.score -= SAME_PAGE_PENALTY * Math.log1p(place)
       candidate.place = place++
       candidates.push(candidate)
     }
@@ -67,14 +67,14 @@ export function rankRoughly({ pages, weights }: Matches): Candidate[] {
 }
 
 /** Every unit, in the order of answers gained for budget spent. Those far from the shortlist keep their rough order. */
-export function rankClosely(query: Query, matches: Matches, network: Network): Candidate[] {
-  const candidates = rankRoughly(matches)
-  const describer = new Describer(query, matches)
+export function rerank(query: Query, matches: Matches, network: RankingNetwork): Candidate[] {
+  const candidates = rankByHeuristic(matches)
+  const extractor = new FeatureExtractor(query, matches)
   const spread = wantsExplanation(query) ? SPREAD.explanation : SPREAD.fact
   for (const candidate of candidates.slice(0, SHORTLIST)) {
     const { page, index, unit } = candidate
-    const length = Math.max(SHORTEST_PRICED, unit.end - unit.start - unit.hidden)
-    const gain = Math.exp(scoreOf(network, describer.describe(candidate)) - LINK_PRICE * linkiness(unit)) / length
+    const length = Math.max(MIN_COST_CHARACTERS, unit.end - unit.start - unit.hidden)
+    const gain = Math.exp(scoreOf(network, extractor.describe(candidate)) - LINK_PENALTY * linkDensity(unit)) / length
     unit.gain += gain
     const last = Math.min(page.units.length - 1, index + REACH)
     for (let at = Math.max(0, index - REACH); at <= last; at++) {

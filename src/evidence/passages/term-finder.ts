@@ -1,8 +1,8 @@
 import { stemOf } from '../terms.ts'
 import { CJK, endOfWord, foldForms, GAP, isDigit, LETTER, mayFold, scriptOf } from '../words.ts'
-import { HIDDEN } from './addresses.ts'
+import { HIDDEN } from './hide-urls.ts'
 import { relatedTo } from './related-words.ts'
-import type { Tally } from './units.ts'
+import type { TermCounts } from './units.ts'
 
 const NONE = -1
 /** Words that agree in this many first letters are taken as related: `Canadian` and `Canada`. */
@@ -51,7 +51,7 @@ export class TermFinder {
   }
 
   /** Adds the matches between two offsets to `hits`, and fills in the counts. */
-  scan(text: string, start: number, end: number, counts: Tally): void {
+  scan(text: string, start: number, end: number, counts: TermCounts): void {
     const part = text.slice(start, end)
     if (!mayFold(part)) this.scanFolded(text, start, end, counts)
     else {
@@ -61,7 +61,7 @@ export class TermFinder {
     }
   }
 
-  private scanFolded(text: string, start: number, end: number, counts: Tally): void {
+  private scanFolded(text: string, start: number, end: number, counts: TermCounts): void {
     let words = 0
     let names = 0
     let numbers = 0

@@ -1,14 +1,14 @@
 import { type Block, type BlockKind, readBlocks, type Span } from '../blocks.ts'
 import { forEachSentence } from '../sentences.ts'
 import { isWide } from '../words.ts'
-import { forEachPiece } from './pieces.ts'
+import { forEachPiece } from './split-span.ts'
 
 /** A longer sentence, row or piece of code is ranked in pieces; the second limit is for Korean, Chinese and Japanese. */
 export const MAX_UNIT_CHARACTERS = 420
 export const MAX_WIDE_UNIT_CHARACTERS = 180
 
 /** What a scan finds in a unit or a title. */
-export class Tally {
+export class TermCounts {
   /** A bit for each query term that it holds, and for each that it holds only as a related word. */
   terms = 0
   related = 0
@@ -24,21 +24,28 @@ export class Tally {
 }
 
 /** What is ranked: a sentence, heading, table row or piece of code, with its place in the page. */
-export class Unit extends Tally implements Span {
+export class Unit extends TermCounts implements Span {
   readonly source: number
   readonly start: number
   readonly end: number
   readonly kind: BlockKind
   /** The block and the section that hold it. */
-  readonly block: Group
+  readonly block: MatchedBlock
   readonly section: Section
   /** For a table row, the table's header. */
-  readonly header: Group | undefined
+  readonly header: MatchedBlock | undefined
 
   /** Its chance of answering, for each character of budget. */
   gain = 0
 
-  constructor(source: number, start: number, end: number, block: Group, section: Section, header: Group | undefined) {
+  constructor(
+    source: number,
+    start: number,
+    end: number,
+    block: MatchedBlock,
+    section: Section,
+    header: MatchedBlock | undefined,
+  ) {
     super()
     this.source = source
     this.start = start
@@ -51,14 +58,14 @@ export class Unit extends Tally implements Span {
 }
 
 /** A block, with the query terms of all its units. */
-export interface Group extends Block {
+export interface MatchedBlock extends Block {
   terms: number
   /** For a heading or a header, its text as a context, once that is known. */
   context: string | undefined
 }
 
 export interface Section {
-  heading: Group | undefined
+  heading: MatchedBlock | undefined
   parent: Section | undefined
   terms: number
 }
@@ -74,7 +81,7 @@ function isHeader(text: string, first: Block, second: Block | undefined): boolea
   return cells > 2 && cells === cellsOf(text, second)
 }
 
-function sectionUnder(heading: Group, current: Section): Section {
+function sectionUnder(heading: MatchedBlock, current: Section): Section {
   let parent = current
   while (parent.parent && (parent.heading?.level ?? 0) >= heading.level) parent = parent.parent
   return { heading, parent, terms: 0 }
@@ -85,9 +92,9 @@ export function unitsOf(text: string, source: number): Unit[] {
   const units: Unit[] = []
   const blocks = readBlocks(text)
   let section: Section = { heading: undefined, parent: undefined, terms: 0 }
-  let tableHeader: Group | undefined
-  let header: Group | undefined
-  let group: Group
+  let tableHeader: MatchedBlock | undefined
+  let header: MatchedBlock | undefined
+  let group: MatchedBlock
   const addUnit = (start: number, end: number) => units.push(new Unit(source, start, end, group, section, header))
   const addSentence = (start: number, end: number) => {
     const wide =

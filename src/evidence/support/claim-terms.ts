@@ -21,11 +21,11 @@ export interface Claim {
   clauses: number
   isNegated: boolean
   /** It opens by pointing back or summing up, so it is more often the writer's own thought. */
-  followsOn: boolean
+  isFollowUp: boolean
   /** Words such as "only" and "always", which a source must have too. */
   absolutes: string[]
   /** Written in Korean, Chinese or Japanese, whose terms are pairs of characters. */
-  isDense: boolean
+  isCjk: boolean
 }
 
 /** A list's number, a marker and a link's target claim nothing. */
@@ -38,14 +38,14 @@ const CLAUSE_BREAK = /, | and /
 const NEGATION = /\b(?:not|no|never|neither|nor|without|cannot)\b|n['’]t\b|않|없|못[하했한해]|아[니닌닙]|(?:^| )[안못] /
 const ABSOLUTE = /\b(?:only|all|always|most|first)\b|[가-힣]만(?= )|뿐|모든|모두|유일|가장|최초|처음|오직|항상/g
 /** Words with which an answer joins and frames its claims. No source needs to have them. */
-const FRAMING_WORDS = `according additionally although because besides consequently conversely crucial essential example finally
+const DISCOURSE_WORDS = `according additionally although because besides consequently conversely crucial essential example finally
   furthermore generally hence however important includes? including indeed instance instead lastly like likewise meanwhile
   might moreover nevertheless nonetheless notably often overall several similarly specifically summary conclusion
   therefore though thus typically ultimately usually various whereas`
-const FRAMING = new RegExp(String.raw`\b(?:${FRAMING_WORDS.split(/\s+/).join('|')})\b`, 'g')
-const FOLLOWS_ON =
+const DISCOURSE = new RegExp(String.raw`\b(?:${DISCOURSE_WORDS.split(/\s+/).join('|')})\b`, 'g')
+const FOLLOW_UP =
   /^\W{0,8}(?:This|These|That|It|They|Such|By|Through|Thus|Therefore|In (?:summary|conclusion)|Overall|Ultimately|Given|If)\b/
-const DENSE_SHARE = 0.3
+const CJK_SHARE = 0.3
 
 export const isNegated = (folded: string) => NEGATION.test(folded)
 
@@ -54,7 +54,7 @@ export function readClaim(sentence: string): Claim {
   const text = sentence.replace(NO_CLAIM, ' ')
   const names = termsOf(text.match(NAME)?.join(' ') ?? '')
   const folded = foldForMatch(text)
-  const all = queryTermsOf(folded.replace(VERB_ENDING, '').replace(FRAMING, ''))
+  const all = queryTermsOf(folded.replace(VERB_ENDING, '').replace(DISCOURSE, ''))
   const terms = new Map<string, ClaimTerm>()
   let words = 0
   let dense = 0
@@ -84,8 +84,8 @@ export function readClaim(sentence: string): Claim {
     numbers: distinct.filter(({ isNumber }) => isNumber).length,
     clauses: text.split(CLAUSE_BREAK).length,
     isNegated: isNegated(folded),
-    followsOn: FOLLOWS_ON.test(text),
+    isFollowUp: FOLLOW_UP.test(text),
     absolutes: folded.match(ABSOLUTE) ?? [],
-    isDense: dense > all.length * DENSE_SHARE,
+    isCjk: dense > all.length * CJK_SHARE,
   }
 }

@@ -1,4 +1,4 @@
-import { generalRarity } from '../passages/common-terms.ts'
+import { generalIdf } from '../passages/common-terms.ts'
 import type { Claim, ClaimTerm } from './claim-terms.ts'
 import type { SupportIndex } from './support-index.ts'
 
@@ -34,8 +34,8 @@ export interface Overlap {
 }
 
 /** Nearly every source shares a word or two with any claim. Those with less than this are not measured. */
-const LEAST_SHARE = 0.15
-const FADE_PER_UNIT = 0.3
+const MIN_SHARE = 0.15
+const DECAY_PER_UNIT = 0.3
 const ENDING_TERMS = 3
 const TITLE_NEARNESS = 0.7
 
@@ -50,7 +50,7 @@ function hitsBySource(index: SupportIndex, claim: Claim): Map<number, Hit[]> {
   const postings = claim.terms.map(({ term }) => index.unitsWith(term))
   const weights = claim.terms.map(
     ({ term }, i) =>
-      generalRarity(term) * Math.sqrt(Math.log(1 + (index.units.length + 1) / ((postings[i]?.length ?? 0) + 1))),
+      generalIdf(term) * Math.sqrt(Math.log(1 + (index.units.length + 1) / ((postings[i]?.length ?? 0) + 1))),
   )
   const total = weights.reduce((sum, weight) => sum + weight, 0)
   const bySource = new Map<number, Hit[]>()
@@ -131,7 +131,7 @@ function measure(index: SupportIndex, claim: Claim, source: number, hits: Hit[])
     const distance = units.reduce((least, unit) => Math.min(least, Math.abs(unit - best)), index.units.length)
     overlap.inSource += weight
     overlap.recurring += (weight * units.length) / (units.length + 1)
-    overlap.nearby += weight * Math.max(isInTitle ? TITLE_NEARNESS : 0, 1 / (1 + FADE_PER_UNIT * distance))
+    overlap.nearby += weight * Math.max(isInTitle ? TITLE_NEARNESS : 0, 1 / (1 + DECAY_PER_UNIT * distance))
     if (isInTitle) overlap.inTitle += weight
     if (isInTitle && distance > 0) overlap.fromTitle += weight
     if (distance === 0) {
@@ -162,7 +162,7 @@ function measure(index: SupportIndex, claim: Claim, source: number, hits: Hit[])
 export function overlapsOf(index: SupportIndex, claim: Claim): Overlap[] {
   const overlaps: Overlap[] = []
   for (const [source, hits] of hitsBySource(index, claim)) {
-    if (hits.reduce((sum, { weight }) => sum + weight, 0) < LEAST_SHARE) continue
+    if (hits.reduce((sum, { weight }) => sum + weight, 0) < MIN_SHARE) continue
     const overlap = measure(index, claim, source, hits)
     if (overlap.best >= 0) overlaps.push(overlap)
   }

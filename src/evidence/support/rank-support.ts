@@ -2,11 +2,11 @@ import type { Claim } from './claim-terms.ts'
 import type { Overlap } from './overlap.ts'
 import { candidatesOf } from './support-features.ts'
 import { longestQuoteOf, type SupportIndex } from './support-index.ts'
-import { chanceOf, ranked, type Verdict, verdictOf } from './support-model.ts'
+import { probabilityOf, ranked, type Verdict, verdictOf } from './support-model.ts'
 import models from './weights.json' with { type: 'json' }
 
 /** How well one source fits a claim. */
-export interface Fit {
+export interface SourceMatch {
   source: number
   verdict: Verdict
   /** The shares of the claim that the source's best two sentences, and all of the source, hold. */
@@ -18,7 +18,10 @@ export interface Fit {
 /** The share of the claim that a neighbouring sentence must add to be quoted too. */
 const WORTH_QUOTING = 0.12
 
-function quoteOf({ units, sources }: SupportIndex, { source, best, second, inBest, inBoth }: Overlap): Fit['quote'] {
+function quoteOf(
+  { units, sources }: SupportIndex,
+  { source, best, second, inBest, inBoth }: Overlap,
+): SourceMatch['quote'] {
   const { text = 0, folded = '', start: from = 0, end: to = 0 } = units[best] ?? {}
   const other = Math.abs(second - best) === 1 && inBoth - inBest >= WORTH_QUOTING ? units[second] : undefined
   const both = other?.text === text && { start: Math.min(from, other.start), end: Math.max(to, other.end) }
@@ -27,11 +30,11 @@ function quoteOf({ units, sources }: SupportIndex, { source, best, second, inBes
 }
 
 /** The sources that share words with a claim, best first. */
-export function rankSupport(index: SupportIndex, claim: Claim): Fit[] {
-  const model = claim.isDense ? models.dense : models.letters
+export function rankSupport(index: SupportIndex, claim: Claim): SourceMatch[] {
+  const model = claim.isCjk ? models.dense : models.letters
   return ranked(candidatesOf(index, claim), model.rank).map(({ candidate, lead }) => {
     const { overlap } = candidate
-    const verdict = verdictOf(candidate, chanceOf(model.gate, candidate, lead), model)
+    const verdict = verdictOf(candidate, probabilityOf(model.gate, candidate, lead), model)
     const { source, inBoth, inSource } = overlap
     return { source, verdict, inQuote: inBoth, inSource, quote: quoteOf(index, overlap) }
   })

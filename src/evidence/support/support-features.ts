@@ -13,7 +13,7 @@ export interface Candidate {
 }
 
 /** A claim of fewer words fits too many sources to be sure of one. */
-export const FEWEST_SURE_WORDS = 3
+export const MIN_SURE_WORDS = 3
 const MOST = 0.5
 const ALL = 0.99
 /** A larger source is treated as one of this size, since the weights say nothing beyond it. */
@@ -25,7 +25,7 @@ const clamp = (value: number, least: number, most: number) => Math.min(most, Mat
 function candidateOf(index: SupportIndex, claim: Claim, overlap: Overlap): Candidate {
   const best = index.units[overlap.best]?.folded ?? ''
   const size = index.sizes[overlap.source]
-  const most = claim.isDense ? LARGEST_TRAINED.dense : LARGEST_TRAINED.letters
+  const most = claim.isCjk ? LARGEST_TRAINED.dense : LARGEST_TRAINED.letters
   const characters = clamp(size?.characters ?? 0, 500, most.characters)
   const isBestNegated = isNegated(best)
   // A long source holds many of any claim's words by chance.
@@ -37,20 +37,20 @@ function candidateOf(index: SupportIndex, claim: Claim, overlap: Overlap): Candi
     Math.min(overlap.inBoth, 0.35),
     overlap.inSource,
     Math.max(overlap.inSource, 0.7),
-    claim.isDense ? 0 : overlap.inTitle,
+    claim.isCjk ? 0 : overlap.inTitle,
     overlap.recurring,
     overlap.nearby,
     overlap.together,
     Math.log1p(overlap.termsInBoth),
     Math.log1p(overlap.wordsNotInBest),
-    claim.isDense ? Math.log1p(overlap.initialsNotInBest) : 0,
+    claim.isCjk ? Math.log1p(overlap.initialsNotInBest) : 0,
     Math.log1p(overlap.namesFound),
     Math.log1p(overlap.namesMissing),
     Math.sign(overlap.numbersMissing),
     Math.sign(overlap.numbersNotInBest),
     Number(overlap.endsAsBest),
     overlap.endingTerms,
-    Number(claim.followsOn),
+    Number(claim.isFollowUp),
     Math.sign(claim.numbers),
     Math.log(claim.clauses),
     Number(claim.isNegated && !isBestNegated),
@@ -66,8 +66,8 @@ function candidateOf(index: SupportIndex, claim: Claim, overlap: Overlap): Candi
   return {
     overlap,
     features,
-    isCopy: overlap.inBest >= MOST && overlap.inBest + overlap.fromTitle >= ALL && claim.words >= FEWEST_SURE_WORDS,
-    isDoubtful: overlap.numbersMissing > 0 || isOpposite || claim.words < FEWEST_SURE_WORDS,
+    isCopy: overlap.inBest >= MOST && overlap.inBest + overlap.fromTitle >= ALL && claim.words >= MIN_SURE_WORDS,
+    isDoubtful: overlap.numbersMissing > 0 || isOpposite || claim.words < MIN_SURE_WORDS,
   }
 }
 

@@ -1,9 +1,9 @@
 import { splitSentences } from '../sentences.ts'
 import { foldText } from '../words.ts'
-import { TermChains } from './term-chains.ts'
+import { TermPositions } from './term-positions.ts'
 
 /** A source as far as matching goes. A quote never runs from one of its texts into the next. */
-export interface Quotable {
+export interface IndexedSource {
   /** Words that hold for all of its texts, and are never quoted. */
   title: string
   texts: readonly string[]
@@ -19,7 +19,7 @@ export interface Unit {
 }
 
 export interface SupportIndex {
-  sources: readonly Quotable[]
+  sources: readonly IndexedSource[]
   /** Each source's title, then its sentences. */
   units: Unit[]
   /** How much text each source has. */
@@ -31,11 +31,12 @@ export interface SupportIndex {
 }
 
 /** About 100 tokens, in letters and in Korean, Chinese or Japanese characters. */
-export const LONGEST_QUOTE = { letters: 440, dense: 170 }
+export const MAX_QUOTE_LENGTH = { letters: 440, dense: 170 }
 const DENSE = /[\u3041-\u9fff가-힣]{2}/
 const THOUSANDS = /(?<=\d),(?=\d{3}(?!\d))/g
 
-export const longestQuoteOf = (folded: string) => (DENSE.test(folded) ? LONGEST_QUOTE.dense : LONGEST_QUOTE.letters)
+export const longestQuoteOf = (folded: string) =>
+  DENSE.test(folded) ? MAX_QUOTE_LENGTH.dense : MAX_QUOTE_LENGTH.letters
 
 export function foldForMatch(text: string): string {
   const folded = foldText(text)
@@ -53,7 +54,7 @@ function cutOf(text: string, start: number, end: number, longest: number): numbe
 function addUnits(units: Unit[], source: number, text: number, content: string): void {
   for (let { start, end } of splitSentences(content)) {
     const folded = foldForMatch(content.slice(start, end))
-    const longest = folded.length > LONGEST_QUOTE.dense ? longestQuoteOf(folded) : LONGEST_QUOTE.dense
+    const longest = folded.length > MAX_QUOTE_LENGTH.dense ? longestQuoteOf(folded) : MAX_QUOTE_LENGTH.dense
     if (folded.length <= longest) {
       units.push({ source, text, start, end, folded })
       continue
@@ -67,7 +68,7 @@ function addUnits(units: Unit[], source: number, text: number, content: string):
 }
 
 /** Indexes sources for matching. A term is looked up when it is first asked for. */
-export function indexSources(sources: readonly Quotable[]): SupportIndex {
+export function indexSources(sources: readonly IndexedSource[]): SupportIndex {
   const units: Unit[] = []
   const sizes = sources.map(({ title, texts }, source) => {
     const first = units.length
@@ -75,7 +76,7 @@ export function indexSources(sources: readonly Quotable[]): SupportIndex {
     for (const [text, content] of texts.entries()) addUnits(units, source, text, content)
     return { characters: texts.reduce((size, text) => size + text.length, 0), units: units.length - first }
   })
-  const chains = new TermChains(units.map(({ folded }) => folded).join('\n'))
+  const positions = new TermPositions(units.map(({ folded }) => folded).join('\n'))
   let length = 0
   const ends = units.map(({ folded }) => (length += folded.length + 1))
   const known = new Map<string, number[]>()
@@ -83,7 +84,7 @@ export function indexSources(sources: readonly Quotable[]): SupportIndex {
   function lookUp(term: string): number[] {
     const found: number[] = []
     let unit = 0
-    for (const at of chains.placesOf(term)) {
+    for (const at of positions.offsetsOf(term)) {
       while ((ends[unit] ?? length) <= at) unit++
       if (found.at(-1) !== unit) found.push(unit)
     }

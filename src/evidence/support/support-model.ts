@@ -17,7 +17,7 @@ export type Verdict = 'sure' | 'likely' | 'weak'
 /** Two sources that each hold this much of a claim agree with each other, and are no rivals. */
 const AGREEMENT = 0.7
 /** With less of a claim than this, a source's sentences are no quote for it. */
-export const QUOTABLE = 0.25
+export const MIN_QUOTE_SHARE = 0.25
 
 /** The candidates, best first, each with the share of the odds that it has among its rivals. */
 export function ranked(candidates: Candidate[], rank: number[]): { candidate: Candidate; lead: number }[] {
@@ -35,14 +35,14 @@ export function ranked(candidates: Candidate[], rank: number[]): { candidate: Ca
     .map(({ candidate, odds, agrees }) => ({ candidate, lead: odds / (agrees ? all - agreeing + odds : all) }))
 }
 
-export const chanceOf = (gate: number[], { features }: Candidate, lead: number) =>
+export const probabilityOf = (gate: number[], { features }: Candidate, lead: number) =>
   1 / (1 + Math.exp(-dot(features, gate) - (gate[features.length] ?? 0) * lead))
 
 export function verdictOf(
   { isCopy, isDoubtful, overlap }: Candidate,
-  chance: number,
+  probability: number,
   { likely, sure }: SupportModel,
 ): Verdict {
-  if (!isDoubtful && (isCopy || chance >= sure)) return 'sure'
-  return overlap.inBest >= AGREEMENT || (chance >= likely && overlap.inBoth >= QUOTABLE) ? 'likely' : 'weak'
+  if (!isDoubtful && (isCopy || probability >= sure)) return 'sure'
+  return overlap.inBest >= AGREEMENT || (probability >= likely && overlap.inBoth >= MIN_QUOTE_SHARE) ? 'likely' : 'weak'
 }

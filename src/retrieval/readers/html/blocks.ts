@@ -1,5 +1,5 @@
-import { type Node, type Outline, squeeze } from './outline.ts'
-import { ATTRIBUTE, BLOCK, CELL, CODE, HEADING, LIST, STRONG, TEXT, UNREAD } from './tags.ts'
+import { collapseWhitespace, type FlatDom, type Node } from './flat-dom.ts'
+import { ATTRIBUTE, BLOCK, CELL, CODE, HEADING, IGNORED, LIST, STRONG, TEXT } from './tags.ts'
 import type { Visibility } from './visibility.ts'
 
 /** The unit that is kept or dropped: a paragraph, heading, list item, table row or code listing. */
@@ -18,7 +18,7 @@ export interface Block {
   /** How much of the text lies in links, and how much is bold or slanted, from 0 to 1. */
   linked: number
   strong: number
-  slanted: number
+  italic: number
   links: number
   /** Images with no text beside them, between the block before and this one. */
   images: Node[]
@@ -41,13 +41,12 @@ const LINE_NUMBERS =
 const HEADING_TOOLS = /editsection|headerlink/
 
 /** Cuts the visible text into blocks. Hidden elements are left out, but for those in `revealed`. */
-export function splitBlocks(outline: Outline, visibility: Visibility, revealed?: ReadonlySet<Node>): Blocks {
-  return new BlockSplitter(outline, visibility, revealed).split()
+export function splitBlocks(dom: FlatDom, visibility: Visibility, revealed?: ReadonlySet<Node>): Blocks {
+  return new BlockSplitter(dom, visibility, revealed).split()
 }
 
-export const isFormula = (outline: Outline, node: Node): boolean =>
-  node.tag.name === 'math' ||
-  (node.tag.name === 'script' && outline.attribute(node, ATTRIBUTE.type).startsWith('math/tex'))
+export const isFormula = (dom: FlatDom, node: Node): boolean =>
+  node.tag.name === 'math' || (node.tag.name === 'script' && dom.attribute(node, ATTRIBUTE.type).startsWith('math/tex'))
 
 /** The text of a heading may lie in a block inside it. A very long one is a heading whose end tag was lost. */
 function headingLevel(owner: Node): number {
@@ -56,7 +55,7 @@ function headingLevel(owner: Node): number {
 }
 
 class BlockSplitter {
-  private readonly outline: Outline
+  private readonly dom: FlatDom
   private readonly visibility: Visibility
   private readonly revealed: ReadonlySet<Node> | undefined
   private readonly blocks: Block[] = []
@@ -65,24 +64,24 @@ class BlockSplitter {
   private images: Node[] = []
   private owner: Node
   /** The row or listing being read. Block elements inside it do not end the block. */
-  private whole: Node | undefined
+  private rowOrCode: Node | undefined
   private table: Node | undefined
   /** What is learned of an element holds for those inside it, so that nested ones are not read over and over. */
   private plainFormulaEnd = 0
   private notNumbersEnd = 0
   private lastRevealed: Node | undefined
 
-  constructor(outline: Outline, visibility: Visibility, revealed: ReadonlySet<Node> | undefined) {
-    this.outline = outline
+  constructor(dom: FlatDom, visibility: Visibility, revealed: ReadonlySet<Node> | undefined) {
+    this.dom = dom
     this.visibility = visibility
     this.revealed = revealed
-    this.owner = outline.root
+    this.owner = dom.root
   }
 
   split(): Blocks {
-    const { nodes } = this.outline
+    const { nodes } = this.dom
     for (let node = nodes[1]; node; ) {
-      if (this.whole && node.index >= this.whole.end) this.flush()
+      if (this.rowOrCode && node.index >= this.rowOrCode.end) this.flush()
       node = nodes[this.visit(node) ? node.index + 1 : node.end]
     }
     this.flush()
@@ -93,15 +92,15 @@ class BlockSplitter {
   private visit(node: Node): boolean {
     const { tag } = node
     if (tag === TEXT) {
-      if (node.size > 0 || this.pieces.length > 0 || this.whole) this.add(node)
+      if (node.size > 0 || this.pieces.length > 0 || this.rowOrCode) this.add(node)
       return false
     }
-    const formula = isFormula(this.outline, node)
-    if ((tag.flags & UNREAD && !formula) || this.isLeftOut(node)) return false
+    const formula = isFormula(this.dom, node)
+    if ((tag.flags & IGNORED && !formula) || this.isLeftOut(node)) return false
     if (formula && this.hidesText(node)) return true
     if (formula || tag.name === 'img') this.add(node)
     else if (tag.name === 'br') this.addBreak(node)
-    else if (tag.name === 'input' && node.block.tag.name === 'li' && !this.whole) this.addCheckbox(node)
+    else if (tag.name === 'input' && node.block.tag.name === 'li' && !this.rowOrCode) this.addCheckbox(node)
     else if (tag.flags & BLOCK) this.enterBlock(node)
     return !formula
   }
@@ -109,9 +108,9 @@ class BlockSplitter {
   private isLeftOut(node: Node): boolean {
     const isEmpty = node.size === 0 && node.end === node.index + 1
     if (isEmpty && node.tag.name !== 'img' && node.tag.name !== 'xmp') return false
-    const inCode = this.whole !== undefined && this.whole.tag.name === 'pre'
+    const inCode = this.rowOrCode !== undefined && this.rowOrCode.tag.name === 'pre'
     if (inCode && node.tag.name === 'button') return true
-    if (node.parent && node.parent.tag.flags & HEADING && HEADING_TOOLS.test(this.outline.className(node))) return true
+    if (node.parent && node.parent.tag.flags & HEADING && HEADING_TOOLS.test(this.dom.className(node))) return true
     if ((inCode || node.tag.flags & CELL) && this.isLineNumbers(node)) return true
     const hiding = this.visibility.hiding(node)
     if (!hiding || this.isRevealed(node)) return false
@@ -130,21 +129,21 @@ class BlockSplitter {
   /** A formula with a hidden part is read as plain text, which leaves that part out. */
   private hidesText(formula: Node): boolean {
     if (formula.index < this.plainFormulaEnd) return true
-    const parts = this.outline.nodes.slice(formula.index + 1, formula.end)
+    const parts = this.dom.nodes.slice(formula.index + 1, formula.end)
     const hides = parts.some((part) => part.tag !== TEXT && part.size > 0 && this.visibility.hiding(part))
     if (hides) this.plainFormulaEnd = formula.end
     return hides
   }
 
   private isLineNumbers(node: Node): boolean {
-    if (node.index < this.notNumbersEnd || !LINE_NUMBERS.test(this.outline.className(node))) return false
-    if (!/[^\d\s]/.test(this.outline.textInside(node))) return true
+    if (node.index < this.notNumbersEnd || !LINE_NUMBERS.test(this.dom.className(node))) return false
+    if (!/[^\d\s]/.test(this.dom.textInside(node))) return true
     this.notNumbersEnd = node.end
     return false
   }
 
   private add(piece: Node): void {
-    if (!this.whole && piece.block !== this.owner) {
+    if (!this.rowOrCode && piece.block !== this.owner) {
       this.flush()
       this.owner = piece.block
     }
@@ -152,44 +151,44 @@ class BlockSplitter {
   }
 
   private addCheckbox(node: Node): void {
-    if (this.outline.attribute(node, ATTRIBUTE.type) === 'checkbox') this.add(node)
+    if (this.dom.attribute(node, ATTRIBUTE.type) === 'checkbox') this.add(node)
   }
 
   private addBreak(node: Node): void {
     const { pieces } = this
     const last = pieces.at(-1)
-    const before = last?.tag === TEXT && !this.outline.text(last).trim() ? pieces.at(-2) : last
+    const before = last?.tag === TEXT && !this.dom.text(last).trim() ? pieces.at(-2) : last
     // Many pages, Korean news above all, part their paragraphs with two breaks.
-    if (!this.whole && before?.tag.name === 'br') this.flush()
-    else if (last || this.whole) this.add(node)
+    if (!this.rowOrCode && before?.tag.name === 'br') this.flush()
+    else if (last || this.rowOrCode) this.add(node)
   }
 
   private enterBlock(node: Node): void {
-    if (this.whole) {
+    if (this.rowOrCode) {
       this.pieces.push(node)
       return
     }
     this.flush()
     const { name } = node.tag
-    if (name === 'table') this.table = this.holdsData(node) ? node : undefined
+    if (name === 'table') this.table = this.isDataTable(node) ? node : undefined
     if (name === 'pre' || name === 'xmp' || (name === 'tr' && this.table?.contains(node))) {
-      this.whole = node
+      this.rowOrCode = node
       this.owner = node
       if (name === 'xmp') this.pieces.push(node)
     }
   }
 
   /** Stops at the first table inside, so nested tables are not read twice. */
-  private holdsData(table: Node): boolean {
-    const { outline } = this
-    if (/^(?:presentation|none)$/.test(outline.attribute(table, ATTRIBUTE.role))) return false
+  private isDataTable(table: Node): boolean {
+    const { dom } = this
+    if (/^(?:presentation|none)$/.test(dom.attribute(table, ATTRIBUTE.role))) return false
     let rows = 0
     let cells = 0
     let headers = 0
     let blocksInCell = 0
     let isLong = false
     for (let at = table.index + 1; at < table.end; at++) {
-      const node = outline.nodes[at]
+      const node = dom.nodes[at]
       if (!node || !(node.tag.flags & BLOCK)) continue
       const { name, flags } = node.tag
       if (name === 'table') return false
@@ -206,15 +205,15 @@ class BlockSplitter {
   }
 
   private flush(): void {
-    const { pieces, owner, whole } = this
-    this.whole = undefined
+    const { pieces, owner, rowOrCode } = this
+    this.rowOrCode = undefined
     if (pieces.length === 0) return
     this.pieces = []
-    const kind = !whole ? 'text' : whole.tag.name === 'tr' ? 'row' : 'code'
+    const kind = !rowOrCode ? 'text' : rowOrCode.tag.name === 'tr' ? 'row' : 'code'
     let text = ''
     let linked = 0
     let strong = 0
-    let slanted = 0
+    let italic = 0
     let links = 0
     let first: Node | undefined
     let last: Node | undefined
@@ -225,17 +224,17 @@ class BlockSplitter {
       if (piece.link) linked += words.length
       if (piece.link && piece.link !== last?.link) links++
       if (piece.marks & STRONG) strong += words.length
-      else if (piece.marks & ~CODE) slanted += words.length
+      else if (piece.marks & ~CODE) italic += words.length
       first ??= piece
       last = piece
     }
     const length = text.length
-    text = squeeze(text)
+    text = collapseWhitespace(text)
     if (!first || !last || !/[^\s\u200b-\u200f\u2060]/.test(text)) {
       for (const piece of pieces) if (piece.tag.name === 'img') this.images.push(piece)
       return
     }
-    let holder = whole ?? first.parent ?? owner
+    let holder = rowOrCode ?? first.parent ?? owner
     while (holder.parent && !holder.contains(last)) holder = holder.parent
     this.blocks.push({
       kind,
@@ -246,7 +245,7 @@ class BlockSplitter {
       text,
       linked: Math.min(1, linked / Math.min(length, text.length)),
       strong: strong / length,
-      slanted: slanted / length,
+      italic: italic / length,
       links,
       images: this.images,
       table: kind === 'row' ? this.table : undefined,
@@ -255,9 +254,8 @@ class BlockSplitter {
   }
 
   private wordsOf(piece: Node): string {
-    if (piece.tag === TEXT) return this.outline.text(piece)
-    if (piece.tag.name === 'math')
-      return this.outline.textInside(piece) || this.outline.attribute(piece, ATTRIBUTE.alttext)
-    return piece.to > piece.from ? this.outline.source(piece) : ' '
+    if (piece.tag === TEXT) return this.dom.text(piece)
+    if (piece.tag.name === 'math') return this.dom.textInside(piece) || this.dom.attribute(piece, ATTRIBUTE.alttext)
+    return piece.to > piece.from ? this.dom.source(piece) : ' '
   }
 }

@@ -1,12 +1,12 @@
 import { type Block, splitBlocks } from './blocks.ts'
+import type { FlatDom, Node } from './flat-dom.ts'
 import type { Head } from './metadata.ts'
-import type { Node, Outline } from './outline.ts'
-import { isLoginDemand, isPlaceholder, proseOf } from './prose.ts'
-import { readOutline } from './read-outline.ts'
+import { parseHtml } from './parse-html.ts'
+import { isLoginPrompt, isPlaceholder, proseLength } from './prose.ts'
 import { Visibility } from './visibility.ts'
 
 export interface Body {
-  outline: Outline
+  dom: FlatDom
   blocks: Block[]
 }
 
@@ -14,39 +14,39 @@ export interface Body {
 const ENOUGH_PROSE = 1500
 /** Less than this may be only a banner or a teaser; more is too long for a planted line. */
 const LITTLE_PROSE = 400
-const WALLED = /paywall|regwall|premium|subscriber|members?-only|\blocked/i
+const PAYWALL_CLASS = /paywall|regwall|premium|subscriber|members?-only|\blocked/i
 
 /**
  * The blocks that a reader sees. Hidden text is left out, unless the page shows next to nothing and ships its body
  * in a hidden container, in `<noscript>` or in JSON-LD. What a paywall holds back is never read.
  */
-export function readBody(outline: Outline, head: Head): Body {
-  const visibility = new Visibility(outline, head.isPaywalled)
-  const { blocks, collapsed } = splitBlocks(outline, visibility)
-  if (head.isPaywalled || proseOf(blocks, ENOUGH_PROSE) >= ENOUGH_PROSE) return { outline, blocks }
-  if (blocks.some((block) => !block.owner.inChrome && isLoginDemand(block))) return { outline, blocks }
+export function readBody(dom: FlatDom, head: Head): Body {
+  const visibility = new Visibility(dom, head.isPaywalled)
+  const { blocks, collapsed } = splitBlocks(dom, visibility)
+  if (head.isPaywalled || proseLength(blocks, ENOUGH_PROSE) >= ENOUGH_PROSE) return { dom, blocks }
+  if (blocks.some((block) => !block.owner.inBoilerplate && isLoginPrompt(block))) return { dom, blocks }
 
   const candidates = collapsed
-    .filter((node) => !node.inChrome && !WALLED.test(outline.className(node)))
+    .filter((node) => !node.inBoilerplate && !PAYWALL_CLASS.test(dom.className(node)))
     .sort((a, b) => b.size - a.size)
   // The largest may be a closed menu, so the next one is tried too.
   for (const container of candidates.slice(0, 2)) {
-    const parts = partsOfBody(outline, container, candidates)
-    const all = splitBlocks(outline, visibility, parts).blocks
+    const parts = partsOfBody(dom, container, candidates)
+    const all = splitBlocks(dom, visibility, parts).blocks
     const shown = new Set(blocks.map((block) => block.pieces[0]))
     const hidden = all.filter((block) => !shown.has(block.pieces[0]))
     if (isBody(hidden, blocks)) {
-      return { outline, blocks: all.filter((block) => !shown.has(block.pieces[0]) || !isPlaceholder(block)) }
+      return { dom, blocks: all.filter((block) => !shown.has(block.pieces[0]) || !isPlaceholder(block)) }
     }
   }
   const stated = head.linked.body ? readArticleBody(head.linked.body) : undefined
-  return stated && isBody(stated.blocks, blocks, true) ? stated : { outline, blocks }
+  return stated && isBody(stated.blocks, blocks, true) ? stated : { dom, blocks }
 }
 
 /** A body may come as several like siblings, each with paragraphs of its own, unless one is an article by itself. */
-function partsOfBody(outline: Outline, largest: Node, candidates: Node[]): Set<Node> {
+function partsOfBody(dom: FlatDom, largest: Node, candidates: Node[]): Set<Node> {
   const count = (node: Node, names: RegExp) =>
-    outline.nodes.slice(node.index, node.end).filter(({ tag }) => names.test(tag.name)).length
+    dom.nodes.slice(node.index, node.end).filter(({ tag }) => names.test(tag.name)).length
   if (count(largest, /^(?:article|main)$/) > 0) return new Set([largest])
   const isPart = (node: Node) =>
     node.parent === largest.parent &&
@@ -61,20 +61,20 @@ function partsOfBody(outline: Outline, largest: Node, candidates: Node[]): Set<N
  * where there is none, or dwarfs it. JSON-LD is `declared` to be the body, so it need not look like one.
  */
 function isBody(hidden: Block[], shown: Block[], declared = false): boolean {
-  const [prose, shownProse] = [proseOf(hidden), proseOf(shown)]
-  const own = shown.filter((block) => !block.owner.inChrome && block.linked < 1)
-  const waits = own.some(isPlaceholder)
+  const [prose, shownProse] = [proseLength(hidden), proseLength(shown)]
+  const own = shown.filter((block) => !block.owner.inBoilerplate && block.linked < 1)
+  const isLoading = own.some(isPlaceholder)
   if (shownProse === 0) {
-    const isRemark = !declared && own.length > 0 && !waits && hidden.length < 2 && prose < LITTLE_PROSE
+    const isRemark = !declared && own.length > 0 && !isLoading && hidden.length < 2 && prose < LITTLE_PROSE
     return (prose > 0 && !isRemark) || hidden.length > 10
   }
   const sentence = firstSentence(own)
   if (sentence && !hidden.some((block) => block.text.includes(sentence))) {
-    return waits && shownProse < LITTLE_PROSE && hidden.length > 3 && prose > 5 * shownProse
+    return isLoading && shownProse < LITTLE_PROSE && hidden.length > 3 && prose > 5 * shownProse
   }
   if (!declared && hidden.length < 3) return false
   const hasTheTitle = hidden.some((block) => block.level === 1) && !own.some((block) => block.level === 1)
-  if (waits || hasTheTitle) return prose > 3 * shownProse
+  if (isLoading || hasTheTitle) return prose > 3 * shownProse
   return shownProse < LITTLE_PROSE && prose > Math.max(LITTLE_PROSE, (declared || sentence ? 3 : 10) * shownProse)
 }
 
@@ -88,6 +88,6 @@ function firstSentence(blocks: Block[]): string | undefined {
 
 function readArticleBody(body: string): Body {
   const isHtml = /<\/(?:p|div|h\d|li|a)>|<br\s*\/?>/i.test(body)
-  const outline = readOutline(isHtml ? body : body.replaceAll('<', '&lt;').replace(/^/gm, '<p>'))
-  return { outline, blocks: splitBlocks(outline, new Visibility(outline, false)).blocks }
+  const dom = parseHtml(isHtml ? body : body.replaceAll('<', '&lt;').replace(/^/gm, '<p>'))
+  return { dom, blocks: splitBlocks(dom, new Visibility(dom, false)).blocks }
 }

@@ -1,26 +1,26 @@
 import { readBody } from './body.ts'
-import { chooseBlocks, isFrameWorthReading } from './choice/choose.ts'
-import type { Model } from './choice/model.ts'
-import { type DeadEnd, findDeadEnd } from './dead-ends.ts'
+import type { ExtractionModel } from './classifier/model.ts'
+import { isBoilerplateWorthKeeping, selectBlocks } from './classifier/select-blocks.ts'
 import { renderMarkdown } from './markdown/render.ts'
-import { describe, type Metadata, readHead } from './metadata.ts'
-import { readOutline } from './read-outline.ts'
+import { type Metadata, readHead, readMetadata } from './metadata.ts'
+import { detectMissingContent, type MissingContent } from './missing-content.ts'
+import { parseHtml } from './parse-html.ts'
 
-export interface ExtractedPage extends Metadata, DeadEnd {
+export interface ExtractedPage extends Metadata, MissingContent {
   /** The main content. It is empty when there is an `obstacle`, or nothing but a site's menus. */
   markdown: string
 }
 
 /** `htmlToMarkdown` with a model of the caller's choice, as cross-validation needs. */
-export function extractPage(html: string, url: string | undefined, model: Model): ExtractedPage {
-  const page = readOutline(html)
+export function extractPage(html: string, url: string | undefined, model: ExtractionModel): ExtractedPage {
+  const page = parseHtml(html)
   const head = readHead(page, url)
-  const { outline, blocks } = readBody(page, head)
-  const metadata = describe(outline, head, blocks)
-  const chosen = chooseBlocks(outline, head, blocks, model)
+  const { dom, blocks } = readBody(page, head)
+  const metadata = readMetadata(dom, head, blocks)
+  const chosen = selectBlocks(dom, head, blocks, model)
   const hasContent = chosen.includes(true)
-  const deadEnd = findDeadEnd(page, head, blocks, hasContent)
-  if (deadEnd.obstacle) return { ...metadata, markdown: '', ...deadEnd }
-  const kept = hasContent ? chosen : chosen.fill(isFrameWorthReading(blocks))
-  return { ...metadata, markdown: renderMarkdown(outline, head.base, blocks, kept), ...deadEnd }
+  const missing = detectMissingContent(page, head, blocks, hasContent)
+  if (missing.obstacle) return { ...metadata, markdown: '', ...missing }
+  const kept = hasContent ? chosen : chosen.fill(isBoilerplateWorthKeeping(blocks))
+  return { ...metadata, markdown: renderMarkdown(dom, head.base, blocks, kept), ...missing }
 }

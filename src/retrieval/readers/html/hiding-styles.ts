@@ -1,4 +1,4 @@
-import type { Outline } from './outline.ts'
+import type { FlatDom } from './flat-dom.ts'
 import { ATTRIBUTE, nameKey } from './tags.ts'
 
 /**
@@ -9,28 +9,28 @@ export type Hiding = 'collapsed' | 'masked' | 'tiny'
 
 const property = (pattern: string) => new RegExp(`(?:^|[;\\s])(?:${pattern})`)
 const ZERO = String.raw`(?:0*\.)?0+(?:[a-z]{1,4}|%)?(?:[;!]|$)`
-const SPECK = String.raw`(?:${ZERO}|(?:0?\.\d+|1)p[xt](?:[;!]|$))`
-const FAR = String.raw`(?:\d{4}|[5-9]\d\dp|\d{3}(?:r?em|v[wh]))`
+const AT_MOST_ONE_PIXEL = String.raw`(?:${ZERO}|(?:0?\.\d+|1)p[xt](?:[;!]|$))`
+const OFF_SCREEN = String.raw`(?:\d{4}|[5-9]\d\dp|\d{3}(?:r?em|v[wh]))`
 
 const NOT_SHOWN = property('display:none|(?:content-)?visibility:(?:hidden|collapse)')
 const TRANSPARENT = property(String.raw`opacity:(?:${ZERO}|0?\.0[0-4])|filter:opacity\(0%?\)`)
 const ANIMATED = property('transform:|transition|will-change|animation')
-const TINY = property(String.raw`font-size:(?:${SPECK}|0?\.0\d*r?em)|font:0(?:px)?[/a]`)
-const PLACED = property('position:(?:absolute|fixed|relative)')
-const MOVED_AWAY = property(String.raw`(?:left|top|right|bottom|inset):-${FAR}|(?:left|right):\d{4}\d*px`)
-const FLAT = property(`(?:max-)?(?:height|width):${SPECK}`)
+const TINY = property(String.raw`font-size:(?:${AT_MOST_ONE_PIXEL}|0?\.0\d*r?em)|font:0(?:px)?[/a]`)
+const POSITIONED = property('position:(?:absolute|fixed|relative)')
+const MOVED_AWAY = property(String.raw`(?:left|top|right|bottom|inset):-${OFF_SCREEN}|(?:left|right):\d{4}\d*px`)
+const FLAT = property(`(?:max-)?(?:height|width):${AT_MOST_ONE_PIXEL}`)
 const NO_AREA = [property(`width:${ZERO}`), property(`height:${ZERO}`)]
 const CLIPPED = property('overflow(?:-[xy])?:(?:hidden|clip)')
 const PADDED = property(String.raw`padding(?:-top|-bottom)?:[\d.]+%`)
 const MASKED = property(
   [
-    `(?:text-indent|margin-left|margin-top):-${FAR}`,
+    `(?:text-indent|margin-left|margin-top):-${OFF_SCREEN}`,
     String.raw`clip:rect\((?:[01](?:px)?,?){4}\)`,
     String.raw`clip-path:(?:inset\((?:50|100)%|circle\(0(?:px|%)?\))`,
-    String.raw`transform:(?:scale[xy]?\(0(?:,0)?\)|translate[xy]?\(-${FAR})`,
+    String.raw`transform:(?:scale[xy]?\(0(?:,0)?\)|translate[xy]?\(-${OFF_SCREEN})`,
   ].join('|'),
 )
-const NO_INK = property(String.raw`color:(?:transparent|rgba\(\d+,\d+,\d+,0\))`)
+const TRANSPARENT_TEXT = property(String.raw`color:(?:transparent|rgba\(\d+,\d+,\d+,0\))`)
 
 /** Declarations in lower case, without white space or comments. */
 export const compact = (declarations: string): string =>
@@ -45,21 +45,21 @@ export function colorOf(value: string): string {
   return value.length === 4 ? value.replace(/^#(\w)(\w)(\w)$/, '#$1$1$2$2$3$3') : value
 }
 
-export const inkOf = (style: string): string => colorOf(/(?:^|;)color:([^;!]+)/.exec(style)?.[1] ?? '')
-export const paperOf = (style: string): string =>
+export const textColorOf = (style: string): string => colorOf(/(?:^|;)color:([^;!]+)/.exec(style)?.[1] ?? '')
+export const backgroundOf = (style: string): string =>
   colorOf(/(?:^|;)background(?:-color)?:([^;!]+)/.exec(style)?.[1] ?? '')
 
 /** How some compacted declarations hide their element, if they do. */
 export function hidingOf(style: string): Hiding | undefined {
   if (NOT_SHOWN.test(style)) return 'collapsed'
-  if (MASKED.test(style) || (MOVED_AWAY.test(style) && PLACED.test(style))) return 'masked'
+  if (MASKED.test(style) || (MOVED_AWAY.test(style) && POSITIONED.test(style))) return 'masked'
   // A flat box with padding in percent keeps a video's shape, and is seen.
   if (FLAT.test(style) && !PADDED.test(style)) {
     if (CLIPPED.test(style) || NO_AREA.every((side) => side.test(style))) return 'masked'
   }
-  if (NO_INK.test(style) && !style.includes('background-clip')) return 'masked'
-  const ink = inkOf(style)
-  if (ink && ink === paperOf(style)) return 'masked'
+  if (TRANSPARENT_TEXT.test(style) && !style.includes('background-clip')) return 'masked'
+  const textColor = textColorOf(style)
+  if (textColor && textColor === backgroundOf(style)) return 'masked'
   // Text that fades in as the reader scrolls starts out transparent.
   if (TRANSPARENT.test(style) && !ANIMATED.test(style)) return 'collapsed'
   return TINY.test(style) ? 'tiny' : undefined
@@ -93,26 +93,26 @@ export class StyleSheet {
   readonly byClass = new Map<number, HidingRule>()
   readonly byId = new Map<number, HidingRule>()
   private readonly sheets: string[] = []
-  private readonly undone = new Map<HidingRule, boolean>()
+  private readonly overridden = new Map<HidingRule, boolean>()
 
-  constructor(outline: Outline) {
-    for (const node of outline.metadata) {
+  constructor(dom: FlatDom) {
+    for (const node of dom.metadata) {
       if (node.tag.name !== 'style' || node.block.tag.name === 'noscript') continue
-      if (/print|\(/.test(outline.attribute(node, ATTRIBUTE.media))) continue
-      const css = outline.source(node)
+      if (/print|\(/.test(dom.attribute(node, ATTRIBUTE.media))) continue
+      const css = dom.source(node)
       this.sheets.push(css)
       this.read(css)
     }
   }
 
   /** Whether another rule shows the element again: on a wide screen, on hover, or as an open tab. */
-  isUndone(rule: HidingRule): boolean {
-    let undone = this.undone.get(rule)
-    if (undone === undefined && this.undone.size < MAX_RULES_CHECKED) {
-      undone = this.sheets.some((css) => shows(css, rule.selector))
-      this.undone.set(rule, undone)
+  isOverridden(rule: HidingRule): boolean {
+    let overridden = this.overridden.get(rule)
+    if (overridden === undefined && this.overridden.size < MAX_RULES_CHECKED) {
+      overridden = this.sheets.some((css) => shows(css, rule.selector))
+      this.overridden.set(rule, overridden)
     }
-    return undone ?? false
+    return overridden ?? false
   }
 
   private read(css: string): void {

@@ -3,8 +3,8 @@ import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { article, PARAGRAPHS, paragraphs, sitePage } from '../../../../test/kit/article.ts'
 import { packageFile } from '../../../runtime/package-files.ts'
-import { MAX_SCORED_BLOCKS } from './choice/choose.ts'
-import { MODEL_FILE } from './choice/model.ts'
+import { MODEL_FILE } from './classifier/model.ts'
+import { MAX_SCORED_BLOCKS } from './classifier/select-blocks.ts'
 import { htmlToMarkdown } from './html-to-markdown.ts'
 
 const read = (html) => htmlToMarkdown(html, { url: 'https://example.com/' }).markdown

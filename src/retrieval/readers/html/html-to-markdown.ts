@@ -1,5 +1,5 @@
 import { DoornoteError } from '../../../core/error.ts'
-import { shippedModel } from './choice/model.ts'
+import { shippedModel } from './classifier/model.ts'
 import { type ExtractedPage, extractPage } from './extract-page.ts'
 
 export type { ExtractedPage }

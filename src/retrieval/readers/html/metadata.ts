@@ -1,8 +1,8 @@
 import { decodeHTML } from 'entities/decode'
 import type { Block } from './blocks.ts'
-import { type LinkedData, readLinkedData } from './linked-data.ts'
+import { collapseWhitespace, type FlatDom, type Node } from './flat-dom.ts'
+import { type JsonLd, readJsonLd } from './json-ld.ts'
 import { dropInvisible } from './markdown/escape.ts'
-import { type Node, type Outline, squeeze } from './outline.ts'
 import { ATTRIBUTE } from './tags.ts'
 
 /** A longer title or author is cut to this many characters. */
@@ -13,7 +13,7 @@ export interface Head {
   title: string
   /** Each `<meta>` by its lower-case name, property or `http-equiv`. The first of a name counts. */
   meta: Map<string, string>
-  linked: LinkedData
+  linked: JsonLd
   language: string
   /** The page's own address, as given or else as it states it. */
   url: string | undefined
@@ -31,13 +31,13 @@ export interface Metadata {
   language?: string
 }
 
-export function readHead(outline: Outline, givenUrl: string | undefined): Head {
+export function readHead(dom: FlatDom, givenUrl: string | undefined): Head {
   const meta = new Map<string, string>()
   let [title, language, canonical, base] = ['', '', '', '']
-  for (const node of outline.metadata) {
-    const read = (key: number) => outline.attribute(node, key)
+  for (const node of dom.metadata) {
+    const read = (key: number) => dom.attribute(node, key)
     const { name } = node.tag
-    if (name === 'title') title ||= outline.text(node)
+    if (name === 'title') title ||= dom.text(node)
     else if (name === 'html') language ||= read(ATTRIBUTE.lang)
     else if (name === 'base') base ||= read(ATTRIBUTE.href)
     else if (name === 'link' && read(ATTRIBUTE.rel) === 'canonical') canonical ||= read(ATTRIBUTE.href)
@@ -47,15 +47,15 @@ export function readHead(outline: Outline, givenUrl: string | undefined): Head {
       if (!meta.get(lower)) meta.set(lower, read(ATTRIBUTE.content))
     }
   }
-  const linked = readLinkedData(outline)
-  const url = webAddress(givenUrl) ?? webAddress(canonical) ?? webAddress(meta.get('og:url'))
+  const linked = readJsonLd(dom)
+  const url = toHttpUrl(givenUrl) ?? toHttpUrl(canonical) ?? toHttpUrl(meta.get('og:url'))
   return {
     title: clean(title),
     meta,
     linked,
     language,
     url,
-    base: webAddress(base, url) ?? url,
+    base: toHttpUrl(base, url) ?? url,
     isPaywalled:
       linked.isPaywalled ||
       /^false$/i.test(meta.get('isaccessibleforfree') ?? '') ||
@@ -64,7 +64,7 @@ export function readHead(outline: Outline, givenUrl: string | undefined): Head {
 }
 
 /** The absolute form of an `http` or `https` address; nothing for any other. */
-export function webAddress(reference: string | undefined, base?: string): string | undefined {
+export function toHttpUrl(reference: string | undefined, base?: string): string | undefined {
   const url = reference ? URL.parse(reference, base) : null
   return url && /^https?:$/.test(url.protocol) ? url.href : undefined
 }
@@ -75,14 +75,14 @@ const DATE_NAMES = [
   ...['dcterms.created', 'dc.date.issued', 'pubdate', 'publishdate', 'publish_date', 'og:regdate', 'parsely-pub-date'],
 ]
 
-export function describe(outline: Outline, head: Head, blocks: Block[]): Metadata {
+export function readMetadata(dom: FlatDom, head: Head, blocks: Block[]): Metadata {
   const { meta, linked } = head
   const author =
     [linked.author && decodeHTML(linked.author), ...AUTHOR_NAMES.map((name) => meta.get(name))].find(
       (name) => name?.trim() && !/^https?:/.test(name),
-    ) ?? shownAuthor(outline, blocks)
+    ) ?? shownAuthor(dom, blocks)
   const date =
-    [linked.date, ...DATE_NAMES.map((name) => meta.get(name))].map(isoDate).find(Boolean) ?? shownDate(outline, blocks)
+    [linked.date, ...DATE_NAMES.map((name) => meta.get(name))].map(isoDate).find(Boolean) ?? shownDate(dom, blocks)
   const language = [head.language, meta.get('content-language'), meta.get('og:locale'), linked.language]
     .map((tag) => tag?.trim().replace('_', '-'))
     .find((tag) => tag && /^[a-z]{2,3}(?:-[a-z\d]{2,8}){0,3}$/i.test(tag))
@@ -117,27 +117,26 @@ function titleOf({ title, meta, linked }: Head, blocks: Block[]): string {
 function findShown(blocks: Block[], test: (element: Node) => boolean): Node | undefined {
   for (const block of blocks) {
     if (block.text.length > 200 || block.kind !== 'text') continue
-    if (block.owner.inChrome && block.owner.tag.name !== 'footer') continue
+    if (block.owner.inBoilerplate && block.owner.tag.name !== 'footer') continue
     for (const { parent } of block.pieces) if (parent && test(parent)) return parent
   }
   return undefined
 }
 
-function shownAuthor(outline: Outline, blocks: Block[]): string | undefined {
+function shownAuthor(dom: FlatDom, blocks: Block[]): string | undefined {
   const isAuthor = (element: Node | undefined) =>
     element !== undefined &&
-    (outline.attribute(element, ATTRIBUTE.rel) === 'author' ||
-      outline.attribute(element, ATTRIBUTE.itemprop) === 'author')
+    (dom.attribute(element, ATTRIBUTE.rel) === 'author' || dom.attribute(element, ATTRIBUTE.itemprop) === 'author')
   const element = findShown(
     blocks,
     (node) => node.size < 80 && node.end === node.index + 2 && (isAuthor(node) || isAuthor(node.parent)),
   )
-  return element && outline.textInside(element).trim()
+  return element && dom.textInside(element).trim()
 }
 
-function shownDate(outline: Outline, blocks: Block[]): string | undefined {
-  const time = findShown(blocks, (node) => node.tag.name === 'time' && outline.has(node, ATTRIBUTE.datetime))
-  return time && isoDate(outline.attribute(time, ATTRIBUTE.datetime))
+function shownDate(dom: FlatDom, blocks: Block[]): string | undefined {
+  const time = findShown(blocks, (node) => node.tag.name === 'time' && dom.has(node, ATTRIBUTE.datetime))
+  return time && isoDate(dom.attribute(time, ATTRIBUTE.datetime))
 }
 
 /** The day as the page states it, in whatever time zone that is, as `YYYY-MM-DD`. */
@@ -155,4 +154,5 @@ function isoDate(text: string | undefined): string | undefined {
 
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec']
 
-const clean = (text: string): string => squeeze(dropInvisible(text)).slice(0, MAX_FIELD_LENGTH).toWellFormed()
+const clean = (text: string): string =>
+  collapseWhitespace(dropInvisible(text)).slice(0, MAX_FIELD_LENGTH).toWellFormed()

@@ -25,10 +25,10 @@ export const isPlaceholder = ({ text, kind }: Block): boolean =>
   kind === 'text' && ((text.length < 60 && LOADING.test(text)) || (text.length < 250 && NEEDS_SCRIPTS.test(text)))
 
 /** How much text the blocks hold outside menus, links, headings and placeholders. It stops counting at `enough`. */
-export function proseOf(blocks: Block[], enough = Number.POSITIVE_INFINITY): number {
+export function proseLength(blocks: Block[], enough = Number.POSITIVE_INFINITY): number {
   let prose = 0
   for (const block of blocks) {
-    if (block.owner.inChrome || block.level > 0 || block.linked === 1 || isPlaceholder(block)) continue
+    if (block.owner.inBoilerplate || block.level > 0 || block.linked === 1 || isPlaceholder(block)) continue
     prose += block.text.length * (1 - block.linked)
     if (prose >= enough) break
   }
@@ -36,9 +36,9 @@ export function proseOf(blocks: Block[], enough = Number.POSITIVE_INFINITY): num
 }
 
 /** A line that asks the reader to log in or to pay before reading on. */
-export const isLoginDemand = ({ text }: Block): boolean => text.length < 200 && LOGIN_DEMAND.test(text)
+export const isLoginPrompt = ({ text }: Block): boolean => text.length < 200 && LOGIN_PROMPT.test(text)
 
-const LOGIN_DEMAND = new RegExp(
+const LOGIN_PROMPT = new RegExp(
   [
     '(?:log ?in|sign ?in|subscribe)(?: now| or (?:sign up|register|log ?in|subscribe|create an account))? to (?:continue|keep reading|view|see|read|access)',
     '(?:must|need to|have to) (?:be )?(?:log(?:ged)?|sign(?:ed)?) ?in(?! to (?:post|comment|reply))',

@@ -4,7 +4,7 @@ export const VOID = 2
 /** Its content is not markup, so the tokenizer can jump over it. */
 export const RAW = 4
 /** Its content is never part of what is read. */
-export const UNREAD = 8
+export const IGNORED = 8
 export const HEADING = 16
 /** An end tag inside it closes nothing outside it. */
 export const SCOPE = 32
@@ -15,7 +15,7 @@ export const TABLE_PART = 256
 /** Says something about the page as a whole. */
 export const METADATA = 512
 /** Frames a page's content: menus, side bars and the foot. */
-export const CHROME = 1024
+export const BOILERPLATE = 1024
 
 export const STRONG = 1
 export const EMPHASIS = 2
@@ -47,7 +47,7 @@ const KINDS: [names: string, flags: number, marks?: number][] = [
   ['#text html head a span button label time small cite math u mark q abbr font', 0],
   ['body address article blockquote center dd details dialog div dl dt fieldset figcaption figure', BLOCK],
   ['form header hgroup legend li main p pre search section summary noscript frameset', BLOCK],
-  ['aside footer nav', BLOCK | CHROME],
+  ['aside footer nav', BLOCK | BOILERPLATE],
   ['h1 h2 h3 h4 h5 h6', BLOCK | HEADING],
   ['ul ol menu dir', BLOCK | LIST],
   ['table', BLOCK | SCOPE | TABLE_PART],
@@ -57,11 +57,11 @@ const KINDS: [names: string, flags: number, marks?: number][] = [
   ['hr', BLOCK | VOID],
   ['area br col embed img input param source track wbr', VOID],
   ['base frame link meta', VOID | METADATA],
-  ['script style title iframe', RAW | UNREAD | METADATA],
-  ['noembed noframes textarea svg', RAW | UNREAD],
+  ['script style title iframe', RAW | IGNORED | METADATA],
+  ['noembed noframes textarea svg', RAW | IGNORED],
   ['xmp', RAW | BLOCK],
   ['template', SCOPE],
-  ['audio canvas datalist object rp rt select video', UNREAD],
+  ['audio canvas datalist object rp rt select video', IGNORED],
   ['b strong', 0, STRONG],
   ['i em', 0, EMPHASIS],
   ['s del strike', 0, STRUCK],
@@ -93,7 +93,7 @@ const ATTRIBUTE_NAMES = [
 ] as const
 
 /** A sieve over keys: it passes all that were added and few others, at a tenth of the cost of a `Set`. */
-export class KeySieve {
+export class BloomFilter {
   private readonly marks = new Uint8Array(1024)
 
   constructor(keys: Iterable<number>) {
@@ -105,7 +105,7 @@ export class KeySieve {
   }
 }
 
-export const READ_ATTRIBUTES = new KeySieve(ATTRIBUTE_NAMES.map((name) => nameKey(name)))
+export const READ_ATTRIBUTES = new BloomFilter(ATTRIBUTE_NAMES.map((name) => nameKey(name)))
 
 /** The key of each attribute that is read. */
 export const ATTRIBUTE = Object.fromEntries(ATTRIBUTE_NAMES.map((name) => [name, nameKey(name)])) as Record<

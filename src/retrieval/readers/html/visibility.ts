@@ -1,15 +1,15 @@
+import type { FlatDom, Node } from './flat-dom.ts'
 import {
+  backgroundOf,
   colorOf,
   compact,
   type Hiding,
   type HidingRule,
   hidingOf,
-  inkOf,
-  paperOf,
   StyleSheet,
+  textColorOf,
 } from './hiding-styles.ts'
-import type { Node, Outline } from './outline.ts'
-import { ATTRIBUTE, BLOCK, extendKey, KeySieve, nameKey } from './tags.ts'
+import { ATTRIBUTE, BLOCK, BloomFilter, extendKey, nameKey } from './tags.ts'
 
 const conventions = (hiding: Hiding, names: string) => names.split(' ').map((name) => [nameKey(name), hiding] as const)
 
@@ -30,39 +30,40 @@ const ARIA_HIDDEN = ATTRIBUTE['aria-hidden']
 
 /** Tells which elements a reader cannot see, as far as the markup and the page's own style sheets say. */
 export class Visibility {
-  private readonly outline: Outline
+  private readonly dom: FlatDom
   private readonly isPaywalled: boolean
   private readonly sheet: StyleSheet
-  private readonly hidingClasses: KeySieve
+  private readonly hidingClasses: BloomFilter
   /** A page has few styles, on many elements. */
-  private readonly styles = new Map<string, { hiding: Hiding | undefined; ink: string }>()
+  private readonly styles = new Map<string, { hiding: Hiding | undefined; textColor: string }>()
   private controlled: Set<string> | undefined
   private placeholders: Set<string> | undefined
   private styledElsewhere: boolean | undefined
 
   /** Behind a paywall, a closed panel is not one that any reader can open. */
-  constructor(outline: Outline, isPaywalled: boolean) {
+  constructor(dom: FlatDom, isPaywalled: boolean) {
     this.isPaywalled = isPaywalled
-    this.outline = outline
-    this.sheet = new StyleSheet(outline)
-    this.hidingClasses = new KeySieve([...HIDING_CLASSES.keys(), ...this.sheet.byClass.keys()])
+    this.dom = dom
+    this.sheet = new StyleSheet(dom)
+    this.hidingClasses = new BloomFilter([...HIDING_CLASSES.keys(), ...this.sheet.byClass.keys()])
   }
 
   hiding(element: Node): Hiding | undefined {
     const { name } = element.tag
     if (name === 'noscript') return 'collapsed'
-    if (name === 'template') return this.outline.has(element, ATTRIBUTE.shadowrootmode) ? undefined : 'masked'
-    if (name === 'dialog' && !this.outline.has(element, ATTRIBUTE.open)) return 'masked'
+    if (name === 'template') return this.dom.has(element, ATTRIBUTE.shadowrootmode) ? undefined : 'masked'
+    if (name === 'dialog' && !this.dom.has(element, ATTRIBUTE.open)) return 'masked'
     if (element.attributesFrom === element.attributesTo) return undefined
     const hiding =
-      this.fromEyes(element) ?? (this.isAriaHidden(element) && !this.isSeenTwin(element) ? 'collapsed' : undefined)
-    if (!hiding || this.isFormulaTwin(element) || this.opensOnClick(element) || this.isStreamed(element))
+      this.visualHiding(element) ??
+      (this.isAriaHidden(element) && !this.hasScreenReaderCopy(element) ? 'collapsed' : undefined)
+    if (!hiding || this.isMathmlCopy(element) || this.opensOnClick(element) || this.isStreamed(element))
       return undefined
     return hiding
   }
 
-  private fromEyes(element: Node): Hiding | undefined {
-    const { attributes } = this.outline
+  private visualHiding(element: Node): Hiding | undefined {
+    const { attributes } = this.dom
     for (let at = element.attributesFrom; at < element.attributesTo; at += 3) {
       const key = attributes[at]
       const from = attributes[at + 1] ?? 0
@@ -73,7 +74,7 @@ export class Visibility {
       else if (key === HIDDEN) hiding = 'collapsed'
       else if (key === COLOR) hiding = this.byColor(element, this.color(element, COLOR))
       else if (key === ID && this.sheet.byId.size > 0) {
-        hiding = this.byRule(element, this.sheet.byId.get(nameKey(this.outline.html, from, to)))
+        hiding = this.byRule(element, this.sheet.byId.get(nameKey(this.dom.html, from, to)))
       }
       if (hiding) return hiding
     }
@@ -81,7 +82,7 @@ export class Visibility {
   }
 
   private byClasses(element: Node, from: number, to: number): Hiding | undefined {
-    const { html } = this.outline
+    const { html } = this.dom
     let key = 0
     for (let at = from; at <= to; at++) {
       const code = at < to ? html.charCodeAt(at) : 32
@@ -97,87 +98,86 @@ export class Visibility {
   }
 
   private byRule(element: Node, rule: HidingRule | undefined): Hiding | undefined {
-    if (!rule || (rule.tagName && rule.tagName !== element.tag.name) || this.sheet.isUndone(rule)) return undefined
-    if (rule.hiding === 'tiny' && this.someDescendant(element, (node) => this.outline.has(node, CLASS)))
-      return undefined
+    if (!rule || (rule.tagName && rule.tagName !== element.tag.name) || this.sheet.isOverridden(rule)) return undefined
+    if (rule.hiding === 'tiny' && this.someDescendant(element, (node) => this.dom.has(node, CLASS))) return undefined
     return /display:(?!none)/.test(this.style(element)) && rule.hiding === 'collapsed' ? undefined : rule.hiding
   }
 
   private byStyle(element: Node): Hiding | undefined {
-    const { hiding, ink } = this.readStyle(this.outline.attribute(element, STYLE, Number.POSITIVE_INFINITY))
+    const { hiding, textColor } = this.readStyle(this.dom.attribute(element, STYLE, Number.POSITIVE_INFINITY))
     const setsSize = (node: Node) => /font-size:[1-9]/.test(this.style(node))
     if (hiding === 'tiny' && this.someDescendant(element, setsSize)) return undefined
-    return hiding ?? this.byColor(element, ink)
+    return hiding ?? this.byColor(element, textColor)
   }
 
   private readStyle(source: string) {
     let read = this.styles.get(source)
     if (!read) {
       const style = compact(source)
-      read = { hiding: hidingOf(style), ink: inkOf(style) }
+      read = { hiding: hidingOf(style), textColor: textColorOf(style) }
       this.styles.set(source, read)
     }
     return read
   }
 
   /** Text in the colour of its background. A style sheet could paint any background, so then only its own counts. */
-  private byColor(element: Node, ink: string): Hiding | undefined {
-    if (!ink) return undefined
-    this.styledElsewhere ??= this.outline.metadata.some(
+  private byColor(element: Node, textColor: string): Hiding | undefined {
+    if (!textColor) return undefined
+    this.styledElsewhere ??= this.dom.metadata.some(
       (node) =>
-        (node.tag.name === 'style' && this.outline.source(node).includes('background')) ||
-        (node.tag.name === 'link' && /stylesheet/i.test(this.outline.attribute(node, ATTRIBUTE.rel))),
+        (node.tag.name === 'style' && this.dom.source(node).includes('background')) ||
+        (node.tag.name === 'link' && /stylesheet/i.test(this.dom.attribute(node, ATTRIBUTE.rel))),
     )
     let node: Node | undefined = element
     for (let steps = 0; node && steps < NEARBY; steps++, node = node.parent) {
-      const paper = paperOf(this.style(node)) || this.color(node, ATTRIBUTE.bgcolor)
-      if (paper) return paper === ink ? 'masked' : undefined
+      const background = backgroundOf(this.style(node)) || this.color(node, ATTRIBUTE.bgcolor)
+      if (background) return background === textColor ? 'masked' : undefined
       if (this.styledElsewhere) return undefined
     }
-    return !node && ink === '#ffffff' ? 'masked' : undefined
+    return !node && textColor === '#ffffff' ? 'masked' : undefined
   }
 
   private color(element: Node, key: number): string {
-    return colorOf(compact(this.outline.attribute(element, key)))
+    return colorOf(compact(this.dom.attribute(element, key)))
   }
 
   private style(element: Node): string {
-    return compact(this.outline.attribute(element, STYLE))
+    return compact(this.dom.attribute(element, STYLE))
   }
 
   private someDescendant(element: Node, test: (node: Node) => boolean): boolean {
-    return this.outline.nodes.slice(element.index + 1, Math.min(element.end, element.index + NEARBY)).some(test)
+    return this.dom.nodes.slice(element.index + 1, Math.min(element.end, element.index + NEARBY)).some(test)
   }
 
   private isAriaHidden(element: Node | undefined): boolean {
-    return element !== undefined && this.outline.attribute(element, ARIA_HIDDEN) === 'true'
+    return element !== undefined && this.dom.attribute(element, ARIA_HIDDEN) === 'true'
   }
 
   private holdsFormula(element: Node): boolean {
-    return this.outline.children(element).some((child) => child.tag.name === 'math' && child.size === element.size)
+    return this.dom.children(element).some((child) => child.tag.name === 'math' && child.size === element.size)
   }
 
   /** Formulas come twice: as MathML for screen readers, and drawn. The MathML is the one that can be read. */
-  private isFormulaTwin(element: Node): boolean {
-    return this.isAriaHidden(this.outline.next(element)) && this.holdsFormula(element)
+  private isMathmlCopy(element: Node): boolean {
+    return this.isAriaHidden(this.dom.next(element)) && this.holdsFormula(element)
   }
 
   /** Prices and ratings often come twice too: worded for screen readers, and as they are seen. */
-  private isSeenTwin(element: Node): boolean {
-    return [element.previous, this.outline.next(element)].some(
-      (twin) =>
-        twin !== undefined &&
-        twin.size >= element.size &&
-        twin.tag.name === 'span' &&
-        !this.outline.has(twin, STYLE) &&
-        this.fromEyes(twin) === 'masked' &&
-        !this.holdsFormula(twin),
+  private hasScreenReaderCopy(element: Node): boolean {
+    return [element.previous, this.dom.next(element)].some(
+      (sibling) =>
+        sibling !== undefined &&
+        sibling.size >= element.size &&
+        sibling.tag.name === 'span' &&
+        !this.dom.has(sibling, STYLE) &&
+        this.visualHiding(sibling) === 'masked' &&
+        !this.holdsFormula(sibling),
     )
   }
 
   /** React streams late parts of a page into hidden elements, and a script moves each to its placeholder. */
   private isStreamed(element: Node): boolean {
-    const id = /^S:([\da-f]+)$/.exec(this.outline.attribute(element, ID))?.[1]
+    const id = /^S:([\da-f]+)$/.exec(this.dom.attribute(element, ID))?.[1]
     if (!id) return false
     this.placeholders ??= this.valuesOf(ID, (node) => node.tag.name === 'template')
     return this.placeholders.has(`B:${id}`) || this.placeholders.has(`P:${id}`)
@@ -185,21 +185,19 @@ export class Visibility {
 
   /** A closed tab or accordion panel is there for the reader, who opens it with a click on its label. */
   private opensOnClick(element: Node): boolean {
-    const { outline } = this
+    const { dom } = this
     if (this.isPaywalled || !(element.tag.flags & BLOCK)) return false
-    if (outline.attribute(element, ATTRIBUTE.role) === 'tabpanel') return true
-    if (outline.attribute(element, HIDDEN) === 'until-found') return true
-    if (element.previous?.size && PANEL.test(outline.className(element))) return true
-    const id = outline.attribute(element, ID)
+    if (dom.attribute(element, ATTRIBUTE.role) === 'tabpanel') return true
+    if (dom.attribute(element, HIDDEN) === 'until-found') return true
+    if (element.previous?.size && PANEL.test(dom.className(element))) return true
+    const id = dom.attribute(element, ID)
     if (!id) return false
     this.controlled ??= this.valuesOf(ATTRIBUTE['aria-controls'], (node) => node.size > 0)
     return this.controlled.has(id)
   }
 
   private valuesOf(key: number, test: (node: Node) => boolean): Set<string> {
-    const { outline } = this
-    return new Set(
-      outline.nodes.filter((node) => outline.has(node, key) && test(node)).map((node) => outline.attribute(node, key)),
-    )
+    const { dom } = this
+    return new Set(dom.nodes.filter((node) => dom.has(node, key) && test(node)).map((node) => dom.attribute(node, key)))
   }
 }

@@ -1,5 +1,5 @@
 import type { Block } from '../blocks.ts'
-import type { Node, Outline } from '../outline.ts'
+import type { FlatDom, Node } from '../flat-dom.ts'
 import { ATTRIBUTE, BLOCK, TEXT } from '../tags.ts'
 import { dropInvisible, fenceFor } from './escape.ts'
 
@@ -8,13 +8,13 @@ const LANGUAGE_CLASS =
 const NO_LANGUAGE = /^(?:none|default|undefined|auto|wrapper|container|plain|nohighlight)$/
 
 /** Renders a listing in a fence, with its language and its white space as they are. */
-export function renderCode(outline: Outline, block: Block): string {
+export function renderCode(dom: FlatDom, block: Block): string {
   const parts: string[] = []
   let line = block.owner
   let atLineStart = true
   for (const piece of block.pieces) {
     const isRaw = piece.tag.name === 'xmp'
-    let text = piece.tag === TEXT ? outline.text(piece) : isRaw ? outline.source(piece) : ''
+    let text = piece.tag === TEXT ? dom.text(piece) : isRaw ? dom.source(piece) : ''
     if (piece.tag.name === 'br') text = '\n'
     // Highlighters often put each line in a block of its own, with no line feed between.
     const startsLine = piece.block !== line || (piece.tag.flags & BLOCK) !== 0
@@ -29,19 +29,19 @@ export function renderCode(outline: Outline, block: Block): string {
     .replace(/^\s*\n/, '')
     .trimEnd()
   const fence = fenceFor(code, 3)
-  return `${fence}${languageOf(outline, block.owner)}\n${code}\n${fence}`
+  return `${fence}${languageOf(dom, block.owner)}\n${code}\n${fence}`
 }
 
-function languageOf(outline: Outline, pre: Node): string {
-  const code = outline.children(pre).find((child) => child.tag.name === 'code')
+function languageOf(dom: FlatDom, pre: Node): string {
+  const code = dom.children(pre).find((child) => child.tag.name === 'code')
   const wrappers = [pre.parent, pre.parent?.parent].filter((node) => node && node.size < pre.size + 100)
   for (const node of [code, pre, ...wrappers]) {
     if (!node) continue
     const language =
-      outline.attribute(node, ATTRIBUTE['data-language']) ||
-      outline.attribute(node, ATTRIBUTE['data-lang']) ||
-      LANGUAGE_CLASS.exec(outline.className(node))?.[1] ||
-      (node === pre ? outline.attribute(node, ATTRIBUTE.lang) : '')
+      dom.attribute(node, ATTRIBUTE['data-language']) ||
+      dom.attribute(node, ATTRIBUTE['data-lang']) ||
+      LANGUAGE_CLASS.exec(dom.className(node))?.[1] ||
+      (node === pre ? dom.attribute(node, ATTRIBUTE.lang) : '')
     if (/^[\w+#.-]{1,30}$/.test(language) && !NO_LANGUAGE.test(language)) return language.toLowerCase()
   }
   return ''

@@ -1,4 +1,4 @@
-import { disarm } from './formula.ts'
+import { escapeTex } from './formula.ts'
 
 /** Characters that show as nothing. Unicode's tag block among them can spell out a whole hidden message. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: control characters are what it removes
@@ -15,7 +15,7 @@ const MAYBE_SPECIAL = /[`*\\\]<&~_$]/
 
 export function escapeText(text: string): string {
   if (!MAYBE_SPECIAL.test(text)) return text
-  return text.replace(SPECIAL, (found, tex) => (tex ? disarm(found) : `\\${found}`))
+  return text.replace(SPECIAL, (found, tex) => (tex ? escapeTex(found) : `\\${found}`))
 }
 
 /** Escapes the brackets of a link's text, unless they are one pair or lie in code. */

@@ -1,4 +1,4 @@
-import { type Node, type Outline, squeeze } from '../outline.ts'
+import { collapseWhitespace, type FlatDom, type Node } from '../flat-dom.ts'
 import { ATTRIBUTE, TEXT } from '../tags.ts'
 
 /** Parts of a formula nested deeper than this come out as their plain symbols. */
@@ -8,40 +8,40 @@ export const MAX_FORMULA_DEPTH = 64
 const STYLE_WRAPPER = /^\{\\(?:display|text)style (.*)\}$/
 
 /** A `<math>` element or a TeX script as `$…$`, or as `$$…$$` when it stands on a line of its own. */
-export function renderFormula(outline: Outline, node: Node): string {
+export function renderFormula(dom: FlatDom, node: Node): string {
   const isScript = node.tag.name === 'script'
-  const tex = disarm(
-    squeeze(isScript ? outline.source(node).replace(/% ?(?:<!\[CDATA\[|\]\]>)/g, '') : texOf(outline, node)).replace(
+  const tex = escapeTex(
+    collapseWhitespace(isScript ? dom.source(node).replace(/% ?(?:<!\[CDATA\[|\]\]>)/g, '') : texOf(dom, node)).replace(
       STYLE_WRAPPER,
       '$1',
     ),
   )
   const isDisplay = isScript
-    ? outline.attribute(node, ATTRIBUTE.type).includes('display')
-    : outline.attribute(node, ATTRIBUTE.display) === 'block'
+    ? dom.attribute(node, ATTRIBUTE.type).includes('display')
+    : dom.attribute(node, ATTRIBUTE.display) === 'block'
   const fence = isDisplay ? '$$' : '$'
   return tex && fence + tex + fence
 }
 
 /** TeX cannot be escaped, but it ignores spaces, and a space keeps it from being read as a link or a tag. */
-export const disarm = (tex: string): string => tex.replace(/\](?=\()|<(?=[a-z/!?])/gi, '$& ')
+export const escapeTex = (tex: string): string => tex.replace(/\](?=\()|<(?=[a-z/!?])/gi, '$& ')
 
-function texOf(outline: Outline, math: Node): string {
-  const source = outline.nodes
+function texOf(dom: FlatDom, math: Node): string {
+  const source = dom.nodes
     .slice(math.index, math.end)
-    .find((node) => node.tag.name === 'annotation' && /tex/i.test(outline.attribute(node, ATTRIBUTE.encoding)))
-  if (source) return outline.textInside(source)
-  return outline.attribute(math, ATTRIBUTE.alttext) || convert(outline, math, 0)
+    .find((node) => node.tag.name === 'annotation' && /tex/i.test(dom.attribute(node, ATTRIBUTE.encoding)))
+  if (source) return dom.textInside(source)
+  return dom.attribute(math, ATTRIBUTE.alttext) || convert(dom, math, 0)
 }
 
-function convert(outline: Outline, node: Node, depth: number): string {
-  if (node.tag === TEXT) return outline.text(node).replace(/[{}$%#&]/g, '\\$&')
+function convert(dom: FlatDom, node: Node, depth: number): string {
+  if (node.tag === TEXT) return dom.text(node).replace(/[{}$%#&]/g, '\\$&')
   if (node.tag.name.startsWith('annotation') || node.tag.name === 'mphantom') return ''
-  if (depth > MAX_FORMULA_DEPTH) return outline.textInside(node)
-  const parts = outline
+  if (depth > MAX_FORMULA_DEPTH) return dom.textInside(node)
+  const parts = dom
     .children(node)
     .filter((child) => child.tag !== TEXT || child.size > 0)
-    .map((child) => convert(outline, child, depth + 1))
+    .map((child) => convert(dom, child, depth + 1))
   const [first = '', second = '', third = ''] = parts
   const base = first.length > 1 ? `{${first}}` : first
   switch (node.tag.name) {

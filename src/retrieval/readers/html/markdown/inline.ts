@@ -1,13 +1,13 @@
 import { isFormula } from '../blocks.ts'
-import { type Node, type Outline, squeeze } from '../outline.ts'
+import { collapseWhitespace, type FlatDom, type Node } from '../flat-dom.ts'
 import { ATTRIBUTE, CODE, EMPHASIS, HEADING, STRONG, STRUCK, SUBSCRIPT, SUPERSCRIPT, TEXT } from '../tags.ts'
-import type { Addresses } from './addresses.ts'
 import { dropInvisible, escapeLabel, escapeText, fenceFor } from './escape.ts'
 import { renderFormula } from './formula.ts'
+import type { UrlResolver } from './urls.ts'
 
-export interface Page {
-  outline: Outline
-  addresses: Addresses
+export interface RenderContext {
+  dom: FlatDom
+  urls: UrlResolver
 }
 
 /** Text in one style and one link. `markdown` is set on what is not text: an image, a formula or a break. */
@@ -25,15 +25,15 @@ const WRAPPERS: [mark: number, open: string, close: string][] = [
   [SUPERSCRIPT, '<sup>', '</sup>'],
   [SUBSCRIPT, '<sub>', '</sub>'],
 ]
-const WORDY = /[\p{L}\p{N}]/u
+const LETTER_OR_DIGIT = /[\p{L}\p{N}]/u
 const PERMALINK = /^(?:[\s#¶§↩↑^🔗]|\ufe0e)*$/u
 
 /** Renders pieces as one paragraph, with `\n` for each break. `ignoredMarks` are styles that its place implies. */
-export function renderInline(page: Page, pieces: Node[], ignoredMarks = 0): string {
+export function renderInline(page: RenderContext, pieces: Node[], ignoredMarks = 0): string {
   const [only] = pieces
   // Most paragraphs are one plain text, and need no runs.
   if (only?.tag === TEXT && pieces.length === 1 && !only.link && (only.marks & ~ignoredMarks) === 0) {
-    return escapeText(squeeze(dropInvisible(page.outline.text(only))))
+    return escapeText(collapseWhitespace(dropInvisible(page.dom.text(only))))
   }
   const runs = toRuns(page, pieces, ignoredMarks)
   const markdown = grouped(
@@ -47,17 +47,17 @@ export function renderInline(page: Page, pieces: Node[], ignoredMarks = 0): stri
     .trim()
 }
 
-export function renderImage(page: Page, image: Node): string {
-  const { outline } = page
-  const alt = squeeze(dropInvisible(outline.attribute(image, ATTRIBUTE.alt)))
-  if (!alt || /^[01](?:px)?$/.test(outline.attribute(image, ATTRIBUTE.width))) return ''
-  if (!WORDY.test(alt)) return escapeText(alt)
-  const url = page.addresses.ofImage(image)
+export function renderImage(page: RenderContext, image: Node): string {
+  const { dom } = page
+  const alt = collapseWhitespace(dropInvisible(dom.attribute(image, ATTRIBUTE.alt)))
+  if (!alt || /^[01](?:px)?$/.test(dom.attribute(image, ATTRIBUTE.width))) return ''
+  if (!LETTER_OR_DIGIT.test(alt)) return escapeText(alt)
+  const url = page.urls.ofImage(image)
   return url ? `![${escapeLabel(escapeText(alt))}](${url})` : ''
 }
 
-function toRuns(page: Page, pieces: Node[], ignoredMarks: number): Run[] {
-  const { outline } = page
+function toRuns(page: RenderContext, pieces: Node[], ignoredMarks: number): Run[] {
+  const { dom } = page
   const runs: Run[] = []
   let before: Node | undefined
   let textBefore = ''
@@ -70,8 +70,8 @@ function toRuns(page: Page, pieces: Node[], ignoredMarks: number): Run[] {
       before = undefined
       continue
     }
-    const text = dropInvisible(outline.text(piece)).replace(/\s{2,}|[^\S ]/g, ' ')
-    const isApart = before !== undefined && standApart(before, piece, textBefore, text)
+    const text = dropInvisible(dom.text(piece)).replace(/\s{2,}|[^\S ]/g, ' ')
+    const isApart = before !== undefined && needsSpace(before, piece, textBefore, text)
     // A block inside a table cell ends with no piece of its own.
     const gap = before && before.block !== piece.block ? '\n' : isApart ? ' ' : ''
     if (gap) runs.push({ text: '', markdown: gap, marks: 0, link: before?.link === link ? link : undefined })
@@ -85,18 +85,18 @@ function toRuns(page: Page, pieces: Node[], ignoredMarks: number): Run[] {
 }
 
 /** Neighbouring elements such as `<span>Price</span><span>Free</span>` are set apart by a style sheet. */
-function standApart(left: Node, right: Node, leftText: string, rightText: string): boolean {
+function needsSpace(left: Node, right: Node, leftText: string, rightText: string): boolean {
   if ((left.marks | right.marks) & (CODE | SUPERSCRIPT | SUBSCRIPT)) return false
   if (!left.parent || !right.parent || left.parent.contains(right) || right.parent.contains(left)) return false
-  const seam = leftText.slice(-1) + rightText.charAt(0)
-  if (left.link && right.link && left.link !== right.link) return /^[\p{L}\p{N}]{2}$/u.test(seam)
-  return /^(?:[\p{Ll}\d.:!?)]\p{Lu}|\p{Ll}[\d$€£])$/u.test(seam)
+  const boundary = leftText.slice(-1) + rightText.charAt(0)
+  if (left.link && right.link && left.link !== right.link) return /^[\p{L}\p{N}]{2}$/u.test(boundary)
+  return /^(?:[\p{Ll}\d.:!?)]\p{Lu}|\p{Ll}[\d$€£])$/u.test(boundary)
 }
 
-function renderAtom(page: Page, node: Node): string {
+function renderAtom(page: RenderContext, node: Node): string {
   if (node.tag.name === 'img') return renderImage(page, node)
-  if (node.tag.name === 'input') return page.outline.has(node, ATTRIBUTE.checked) ? '[x] ' : '[ ] '
-  return isFormula(page.outline, node) ? dropInvisible(renderFormula(page.outline, node)) : '\n'
+  if (node.tag.name === 'input') return page.dom.has(node, ATTRIBUTE.checked) ? '[x] ' : '[ ] '
+  return isFormula(page.dom, node) ? dropInvisible(renderFormula(page.dom, node)) : '\n'
 }
 
 function grouped<Key>(
@@ -117,8 +117,8 @@ function grouped<Key>(
   return markdown
 }
 
-function renderLink(page: Page, link: Node, runs: Run[]): string {
-  const isPermalink = page.outline.attribute(link, ATTRIBUTE.href, 1) === '#'
+function renderLink(page: RenderContext, link: Node, runs: Run[]): string {
+  const isPermalink = page.dom.attribute(link, ATTRIBUTE.href, 1) === '#'
   if (isPermalink && runs.every((run) => !run.markdown && PERMALINK.test(run.text))) return ''
   for (const run of runs) run.marks &= ~SUPERSCRIPT
   // Beside a link's words, its picture says nothing more.
@@ -127,7 +127,7 @@ function renderLink(page: Page, link: Node, runs: Run[]): string {
   if (!label.trim()) return renderMarks(runs, 0)
   // A heading that links to its own place says nothing by it.
   if (isPermalink && link.block.tag.flags & HEADING) return label
-  const url = page.addresses.ofLink(link)
+  const url = page.urls.ofLink(link)
   return url ? wrap(label, (core) => `[${escapeLabel(core)}](${url})`) : label
 }
 
@@ -140,15 +140,16 @@ function renderMarks(runs: Run[], level: number): string {
     (run) => run.marks & mark,
     (group, isMarked, before, after) => {
       const inner = renderMarks(group, level + 1)
-      if (!isMarked || !WORDY.test(inner)) return inner
-      const isStuck = isWordThenSign(before?.text.at(-1), inner[0]) || isWordThenSign(after?.text[0], inner.at(-1))
+      if (!isMarked || !LETTER_OR_DIGIT.test(inner)) return inner
+      const isStuck = breaksEmphasis(before?.text.at(-1), inner[0]) || breaksEmphasis(after?.text[0], inner.at(-1))
       return isStuck && !open.startsWith('<') ? inner : wrap(inner, (core) => open + core + close)
     },
   )
 }
 
 /** Markdown takes no `**` between a word outside and a sign inside, as in `**"루트"**로`, and would show the stars. */
-const isWordThenSign = (outside = '', inside = ''): boolean => WORDY.test(outside) && /[\p{P}\p{S}]/u.test(inside)
+const breaksEmphasis = (outside = '', inside = ''): boolean =>
+  LETTER_OR_DIGIT.test(outside) && /[\p{P}\p{S}]/u.test(inside)
 
 function renderRun({ text, markdown, marks }: Run): string {
   if (markdown !== undefined) return markdown

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest'
 import { htmlToMarkdown } from '../html-to-markdown.ts'
-import { MAX_URL_GROWTH, MAX_URL_LENGTH } from './addresses.ts'
 import { MAX_FORMULA_DEPTH } from './formula.ts'
 import { MAX_INDENT_LEVELS } from './render.ts'
 import { MAX_COLUMN_SPAN, MAX_SPAN_GROWTH } from './table.ts'
+import { MAX_URL_GROWTH, MAX_URL_LENGTH } from './urls.ts'
 
 const render = (html) => htmlToMarkdown(html, { url: 'https://example.com/docs/page' }).markdown
 const cases = (table) => test.each(table)('%s', (_, html, ...lines) => expect(render(html)).toBe(lines.join('\n')))

@@ -1,18 +1,18 @@
 import type { Block } from '../blocks.ts'
-import type { Node, Outline } from '../outline.ts'
+import type { FlatDom, Node } from '../flat-dom.ts'
 import { ATTRIBUTE, LIST, STRONG } from '../tags.ts'
-import { Addresses } from './addresses.ts'
 import { renderCode } from './code.ts'
 import { escapeLineStart } from './escape.ts'
-import { type Page, renderImage, renderInline } from './inline.ts'
+import { type RenderContext, renderImage, renderInline } from './inline.ts'
 import { renderTable } from './table.ts'
+import { UrlResolver } from './urls.ts'
 
 /** Lists and quotes nested deeper than this are not indented further, or the output would grow with its square. */
 export const MAX_INDENT_LEVELS = 12
 
 /** A list item or a quote, with those around it. */
-interface Nest {
-  outer: Nest | undefined
+interface Container {
+  outer: Container | undefined
   level: number
   /** The outermost list, if the nest lies in one. */
   list: Node | undefined
@@ -23,9 +23,9 @@ interface Nest {
 }
 
 /** Renders the kept blocks. An image is shown where the text on both sides of it is. */
-export function renderMarkdown(outline: Outline, base: string | undefined, blocks: Block[], kept: boolean[]): string {
-  const page = { outline, addresses: new Addresses(outline, base) }
-  const writer = new Writer(outline)
+export function renderMarkdown(dom: FlatDom, base: string | undefined, blocks: Block[], kept: boolean[]): string {
+  const page = { dom, urls: new UrlResolver(dom, base) }
+  const writer = new Writer(dom)
   let rows: Block[] = []
   const endTable = () => {
     if (rows[0]) writer.write(rows[0].owner, renderTable(page, rows))
@@ -38,13 +38,13 @@ export function renderMarkdown(outline: Outline, base: string | undefined, block
       for (const image of block.images) writer.write(image.block, renderImage(page, image))
     }
     if (block.kind === 'row') rows.push(block)
-    else writer.write(block.owner, block.kind === 'code' ? renderCode(outline, block) : renderText(page, block))
+    else writer.write(block.owner, block.kind === 'code' ? renderCode(dom, block) : renderText(page, block))
   })
   endTable()
   return writer.parts.join('')
 }
 
-function renderText(page: Page, block: Block): string {
+function renderText(page: RenderContext, block: Block): string {
   const { level } = block
   const text = renderInline(page, block.pieces, level ? STRONG : 0)
   if (level && text) return `${'#'.repeat(level)} ${text.replaceAll('\n', ' ')}`
@@ -54,23 +54,23 @@ function renderText(page: Page, block: Block): string {
 /** Writes blocks one after another, each inside its lists and quotes. */
 class Writer {
   readonly parts: string[] = []
-  private readonly outline: Outline
-  private readonly nests = new Map<Node, Nest | undefined>()
+  private readonly dom: FlatDom
+  private readonly containers = new Map<Node, Container | undefined>()
   private readonly numbers = new Map<Node, number>()
-  private last: Nest | undefined
+  private last: Container | undefined
 
-  constructor(outline: Outline) {
-    this.outline = outline
+  constructor(dom: FlatDom) {
+    this.dom = dom
   }
 
   write(owner: Node, markdown: string): void {
     if (!markdown) return
-    const nest = this.nestOf(owner)
+    const container = this.containerOf(owner)
     let first = ''
     let rest = ''
     let between = ''
     let startsItem = false
-    for (let level = nest; level; level = level.outer) {
+    for (let level = container; level; level = level.outer) {
       first = (level.started ? level.indent : level.marker) + first
       rest = level.indent + rest
       if (level.started) between = level.indent + between
@@ -78,23 +78,23 @@ class Writer {
       level.started = true
     }
     // Straight after its parent's text, a list that does not start at 1 would be read as more of that text.
-    const startsLate = nest?.outer === this.last && /^(?!1\.)\d/.test(nest?.marker ?? '')
-    const isTight = startsItem && !startsLate && nest?.list !== undefined && nest.list === this.last?.list
+    const startsLate = container?.outer === this.last && /^(?!1\.)\d/.test(container?.marker ?? '')
+    const isTight = startsItem && !startsLate && container?.list !== undefined && container.list === this.last?.list
     if (this.parts.length > 0) this.parts.push(isTight ? '\n' : `\n${between.trimEnd()}\n`)
     this.parts.push(first, rest ? markdown.replaceAll('\n', `\n${rest}`) : markdown)
-    this.last = nest
+    this.last = container
   }
 
-  private nestOf(owner: Node): Nest | undefined {
+  private containerOf(owner: Node): Container | undefined {
     const unknown: Node[] = []
     let node: Node | undefined = owner
-    for (; node && !this.nests.has(node); node = this.around(node)) unknown.push(node)
-    let nest = node && this.nests.get(node)
+    for (; node && !this.containers.has(node); node = this.around(node)) unknown.push(node)
+    let container = node && this.containers.get(node)
     for (const element of unknown.reverse()) {
-      nest = this.enter(element, nest)
-      this.nests.set(element, nest)
+      container = this.enter(element, container)
+      this.containers.set(element, container)
     }
-    return nest
+    return container
   }
 
   /** A list put straight into a list belongs to the item before it. */
@@ -102,7 +102,7 @@ class Writer {
     return node.tag.flags & LIST && node.previous?.tag.name === 'li' ? node.previous : node.parent
   }
 
-  private enter(element: Node, around: Nest | undefined): Nest | undefined {
+  private enter(element: Node, around: Container | undefined): Container | undefined {
     const { name } = element.tag
     if (name !== 'li' && name !== 'blockquote') return around
     const outer = around && around.level >= MAX_INDENT_LEVELS ? around.outer : around
@@ -117,7 +117,7 @@ class Writer {
     if (list?.tag.name !== 'ol') return '- '
     if (!this.numbers.has(item)) {
       let next = this.number(list, ATTRIBUTE.start) ?? 1
-      for (const child of this.outline.children(list)) {
+      for (const child of this.dom.children(list)) {
         if (child.tag.name !== 'li') continue
         next = this.number(child, ATTRIBUTE.value) ?? next
         this.numbers.set(child, next++)
@@ -127,7 +127,7 @@ class Writer {
   }
 
   private number(node: Node, key: number): number | undefined {
-    const value = this.outline.attribute(node, key).trim()
+    const value = this.dom.attribute(node, key).trim()
     return /^\d{1,4}$/.test(value) ? Number(value) : undefined
   }
 }

@@ -1,7 +1,7 @@
 import type { Block } from '../blocks.ts'
-import type { Node } from '../outline.ts'
+import type { Node } from '../flat-dom.ts'
 import { ATTRIBUTE, CELL, STRONG } from '../tags.ts'
-import { type Page, renderInline } from './inline.ts'
+import { type RenderContext, renderInline } from './inline.ts'
 
 /** A span is cut to this many columns. */
 export const MAX_COLUMN_SPAN = 64
@@ -18,19 +18,19 @@ interface Cell {
  * Renders rows as a pipe table. Markdown has no spans: a cell that spans rows is repeated in each, so that every row
  * can be read alone, and one that spans columns is followed by empty cells.
  */
-export function renderTable(page: Page, rows: Block[]): string {
+export function renderTable(page: RenderContext, rows: Block[]): string {
   const cellsByRow = rows.map((row) => cellsOf(page, row))
   const own = cellsByRow.flat().reduce((sum, cell) => sum + cell.markdown.length + 3, 0)
   let budget = SPARE_CHARACTERS + MAX_SPAN_GROWTH * own
-  const hanging: { markdown: string; rows: number; section: Node | undefined }[] = []
-  const span = (cell: Cell, key: number) => Number.parseInt(page.outline.attribute(cell.element, key), 10) || 1
+  const rowSpans: { markdown: string; rows: number; section: Node | undefined }[] = []
+  const span = (cell: Cell, key: number) => Number.parseInt(page.dom.attribute(cell.element, key), 10) || 1
 
   const grid = cellsByRow.map((cells, at) => {
     const line: string[] = []
     const section = rows[at]?.owner.parent
     const skipped = rowsBetween(rows[at - 1]?.owner, rows[at]?.owner)
-    const fillHanging = () => {
-      for (let above = hanging[line.length]; above && budget > 0; above = hanging[line.length]) {
+    const fillRowSpans = () => {
+      for (let above = rowSpans[line.length]; above && budget > 0; above = rowSpans[line.length]) {
         above.rows -= skipped + 1
         if (above.rows < 0 || above.section !== section) return
         budget -= above.markdown.length + 3
@@ -38,16 +38,16 @@ export function renderTable(page: Page, rows: Block[]): string {
       }
     }
     for (const cell of cells) {
-      fillHanging()
+      fillRowSpans()
       const columns = budget > 0 ? Math.min(Math.max(span(cell, ATTRIBUTE.colspan), 1), MAX_COLUMN_SPAN) : 1
       budget -= 3 * (columns - 1)
       for (let column = 0; column < columns; column++) {
         const markdown = column === 0 ? cell.markdown : ''
-        hanging[line.length] = { markdown, rows: span(cell, ATTRIBUTE.rowspan) - 1, section }
+        rowSpans[line.length] = { markdown, rows: span(cell, ATTRIBUTE.rowspan) - 1, section }
         line.push(markdown)
       }
     }
-    fillHanging()
+    fillRowSpans()
     return line
   })
 
@@ -68,7 +68,7 @@ function rowsBetween(above: Node | undefined, row: Node | undefined): number {
   return count
 }
 
-function cellsOf(page: Page, row: Block): Cell[] {
+function cellsOf(page: RenderContext, row: Block): Cell[] {
   const groups: { element: Node; pieces: Node[] }[] = []
   for (const piece of row.pieces) {
     if (piece.tag.flags & CELL) groups.push({ element: piece, pieces: [] })

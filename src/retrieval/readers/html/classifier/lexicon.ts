@@ -1,4 +1,4 @@
-import type { Layout, Scored } from './layout.ts'
+import type { Layout, ScoredTokens } from './layout.ts'
 import type { TokenTable } from './token-table.ts'
 
 /**
@@ -23,13 +23,13 @@ export interface Lexicon {
 }
 
 /** A page's tokens as slots of the lexicon. */
-export interface Slots {
+export interface WeightOffsets {
   tokens: number[]
   /** Each slot that the page or any of its elements has, once. */
   page: number[]
 }
 
-export function lookUp(layout: Layout, table: TokenTable): Slots {
+export function lookUp(layout: Layout, table: TokenTable): WeightOffsets {
   const tokens = layout.tokens.slice()
   for (let at = 0; at < tokens.length; at++) tokens[at] = table.numberOf(tokens[at] ?? 0) * WEIGHTS_PER_TOKEN
   const page = layout.pageTokens.map((token) => table.numberOf(token) * WEIGHTS_PER_TOKEN)
@@ -37,16 +37,16 @@ export function lookUp(layout: Layout, table: TokenTable): Slots {
   for (const { tokensFrom, tokensTo } of layout.names.values()) {
     for (let at = tokensFrom; at < tokensTo; at++) seen.add(tokens[at] ?? 0)
   }
-  for (const slot of seen) page.push(slot)
+  for (const offset of seen) page.push(offset)
   return { tokens, page }
 }
 
 /** Many words say little more than a few, so a sum is divided by the root of their number. */
-export const damping = (count: number): number => 1 / Math.sqrt(count + 1)
+export const lengthNorm = (count: number): number => 1 / Math.sqrt(count + 1)
 
 /** Sets the token scores of every box and item, and returns the page's score for each of `PAGE_KINDS`. */
-export function scoreTokens(layout: Layout, slots: Slots, weights: Weights): number[] {
-  for (const name of layout.names.values()) sumWeights(name, slots.tokens, weights)
+export function scoreTokens(layout: Layout, offsets: WeightOffsets, weights: Weights): number[] {
+  for (const name of layout.names.values()) sumWeights(name, offsets.tokens, weights)
   for (const box of layout.boxes) {
     const { parent, name } = box
     if (!parent) continue
@@ -58,26 +58,26 @@ export function scoreTokens(layout: Layout, slots: Slots, weights: Weights): num
     box.path = parent.path + name.path
     box.inner = parent.inner + name.inner
   }
-  for (const item of layout.items) sumWeights(item, slots.tokens, weights)
+  for (const item of layout.items) sumWeights(item, offsets.tokens, weights)
   return PAGE_KINDS.map((kind) => {
     let sum = 0
-    for (const slot of slots.page) sum += weights[slot + kind] ?? 0
-    return sum * WEIGHT_STEP * damping(slots.page.length)
+    for (const offset of offsets.page) sum += weights[offset + kind] ?? 0
+    return sum * WEIGHT_STEP * lengthNorm(offsets.page.length)
   })
 }
 
-function sumWeights(target: Scored, slots: number[], weights: Weights): void {
+function sumWeights(target: ScoredTokens, offsets: number[], weights: Weights): void {
   const { tokensFrom, tokensTo } = target
   let path = 0
   let inner = 0
   let own = 0
   for (let at = tokensFrom; at < tokensTo; at++) {
-    const slot = slots[at] ?? 0
-    path += weights[slot + WEIGHT.path] ?? 0
-    inner += weights[slot + WEIGHT.inner] ?? 0
-    own += weights[slot + WEIGHT.own] ?? 0
+    const offset = offsets[at] ?? 0
+    path += weights[offset + WEIGHT.path] ?? 0
+    inner += weights[offset + WEIGHT.inner] ?? 0
+    own += weights[offset + WEIGHT.own] ?? 0
   }
-  const scale = WEIGHT_STEP * damping(tokensTo - tokensFrom)
+  const scale = WEIGHT_STEP * lengthNorm(tokensTo - tokensFrom)
   target.path = path * scale
   target.inner = inner * scale
   target.own = own * scale

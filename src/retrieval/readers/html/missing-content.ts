@@ -1,17 +1,17 @@
 import type { Block } from './blocks.ts'
-import { type Head, webAddress } from './metadata.ts'
-import type { Node, Outline } from './outline.ts'
-import { isLoginDemand, isPlaceholder, proseOf } from './prose.ts'
+import type { FlatDom, Node } from './flat-dom.ts'
+import { type Head, toHttpUrl } from './metadata.ts'
+import { isLoginPrompt, isPlaceholder, proseLength } from './prose.ts'
 import { ATTRIBUTE } from './tags.ts'
 
 /** What stands where the content should be. */
-export type Obstacle = 'challenge' | 'login' | 'script_shell'
+export type BlockedReason = 'challenge' | 'login' | 'script_shell'
 
-export interface DeadEnd {
+export interface MissingContent {
   /** Where the content is, when this page is only a refresh or a frame around it. */
   forward?: string
   /** Set when the page is a bot challenge, a login wall or an empty script shell. */
-  obstacle?: Obstacle
+  obstacle?: BlockedReason
 }
 
 /** A page with more prose than this is content, whatever else it has. */
@@ -30,26 +30,26 @@ const CAPTCHA = /class=["']?[^"'<>]{0,80}(?:g-recaptcha|h-captcha|cf-turnstile)/
 const LOGIN_WORD = /\b(?:log|sign)[ -]?(?:in|on)\b|anmelden|connexion|iniciar sesión|로그인|ログイン|登录/i
 
 /** Tells whether a page only points to another, or only stands in the way of its content. */
-export function findDeadEnd(outline: Outline, head: Head, blocks: Block[], hasContent: boolean): DeadEnd {
-  const prose = proseOf(blocks, WALL_PROSE)
+export function detectMissingContent(dom: FlatDom, head: Head, blocks: Block[], hasContent: boolean): MissingContent {
+  const prose = proseLength(blocks, WALL_PROSE)
   if (prose >= WALL_PROSE) return {}
-  const own = blocks.filter((block) => !block.owner.inChrome && !isPlaceholder(block))
-  if (isChallenge(outline, head, blocks, prose)) return { obstacle: 'challenge' }
+  const own = blocks.filter((block) => !block.owner.inBoilerplate && !isPlaceholder(block))
+  if (isChallenge(dom, head, blocks, prose)) return { obstacle: 'challenge' }
   const hasStructure = own.some((block) => block.kind !== 'text')
   if (hasStructure) return {}
   const isBare = prose < NOTICE_PROSE && own.length < 12
-  const forward = isBare ? (refreshTarget(head, prose) ?? frameTarget(outline, head, own)) : undefined
+  const forward = isBare ? (refreshTarget(head, prose) ?? frameTarget(dom, head, own)) : undefined
   if (forward) return { forward }
-  if (isLoginWall(outline, head, own)) return { obstacle: 'login' }
-  return isShell(outline, blocks, hasContent || prose > 20 ? own : []) ? { obstacle: 'script_shell' } : {}
+  if (isLoginWall(dom, head, own)) return { obstacle: 'login' }
+  return isShell(dom, blocks, hasContent || prose > 20 ? own : []) ? { obstacle: 'script_shell' } : {}
 }
 
-function isChallenge(outline: Outline, head: Head, blocks: Block[], prose: number): boolean {
+function isChallenge(dom: FlatDom, head: Head, blocks: Block[], prose: number): boolean {
   if (blocks.length > 30) return false
   const says = blocks.some((block) => block.text.length < 300 && CHALLENGE_TEXT.test(block.text))
   const isTitled = CHALLENGE_TITLE.test(head.title)
-  const isBuilt = CHALLENGE_MARKUP.test(outline.html)
-  const signs = [says, isTitled, isBuilt || CAPTCHA.test(outline.html)].filter(Boolean).length
+  const isBuilt = CHALLENGE_MARKUP.test(dom.html)
+  const signs = [says, isTitled, isBuilt || CAPTCHA.test(dom.html)].filter(Boolean).length
   return (
     signs > 1 ||
     (isBuilt && prose < NOTICE_PROSE) ||
@@ -62,36 +62,36 @@ function isChallenge(outline: Outline, head: Head, blocks: Block[], prose: numbe
 function refreshTarget({ meta, base, url }: Head, prose: number): string | undefined {
   const refresh = meta.get('refresh')?.trim() ?? ''
   const [, delay, target] = /^([\d.]*)[\s;,]+(?:url\s*=\s*)?(.+)$/is.exec(refresh) ?? []
-  const address = webAddress(target?.replace(/^(['"])(.*?)(?:\1.*)?$/s, '$2'), base)
+  const address = toHttpUrl(target?.replace(/^(['"])(.*?)(?:\1.*)?$/s, '$2'), base)
   return address === url || (Number(delay) > 15 && prose > 0) ? undefined : address
 }
 
 const NOT_CONTENT = /googletagmanager|doubleclick|googlesyndication|captcha|youtube|vimeo|\/(?:ads?|embed|plugins)\//i
 
-function frameTarget(outline: Outline, { base, url }: Head, own: Block[]): string | undefined {
-  const read = (node: Node, key: number) => outline.attribute(node, key)
-  const frames = outline.metadata.filter(
+function frameTarget(dom: FlatDom, { base, url }: Head, own: Block[]): string | undefined {
+  const read = (node: Node, key: number) => dom.attribute(node, key)
+  const frames = dom.metadata.filter(
     (node) =>
       /^i?frame$/.test(node.tag.name) &&
       node.parent?.block.tag.name !== 'noscript' &&
       !/^[01](?:px)?$/.test(read(node, ATTRIBUTE.width) || read(node, ATTRIBUTE.height)) &&
       !/display:\s*none/i.test(read(node, ATTRIBUTE.style)) &&
       !NOT_CONTENT.test(read(node, ATTRIBUTE.src)) &&
-      ![undefined, url].includes(webAddress(read(node, ATTRIBUTE.src), base)),
+      ![undefined, url].includes(toHttpUrl(read(node, ATTRIBUTE.src), base)),
   )
   const named = frames.filter((node) =>
     /main|content|body/i.test(read(node, ATTRIBUTE.id) + read(node, ATTRIBUTE.name)),
   )
   const [frame, other] = named.length > 0 ? named : frames
   // Beside a sentence of the page's own, a frame is a map or a widget, unless its name says otherwise.
-  if (!frame || other || (named.length === 0 && proseOf(own) > 20)) return undefined
-  return webAddress(read(frame, ATTRIBUTE.src), base)
+  if (!frame || other || (named.length === 0 && proseLength(own) > 20)) return undefined
+  return toHttpUrl(read(frame, ATTRIBUTE.src), base)
 }
 
-function isLoginWall(outline: Outline, head: Head, own: Block[]): boolean {
-  const password = outline.nodes.find(
+function isLoginWall(dom: FlatDom, head: Head, own: Block[]): boolean {
+  const password = dom.nodes.find(
     (node) =>
-      node.tag.name === 'input' && !node.inChrome && /^password$/i.test(outline.attribute(node, ATTRIBUTE.type)),
+      node.tag.name === 'input' && !node.inBoilerplate && /^password$/i.test(dom.attribute(node, ATTRIBUTE.type)),
   )
   const isAnnounced = [head.title, ...own.filter((block) => block.level > 0).map((block) => block.text)].some(
     (text) => text.length < 80 && LOGIN_WORD.test(text),
@@ -99,19 +99,19 @@ function isLoginWall(outline: Outline, head: Head, own: Block[]): boolean {
   let form = password
   while (form && form.tag.name !== 'form') form = form.parent
   const isOfForm = (block: Block) => block.text.length < 80 && (form?.contains(block.holder) ?? block.text.length < 25)
-  const rest = own.filter((block) => !isLoginDemand(block) && !isOfForm(block))
-  const prose = proseOf(rest)
-  if (!password) return own.some(isLoginDemand) && prose < 40 && rest.length < 12
-  if (LOGIN_WORD.test(head.title) || own.some(isLoginDemand)) return prose < (isAnnounced ? 2 : 0.5) * NOTICE_PROSE
+  const rest = own.filter((block) => !isLoginPrompt(block) && !isOfForm(block))
+  const prose = proseLength(rest)
+  if (!password) return own.some(isLoginPrompt) && prose < 40 && rest.length < 12
+  if (LOGIN_WORD.test(head.title) || own.some(isLoginPrompt)) return prose < (isAnnounced ? 2 : 0.5) * NOTICE_PROSE
   return rest.length < 12 && prose < (isAnnounced ? 40 : 1)
 }
 
-function isShell(outline: Outline, blocks: Block[], own: Block[]): boolean {
-  const runsScripts = outline.metadata.some(
-    (node) => node.tag.name === 'script' && !/json/i.test(outline.attribute(node, ATTRIBUTE.type)),
+function isShell(dom: FlatDom, blocks: Block[], own: Block[]): boolean {
+  const runsScripts = dom.metadata.some(
+    (node) => node.tag.name === 'script' && !/json/i.test(dom.attribute(node, ATTRIBUTE.type)),
   )
-  const waits = blocks.some(isPlaceholder)
-  if (own.length === 0) return waits ? runsScripts || blocks.length === 1 : runsScripts
+  const isLoading = blocks.some(isPlaceholder)
+  if (own.length === 0) return isLoading ? runsScripts || blocks.length === 1 : runsScripts
   // What is left is the name of the app and its menu.
-  return runsScripts && waits && own.length < 12 && proseOf(own) < 20
+  return runsScripts && isLoading && own.length < 12 && proseLength(own) < 20
 }

@@ -12,20 +12,20 @@ export class TokenTable {
     this.numbers = new Uint16Array(1 << bits)
     this.shift = 32 - bits
     tokens.forEach((token, at) => {
-      this.numbers[this.placeOf(token)] = at + 1
+      this.numbers[this.slotOf(token)] = at + 1
     })
   }
 
   /** 0 for a token that is not known. */
   numberOf(token: number): number {
-    return this.numbers[this.placeOf(token)] ?? 0
+    return this.numbers[this.slotOf(token)] ?? 0
   }
 
-  private placeOf(token: number): number {
+  private slotOf(token: number): number {
     const { numbers, tokens } = this
-    for (let place = Math.imul(token, 0x9e3779b1) >>> this.shift; ; place = (place + 1) & (numbers.length - 1)) {
-      const number = numbers[place] ?? 0
-      if (number === 0 || tokens[number - 1] === token) return place
+    for (let slot = Math.imul(token, 0x9e3779b1) >>> this.shift; ; slot = (slot + 1) & (numbers.length - 1)) {
+      const number = numbers[slot] ?? 0
+      if (number === 0 || tokens[number - 1] === token) return slot
     }
   }
 }

@@ -1,9 +1,9 @@
 import type { Block } from '../blocks.ts'
-import { CUE_COUNT } from './cues.ts'
-import { type Box, type Item, LANDMARKS, type Layout } from './layout.ts'
-import { Wording } from './words.ts'
+import { KEYWORD_GROUP_COUNT } from './class-keywords.ts'
+import { type Box, LANDMARKS, type Layout, type LayoutBlock } from './layout.ts'
+import { TextStats } from './text-stats.ts'
 
-export const BLOCK_FEATURES = 108 + CUE_COUNT
+export const BLOCK_FEATURES = 108 + KEYWORD_GROUP_COUNT
 export const CONTEXT_FEATURES = 42
 export const FEATURES = BLOCK_FEATURES + CONTEXT_FEATURES
 
@@ -15,10 +15,10 @@ const TAG_RANKS = new Map(
 /** Fills the columns of each row that no estimate changes. Trees need no scaling, so counts go in as they are. */
 export function writeBlockFeatures(layout: Layout, rows: Float32Array): void {
   const { items, root, head } = layout
-  const title = new Set(new Wording(head.meta.get('og:title') || head.title).words)
-  const summary = new Set(new Wording(head.meta.get('description') || head.meta.get('og:description') || '').words)
-  const inTitle = items.map((item) => likeness(item.wording.words, title))
-  const inSummary = items.map((item) => likeness(item.wording.words, summary))
+  const title = new Set(new TextStats(head.meta.get('og:title') || head.title).words)
+  const summary = new Set(new TextStats(head.meta.get('description') || head.meta.get('og:description') || '').words)
+  const inTitle = items.map((item) => similarity(item.stats.words, title))
+  const inSummary = items.map((item) => similarity(item.stats.words, summary))
   const titleAt = indexOfBest(
     items,
     (item, at) => (inTitle[at] ?? 0) + (item.block.level === 1 ? 0.6 : item.block.level ? 0.15 : 0),
@@ -26,43 +26,43 @@ export function writeBlockFeatures(layout: Layout, rows: Float32Array): void {
   const summaryAt = indexOfBest(items, (_, at) => inSummary[at] ?? 0)
   const sharedWithTitle = commonBoxes(items, titleAt)
   const copies = new Map<number, { count: number; first: number }>()
-  const copyOf = items.map(({ wording }, at) => {
-    const copy = copies.get(wording.key) ?? { count: 0, first: at }
-    if (copy.count++ === 0) copies.set(wording.key, copy)
+  const copyOf = items.map(({ stats }, at) => {
+    const copy = copies.get(stats.key) ?? { count: 0, first: at }
+    if (copy.count++ === 0) copies.set(stats.key, copy)
     return copy
   })
   const [article = 0, forum = 0, list = 0, product = 0] = layout.kinds
   const isNews = Number(head.linked.types.some((type) => type.includes('News')))
   let lengthBefore = 0
   let lengthToTitle = 0
-  for (let at = 0; at < titleAt; at++) lengthToTitle += items[at]?.wording.length ?? 0
-  let heading: Item | undefined
+  for (let at = 0; at < titleAt; at++) lengthToTitle += items[at]?.stats.length ?? 0
+  let heading: LayoutBlock | undefined
   let worstSinceTitle = 0
   let laterTitles = 0
 
   items.forEach((item, at) => {
-    const { block, box, wording, group } = item
+    const { block, box, stats, group } = item
     const before = items[at - 1] ?? item
     const after = items[at + 1] ?? item
     const card = box.card
     if (block.level) heading = item
     if (block.level && at > titleAt) worstSinceTitle = Math.min(worstSinceTitle, item.own)
-    if (block.level === 1 && at > titleAt && wording.key !== items[titleAt]?.wording.key) laterTitles++
+    if (block.level === 1 && at > titleAt && stats.key !== items[titleAt]?.stats.key) laterTitles++
     let column = at * FEATURES
 
     // The block itself.
-    rows[column++] = wording.length
-    rows[column++] = wording.commas
-    rows[column++] = wording.stops
-    rows[column++] = wording.digits
-    rows[column++] = wording.capitals
-    rows[column++] = wording.symbols
-    rows[column++] = wording.ending
-    rows[column++] = Number(wording.hasPrice)
+    rows[column++] = stats.length
+    rows[column++] = stats.commas
+    rows[column++] = stats.stops
+    rows[column++] = stats.digits
+    rows[column++] = stats.capitals
+    rows[column++] = stats.symbols
+    rows[column++] = stats.ending
+    rows[column++] = Number(stats.hasPrice)
     rows[column++] = block.linked
     rows[column++] = block.links
     rows[column++] = block.strong
-    rows[column++] = block.slanted
+    rows[column++] = block.italic
     rows[column++] = block.level
     rows[column++] = block.images.length
     rows[column++] = block.pieces.length
@@ -71,7 +71,7 @@ export function writeBlockFeatures(layout: Layout, rows: Float32Array): void {
     rows[column++] = copyOf[at]?.count ?? 1
     rows[column++] = at - (copyOf[at]?.first ?? at)
     for (let bit = 0; bit < LANDMARKS.length; bit++) rows[column++] = (box.landmarks >> bit) & 1
-    for (let bit = 0; bit < CUE_COUNT; bit++) rows[column++] = (box.cues >> bit) & 1
+    for (let bit = 0; bit < KEYWORD_GROUP_COUNT; bit++) rows[column++] = (box.keywordGroups >> bit) & 1
     rows[column++] = shareOfFigure(block)
 
     // What its words and the words above it say.
@@ -104,7 +104,7 @@ export function writeBlockFeatures(layout: Layout, rows: Float32Array): void {
     rows[column++] = inSummary[at] ?? 0
     rows[column++] = (sharedWithTitle[at]?.length ?? 0) / root.length
     rows[column++] = box.node.depth - (sharedWithTitle[at]?.node.depth ?? 0)
-    lengthBefore += wording.length
+    lengthBefore += stats.length
 
     column = writeNeighbour(rows, column, item, before)
     column = writeNeighbour(rows, column, item, after)
@@ -117,7 +117,7 @@ export function writeBlockFeatures(layout: Layout, rows: Float32Array): void {
     rows[column++] = card?.count ?? 0
     rows[column++] = card?.length ?? 0
     rows[column++] = card ? card.linked / card.length : -1
-    rows[column++] = card ? wording.length / card.length : -1
+    rows[column++] = card ? stats.length / card.length : -1
     rows[column++] = card ? at - card.first : -1
     rows[column++] = card ? card.images + 2 * card.prices : -1
     rows[column++] = card ? card.wider.length / root.length : -1
@@ -142,9 +142,9 @@ function shareOfFigure({ images, holder }: Block): number {
   return holder.size / (figure.size + 1)
 }
 
-function writeNeighbour(rows: Float32Array, start: number, item: Item, other: Item): number {
+function writeNeighbour(rows: Float32Array, start: number, item: LayoutBlock, other: LayoutBlock): number {
   let column = start
-  rows[column++] = other.wording.length
+  rows[column++] = other.stats.length
   rows[column++] = other.block.linked
   rows[column++] = other.block.level
   rows[column++] = other.own
@@ -169,7 +169,7 @@ function writeBox(rows: Float32Array, start: number, box: Box, at: number): numb
 }
 
 /** How far some words and a set of words are the same, from 0 to 1. */
-function likeness(words: number[], others: Set<number>): number {
+function similarity(words: number[], others: Set<number>): number {
   if (words.length * 4 < others.size) return 0
   const count = Math.min(words.length, others.size + 8)
   let shared = 0
@@ -177,7 +177,7 @@ function likeness(words: number[], others: Set<number>): number {
   return shared / Math.max(count, others.size, 1)
 }
 
-function indexOfBest(items: Item[], scoreOf: (item: Item, at: number) => number): number {
+function indexOfBest(items: LayoutBlock[], scoreOf: (item: LayoutBlock, at: number) => number): number {
   let best = 0
   let bestScore = 0.3
   items.forEach((item, at) => {
@@ -190,7 +190,7 @@ function indexOfBest(items: Item[], scoreOf: (item: Item, at: number) => number)
 }
 
 /** For each block, the smallest box that holds both it and the block at `anchor`. */
-export function commonBoxes(items: Item[], anchor: number): (Box | undefined)[] {
+export function commonBoxes(items: LayoutBlock[], anchor: number): (Box | undefined)[] {
   const common = new Array<Box | undefined>(items.length).fill(undefined)
   for (const step of [-1, 1]) {
     let box = items[anchor]?.box

@@ -1,4 +1,4 @@
-import type { Node, Outline } from '../outline.ts'
+import type { FlatDom, Node } from '../flat-dom.ts'
 import { ATTRIBUTE } from '../tags.ts'
 
 /** A longer address is dropped, and its link's text kept. */
@@ -8,28 +8,28 @@ export const MAX_URL_GROWTH = 8
 const SPARE_CHARACTERS = 100_000
 
 /** Gives the addresses of a page's links and images in a form that is absolute, and safe inside `(…)`. */
-export class Addresses {
-  private readonly outline: Outline
+export class UrlResolver {
+  private readonly dom: FlatDom
   private readonly base: string | undefined
   private budget: number
   private lastLink: Node | undefined
 
-  constructor(outline: Outline, base: string | undefined) {
-    this.outline = outline
+  constructor(dom: FlatDom, base: string | undefined) {
+    this.dom = dom
     this.base = base
-    this.budget = SPARE_CHARACTERS + MAX_URL_GROWTH * outline.html.length
+    this.budget = SPARE_CHARACTERS + MAX_URL_GROWTH * dom.html.length
   }
 
   /** A link around several blocks, such as a product's card, is given for the first of them only. */
   ofLink(link: Node): string | undefined {
     if (link === this.lastLink) return undefined
     this.lastLink = link
-    return this.resolve(this.outline.attribute(link, ATTRIBUTE.href))
+    return this.resolve(this.dom.attribute(link, ATTRIBUTE.href))
   }
 
   ofImage(image: Node): string | undefined {
-    const { outline } = this
-    return this.resolve(outline.attribute(image, ATTRIBUTE['data-src']) || outline.attribute(image, ATTRIBUTE.src))
+    const { dom } = this
+    return this.resolve(dom.attribute(image, ATTRIBUTE['data-src']) || dom.attribute(image, ATTRIBUTE.src))
   }
 
   /** Nothing for a reference that leads nowhere that a reader could go. */

@@ -2,7 +2,7 @@
 export const HIDDEN = '\x7f'
 
 /** A link's target, which may hold one level of brackets and a title, or a bare address. */
-const ADDRESS = /\]\((?:[^()\s]+|\([^()\s]*\)){1,50}(?: "[^"\n]{0,300}")?|https?:\/\/[!#-'*-;=?-Z^-z~]*[\w/=#-]/g
+const URL_PATTERN = /\]\((?:[^()\s]+|\([^()\s]*\)){1,50}(?: "[^"\n]{0,300}")?|https?:\/\/[!#-'*-;=?-Z^-z~]*[\w/=#-]/g
 
 const SURROGATE = /[\ud800-\udfff]/
 const ALL_BUT_SURROGATES = /[^\ud800-\udfff]/g
@@ -15,4 +15,4 @@ function hide(address: string): string {
 }
 
 /** The text with each address overwritten by `HIDDEN`: it cannot match a query, and every offset stays the same. */
-export const hideAddresses = (text: string) => text.replace(ADDRESS, hide)
+export const hideUrls = (text: string) => text.replace(URL_PATTERN, hide)

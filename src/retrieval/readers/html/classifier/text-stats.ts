@@ -1,15 +1,15 @@
 import { extendKey } from '../tags.ts'
 
 /** The same word is a different token in each of these places. */
-export const PLACE = { markup: 1, cue: 2, text: 3, opening: 4, whole: 5, link: 6, shape: 7, page: 8 } as const
+export const NAMESPACE = { markup: 1, cue: 2, text: 3, opening: 4, whole: 5, link: 6, shape: 7, page: 8 } as const
 
-export const tokenOf = (place: number, key: number): number => (Math.imul(key, 31) + place) & 0x3fffffff
+export const tokenOf = (namespace: number, key: number): number => (Math.imul(key, 31) + namespace) & 0x3fffffff
 
 /**
  * Adds the words of a class list, id or address to `tokens`. Words are runs of ASCII letters, cut again where
  * camel case cuts them, so `postBody-2` and `post_body` agree.
  */
-export function addNameTokens(tokens: number[], place: number, source: string, from = 0, to = source.length): void {
+export function addNameTokens(tokens: number[], namespace: number, source: string, from = 0, to = source.length): void {
   let key = 0
   let length = 0
   let afterLower = false
@@ -18,7 +18,7 @@ export function addNameTokens(tokens: number[], place: number, source: string, f
     const isLower = code >= 97 && code <= 122
     const isUpper = code >= 65 && code <= 90
     if (!isLower && (!isUpper || afterLower)) {
-      if (length > 1) tokens.push(tokenOf(place, key))
+      if (length > 1) tokens.push(tokenOf(namespace, key))
       key = 0
       length = 0
     }
@@ -34,7 +34,7 @@ export function addNameTokens(tokens: number[], place: number, source: string, f
 const SAMPLE = 280
 
 /** What a text looks like, whatever its language. */
-export class Wording {
+export class TextStats {
   /** The keys of its first words. Every number is the same word, and so is each Chinese or Japanese character. */
   readonly words: number[] = []
   /** Its length in letters, where a character of a dense script counts for more. */

@@ -20,7 +20,7 @@ export const TREES_AT_ONCE = 4
  * Most blocks are plainly menus or plainly prose, so the walk stops once a score is this far from zero. The bar falls
  * from the first tree to the last, since fewer are left to turn the score around. That saves two thirds of the work.
  */
-const [SETTLED_AT_FIRST, SETTLED_AT_LAST] = [2.5, 0.8]
+const [EXIT_MARGIN_FIRST, EXIT_MARGIN_LAST] = [2.5, 0.8]
 
 /** The log-odds that the block in a row of features is content. */
 export function predict({ features, thresholds, leaves }: Forest, rows: Float32Array, row: number): number {
@@ -28,10 +28,10 @@ export function predict({ features, thresholds, leaves }: Forest, rows: Float32A
   const step = (tree: number, node: number) =>
     2 * node + +((rows[start + (features[tree + node] as number)] as number) > (thresholds[tree + node] as number))
   const leaf = (tree: number, node: number) => leaves[tree + node - TREE_SIZE] as number
-  const fall = (SETTLED_AT_FIRST - SETTLED_AT_LAST) / leaves.length
+  const fall = (EXIT_MARGIN_FIRST - EXIT_MARGIN_LAST) / leaves.length
   let score = 0
   for (let tree = 0; tree < leaves.length; tree += TREES_AT_ONCE * TREE_SIZE) {
-    if (Math.abs(score) > SETTLED_AT_FIRST - fall * tree) break
+    if (Math.abs(score) > EXIT_MARGIN_FIRST - fall * tree) break
     let a = 1
     let b = 1
     let c = 1

@@ -12,10 +12,10 @@ const FURTHER_READING = [
 ].join('|')
 
 /** The words that open a line which points to another page. */
-export const POINTER = new RegExp(String.raw`^[^\p{L}\d]{0,4}(?:${FURTHER_READING})(?![\p{L}\d])`, 'iu')
+export const RELATED_LINK = new RegExp(String.raw`^[^\p{L}\d]{0,4}(?:${FURTHER_READING})(?![\p{L}\d])`, 'iu')
 /** The same words with nothing after them, over a list of links. */
-export const POINTER_HEADING = new RegExp(String.raw`${POINTER.source}[^\p{L}\d]*$`, 'iu')
-export const POINTER_LABEL = anyOf(String.raw`^\W{0,4}(?:${FURTHER_READING}|more|read|watch|see also) ?[:|»>]`)
+export const RELATED_HEADING = new RegExp(String.raw`${RELATED_LINK.source}[^\p{L}\d]*$`, 'iu')
+export const RELATED_LABEL = anyOf(String.raw`^\W{0,4}(?:${FURTHER_READING}|more|read|watch|see also) ?[:|»>]`)
 
 /** A picture's credit, which marks a caption where the markup does not. */
 export const CREDIT = anyOf(
@@ -34,14 +34,14 @@ export const ADVERTISEMENT = anyOf(
 
 export const BYLINE = /^(?:By|BY|Von|Par|Por)(?: (?:\p{Lu}[\p{L}.'’-]*,?|and|und|&)){2,7}$/u
 
-const NETWORK = 'twitter|x|facebook|instagram|linkedin|pinterest|youtube|telegram|google news'
+const SOCIAL_NETWORK = 'twitter|x|facebook|instagram|linkedin|pinterest|youtube|telegram|google news'
 
 /** What a publisher adds under an article: its rights, its staff, and ways to follow or write to it. */
-export const SIGN_OFF = anyOf(
+export const ARTICLE_FOOTER = anyOf(
   String.raw`^\W*(?:[©ⓒ]|copyright (?:[©ⓒ(]|\d{4}))|all rights reserved|무단 ?(?:전재|복제).{0,30}금지|저작권자 ?[©ⓒ(]`,
   String.raw`^\W*(?:additional )?(?:reporting|writing|editing) by |contributed (?:to this (?:report|story|article)|reporting)`,
   String.raw`^\W*this (?:article|story|post) (?:was )?(?:originally|first) (?:published|appeared)`,
-  String.raw`\b(?:follow|like) (?:us|him|her|me|@?\w+(?: \w+){0,2}) on (?:${NETWORK})\b|can be reached at \S+@`,
+  String.raw`\b(?:follow|like) (?:us|him|her|me|@?\w+(?: \w+){0,2}) on (?:${SOCIAL_NETWORK})\b|can be reached at \S+@`,
   String.raw`(?:subscribe|sign up)\b.{0,40}\bnewsletters?\b|^\W*share this\b|contains? affiliate links`,
   '^(?:tags?|filed under|posted in|categor(?:y|ies)) ?:',
   String.raw`^.{2,20} (?:기자|특파원)(?:\W+[\w.]+@[\w.-]+\W*)?$|^.{0,12}제보(?:는|하기)`,

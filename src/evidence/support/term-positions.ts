@@ -2,7 +2,7 @@ import { stemOf } from '../terms.ts'
 import { endOfWord, GAP, HANGUL, LETTER, scriptOf } from '../words.ts'
 
 /** Words that share this many first letters are taken as one, which joins more than stems do: analysis, analyst. */
-const KINDRED_LETTERS = 6
+const PREFIX_LETTERS = 6
 const LONGEST_SUFFIX = 12
 const HAS_DIGIT = /\d/
 const BUCKETS = 1024
@@ -10,7 +10,7 @@ const BUCKETS = 1024
 /** What every word with this stem begins with: "happi" is the stem of "happy", and "hope" of "hoping". */
 function beginningOf(stem: string): string {
   if (HAS_DIGIT.test(stem)) return stem
-  return (stem.length > 3 && 'eil'.includes(stem.slice(-1)) ? stem.slice(0, -1) : stem).slice(0, KINDRED_LETTERS)
+  return (stem.length > 3 && 'eil'.includes(stem.slice(-1)) ? stem.slice(0, -1) : stem).slice(0, PREFIX_LETTERS)
 }
 
 /** By the first two letters of a word, or by one Korean, Chinese or Japanese character. */
@@ -23,7 +23,7 @@ function bucketAt(text: string, at: number, script: number): number {
  * Finds where terms stand in a folded text. One pass chains together the places that begin alike, and only the words
  * on a term's chain are stemmed. That costs a small part of stemming them all: an answer uses few of its sources' words.
  */
-export class TermChains {
+export class TermPositions {
   readonly #text: string
   /** The first place of each bucket, then for each place the next of its bucket. Places count from 1. */
   readonly #links: Int32Array
@@ -45,12 +45,12 @@ export class TermChains {
   }
 
   /** The offsets at which a term of `termsOf` stands, in order. */
-  placesOf(term: string): number[] {
+  offsetsOf(term: string): number[] {
     const text = this.#text
     const script = scriptOf(term.charCodeAt(0))
     const beginning = script === LETTER ? beginningOf(term) : term
     const mustStartWord = script === HANGUL && term.length === 1
-    const mustHaveStem = script === LETTER && (term.length < KINDRED_LETTERS || HAS_DIGIT.test(term))
+    const mustHaveStem = script === LETTER && (term.length < PREFIX_LETTERS || HAS_DIGIT.test(term))
     const last = beginning.length - 1
     const places: number[] = []
     for (let link = this.#links[bucketAt(beginning, 0, script)]; link; link = this.#links[BUCKETS + link - 1]) {

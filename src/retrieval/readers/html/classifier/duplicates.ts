@@ -1,4 +1,4 @@
-import { type Item, isHeading, isLink, type Layout, landmarkBits } from './layout.ts'
+import { isHeading, isLink, type Layout, type LayoutBlock, landmarkBits } from './layout.ts'
 
 /** Shorter texts, such as "In stock" or "Yes.", recur in their own right. */
 const MIN_LENGTH = 40
@@ -10,33 +10,33 @@ const QUOTE = landmarkBits('blockquote')
  * Drops the second copy of a text that a page ships once for each screen width, or for each turn of a carousel. A text
  * that recurs under another heading, beside the first, or as a quote is meant to be read again, and stays.
  */
-export function dropCopies({ items }: Layout, kept: boolean[]): void {
-  dropEchoes(items, kept)
-  const firsts = new Map<number, { item: Item; section: number }>()
+export function dropDuplicates({ items }: Layout, kept: boolean[]): void {
+  dropRepeatedNames(items, kept)
+  const firsts = new Map<number, { item: LayoutBlock; section: number }>()
   let section = 0
   const isRepeat = items.map((item, at) => {
-    const { block, wording } = item
-    if (isHeading(item)) section = wording.key
+    const { block, stats } = item
+    if (isHeading(item)) section = stats.key
     if (!kept[at] || block.kind !== 'text') return false
-    const first = firsts.get(wording.key)
-    if (!first) firsts.set(wording.key, { item, section })
+    const first = firsts.get(stats.key)
+    if (!first) firsts.set(stats.key, { item, section })
     return first?.section === section && first.item.group !== item.group && first.item.block.text === block.text
   })
-  const isCopy = ({ wording, box }: Item, at: number) =>
+  const isCopy = ({ stats, box }: LayoutBlock, at: number) =>
     isRepeat[at] &&
     !(box.landmarks & QUOTE) &&
-    wording.length >= (isRepeat[at - 1] || isRepeat[at + 1] ? MIN_LENGTH : SURE_LENGTH)
+    stats.length >= (isRepeat[at - 1] || isRepeat[at + 1] ? MIN_LENGTH : SURE_LENGTH)
   // Backwards, so that a repeated heading goes with the text under it.
   let isUnderCopy = false
   for (let at = items.length - 1; at >= 0; at--) {
-    const item = items[at] as Item
+    const item = items[at] as LayoutBlock
     isUnderCopy = item.block.level ? isUnderCopy && isRepeat[at] === true : isCopy(item, at) === true
     if (isUnderCopy) kept[at] = false
   }
 }
 
 /** A card often gives its name twice in a row, over its picture and as its heading. The later one stays. */
-function dropEchoes(items: Item[], kept: boolean[]): void {
+function dropRepeatedNames(items: LayoutBlock[], kept: boolean[]): void {
   let last = -1
   items.forEach((item, at) => {
     if (!kept[at]) return

@@ -1,12 +1,12 @@
 import { nameKey } from '../tags.ts'
+import { NAMESPACE, tokenOf } from './text-stats.ts'
 import { TokenTable } from './token-table.ts'
-import { PLACE, tokenOf } from './words.ts'
 
 /**
  * Words of classes and ids that name the same part of a page. The lexicon learns each word alone, and only from the
  * few sites that use it; as a family they share what is learned, and reach words that no trained site had.
  */
-const FAMILIES = {
+const GROUPS = {
   caption: `caption captions figcaption credit credits cutline legend legende bildunterschrift imagecaption imgcaption
     photocaption photocredit imagecredit pie didascalia leyenda`,
   picture: `photo photos foto image img picture pic figure gallery slideshow carousel video player bild thumb thumbnail`,
@@ -23,21 +23,24 @@ const FAMILIES = {
   standfirst: `standfirst subtitle subhead subheadline subheading dek deck lead lede intro excerpt summary kicker chapo`,
 }
 
-type Cue = keyof typeof FAMILIES
+type KeywordGroup = keyof typeof GROUPS
 
 /** Each family's bit. */
-export const CUE = Object.fromEntries(Object.keys(FAMILIES).map((name, at) => [name, 1 << at])) as Record<Cue, number>
-export const CUE_COUNT = Object.keys(FAMILIES).length
+export const KEYWORD_GROUP = Object.fromEntries(Object.keys(GROUPS).map((name, at) => [name, 1 << at])) as Record<
+  KeywordGroup,
+  number
+>
+export const KEYWORD_GROUP_COUNT = Object.keys(GROUPS).length
 
-const WORDS = Object.values(FAMILIES).flatMap((words, at) =>
-  words.split(/\s+/).map((word) => ({ token: tokenOf(PLACE.markup, nameKey(word)), bit: 1 << at })),
+const WORDS = Object.values(GROUPS).flatMap((words, at) =>
+  words.split(/\s+/).map((word) => ({ token: tokenOf(NAMESPACE.markup, nameKey(word)), bit: 1 << at })),
 )
 const TABLE = new TokenTable(Int32Array.from(WORDS, ({ token }) => token))
 const BITS = Int32Array.of(0, ...WORDS.map(({ bit }) => bit))
 
 /** The bits of the families that these tokens belong to. */
-export function cuesOf(tokens: number[], from: number): number {
-  let cues = 0
-  for (let at = from; at < tokens.length; at++) cues |= BITS[TABLE.numberOf(tokens[at] ?? 0)] ?? 0
-  return cues
+export function keywordGroupsOf(tokens: number[], from: number): number {
+  let keywordGroups = 0
+  for (let at = from; at < tokens.length; at++) keywordGroups |= BITS[TABLE.numberOf(tokens[at] ?? 0)] ?? 0
+  return keywordGroups
 }

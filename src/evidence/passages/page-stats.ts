@@ -1,18 +1,18 @@
 import { queryTermsOf } from '../terms.ts'
-import { generalRarity } from './common-terms.ts'
-import { lowestBit, ownWeight, rarity, share, type Weights, weightOf } from './coverage.ts'
+import { generalIdf } from './common-terms.ts'
+import { idf, lowestBit, ownWeight, share, type Weights, weightOf } from './coverage.ts'
 import type { Page } from './matches.ts'
 
 /** Prose has at least this many words in a sentence; menus and captions have fewer. */
 export const PROSE_WORDS = 7
 const TITLE_CHARACTERS = 200
 /** Within a page, a term of its title keeps this much of its weight. */
-const TITLE_TERM_WORTH = 0.15
+const TITLE_TERM_WEIGHT = 0.15
 /** Added to a page's units, so that counts on a very short page say little. */
-const UNSEEN_UNITS = 20
+const SMOOTHING_UNITS = 20
 
 /** A page's own view of the query. */
-export interface PageView {
+export interface PageStats {
   /** A term that is all over the page, or in its title, picks the page but not the place in it. */
   localWeights: Weights
   /** How much of the query the page is about, and how much of the title the query names. */
@@ -30,32 +30,32 @@ function namedShare(title: string, asked: ReadonlySet<string>): number {
   let named = 0
   let all = 0
   for (const term of queryTermsOf(title.slice(0, TITLE_CHARACTERS).replace(/\(.*/, ''))) {
-    const worth = generalRarity(term)
+    const worth = generalIdf(term)
     all += worth
     if (asked.has(term)) named += worth
   }
   return share(named, all)
 }
 
-export function viewOf({ source, units, title }: Page, weights: Weights, asked: ReadonlySet<string>): PageView {
-  const holders = new Float64Array(weights.length)
+export function pageStatsOf({ source, units, title }: Page, weights: Weights, asked: ReadonlySet<string>): PageStats {
+  const unitCounts = new Float64Array(weights.length)
   const proseBefore: number[] = []
   let prose = 0
   for (const unit of units) {
-    for (let left = unit.terms | unit.related; left !== 0; left &= left - 1) (holders[lowestBit(left)] as number)++
+    for (let left = unit.terms | unit.related; left !== 0; left &= left - 1) (unitCounts[lowestBit(left)] as number)++
     proseBefore.push(prose)
     if (unit.kind === 'prose' && unit.words >= PROSE_WORDS) prose++
   }
 
   // Each count is overwritten by its weight, which saves an array for every page.
-  const localWeights = holders
+  const localWeights = unitCounts
   let total = 0
   let topic = 0
   for (let bit = 0; bit < weights.length; bit++) {
     const weight = weights[bit] as number
-    const count = holders[bit] as number
+    const count = unitCounts[bit] as number
     const inTitle = (title.terms >> bit) & 1
-    const local = Math.sqrt(weight * rarity(count, units.length + UNSEEN_UNITS)) * (inTitle ? TITLE_TERM_WORTH : 1)
+    const local = Math.sqrt(weight * idf(count, units.length + SMOOTHING_UNITS)) * (inTitle ? TITLE_TERM_WEIGHT : 1)
     topic += weight * (1 - 1 / (1 + count + 2 * inTitle))
     localWeights[bit] = local
     total += local

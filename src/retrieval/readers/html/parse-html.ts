@@ -1,10 +1,11 @@
 import type { TokenizerCallbacks } from 'htmlparser2'
-import { Node, Outline } from './outline.ts'
+import { FlatDom, Node } from './flat-dom.ts'
 import {
   ATTRIBUTE,
   BLOCK,
   CELL,
   HEADING,
+  IGNORED,
   KNOWN_TAGS,
   LIST,
   METADATA,
@@ -16,7 +17,6 @@ import {
   type Tag,
   TEXT,
   tagNamed,
-  UNREAD,
   VOID,
 } from './tags.ts'
 import { PageTokenizer } from './tokenizer.ts'
@@ -51,12 +51,12 @@ function family(tag: Tag): number {
 }
 
 /** Reads a page in one pass. The work for a tag does not depend on how deep it lies. */
-export function readOutline(html: string): Outline {
-  return new OutlineReader(html).read()
+export function parseHtml(html: string): FlatDom {
+  return new HtmlParser(html).read()
 }
 
-class OutlineReader implements TokenizerCallbacks {
-  private readonly outline: Outline
+class HtmlParser implements TokenizerCallbacks {
+  private readonly dom: FlatDom
   private readonly html: string
   private readonly isXml: boolean
   private readonly tokenizer = new PageTokenizer(this)
@@ -64,7 +64,7 @@ class OutlineReader implements TokenizerCallbacks {
   private readonly openByFamily: Node[][] = Array.from(KNOWN_TAGS, () => [])
   private readonly scopes: Node[] = []
   /** Inline elements whose end tag came inside a block that is still open. They end with that block. */
-  private readonly overdue = new Set<Node>()
+  private readonly pendingClose = new Set<Node>()
   private current: Node
   private lastClosed: Node | undefined
   private tag = TEXT
@@ -76,15 +76,15 @@ class OutlineReader implements TokenizerCallbacks {
     this.html = html
     this.isXml = html.startsWith('<?xml')
     this.current = new Node(tagNamed('body'), undefined, 0)
-    this.outline = new Outline(html, this.current)
+    this.dom = new FlatDom(html, this.current)
   }
 
-  read(): Outline {
+  read(): FlatDom {
     this.tokenizer.write(this.html)
     this.tokenizer.end()
     while (this.current.parent) this.pop()
-    this.current.end = this.outline.nodes.length
-    return this.outline
+    this.current.end = this.dom.nodes.length
+    return this.dom
   }
 
   ontext(start: number, end: number): void {
@@ -93,18 +93,18 @@ class OutlineReader implements TokenizerCallbacks {
 
   onopentagname(start: number, end: number): void {
     this.tag = this.tagAt(start, end)
-    this.attributesFrom = this.outline.attributes.length
+    this.attributesFrom = this.dom.attributes.length
   }
 
   onattribname(start: number, end: number): void {
     const key = nameKey(this.html, start, end)
     this.isAttributeRead = READ_ATTRIBUTES.mayHave(key)
-    if (this.isAttributeRead) this.outline.attributes.push(key, 0, 0)
+    if (this.isAttributeRead) this.dom.attributes.push(key, 0, 0)
   }
 
   onattribdata(start: number, end: number): void {
     if (!this.isAttributeRead) return
-    const { attributes } = this.outline
+    const { attributes } = this.dom
     attributes[attributes.length - 2] = start
     attributes[attributes.length - 1] = end
   }
@@ -124,8 +124,8 @@ class OutlineReader implements TokenizerCallbacks {
     if (element === this.current) this.close(element)
     else if (tag.flags & (TABLE_PART | CELL)) this.closeWithin(family(tag), tag.id === TABLE ? 0 : this.depthOf(TABLE))
     else if (element.depth < this.scopeDepth()) return
-    else if (tag.flags & (BLOCK | SCOPE | UNREAD) || this.current.block.depth < element.depth) this.close(element)
-    else this.overdue.add(element)
+    else if (tag.flags & (BLOCK | SCOPE | IGNORED) || this.current.block.depth < element.depth) this.close(element)
+    else this.pendingClose.add(element)
   }
 
   /** Keeps the tokenizer from treating raw elements itself, since `skipRaw` does. */
@@ -159,31 +159,31 @@ class OutlineReader implements TokenizerCallbacks {
     let first = from
     while (first < to && this.html.charCodeAt(first) <= 32) first++
     if (first === to && this.atBlockEdge && this.depthOf(PRE) === 0) return
-    const node = new Node(TEXT, this.current, this.outline.nodes.length)
+    const node = new Node(TEXT, this.current, this.dom.nodes.length)
     node.from = from
     node.to = to
     node.size = to - first
     this.current.size += node.size
-    this.outline.nodes.push(node)
+    this.dom.nodes.push(node)
     this.atBlockEdge = false
   }
 
   private open(contentStart: number, isEmpty: boolean): void {
-    const { tag, outline } = this
+    const { tag, dom } = this
     if (tag.name === 'head') return
     if (tag.name === 'body' || tag.name === 'html') {
-      const node = tag.name === 'body' ? outline.root : new Node(tag, undefined, 0)
+      const node = tag.name === 'body' ? dom.root : new Node(tag, undefined, 0)
       if (node.attributesTo === node.attributesFrom) this.takeAttributes(node)
-      if (tag.name === 'html') outline.metadata.push(node)
+      if (tag.name === 'html') dom.metadata.push(node)
       return
     }
     this.closeImplied(tag)
-    const node = new Node(tag, this.current, outline.nodes.length)
+    const node = new Node(tag, this.current, dom.nodes.length)
     this.takeAttributes(node)
     if (this.lastClosed?.parent === this.current) node.previous = this.lastClosed
-    if (tag.id === A && outline.has(node, ATTRIBUTE.href)) node.link = node
-    outline.nodes.push(node)
-    if (tag.flags & METADATA) outline.metadata.push(node)
+    if (tag.id === A && dom.has(node, ATTRIBUTE.href)) node.link = node
+    dom.nodes.push(node)
+    if (tag.flags & METADATA) dom.metadata.push(node)
     if (tag.flags & BLOCK) this.atBlockEdge = true
     else if (tag.flags & VOID && !(tag.flags & METADATA)) this.atBlockEdge = false
     if (isEmpty || tag.flags & (VOID | RAW)) {
@@ -198,7 +198,7 @@ class OutlineReader implements TokenizerCallbacks {
 
   private takeAttributes(node: Node): void {
     node.attributesFrom = this.attributesFrom
-    node.attributesTo = this.outline.attributes.length
+    node.attributesTo = this.dom.attributes.length
   }
 
   /** Scripts, styles and drawings are half of a usual page, and need no tokens. */
@@ -251,13 +251,13 @@ class OutlineReader implements TokenizerCallbacks {
 
   private closeDownTo(depth: number): void {
     while (this.current.depth >= depth) this.pop()
-    while (this.overdue.size > 0 && this.overdue.delete(this.current)) this.pop()
+    while (this.pendingClose.size > 0 && this.pendingClose.delete(this.current)) this.pop()
   }
 
   private pop(): void {
     const node = this.current
     if (!node.parent) return
-    node.end = this.outline.nodes.length
+    node.end = this.dom.nodes.length
     node.parent.size += node.size
     this.openByFamily[family(node.tag)]?.pop()
     if (node.tag.flags & SCOPE) this.scopes.pop()

@@ -1,20 +1,20 @@
-import { anyOf, matchesOf } from './finding.ts'
+import { anyOf, matchesOf } from './match.ts'
 
 /** How far from a number a word still says what it is. */
-const REACH = 48
+const MAX_DISTANCE = 48
 /** A word that clears a number must be right beside it: "error sending to …" clears nothing. */
-const CLEARING_REACH = 10
+const MAX_EXCLUSION_DISTANCE = 10
 
-interface Cue {
+interface KeywordRule {
   /** `other` says that the number is not personal. */
   kind: string
   words: RegExp
   /** The fewest and most digits that such a number has. */
   digits: [number, number]
-  reach?: number
+  maxDistance?: number
 }
 
-const CUES: Cue[] = [
+const KEYWORD_RULES: KeywordRule[] = [
   {
     kind: 'rrn',
     digits: [13, 13],
@@ -61,7 +61,7 @@ const CUES: Cue[] = [
   {
     kind: 'other',
     digits: [0, Number.POSITIVE_INFINITY],
-    reach: CLEARING_REACH,
+    maxDistance: MAX_EXCLUSION_DISTANCE,
     words: anyOf(
       'gi',
       /주문|송장|등기|소인수|나누기|곱하기|택배(?! ?기사)|배송|바코드|품번|부품|모델|일련|시리얼|특허|출원|사업자|법인 ?등록|사건|버전|빌드|도서|상품|제품/,
@@ -74,25 +74,25 @@ const CUES: Cue[] = [
   {
     kind: 'other',
     digits: [0, 10],
-    reach: CLEARING_REACH,
+    maxDistance: MAX_EXCLUSION_DISTANCE,
     words: /오류|에러|\b(?:error|errno|hresult|exception|(?<!sort |swift |area |country )code)\b/gi,
   },
 ]
 
 /** What the nearest telling word says that a number with this many digits is. */
-export function cuedKind(text: string, start: number, end: number, digitCount: number): string | undefined {
-  const from = Math.max(0, start - REACH)
-  const around = text.slice(from, end + REACH)
+export function kindByKeyword(text: string, start: number, end: number, digitCount: number): string | undefined {
+  const from = Math.max(0, start - MAX_DISTANCE)
+  const around = text.slice(from, end + MAX_DISTANCE)
   let nearest = Number.POSITIVE_INFINITY
   let kind: string | undefined
-  for (const cue of CUES) {
-    if (digitCount < cue.digits[0] || digitCount > cue.digits[1]) continue
-    for (const { 0: word, index } of matchesOf(cue.words, around)) {
+  for (const rule of KEYWORD_RULES) {
+    if (digitCount < rule.digits[0] || digitCount > rule.digits[1]) continue
+    for (const { 0: word, index } of matchesOf(rule.words, around)) {
       // A label stands before its value more often than after it.
       const distance = from + index < start ? start - (from + index + word.length) : 2 * (from + index - end) + 4
-      if (distance >= nearest || distance > (cue.reach ?? distance)) continue
+      if (distance >= nearest || distance > (rule.maxDistance ?? distance)) continue
       nearest = distance
-      kind = cue.kind
+      kind = rule.kind
     }
   }
   return kind

@@ -1,64 +1,67 @@
 import { sumByKind } from './context-features.ts'
-import { dropCopies } from './copies.ts'
-import { type Item, isHeading, isLink, type Layout, landmarkBits, lengthOf } from './layout.ts'
-import { dropPointerLists, trimArticle } from './trim.ts'
+import { dropDuplicates } from './duplicates.ts'
+import { isHeading, isLink, type Layout, type LayoutBlock, landmarkBits, lengthOf } from './layout.ts'
+import { dropRelatedLinkLists, trimArticle } from './trim.ts'
 
-const FRAMING = landmarkBits('nav', 'aside', 'footer', 'button')
+const BOILERPLATE_LANDMARKS = landmarkBits('nav', 'aside', 'footer', 'button')
 const MAIN = landmarkBits('main', 'article')
 
 const USUAL_THRESHOLD = 0.46
 const USUAL_F1 = 0.9
 const LOWEST_THRESHOLD = 0.2
 /** An element whose class or id scores below this is named as a menu, a banner or the like. */
-const NAMED_AS_FRAME = -1
+const BOILERPLATE_NAME_SCORE = -1
 /** A heading over kept text needs only this chance. */
-const HEADING_CHANCE = 0.15
+const HEADING_PROBABILITY = 0.15
 
 /** Fewer rows than this may be a calendar or a form. */
 const MANY_ROWS = 10
 
-const isFrame = ({ box }: Item): boolean => (box.landmarks & FRAMING) !== 0 || box.worstNamed < NAMED_AS_FRAME
+const isBoilerplate = ({ box }: LayoutBlock): boolean =>
+  (box.landmarks & BOILERPLATE_LANDMARKS) !== 0 || box.worstNamed < BOILERPLATE_NAME_SCORE
 
 /**
  * Turns chances into a choice that reads well: no holes in a table or list, no section without its heading.
  * Nothing is kept only when the page is all frame.
  */
-export function decide(layout: Layout, estimates: number[]): boolean[] {
+export function postProcess(layout: Layout, estimates: number[]): boolean[] {
   const { items } = layout
   const isArticle = (layout.kinds[0] ?? 0) > 0
-  const chances = isArticle ? estimates : liftToTheirKind(items, estimates)
-  const threshold = thresholdFor(items, chances)
-  const kept = items.map((item, at) => (chances[at] ?? 0) > (isFrame(item) ? USUAL_THRESHOLD : threshold))
+  const probabilities = isArticle ? estimates : raiseToTemplateMean(items, estimates)
+  const threshold = thresholdFor(items, probabilities)
+  const kept = items.map((item, at) => (probabilities[at] ?? 0) > (isBoilerplate(item) ? USUAL_THRESHOLD : threshold))
   if (layout.isPlain) keepPlainPage(items, kept)
-  keepStructuresWhole(items, chances, kept, threshold)
+  keepStructuresWhole(items, probabilities, kept, threshold)
   keepMainTable(items, kept)
   fillGaps(items, kept)
-  keepHeadings(items, chances, kept)
-  dropCopies(layout, kept)
-  dropPointerLists(layout, kept)
+  keepHeadings(items, probabilities, kept)
+  dropDuplicates(layout, kept)
+  dropRelatedLinkLists(layout, kept)
   // A plain page with no frame is no publisher's: it is a document, or a part of one.
-  if (isArticle && (!layout.isPlain || items.some(isFrame))) trimArticle(layout, chances, kept)
-  return kept.includes(true) ? kept : items.map((item) => !isFrame(item))
+  if (isArticle && (!layout.isPlain || items.some(isBoilerplate))) trimArticle(layout, probabilities, kept)
+  return kept.includes(true) ? kept : items.map((item) => !isBoilerplate(item))
 }
 
 /** The posts of a thread and the cards of a shop stand or fall together: none gets less than the mean of its kind. */
-function liftToTheirKind(items: Item[], chances: number[]): number[] {
-  const kinds = sumByKind(items, chances)
-  return chances.map((chance, at) => Math.max(chance, (kinds[at]?.mass ?? 0) / (kinds[at]?.length ?? 1)))
+function raiseToTemplateMean(items: LayoutBlock[], probabilities: number[]): number[] {
+  const kinds = sumByKind(items, probabilities)
+  return probabilities.map((probability, at) =>
+    Math.max(probability, (kinds[at]?.mass ?? 0) / (kinds[at]?.length ?? 1)),
+  )
 }
 
 /** The best cut rises and falls with the F1 that can be expected, so a page with no sure content gets a lower one. */
-function thresholdFor(items: Item[], chances: number[]): number {
+function thresholdFor(items: LayoutBlock[], probabilities: number[]): number {
   let threshold = USUAL_THRESHOLD
   for (let round = 0; round < 3; round++) {
     let expected = 0
     let hit = 0
     let given = 0
-    items.forEach(({ wording: { length } }, at) => {
-      const chance = chances[at] ?? 0
-      expected += chance * length
-      if (chance <= threshold) return
-      hit += chance * length
+    items.forEach(({ stats: { length } }, at) => {
+      const probability = probabilities[at] ?? 0
+      expected += probability * length
+      if (probability <= threshold) return
+      hit += probability * length
       given += length
     })
     const f1 = (2 * hit) / (given + expected)
@@ -68,24 +71,25 @@ function thresholdFor(items: Item[], chances: number[]): number {
 }
 
 /** A plain page is all content but for what is marked otherwise. */
-function keepPlainPage(items: Item[], kept: boolean[]): void {
+function keepPlainPage(items: LayoutBlock[], kept: boolean[]): void {
   // With no class or id anywhere, and no frame, nothing says that a link is a menu's.
-  const isBare = items.every((item) => !item.box.named && !isFrame(item)) && items[0]?.block.level === 1
+  const isBare = items.every((item) => !item.box.named && !isBoilerplate(item)) && items[0]?.block.level === 1
   items.forEach((item, at) => {
-    if (!isFrame(item) && (!isLink(item) || isBare || item.box.landmarks & MAIN)) kept[at] = true
+    if (!isBoilerplate(item) && (!isLink(item) || isBare || item.box.landmarks & MAIN)) kept[at] = true
   })
 }
 
 /** The rows of a table, and the items of a list, are all kept if most of them are. */
-function keepStructuresWhole(items: Item[], chances: number[], kept: boolean[], threshold: number): void {
-  const wholeOf = ({ block }: Item) => block.table ?? (block.owner.tag.name === 'li' ? block.owner.parent : undefined)
+function keepStructuresWhole(items: LayoutBlock[], probabilities: number[], kept: boolean[], threshold: number): void {
+  const wholeOf = ({ block }: LayoutBlock) =>
+    block.table ?? (block.owner.tag.name === 'li' ? block.owner.parent : undefined)
   let start = 0
   let mass = 0
   let length = 0
   items.forEach((item, at) => {
     const whole = wholeOf(item)
-    mass += (chances[at] ?? 0) * item.wording.length
-    length += item.wording.length
+    mass += (probabilities[at] ?? 0) * item.stats.length
+    length += item.stats.length
     const next = items[at + 1]
     if (whole && next && wholeOf(next) === whole) return
     if (whole && mass > threshold * length) kept.fill(true, start, at + 1)
@@ -98,8 +102,8 @@ function keepStructuresWhole(items: Item[], chances: number[], kept: boolean[], 
 }
 
 /** Standings, timetables and prices have no sentences for the model to go by. Rows that outweigh all else are the page. */
-function keepMainTable(items: Item[], kept: boolean[]): void {
-  const isRow = (item: Item) => item.block.kind === 'row' && item.block.linked < 0.5 && !isFrame(item)
+function keepMainTable(items: LayoutBlock[], kept: boolean[]): void {
+  const isRow = (item: LayoutBlock) => item.block.kind === 'row' && item.block.linked < 0.5 && !isBoilerplate(item)
   const rows = items.filter(isRow)
   if (rows.length < MANY_ROWS || lengthOf(rows) < lengthOf(items.filter((item, at) => kept[at] && !isRow(item)))) return
   const tables = new Set(rows.map(({ block }) => block.table))
@@ -112,27 +116,28 @@ function keepMainTable(items: Item[], kept: boolean[]): void {
  * Between two kept blocks, a listing or a table is part of their text, and so is what has no class or id to set it
  * apart from them. After the last one, only a listing, a table or a list goes on with the text.
  */
-function fillGaps(items: Item[], kept: boolean[]): void {
-  let before: Item | undefined
+function fillGaps(items: LayoutBlock[], kept: boolean[]): void {
+  let before: LayoutBlock | undefined
   let next = 0
   items.forEach((item, at) => {
     if (next >= 0 && next <= at) next = kept.indexOf(true, at + 1)
-    if (!kept[at] && before && !(item.box.landmarks & FRAMING)) {
+    if (!kept[at] && before && !(item.box.landmarks & BOILERPLATE_LANDMARKS)) {
       const after = items[next]
       const follows = kept[at - 1] === true
       const isAlike = item.box.named === before.box.named
       const isItem = isAlike && follows && item.block.owner.tag.name === 'li'
       if (isLink(item)) kept[at] = isItem && after !== undefined && before.block.owner.tag.name === 'li'
-      else if (item.block.kind !== 'text') kept[at] = after !== undefined || (follows && !isFrame(item))
+      else if (item.block.kind !== 'text') kept[at] = after !== undefined || (follows && !isBoilerplate(item))
       else
-        kept[at] = (isAlike && after !== undefined && after.box.named === item.box.named) || (isItem && !isFrame(item))
+        kept[at] =
+          (isAlike && after !== undefined && after.box.named === item.box.named) || (isItem && !isBoilerplate(item))
     }
     if (kept[at]) before = item
   })
 }
 
 /** A heading is kept if the text under it is. The title is left to the model, since it is also returned by itself. */
-function keepHeadings(items: Item[], chances: number[], kept: boolean[]): void {
+function keepHeadings(items: LayoutBlock[], probabilities: number[], kept: boolean[]): void {
   const first = kept.indexOf(true)
   for (let at = items.length - 2; at > first; at--) {
     const [item, next] = [items[at], items[at + 1]]
@@ -140,7 +145,11 @@ function keepHeadings(items: Item[], chances: number[], kept: boolean[]): void {
     // A definition says nothing without its term, even where that is a link.
     const isTerm =
       item.block.owner.tag.name === 'dt' && item.block.owner.parent?.contains(next?.block.owner ?? item.block.owner)
-    if (isTerm || (chances[at] ?? 0) > HEADING_CHANCE || (item.box.named === next?.box.named && !isLink(item)))
+    if (
+      isTerm ||
+      (probabilities[at] ?? 0) > HEADING_PROBABILITY ||
+      (item.box.named === next?.box.named && !isLink(item))
+    )
       kept[at] = true
   }
 }

@@ -1,9 +1,9 @@
 import type { Block } from '../blocks.ts'
+import type { FlatDom, Node } from '../flat-dom.ts'
 import type { Head } from '../metadata.ts'
-import type { Node, Outline } from '../outline.ts'
 import { ATTRIBUTE, extendKey, nameKey, tagNamed } from '../tags.ts'
-import { CUE, cuesOf } from './cues.ts'
-import { addNameTokens, PLACE, tokenOf, Wording } from './words.ts'
+import { KEYWORD_GROUP, keywordGroupsOf } from './class-keywords.ts'
+import { addNameTokens, NAMESPACE, TextStats, tokenOf } from './text-stats.ts'
 
 /** Elements whose presence above a block is a feature. Each has the bit of its position. */
 export const LANDMARKS = 'nav header footer aside form main article figure li blockquote table button label'.split(' ')
@@ -20,10 +20,10 @@ export const FEW_BLOCKS = 30
 const WRAPPER_SHARE = 0.4
 
 /** Zero, for a field that will hold fractions. Starting from a plain 0, V8 would reshape the object again and again. */
-const FRACTION = -0
+const FLOAT_ZERO = -0
 
 /** Some words in `Layout.tokens`, and what the lexicon makes of them; see `scoreTokens`. */
-export interface Scored {
+export interface ScoredTokens {
   tokensFrom: number
   tokensTo: number
   path: number
@@ -32,35 +32,35 @@ export interface Scored {
 }
 
 /** What elements are called: their tag, classes, id and role. */
-export class Name implements Scored {
+export class ElementName implements ScoredTokens {
   tokensFrom = 0
   tokensTo = 0
-  path = FRACTION
-  inner = FRACTION
-  own = FRACTION
+  path = FLOAT_ZERO
+  inner = FLOAT_ZERO
+  own = FLOAT_ZERO
   /** Whether there is more to it than a tag. */
   hasWords = false
   classKey = 0
-  cues = 0
+  keywordGroups = 0
 }
 
 /** An element that holds at least one block, with sums over the blocks that it holds. */
 export class Box {
   readonly node: Node
-  readonly name: Name
+  readonly name: ElementName
   readonly parent: Box | undefined
   readonly landmarks: number
   /** Equal for boxes that a template made alike: the same tag and first class, under parents that are alike. */
   readonly kind: number
   /** The nearest box, itself included, that has a class, an id or a role. */
   named: Box | undefined
-  /** The `CUE` bits of its own name and of those above it. */
-  cues: number
+  /** The `KEYWORD_GROUP` bits of its own name and of those above it. */
+  keywordGroups: number
   /** The first and last of its blocks. */
   readonly first: number
   last: number
-  length = FRACTION
-  linked = FRACTION
+  length = FLOAT_ZERO
+  linked = FLOAT_ZERO
   headings = 0
   images = 0
   prices = 0
@@ -72,24 +72,24 @@ export class Box {
   card: Box | undefined = undefined
 
   // What the lexicon makes of its name and of those above it; see `scoreTokens`.
-  path = FRACTION
-  inner = FRACTION
-  worst = FRACTION
-  best = FRACTION
-  worstInner = FRACTION
-  worstNamed = FRACTION
-  recent = FRACTION
+  path = FLOAT_ZERO
+  inner = FLOAT_ZERO
+  worst = FLOAT_ZERO
+  best = FLOAT_ZERO
+  worstInner = FLOAT_ZERO
+  worstNamed = FLOAT_ZERO
+  recent = FLOAT_ZERO
 
   // Sums that depend on the estimate so far; see `ContextFeatures`.
-  mass = FRACTION
-  firm = FRACTION
-  direct = FRACTION
+  mass = FLOAT_ZERO
+  confidentMass = FLOAT_ZERO
+  direct = FLOAT_ZERO
   branch: Box = this
 
-  constructor(node: Node, parent: Box | undefined, first: number, name: Name) {
+  constructor(node: Node, parent: Box | undefined, first: number, name: ElementName) {
     this.node = node
     this.name = name
-    this.cues = name.cues
+    this.keywordGroups = name.keywordGroups
     this.parent = parent
     this.landmarks = (parent?.landmarks ?? 0) | (LANDMARK_BITS.get(node.tag) ?? 0)
     this.kind = (Math.imul(parent?.kind ?? 0, 1009) + Math.imul(node.tag.key, 31) + name.classKey) & 0x3fffffff
@@ -112,20 +112,20 @@ export class Box {
 }
 
 /** A block, as the model sees it. */
-export class Item implements Scored {
+export class LayoutBlock implements ScoredTokens {
   readonly block: Block
   readonly box: Box
-  readonly wording: Wording
+  readonly stats: TextStats
   tokensFrom = 0
   tokensTo = 0
-  path = FRACTION
-  inner = FRACTION
-  own = FRACTION
+  path = FLOAT_ZERO
+  inner = FLOAT_ZERO
+  own = FLOAT_ZERO
 
   constructor(block: Block, box: Box) {
     this.block = block
     this.box = box
-    this.wording = new Wording(block.text)
+    this.stats = new TextStats(block.text)
   }
 
   /** The smallest box that holds it and some other block. */
@@ -134,15 +134,15 @@ export class Item implements Scored {
   }
 }
 
-export const lengthOf = (items: Item[]): number => items.reduce((sum, item) => sum + item.wording.length, 0)
+export const lengthOf = (items: LayoutBlock[]): number => items.reduce((sum, item) => sum + item.stats.length, 0)
 
 const isMenuLink = ({ owner, linked, text, kind, level }: Block): boolean =>
-  owner.inChrome && linked > 0.9 && text.length < 60 && kind === 'text' && level === 0
+  owner.inBoilerplate && linked > 0.9 && text.length < 60 && kind === 'text' && level === 0
 
-export const isLink = ({ block }: Item): boolean => block.linked > 0.7
+export const isLink = ({ block }: LayoutBlock): boolean => block.linked > 0.7
 
 /** A heading, the term of a definition, or the label of a folded section. */
-export const isHeading = ({ block: { level, owner } }: Item): boolean =>
+export const isHeading = ({ block: { level, owner } }: LayoutBlock): boolean =>
   level > 0 || owner.tag.name === 'dt' || owner.tag.name === 'summary'
 
 /** All that the model reads of a page. Nothing in it depends on the weights until `scoreTokens` runs. */
@@ -152,8 +152,8 @@ export class Layout {
   /** Parents come before their children. */
   readonly boxes: Box[]
   /** One for each block, but for the links of menus. */
-  readonly items: Item[] = []
-  readonly names = new Map<number, Name>()
+  readonly items: LayoutBlock[] = []
+  readonly names = new Map<number, ElementName>()
   readonly tokens: number[] = []
   /** Words that hint at the kind of page: from its address, its stated types and the classes of its body. */
   readonly pageTokens: number[] = []
@@ -162,9 +162,9 @@ export class Layout {
   private menuLinks = 0
   private menuLength = 0
 
-  constructor(outline: Outline, head: Head, blocks: Block[]) {
+  constructor(dom: FlatDom, head: Head, blocks: Block[]) {
     this.head = head
-    this.root = new Box(outline.root, undefined, 0, new Name())
+    this.root = new Box(dom.root, undefined, 0, new ElementName())
     this.boxes = [this.root]
     let box = this.root
     for (const block of blocks) {
@@ -174,20 +174,15 @@ export class Layout {
         this.menuLength += block.text.length
         continue
       }
-      box = this.boxOf(outline, block.holder, box)
-      this.addItem(outline, block, box)
+      box = this.boxOf(dom, block.holder, box)
+      this.addItem(dom, block, box)
     }
     this.sumUp()
     const { url, meta, linked } = head
     const path = url?.replace(/^\w+:\/\//, '') ?? ''
-    const stated = [
-      meta.get('og:type'),
-      meta.get('generator'),
-      ...linked.types.slice(0, 20),
-      outline.className(outline.root),
-    ]
-    addNameTokens(this.pageTokens, PLACE.link, path, 0, Math.min(path.length, NAME_SAMPLE))
-    addNameTokens(this.pageTokens, PLACE.page, stated.join(' ').slice(0, 4 * NAME_SAMPLE))
+    const stated = [meta.get('og:type'), meta.get('generator'), ...linked.types.slice(0, 20), dom.className(dom.root)]
+    addNameTokens(this.pageTokens, NAMESPACE.link, path, 0, Math.min(path.length, NAME_SAMPLE))
+    addNameTokens(this.pageTokens, NAMESPACE.page, stated.join(' ').slice(0, 4 * NAME_SAMPLE))
   }
 
   /** A note, a snippet or a page with next to no links has too little around its text for the model to go by. */
@@ -198,25 +193,25 @@ export class Layout {
   }
 
   /** Blocks come in source order, so the way to the next box leads up from the last one and then down. */
-  private boxOf(outline: Outline, holder: Node, last: Box): Box {
+  private boxOf(dom: FlatDom, holder: Node, last: Box): Box {
     let box = last
     while (box.parent && !box.node.contains(holder)) box = box.parent
     const below: Node[] = []
     for (let node: Node | undefined = holder; node && node !== box.node; node = node.parent) below.push(node)
-    for (let node = below.pop(); node; node = below.pop()) box = this.addBox(outline, node, box)
+    for (let node = below.pop(); node; node = below.pop()) box = this.addBox(dom, node, box)
     return box
   }
 
-  private addBox(outline: Outline, node: Node, parent: Box): Box {
-    const name = this.nameOf(outline, node)
+  private addBox(dom: FlatDom, node: Node, parent: Box): Box {
+    const name = this.nameOf(dom, node)
     const box = new Box(node, parent, this.items.length, name)
     this.boxes.push(box)
     return box
   }
 
   /** Most elements are named like an earlier one, and share its words and their scores. */
-  private nameOf(outline: Outline, node: Node): Name {
-    const { attributes, html } = outline
+  private nameOf(dom: FlatDom, node: Node): ElementName {
+    const { attributes, html } = dom
     let key = node.tag.key
     for (let at = node.attributesFrom; at < node.attributesTo; at += 3) {
       const attribute = attributes[at] ?? 0
@@ -227,67 +222,69 @@ export class Layout {
     }
     let name = this.names.get(key)
     if (!name) {
-      name = this.readName(outline, node)
+      name = this.readName(dom, node)
       this.names.set(key, name)
     }
     return name
   }
 
-  private readName({ attributes, html }: Outline, node: Node): Name {
+  private readName({ attributes, html }: FlatDom, node: Node): ElementName {
     const { tokens } = this
-    const name = new Name()
+    const name = new ElementName()
     name.tokensFrom = tokens.length
-    tokens.push(tokenOf(PLACE.shape, node.tag.key))
-    if (node.tag.name.length > 10) addNameTokens(tokens, PLACE.markup, node.tag.name.slice(0, NAME_SAMPLE))
+    tokens.push(tokenOf(NAMESPACE.shape, node.tag.key))
+    if (node.tag.name.length > 10) addNameTokens(tokens, NAMESPACE.markup, node.tag.name.slice(0, NAME_SAMPLE))
     for (let at = node.attributesFrom; at < node.attributesTo; at += 3) {
       const key = attributes[at] ?? 0
       if (!NAMING.has(key)) continue
       const from = attributes[at + 1] ?? 0
       const to = Math.min(attributes[at + 2] ?? 0, from + NAME_SAMPLE)
-      addNameTokens(tokens, PLACE.markup, html, from, to)
+      addNameTokens(tokens, NAMESPACE.markup, html, from, to)
       if (key === ATTRIBUTE.class) name.classKey = firstClassKey(html, from, to)
     }
     name.hasWords = tokens.length > name.tokensFrom + 1
-    name.cues = cuesOf(tokens, name.tokensFrom) | (node.tag === FIGCAPTION ? CUE.caption : 0)
-    for (let bit = 0; name.cues >> bit > 0; bit++) if ((name.cues >> bit) & 1) tokens.push(tokenOf(PLACE.cue, bit))
+    name.keywordGroups =
+      keywordGroupsOf(tokens, name.tokensFrom) | (node.tag === FIGCAPTION ? KEYWORD_GROUP.caption : 0)
+    for (let bit = 0; name.keywordGroups >> bit > 0; bit++)
+      if ((name.keywordGroups >> bit) & 1) tokens.push(tokenOf(NAMESPACE.cue, bit))
     name.tokensTo = tokens.length
     return name
   }
 
-  private addItem(outline: Outline, block: Block, box: Box): void {
+  private addItem(dom: FlatDom, block: Block, box: Box): void {
     const { tokens } = this
-    const item = new Item(block, box)
-    const { words, length, ending } = item.wording
+    const item = new LayoutBlock(block, box)
+    const { words, length, ending } = item.stats
     item.tokensFrom = tokens.length
     const size = Math.round(Math.log2(length + 1))
     tokens.push(
-      tokenOf(PLACE.shape, size * 4 + Math.round(block.linked * 3)),
-      tokenOf(PLACE.shape, 200 + size * 8 + ending),
+      tokenOf(NAMESPACE.shape, size * 4 + Math.round(block.linked * 3)),
+      tokenOf(NAMESPACE.shape, 200 + size * 8 + ending),
     )
-    tokens.push(tokenOf(PLACE.opening, words[0] ?? 0))
-    if (words.length <= 4) tokens.push(tokenOf(PLACE.whole, words.reduce(extendKey, 0)))
-    else tokens.push(tokenOf(PLACE.opening, extendKey(words[0] ?? 0, words[1] ?? 0)))
-    for (let at = 0; at < words.length && at < TEXT_TOKENS; at++) tokens.push(tokenOf(PLACE.text, words[at] ?? 0))
+    tokens.push(tokenOf(NAMESPACE.opening, words[0] ?? 0))
+    if (words.length <= 4) tokens.push(tokenOf(NAMESPACE.whole, words.reduce(extendKey, 0)))
+    else tokens.push(tokenOf(NAMESPACE.opening, extendKey(words[0] ?? 0, words[1] ?? 0)))
+    for (let at = 0; at < words.length && at < TEXT_TOKENS; at++) tokens.push(tokenOf(NAMESPACE.text, words[at] ?? 0))
     const link = block.linked > 0.3 ? block.pieces.find((piece) => piece.link)?.link : undefined
-    if (link) this.addLinkTokens(outline, link)
+    if (link) this.addLinkTokens(dom, link)
     item.tokensTo = tokens.length
     box.last = this.items.length
     box.length += length
     box.linked += length * block.linked
     box.images += block.images.length
     if (block.level) box.headings++
-    if (item.wording.hasPrice) box.prices++
+    if (item.stats.hasPrice) box.prices++
     this.items.push(item)
   }
 
   /** Where a link leads: within the page, to another site, or to a section such as `/tag/` or `/products/`. */
-  private addLinkTokens(outline: Outline, link: Node): void {
-    const href = outline.attribute(link, ATTRIBUTE.href, NAME_SAMPLE)
+  private addLinkTokens(dom: FlatDom, link: Node): void {
+    const href = dom.attribute(link, ATTRIBUTE.href, NAME_SAMPLE)
     const pathStart = href.startsWith('http') ? Math.max(href.indexOf('/', 8), 0) : 0
     const isOutward = pathStart > 0 && !this.head.url?.startsWith(href.slice(0, pathStart))
-    this.tokens.push(tokenOf(PLACE.link, isOutward ? 1 : href.startsWith('#') ? 2 : 3))
+    this.tokens.push(tokenOf(NAMESPACE.link, isOutward ? 1 : href.startsWith('#') ? 2 : 3))
     const sectionEnd = href.indexOf('/', pathStart + 1)
-    if (sectionEnd > 0) this.tokens.push(tokenOf(PLACE.link, nameKey(href, pathStart + 1, sectionEnd)))
+    if (sectionEnd > 0) this.tokens.push(tokenOf(NAMESPACE.link, nameKey(href, pathStart + 1, sectionEnd)))
   }
 
   private sumUp(): void {
@@ -308,7 +305,7 @@ export class Layout {
       const { parent } = box
       if (!parent) continue
       box.wider = parent.count > box.count ? parent : parent.wider
-      if (parent.length < WRAPPER_SHARE * this.root.length) box.cues |= parent.cues
+      if (parent.length < WRAPPER_SHARE * this.root.length) box.keywordGroups |= parent.keywordGroups
       box.alike = kinds.get(box.kind) ?? 1
       box.card = box.count > 1 && box.alike > 2 && box.alike > 1.5 * parent.alike ? box : parent.card
     }

@@ -1,5 +1,5 @@
 /** A piece of personal data, by its string offsets in the text that was given. */
-export interface Finding {
+export interface PersonalDataMatch {
   /** `email`, `phone`, `rrn`, `ssn`, `card`, `account`, `secret`, or the name of an operator's pattern. */
   kind: string
   start: number
@@ -14,7 +14,7 @@ export function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
 }
 
 /** The finding for a value that ends a match, or for the whole match. */
-export function findingAt(kind: string, match: RegExpExecArray, value = match[0]): Finding {
+export function toMatch(kind: string, match: RegExpExecArray, value = match[0]): PersonalDataMatch {
   const end = match.index + match[0].length
   return { kind, start: end - value.length, end }
 }

@@ -1,5 +1,5 @@
 import { passesEan, passesIsbn, passesLuhn, passesRrn } from './checksums.ts'
-import { anyOf } from './finding.ts'
+import { anyOf } from './match.ts'
 
 const RRN = /^\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?: ?[-./_] ?| {0,2})\d{7}$/
 /** The seventh digit gives the century, and nobody is born far in the future. */
@@ -49,7 +49,7 @@ const IMPERSONAL = anyOf(
 )
 
 /** Lottery numbers, sizes or models: `13 14 15 16`. */
-const isRisingRow = (number: string) =>
+const isAscendingList = (number: string) =>
   /^(?:\d\d? )+\d\d?$/.test(number) &&
   number.split(' ').every((part, i, all) => i === 0 || Number(part) > Number(all[i - 1]))
 
@@ -59,7 +59,7 @@ export const isIsbn = (number: string) => /^97[89](?:[- ]?\d){10}$/.test(number)
 const isBarCode = (number: string) => isIsbn(number) || (/^880\d{10}$/.test(number) && passesEan(number))
 
 /** Dates, versions, amounts and the like: no word nearby makes them personal. */
-export const isImpersonal = (number: string) => IMPERSONAL.test(number) || isRisingRow(number) || isBarCode(number)
+export const isImpersonal = (number: string) => IMPERSONAL.test(number) || isAscendingList(number) || isBarCode(number)
 
 function isPhone(number: string, { length }: string): boolean {
   if (INTERNATIONAL.test(number)) return length >= 8 && length <= 15
@@ -84,14 +84,14 @@ function isCard(number: string, digits: string): boolean {
 }
 
 /** The kind of a number whose shape or check digit is proof enough. */
-export function evidentKind(number: string, digits: string): string | undefined {
+export function certainKind(number: string, digits: string): string | undefined {
   if (isRrn(number, digits)) return 'rrn'
   if (isCard(number, digits)) return 'card'
   return isPhone(number, digits) ? 'phone' : undefined
 }
 
 /** Seconds or milliseconds from 2001 to 2033, a round amount, a row of keys. */
-const EXPLAINED = /^1\d{9}(?:\d{3})?$|0{4}$|^0?123456789|^9876543210|^(\d)\1+$/
+const COMMON_NUMBER = /^1\d{9}(?:\d{3})?$|0{4}$|^0?123456789|^9876543210|^(\d)\1+$/
 const NORTH_AMERICAN = /^[2-9][0-8]\d[2-9]\d{6}$/
 
 // One number in ten passes a check digit by chance, so these must also begin as most real ones do.
@@ -101,15 +101,15 @@ const isProductCode = (digits: string) =>
 const isNearPowerOfTwo = (value: number) => Math.abs(value - 2 ** Math.round(Math.log2(value))) <= 1
 
 /** Ten to fourteen digits that nothing else accounts for: few such numbers are worth a search, and many are someone's. */
-function unexplainedKind(digits: string): string | undefined {
-  if (digits.length < 10 || digits.length > 14 || EXPLAINED.test(digits)) return undefined
+function plainDigitsKind(digits: string): string | undefined {
+  if (digits.length < 10 || digits.length > 14 || COMMON_NUMBER.test(digits)) return undefined
   if (isOldIsbn(digits) || isProductCode(digits) || isNearPowerOfTwo(Number(digits))) return undefined
   return NORTH_AMERICAN.test(digits) ? 'phone' : 'account'
 }
 
 /** The kind of a number that is personal more often than not, unless a word beside it says otherwise. */
 export function likelyKind(number: string, digits: string): string | undefined {
-  if (number === digits) return unexplainedKind(digits)
+  if (number === digits) return plainDigitsKind(digits)
   if (SSN.test(number)) return 'ssn'
   if (/^\d{6}-[1-8]\d{6}$/.test(number)) return 'rrn'
   if (digits.length >= 15 && !/\D\d{3}$/.test(number) && CARD_GROUPS.test(number)) return 'card'

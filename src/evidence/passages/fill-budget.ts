@@ -1,14 +1,14 @@
 import type { Span } from '../blocks.ts'
-import { type Budget, NOTHING, plus, type Size } from './budget.ts'
+import { type Budget, plus, type Size, ZERO_SIZE } from './budget.ts'
 import { contextOf } from './context.ts'
+import type { DuplicateFilter } from './duplicate-filter.ts'
 import type { Page } from './matches.ts'
-import { forEachPiece, middleCut } from './pieces.ts'
 import type { Candidate } from './rank.ts'
-import type { Repeats } from './repeats.ts'
+import { forEachPiece, middleCut } from './split-span.ts'
 import type { Unit } from './units.ts'
 
 /** After this many units that do not fit, the budget counts as spent. */
-const MOST_MISFITS = 40
+const MAX_SKIPPED = 40
 /** A line of fewer words may mean something else under each heading. */
 const STANDALONE_WORDS = 7
 
@@ -55,7 +55,7 @@ function runWith(
   const { page, unit } = candidate
   const first = left?.first ?? unit
   const added = budget.sizeOf(page.source.text, left?.last.end ?? unit.start, right?.first.start ?? unit.end)
-  const size = plus(added, plus(left?.size ?? NOTHING, right?.size ?? NOTHING))
+  const size = plus(added, plus(left?.size ?? ZERO_SIZE, right?.size ?? ZERO_SIZE))
   const label = unit.header ?? unit.section.heading
   const holdsLabel = first.start === label?.start
   const context = holdsLabel
@@ -99,15 +99,15 @@ function partOf(candidate: Candidate, budget: Budget, matchesIn: (text: string) 
 }
 
 /** Takes units in the order given while the budget lasts, and joins neighbours. The best passage comes first. */
-export function fill(
+export function fillBudget(
   ranked: readonly Candidate[],
   budget: Budget,
-  repeats: Repeats,
+  duplicates: DuplicateFilter,
   matchesIn: (text: string) => number,
 ): Passage[] {
   const runs = new Set<Run>()
   const runAt = new Map<Unit, Run>()
-  let misfits = 0
+  let skipped = 0
   for (const [rank, candidate] of ranked.entries()) {
     const { page, index, unit } = candidate
     const before = index > 0 ? page.units[index - 1] : undefined
@@ -115,14 +115,15 @@ export function fill(
     const left = before && joins(before, unit) ? runAt.get(before) : undefined
     const right = after && joins(unit, after) ? runAt.get(after) : undefined
     const run = runWith(candidate, left, right, budget, rank)
-    const refund = plus(left?.charge ?? NOTHING, right?.charge ?? NOTHING)
+    const refund = plus(left?.charge ?? ZERO_SIZE, right?.charge ?? ZERO_SIZE)
     const fits = budget.affords(run.charge, refund)
     if (!fits && runs.size > 0) {
-      if (++misfits === MOST_MISFITS) break
+      if (++skipped === MAX_SKIPPED) break
       continue
     }
-    const leans = unit.kind === 'row' || unit.words < STANDALONE_WORDS
-    if (!repeats.admits(page.text.slice(unit.start, unit.end), leans ? contextOf(candidate) : undefined)) continue
+    const needsContext = unit.kind === 'row' || unit.words < STANDALONE_WORDS
+    if (!duplicates.addIfNew(page.text.slice(unit.start, unit.end), needsContext ? contextOf(candidate) : undefined))
+      continue
     if (!fits) return partOf(candidate, budget, matchesIn)
 
     budget.spend(run.charge, refund)

@@ -9,7 +9,7 @@ import { firstEstimate, type Lexicon, lookUp, scoreTokens, sigmoid } from './lex
 import { TokenTable } from './token-table.ts'
 
 /** The lexicon makes a first estimate, and the forest weighs it with the page's structure. */
-export interface Model {
+export interface ExtractionModel {
   lexicon: Lexicon
   forest: Forest
   /** Room for the features of a usual page, which saves asking the system for fresh memory each time. */
@@ -25,15 +25,15 @@ export function writeFeatures(
   layout: Layout,
   lexicon: Lexicon,
   rows: Float32Array,
-  slots = lookUp(layout, lexicon.table),
+  offsets = lookUp(layout, lexicon.table),
 ): void {
-  layout.kinds = scoreTokens(layout, slots, lexicon.weights)
+  layout.kinds = scoreTokens(layout, offsets, lexicon.weights)
   writeBlockFeatures(layout, rows)
   writeContextFeatures(layout, firstEstimate(layout), rows)
 }
 
 /** The chance that each block is content. */
-export function estimate(layout: Layout, { lexicon, forest, scratch }: Model): number[] {
+export function estimate(layout: Layout, { lexicon, forest, scratch }: ExtractionModel): number[] {
   const size = layout.items.length * FEATURES
   const rows = size <= scratch.length ? scratch : new Float32Array(size)
   writeFeatures(layout, lexicon, rows)
@@ -44,7 +44,7 @@ export function estimate(layout: Layout, { lexicon, forest, scratch }: Model): n
  * Reads a model file: gzip over a run of arrays, each after its length in bytes and padded to four. They are the
  * tokens, their weights, and the three arrays of the forest.
  */
-export function readModel(path: string): Model {
+export function readModel(path: string): ExtractionModel {
   const { buffer } = new Uint8Array(gunzipSync(readFileSync(path)))
   let at = 0
   const next = () => {
@@ -63,9 +63,9 @@ export function readModel(path: string): Model {
   return { lexicon: { table, weights }, forest, scratch: new Float32Array(SCRATCH_ROWS * FEATURES) }
 }
 
-let shipped: Model | undefined
+let shipped: ExtractionModel | undefined
 
-export function shippedModel(): Model {
+export function shippedModel(): ExtractionModel {
   shipped ??= readModel(packageFile(MODEL_FILE))
   return shipped
 }

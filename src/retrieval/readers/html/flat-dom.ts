@@ -1,5 +1,5 @@
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode'
-import { ATTRIBUTE, BLOCK, CHROME, type Tag, TEXT } from './tags.ts'
+import { ATTRIBUTE, BLOCK, BOILERPLATE, type Tag, TEXT } from './tags.ts'
 
 /** No more of an attribute is read, since one element's attribute may be asked for by each block inside it. */
 const MAX_ATTRIBUTE_LENGTH = 4096
@@ -15,13 +15,13 @@ export class Node {
   /** The inline styles in force. */
   readonly marks: number
   /** Whether it lies in a `nav`, `aside` or `footer`. */
-  readonly inChrome: boolean
+  readonly inBoilerplate: boolean
   /** The index after its last descendant. */
   end: number
   /** The source range of a text, or of a raw element's content. */
   from = 0
   to = 0
-  /** Its range in `Outline.attributes`. */
+  /** Its range in `FlatDom.attributes`. */
   attributesFrom = 0
   attributesTo = 0
   /** The `<a href>` around it, which may be this one. */
@@ -38,7 +38,7 @@ export class Node {
     this.depth = parent ? parent.depth + 1 : 0
     this.block = parent && !(tag.flags & BLOCK) ? parent.block : this
     this.marks = (parent ? parent.marks : 0) | tag.marks
-    this.inChrome = (tag.flags & CHROME) !== 0 || (parent?.inChrome ?? false)
+    this.inBoilerplate = (tag.flags & BOILERPLATE) !== 0 || (parent?.inBoilerplate ?? false)
     this.end = index + 1
     this.link = parent?.link
   }
@@ -49,7 +49,7 @@ export class Node {
 }
 
 /** A page as a flat list of nodes in source order. The first is the body, and holds all the others. */
-export class Outline {
+export class FlatDom {
   readonly html: string
   readonly root: Node
   readonly nodes: Node[]
@@ -123,4 +123,4 @@ export class Outline {
 }
 
 /** Runs of white space become one space, as a browser shows them. */
-export const squeeze = (text: string): string => text.trim().replace(/\s{2,}|[^\S ]/g, ' ')
+export const collapseWhitespace = (text: string): string => text.trim().replace(/\s{2,}|[^\S ]/g, ' ')

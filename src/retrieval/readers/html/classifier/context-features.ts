@@ -1,51 +1,51 @@
 import { BLOCK_FEATURES, commonBoxes, FEATURES } from './block-features.ts'
-import type { Box, Item, Layout } from './layout.ts'
+import type { Box, Layout, LayoutBlock } from './layout.ts'
 
 /** A block this long and this likely is taken as a fixed point of the content. */
 const ANCHOR_LENGTH = 80
-const ANCHOR_CHANCE = 0.6
+const ANCHOR_PROBABILITY = 0.6
 
 /**
  * Fills the columns that say where the content seems to lie, given an estimate for every block. A block's mass is
  * its length times its chance; its firm mass leans further toward the sure blocks.
  */
-export function writeContextFeatures(layout: Layout, chances: number[], rows: Float32Array): void {
+export function writeContextFeatures(layout: Layout, probabilities: number[], rows: Float32Array): void {
   const { items, root } = layout
-  sumIntoBoxes(layout, chances)
-  const kinds = sumByKind(items, chances)
+  sumIntoBoxes(layout, probabilities)
+  const kinds = sumByKind(items, probabilities)
   const { wide, narrow, densest } = findCores(layout)
   const shared = commonBoxes(items, (densest.first + densest.last) >> 1)
-  const total = root.firm
+  const total = root.confidentMass
   const densestKind = kinds.reduce((most, kind) => Math.max(most, kind.mass), 1)
 
   items.forEach((item, at) => {
-    const { box, group, wording } = item
-    const chance = chances[at] ?? 0
-    const mass = chance * wording.length
-    const kind = kinds[at] ?? { mass, length: wording.length, count: 1 }
-    const others = (around: Box) => (around.mass - mass) / (around.length - wording.length + 1)
+    const { box, group, stats } = item
+    const probability = probabilities[at] ?? 0
+    const mass = probability * stats.length
+    const kind = kinds[at] ?? { mass, length: stats.length, count: 1 }
+    const others = (around: Box) => (around.mass - mass) / (around.length - stats.length + 1)
     const outer = group.wider
     let column = at * FEATURES + BLOCK_FEATURES
-    rows[column++] = chance
+    rows[column++] = probability
     rows[column++] = total
-    rows[column++] = chance - root.firm / root.mass
+    rows[column++] = probability - root.confidentMass / root.mass
     rows[column++] = others(group)
-    rows[column++] = group.firm / total
+    rows[column++] = group.confidentMass / total
     rows[column++] = others(outer)
-    rows[column++] = outer.firm / total
+    rows[column++] = outer.confidentMass / total
     rows[column++] = others(outer.wider)
-    rows[column++] = outer.wider.firm / total
+    rows[column++] = outer.wider.confidentMass / total
     rows[column++] = group.direct / densest.direct
     rows[column++] = box.branch.mass / box.branch.length
-    rows[column++] = box.branch.firm / total
+    rows[column++] = box.branch.confidentMass / total
     rows[column++] = box.branch.count
     rows[column++] = box.branch.linked / box.branch.length
-    rows[column++] = (total - box.branch.firm) / (box.branch.length + 1)
+    rows[column++] = (total - box.branch.confidentMass) / (box.branch.length + 1)
     rows[column++] = distance(wide, at)
     rows[column++] = distance(narrow, at)
     rows[column++] = distance(densest, at)
-    rows[column++] = densest.firm / total
-    rows[column++] = (shared[at]?.firm ?? 0) / total
+    rows[column++] = densest.confidentMass / total
+    rows[column++] = (shared[at]?.confidentMass ?? 0) / total
     rows[column++] = (shared[at]?.mass ?? 0) / (shared[at]?.length ?? 1)
     rows[column++] = item.block.owner.depth - densest.node.depth
     rows[column++] = box.path - densest.path
@@ -55,40 +55,40 @@ export function writeContextFeatures(layout: Layout, chances: number[], rows: Fl
     rows[column++] = kind.length / kind.count
     rows[column] = box.card ? box.card.mass / box.card.length : -1
   })
-  writeSweep(layout, chances, rows, 1, FEATURES - 14)
-  writeSweep(layout, chances, rows, -1, FEATURES - 7)
+  writeSweep(layout, probabilities, rows, 1, FEATURES - 14)
+  writeSweep(layout, probabilities, rows, -1, FEATURES - 7)
 }
 
 /** For each block, the sums over all blocks of its kind. */
-export function sumByKind(items: Item[], chances: number[]) {
+export function sumByKind(items: LayoutBlock[], probabilities: number[]) {
   const byKind = new Map<number, { mass: number; length: number; count: number }>()
-  return items.map(({ box, wording }, at) => {
+  return items.map(({ box, stats }, at) => {
     const kind = byKind.get(box.kind) ?? { mass: 0, length: 0, count: 0 }
     if (kind.count++ === 0) byKind.set(box.kind, kind)
-    kind.mass += (chances[at] ?? 0) * wording.length
-    kind.length += wording.length
+    kind.mass += (probabilities[at] ?? 0) * stats.length
+    kind.length += stats.length
     return kind
   })
 }
 
-function sumIntoBoxes({ items, boxes }: Layout, chances: number[]): void {
+function sumIntoBoxes({ items, boxes }: Layout, probabilities: number[]): void {
   for (const box of boxes) {
     box.mass = 1e-3
-    box.firm = 1e-3
+    box.confidentMass = 1e-3
     box.direct = 1e-3
   }
-  items.forEach(({ box, group, wording }, at) => {
-    const chance = chances[at] ?? 0
-    const mass = chance * wording.length
+  items.forEach(({ box, group, stats }, at) => {
+    const probability = probabilities[at] ?? 0
+    const mass = probability * stats.length
     box.mass += mass
-    box.firm += chance * mass
-    group.direct += chance * mass
+    box.confidentMass += probability * mass
+    group.direct += probability * mass
   })
   for (let at = boxes.length - 1; at > 0; at--) {
     const box = boxes[at]
     if (!box?.parent) continue
     box.parent.mass += box.mass
-    box.parent.firm += box.firm
+    box.parent.confidentMass += box.confidentMass
   }
 }
 
@@ -101,10 +101,10 @@ function findCores({ boxes, root }: Layout) {
   let narrow = root
   let densest = root
   for (const box of boxes) {
-    if (box.count > 1 && box.firm > 0.85 * root.firm) wide = box
-    if (box.count > 1 && box.firm > 0.5 * root.firm) narrow = box
+    if (box.count > 1 && box.confidentMass > 0.85 * root.confidentMass) wide = box
+    if (box.count > 1 && box.confidentMass > 0.5 * root.confidentMass) narrow = box
     if (box.direct > densest.direct) densest = box
-    box.branch = box.parent && box.parent.firm <= 0.5 * root.firm ? box.parent.branch : box
+    box.branch = box.parent && box.parent.confidentMass <= 0.5 * root.confidentMass ? box.parent.branch : box
   }
   return { wide, narrow, densest }
 }
@@ -115,7 +115,7 @@ const distance = (box: Box, at: number): number => (at < box.first ? at - box.fi
 /** Walks the page in one direction, and gives each block seven columns on what came before it. */
 function writeSweep(
   { items, root }: Layout,
-  chances: number[],
+  probabilities: number[],
   rows: Float32Array,
   step: number,
   offset: number,
@@ -123,26 +123,26 @@ function writeSweep(
   let near = 0
   let far = 0
   let farWeight = 1
-  let firm = 0
+  let confidentMass = 0
   let sinceAnchor = 1000
   let skipped = 0
   for (let at = step > 0 ? 0 : items.length - 1; at >= 0 && at < items.length; at += step) {
     let column = at * FEATURES + offset
-    rows[column++] = chances[at - step] ?? 0
+    rows[column++] = probabilities[at - step] ?? 0
     rows[column++] = near
     rows[column++] = far / farWeight
-    rows[column++] = firm / root.firm
-    rows[column++] = firm
+    rows[column++] = confidentMass / root.confidentMass
+    rows[column++] = confidentMass
     rows[column++] = sinceAnchor
     rows[column] = skipped
-    const chance = chances[at] ?? 0
-    const length = items[at]?.wording.length ?? 0
-    const isAnchor = length >= ANCHOR_LENGTH && chance >= ANCHOR_CHANCE
-    near = 0.6 * near + 0.4 * chance
-    far = 0.85 * far + chance * length
+    const probability = probabilities[at] ?? 0
+    const length = items[at]?.stats.length ?? 0
+    const isAnchor = length >= ANCHOR_LENGTH && probability >= ANCHOR_PROBABILITY
+    near = 0.6 * near + 0.4 * probability
+    far = 0.85 * far + probability * length
     farWeight = 0.85 * farWeight + length
-    firm += chance * chance * length
+    confidentMass += probability * probability * length
     sinceAnchor = isAnchor ? 0 : sinceAnchor + 1
-    skipped = isAnchor ? 0 : skipped + (1 - chance) * length
+    skipped = isAnchor ? 0 : skipped + (1 - probability) * length
   }
 }
