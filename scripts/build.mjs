@@ -25,7 +25,7 @@ const steps = {
   // Without these, Korean, Chinese and Japanese PDFs read as empty. The folder holds their licence too.
   cmaps: () => cpSync('node_modules/pdfjs-dist/cmaps', 'dist/cmaps', { recursive: true }),
   code: () => bundle(entries),
-  panel: async () => (await import('vite')).build({ root: 'web' }),
+  panel: async () => (await import('vite')).build({ root: 'web', build: { license: { fileName: 'licenses.md' } } }),
   types: () => execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' }),
 }
 

@@ -36,6 +36,9 @@ export interface TextSource {
  * await doornote.close()
  */
 export async function createDoornote(options: DoornoteOptions = {}): Promise<Doornote> {
+  // Loading undici installs its own global dispatcher unless there is one. Using any class of Node's `fetch` first
+  // installs Node's, so the program's `fetch` is left as it was.
+  new Headers()
   return (await import('./entry/library/open.ts')).openDoornote(options)
 }
 

@@ -35,11 +35,7 @@ export const CONNECT_TIMEOUT_MS = 10_000
 
 export type Environment = Readonly<Record<string, string | undefined>>
 
-/**
- * `tuning.connect` opens every socket that does not go to a proxy.
- *
- * @internal undici is bundled, so the published types cannot name it.
- */
+/** `tuning.connect` opens every socket that does not go to a proxy. */
 export function createHttpClient(
   env: Environment,
   tuning?: Pick<Agent.Options, 'connect' | 'maxHeaderSize'>,
