@@ -2,6 +2,7 @@ import * as z from 'zod'
 import { domainEntryFault } from '../core/domain-rule.ts'
 import { messageOf } from '../core/error.ts'
 import { SERVER_TOOL_NAMES } from '../core/tool.ts'
+import { FORMAT_NAMES } from '../models/formats/registry.ts'
 import { operatorPattern } from '../privacy/operator-pattern.ts'
 import { localDate } from '../runtime/local-date.ts'
 
@@ -47,10 +48,7 @@ export const Deployment = z.strictObject({
   base_url: url.optional().describe("The server's address. The default is the provider's own."),
   api_key: headerValue.optional().describe("The default is the provider's usual variable."),
   api_version: text.optional().describe("Azure's api-version."),
-  api: z
-    .enum(['chat-completions', 'responses', 'messages', 'converse'])
-    .optional()
-    .describe('The wire format, for a provider that speaks several.'),
+  api: z.enum(FORMAT_NAMES).optional().describe('The wire format, for a provider that speaks several.'),
   headers: headers.optional().describe('Sent with every request.'),
   extra_body: json.optional().describe('Sent with every request, under whatever the request sets itself.'),
   drop_params: z.array(text).optional().describe('Request fields that are never sent.'),

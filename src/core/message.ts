@@ -3,7 +3,8 @@ import type { JsonObject } from './json.ts'
 import type { Citation, Source } from './source.ts'
 import type { ServerToolName } from './tool.ts'
 
-export type Format = 'chat-completions' | 'messages' | 'responses' | 'converse'
+/** The name of a wire format, as its descriptor gives it. */
+export type Format = string
 
 /** Fields that the neutral types do not model. They go out only in the format that they came in. */
 export type Extras = Partial<Record<Format, JsonObject>>

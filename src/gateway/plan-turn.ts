@@ -2,6 +2,7 @@ import { narrowedRule } from '../core/domain-rule.ts'
 import { DoornoteError } from '../core/error.ts'
 import type { Format } from '../core/message.ts'
 import type { DomainRule, ServerToolName, ServerTools } from '../core/tool.ts'
+import { formatOf } from '../models/formats/registry.ts'
 import type { Models } from '../models/providers/models.ts'
 import type { Route } from '../models/providers/route.ts'
 import type { Caller } from '../runtime/access/caller.ts'
@@ -33,6 +34,7 @@ export interface Plan {
 
 export function planTurn(asked: Asked, caller: Caller, models: Models, offersFilter: boolean): Plan {
   const { inboundFormat, options } = asked
+  const { separateFetchTool, listsSearchResults = false } = inboundFormat ? formatOf(inboundFormat).capabilities : {}
   const online = asked.model.endsWith(ONLINE) && !models.names.includes(asked.model)
   const name = online ? asked.model.slice(0, -ONLINE.length) : asked.model
   if (!caller.mayUseModel(name)) {
@@ -44,7 +46,7 @@ export function planTurn(asked: Asked, caller: Caller, models: Models, offersFil
 
   const byName = !asked.serverTools.search && (online || (setting === 'always' && caller.mayUseTool('web_search')))
   const declared = byName
-    ? { ...(inboundFormat !== 'messages' && { fetch: {} }), ...asked.serverTools, search: {} }
+    ? { ...(!separateFetchTool && { fetch: {} }), ...asked.serverTools, search: {} }
     : asked.serverTools
   const { collections } = options
   if (!declared.search && !declared.fetch && !collections?.length)
@@ -85,8 +87,8 @@ export function planTurn(asked: Asked, caller: Caller, models: Models, offersFil
   const hosted = {
     ...tools,
     filter: declared.filter,
-    search: bound(tools.search && { listsResults: inboundFormat === 'messages', ...tools.search }),
-    fetch: inboundFormat === 'messages' ? bound(tools.fetch) : undefined,
+    search: bound(tools.search && { listsResults: listsSearchResults, ...tools.search }),
+    fetch: separateFetchTool ? bound(tools.fetch) : undefined,
   }
   const whole = Boolean(tools.search) === Boolean(declared.search) && Boolean(tools.fetch) === Boolean(declared.fetch)
   return { route, serverTools: {}, hosted, asDeclared: !byName && whole && caller.domains.length === 0 }

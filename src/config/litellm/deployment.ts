@@ -1,4 +1,5 @@
-import { PROVIDERS, type Provider } from '../../models/providers/catalog.ts'
+import { formatSelectedBy } from '../../models/formats/registry.ts'
+import { COMPATIBLE_SERVER, PROVIDERS, type Provider } from '../../models/providers/catalog.ts'
 import { Setting, toSetting } from '../setting.ts'
 import { asNumber, readVariable } from '../variables.ts'
 import { type Context, required, subsection } from './context.ts'
@@ -50,9 +51,9 @@ export function translateEntry(setting: Setting, defaults: EntryDefaults, contex
   const { model, provider } = prefixedModel(params)
   const known = Object.hasOwn(PROVIDERS, provider) ? PROVIDERS[provider] : undefined
   const mode = info.optional('mode')
-  const isResponses = mode?.text === 'responses' || /^[^/]+\/responses\//.test(model.text ?? '')
-  const format = isResponses ? 'responses' : (known?.api ?? 'chat-completions')
-  const isBedrock = format === 'converse'
+  const selected = formatSelectedBy(mode?.text) ?? formatSelectedBy(/^[^/]+\/([^/]+)\//.exec(model.text ?? '')?.[1])
+  const format = selected ?? (known ?? COMPATIBLE_SERVER).api
+  const isBedrock = known?.isAws && !selected
   const [window, input] = [info.optional('context_window'), info.optional('max_input_tokens')]
   const contextWindow = window ?? input
 
@@ -61,8 +62,7 @@ export function translateEntry(setting: Setting, defaults: EntryDefaults, contex
     params.take('api_base') ??
     params.take('base_url') ??
     variables.find(known?.baseUrlVariables ?? [])
-  const wantsCompletionTokens =
-    format === 'chat-completions' && takesCompletionTokens(provider, known, baseUrl, context)
+  const wantsCompletionTokens = takesCompletionTokens(provider, known, baseUrl, context)
   const upstream = { format, wantsCompletionTokens, contextWindow: asNumber(contextWindow?.text) }
   const apiKey = params.take('api_key')
   const deployment = {
@@ -70,7 +70,7 @@ export function translateEntry(setting: Setting, defaults: EntryDefaults, contex
     base_url: baseUrl,
     api_key: (apiKey?.value === '' ? undefined : apiKey) ?? variables.find(known?.keyVariables ?? []),
     api_version: params.take('api_version') ?? (provider === 'azure' ? azureVersion(context) : undefined),
-    api: mode?.text === 'responses' ? 'responses' : undefined,
+    api: formatSelectedBy(mode?.text),
     headers: headersOf(params),
     extra_body: requestDefaults(params, upstream, leftovers),
     drop_params: params.optional('additional_drop_params'),
@@ -150,7 +150,7 @@ function awsOf(params: Section, { variables }: Context): Map<string, Setting> | 
 }
 
 function refusalOf(mode: Setting | undefined, role: Setting | undefined): string | undefined {
-  if (mode && mode.text !== 'chat' && mode.text !== 'responses')
+  if (mode && mode.text !== 'chat' && !formatSelectedBy(mode.text))
     return mode.say('is not chat, the only kind that is served')
   // Without the role, calls would be made and billed as someone else.
   return role?.say('cannot be assumed here. Put the role in an AWS profile, and name that in aws_profile_name')

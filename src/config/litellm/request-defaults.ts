@@ -1,30 +1,8 @@
 import type { Format } from '../../core/message.ts'
+import { formatOf } from '../../models/formats/registry.ts'
 import { Setting, toSetting } from '../setting.ts'
 import { asNumber } from '../variables.ts'
 import type { Leftovers, Section } from './leftovers.ts'
-
-const same = (names: string) => Object.fromEntries(names.split(' ').map((name) => [name, name]))
-
-/** Where each default of `litellm_params` goes in a request of each format. */
-const FIELDS: Record<Format, Record<string, string>> = {
-  'chat-completions': same(
-    'temperature top_p top_k min_p seed stop presence_penalty frequency_penalty repetition_penalty logit_bias user reasoning_effort verbosity service_tier response_format chat_template_kwargs max_tokens',
-  ),
-  responses: {
-    ...same('temperature top_p user service_tier'),
-    reasoning_effort: 'reasoning.effort',
-    max_tokens: 'max_output_tokens',
-  },
-  messages: { ...same('temperature top_p top_k thinking max_tokens'), stop: 'stop_sequences' },
-  converse: {
-    ...same('performanceConfig requestMetadata'),
-    temperature: 'inferenceConfig.temperature',
-    top_p: 'inferenceConfig.topP',
-    stop: 'inferenceConfig.stopSequences',
-    max_tokens: 'inferenceConfig.maxTokens',
-    thinking: 'additionalModelRequestFields.thinking',
-  },
-}
 
 /** The loop decides these for each request. A server refuses `stream_options` on one that is not streamed. */
 const OURS = ['stream', 'stream_options']
@@ -40,7 +18,9 @@ interface Upstream {
 export function requestDefaults(params: Section, upstream: Upstream, leftovers: Leftovers): Setting | undefined {
   const { format, wantsCompletionTokens } = upstream
   let body = new Setting(null, params.setting.place)
-  for (const [name, field] of Object.entries(FIELDS[format])) {
+  const { parameters, parameterPaths } = formatOf(format)
+  for (const name of parameters) {
+    const field = parameterPaths?.[name] ?? name
     const given = name === 'max_tokens' ? outputLimit(params, upstream, leftovers) : params.optional(name)
     if (!given) continue
     const value = name === 'stop' ? given.items() : name === 'user' ? given : withNumbers(given)

@@ -1,7 +1,5 @@
 import type { Format } from '../../core/message.ts'
-
-/** Dated versions before this one have no Responses route, which the v1 path always has. */
-const FIRST_WITH_RESPONSES = '2025-03'
+import { formatOf } from '../formats/registry.ts'
 
 /**
  * The address under which Azure serves a format, from any address that its portal shows. A dated `api-version` means
@@ -12,13 +10,14 @@ export function azureBaseUrl(given: string, apiVersion: string | undefined, mode
   const [, root = '', rest = ''] = /^(.*?)(?:\/openai(\/v1|\/deployments(?:\/[^/]+)?)?)?\/?$/.exec(url.pathname) ?? []
   const version = apiVersion ?? url.searchParams.get('api-version') ?? ''
   const isDated = /^\d{4}-/.test(version) && rest !== '/v1'
-  if (!isDated || (format === 'responses' && version < FIRST_WITH_RESPONSES)) {
+  const { azureRootPathSince } = formatOf(format)
+  if (!isDated || (azureRootPathSince && version < azureRootPathSince)) {
     url.pathname = `${root}/openai/v1`
     url.searchParams.delete('api-version')
     if (version === 'preview') url.searchParams.set('api-version', version)
   } else {
     const deployment = rest.startsWith('/deployments/') ? rest : `/deployments/${encodeURIComponent(model)}`
-    url.pathname = `${root}/openai${format === 'responses' ? '' : deployment}`
+    url.pathname = `${root}/openai${azureRootPathSince ? '' : deployment}`
     url.searchParams.set('api-version', version)
   }
   return url.href

@@ -1,13 +1,17 @@
-import type { Format } from '../../core/message.ts'
 import type { Quirk } from '../formats/called-format.ts'
+import type { FormatName } from '../formats/registry.ts'
 
 export interface Provider {
   /** The format that it is called in unless the config names another. */
-  api: Format
+  api: FormatName
   /** A request in one of these is sent in its own format. */
-  speaks?: Format[]
+  speaks?: FormatName[]
   /** The format in which it runs a search of its own. */
-  hostedApi?: Format
+  hostedApi?: FormatName
+  /** Models that run their search in another format than `hostedApi`. */
+  searchModels?: { pattern: RegExp; api: FormatName }
+  /** It has regions, and takes AWS credentials. */
+  isAws?: boolean
   baseUrl?: string
   /** Added to a base URL that does not end with it. */
   basePath?: string
@@ -42,11 +46,17 @@ function local(prefix: string, rest: Partial<Provider> = {}): Provider {
   }
 }
 
+/** OpenAI's `*-search-*` models take `web_search_options`, and are not served on Responses. */
+const OPENAI_SEARCH: Partial<Provider> = {
+  hostedApi: 'responses',
+  searchModels: { pattern: /-search-(api|preview)/, api: 'chat-completions' },
+}
+
 const vllm = local('VLLM', {
   baseUrl: 'http://localhost:8000/v1',
   baseUrlVariables: ['VLLM_BASE_URL', 'VLLM_API_BASE', 'HOSTED_VLLM_API_BASE'],
   keyVariables: ['VLLM_API_KEY', 'HOSTED_VLLM_API_KEY'],
-  hostedApi: 'responses',
+  ...OPENAI_SEARCH,
   contextProbe: { path: '/models', keys: ['max_model_len'] },
 })
 const ollama = local('OLLAMA', {
@@ -71,26 +81,27 @@ const litellm = local('LITELLM_PROXY', { hostedApi: 'chat-completions', quirks: 
 const bedrock: Provider = {
   api: 'converse',
   hostedApi: 'converse',
+  isAws: true,
   largeContext: true,
   baseUrlVariables: ['AWS_ENDPOINT_URL_BEDROCK_RUNTIME', 'AWS_BEDROCK_RUNTIME_ENDPOINT'],
   keyVariables: ['AWS_BEARER_TOKEN_BEDROCK'],
 }
 
 /** `openai/` at another address is any compatible server, of which nothing more is known. */
-export const COMPATIBLE_SERVER = local('OPENAI', { hostedApi: 'responses', quirks: [] })
+export const COMPATIBLE_SERVER = local('OPENAI', { ...OPENAI_SEARCH, quirks: [] })
 
 /** Each prefix of a model's name, LiteLLM's spellings among them. */
 export const PROVIDERS: Readonly<Record<string, Provider>> = {
   openai: hosted('https://api.openai.com/v1', 'OPENAI', {
     speaks: ['responses'],
     takesAnyTool: true,
-    hostedApi: 'responses',
+    ...OPENAI_SEARCH,
     largeContext: true,
     callsToolsUnderSchema: true,
     quirks: ['max_completion_tokens'],
   }),
   azure: local('AZURE', {
-    hostedApi: 'responses',
+    ...OPENAI_SEARCH,
     baseUrlVariables: ['AZURE_OPENAI_ENDPOINT', 'AZURE_API_BASE'],
     keyVariables: ['AZURE_OPENAI_API_KEY', 'AZURE_API_KEY'],
     keyHeader: 'api-key',

@@ -2,6 +2,7 @@ import { DoornoteError } from '../../core/error.ts'
 import type { JsonObject } from '../../core/json.ts'
 import type { Format } from '../../core/message.ts'
 import type { Environment } from '../../runtime/http-client.ts'
+import { FORMATS, formatSelectedBy } from '../formats/registry.ts'
 import { COMPATIBLE_SERVER, PROVIDERS, type Provider } from './catalog.ts'
 
 export interface AwsSettings {
@@ -42,16 +43,18 @@ export interface Deployment {
 }
 
 const DEFAULT_REGION = 'us-east-1'
+const FORMAT_PREFIXES = FORMATS.flatMap(({ name, inModelName }) => (inModelName ? name : []))
+const MODEL_NAME = new RegExp(`^([^/]+)/(?:(${FORMAT_PREFIXES.join('|')})/)?(.+)$`)
+const ENDPOINT = new RegExp(`(${FORMATS.flatMap(({ endpoint }) => endpoint ?? []).join('|')})$`)
 
 /** Fails with `invalid_config`, saying what is missing. */
 export function resolveDeployment(settings: DeploymentSettings, env: Environment): Deployment {
-  const [, providerName = '', route, model = ''] =
-    /^([^/]+)\/(?:(responses|converse)\/)?(.+)$/.exec(settings.model) ?? []
+  const [, providerName = '', route, model = ''] = MODEL_NAME.exec(settings.model) ?? []
   if (!model) throw fault(`"${settings.model}" must be PROVIDER/NAME, such as ollama/qwen3 or openai/gpt-5`)
   const known = Object.hasOwn(PROVIDERS, providerName) ? PROVIDERS[providerName] : undefined
   const fromEnv = (names: string[] = []) => names.map((name) => env[name]).find(Boolean)
 
-  const region = known?.api === 'converse' ? regionOf(settings, model, env) : undefined
+  const region = known?.isAws ? regionOf(settings, model, env) : undefined
   const ownUrl = region ? `https://bedrock-runtime.${region}.amazonaws.com` : known?.baseUrl
   const givenUrl = settings.base_url ?? fromEnv(known?.baseUrlVariables) ?? ownUrl
   if (!givenUrl) {
@@ -72,7 +75,7 @@ export function resolveDeployment(settings: DeploymentSettings, env: Environment
     throw fault(`${providerName} needs a key. Set api_key or ${provider.keyVariables[0]}`)
   }
   const hasLargeContext = Boolean(provider.largeContext) && (atOwnAddress || ownUrl === undefined)
-  const api = settings.api ?? (route === 'responses' ? route : undefined)
+  const api = settings.api ?? formatSelectedBy(route)
   return {
     settings,
     providerName,
@@ -97,7 +100,7 @@ function regionOf({ aws }: DeploymentSettings, model: string, env: Environment):
 /** People paste a base URL with or without its version, and sometimes with the endpoint too. */
 function withBasePath(url: string, { basePath = '' }: Provider): string {
   const parsed = new URL(url)
-  const path = parsed.pathname.replace(/\/+$/, '').replace(/\/(chat\/completions|messages|responses)$/, '')
+  const path = parsed.pathname.replace(/\/+$/, '').replace(ENDPOINT, '')
   const ends = /\/(v\d+|openai)$/.test(path) && !path.endsWith('/v1beta')
   parsed.pathname = ends ? path : path.replace(/\/v1beta$/, '') + basePath
   return parsed.href

@@ -4,6 +4,7 @@ import type { Format, Opaque } from '../../core/message.ts'
 import type { ModelRequest } from '../../core/request.ts'
 import type { Model } from '../../turn/model.ts'
 import { bindingField } from '../formats/binding-fields.ts'
+import { formatOf } from '../formats/registry.ts'
 import { cannotExpress } from '../formats/upstream-errors.ts'
 import { withRetries } from './retry.ts'
 import type { RoutingCriteria, Target } from './target.ts'
@@ -46,9 +47,12 @@ export class RoutedModel implements Model {
     return this.#current.defaultOutputTokens
   }
 
-  /** Only on Chat Completions is whoever may call a model sure to be allowed to stream it. */
+  /** Cutting a long reply short needs a stream, which some formats allow only with a further permission. */
   get rambles() {
-    return (!this.callsTools || this.#current.hasIgnoredForcing) && this.#format() === 'chat-completions'
+    return (
+      (!this.callsTools || this.#current.hasIgnoredForcing) &&
+      Boolean(formatOf(this.#format()).capabilities.streamingAlwaysAllowed)
+    )
   }
 
   noteIgnoredForcing(): void {

@@ -1,7 +1,7 @@
 import type { Format } from '../../core/message.ts'
 import type { Environment, HttpClient } from '../../runtime/http-client.ts'
 import type { CalledFormat, Upstream } from '../formats/called-format.ts'
-import { CALLED_FORMATS } from '../formats/called-formats.ts'
+import { formatOf } from '../formats/registry.ts'
 import { defaultOutputLimit } from './configured-body.ts'
 import { contextProbe } from './context-probe.ts'
 import type { Deployment, DeploymentSettings } from './deployment.ts'
@@ -52,15 +52,13 @@ export class Target {
   formatFor({ inboundFormat, hosted }: RoutingCriteria): Format | undefined {
     const { api, provider, model } = this.deployment
     if (!hosted) return api ?? provider.speaks?.find((format) => format === inboundFormat) ?? provider.api
-    // OpenAI's `*-search-*` models take `web_search_options`, and are not served on Responses.
-    const searchesInChat = provider.hostedApi === 'responses' && /-search-(api|preview)/.test(model)
-    return api ?? (searchesInChat ? 'chat-completions' : provider.hostedApi)
+    return api ?? (provider.searchModels?.pattern.test(model) ? provider.searchModels.api : provider.hostedApi)
   }
 
   connection(format: Format) {
     let connection = this.#connections.get(format)
     if (!connection) {
-      connection = { upstream: this.#open(format), called: CALLED_FORMATS[format]() }
+      connection = { upstream: this.#open(format), called: formatOf(format).loadCall() }
       this.#connections.set(format, connection)
     }
     return connection

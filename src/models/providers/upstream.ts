@@ -3,6 +3,7 @@ import { parseObject } from '../../core/json.ts'
 import type { Format, Opaque } from '../../core/message.ts'
 import { type Environment, type HttpClient, type HttpReply, retryAfterSeconds } from '../../runtime/http-client.ts'
 import type { Upstream } from '../formats/called-format.ts'
+import { formatOf } from '../formats/registry.ts'
 import { connectionError, errorIn, upstreamError } from '../formats/upstream-errors.ts'
 import type { AwsSigner } from './aws-signer.ts'
 import { azureBaseUrl } from './azure.ts'
@@ -40,8 +41,7 @@ export function urlOf(baseUrl: string, path: string): URL {
 export function createUpstream(deployment: Deployment, format: Format, http: HttpClient, env: Environment): Upstream {
   const { providerName, provider, model, region, settings } = deployment
   const issuer = `${format}:${providerName}/${model}`
-  // A signature that a client brings bare from Anthropic is Claude's, and Claude reads it on Bedrock too.
-  const issuers = [issuer, format, ...(format === 'converse' && model.includes('claude') ? ['messages'] : [])]
+  const issuers = [issuer, format, ...(formatOf(format).acceptsSignaturesOf?.(model) ?? [])]
   const baseUrl =
     providerName === 'azure'
       ? azureBaseUrl(deployment.baseUrl, settings.api_version, model, format)

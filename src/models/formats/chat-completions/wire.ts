@@ -2,7 +2,7 @@ import * as z from 'zod'
 import type { JsonObject } from '../../../core/json.ts'
 import { ContextSize, Location } from '../hosted-options.ts'
 
-export const FORMAT = 'chat-completions'
+export { FORMAT } from './descriptor.ts'
 
 const json = z.record(z.string(), z.unknown())
 const Content = z.union([z.string(), z.array(z.looseObject({ type: z.string() }))])

@@ -2,7 +2,7 @@ import * as z from 'zod'
 import { isObject, type JsonObject } from '../../../core/json.ts'
 import { DomainList, Location } from '../hosted-options.ts'
 
-export const FORMAT = 'messages'
+export { FORMAT } from './descriptor.ts'
 /** The older of the two versions. It takes all that the newer one does, and sampling settings too. */
 export const API_VERSION = '2023-06-01'
 

@@ -3,7 +3,7 @@ import { isObject, type JsonObject } from '../../../core/json.ts'
 import type { SearchDeclaration } from '../../../core/tool.ts'
 import { ContextSize, DomainList, Location } from '../hosted-options.ts'
 
-export const FORMAT = 'responses'
+export { FORMAT } from './descriptor.ts'
 export const ENCRYPTED_REASONING = 'reasoning.encrypted_content'
 export const SEARCH_SOURCES = 'web_search_call.action.sources'
 export const SEARCH_RESULTS = 'web_search_call.results'
