@@ -11,10 +11,13 @@ export function withModelName(json: string, name: string): string {
 }
 
 /**
- * A passthrough request under the upstream's name for the model. Where the text has one `model` field it is spliced, which
- * saves writing a long history out again and keeps numbers that a double cannot hold.
+ * A passthrough request with the upstream's name for the model. If the text has exactly one `model` field, it is replaced
+ * in place. That avoids serialising a long history again, and keeps numbers that a double cannot hold.
  */
-export function renamed({ body, text }: PassthroughRequest, model: string): Pick<UpstreamRequest, 'body' | 'text'> {
+export function withUpstreamModel(
+  { body, text }: PassthroughRequest,
+  model: string,
+): Pick<UpstreamRequest, 'body' | 'text'> {
   const first = text === undefined ? null : MODEL_FIELD.exec(text)
   const spliceable =
     text && first?.[0].endsWith(JSON.stringify(body.model)) && !MODEL_FIELD.test(text.slice(first.index + 1))

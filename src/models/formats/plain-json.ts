@@ -15,7 +15,7 @@ function anyOf(levels: number): string {
 const PLAIN_JSON = new RegExp(`^${objectOf(LEVELS)}$`)
 
 /**
- * Whether an event's data is surely a JSON object on one line, and so may go on unparsed. Matching takes a fifth of the
- * time of parsing. What it says no to may still be JSON.
+ * True if an event's data is certainly a JSON object on one line, so that it can be forwarded without parsing. False
+ * does not mean invalid. With `JSON.parse` here, a passed-through stream misses its CPU target (docs/benchmarks.md).
  */
 export const isPlainJson = (data: string) => data.length <= MAX_LENGTH && PLAIN_JSON.test(data)

@@ -1,11 +1,12 @@
 import { StringDecoder } from 'node:string_decoder'
 import { createParser } from 'eventsource-parser'
+import type { EventSink } from '../../core/event.ts'
 import { type JsonObject, parseObject } from '../../core/json.ts'
 import type { HttpReply } from '../../runtime/http-client.ts'
 import { brokenReply, connectionError, streamError } from './upstream-errors.ts'
 
 export const MAX_EVENT_LENGTH = 32 * 1024 * 1024
-/** A turn keeps what its model writes, so a stream that never ends must be ended. */
+/** A turn keeps the model's output in memory, so a stream needs a size limit. */
 export const MAX_STREAM_BYTES = 256 * 1024 * 1024
 
 export function isEventStream(reply: HttpReply): boolean {
@@ -26,14 +27,14 @@ export async function readJson(reply: HttpReply, signal: AbortSignal): Promise<J
   }
 }
 
-/** Fails, and closes a reply that is of no use without waiting for its end. */
-export async function refuseReply(reply: HttpReply, what: string): Promise<never> {
-  const fault = brokenReply(what)
-  await reply.each(() => Promise.reject(fault)).catch(() => {})
-  throw fault
+/** Throws, and closes the unusable reply without waiting for its end. */
+export async function discardReply(reply: HttpReply, what: string): Promise<never> {
+  const error = brokenReply(what)
+  await reply.each(() => Promise.reject(error)).catch(() => {})
+  throw error
 }
 
-/** `reply.each`, up to the limit of a stream. */
+/** `reply.each`, up to `MAX_STREAM_BYTES`. */
 export function readStream(reply: HttpReply, onPiece: Parameters<HttpReply['each']>[0]): Promise<void> {
   let size = 0
   return reply.each((bytes) => {
@@ -43,20 +44,20 @@ export function readStream(reply: HttpReply, onPiece: Parameters<HttpReply['each
   })
 }
 
-export interface EventReader {
-  onEvent(data: string, name: string | undefined): void
-  /** Asked after each read of the socket. While its promise is pending, the upstream waits. */
-  drained(): Promise<void> | undefined
-}
-
-/** Reads server-sent events to the end of the reply. Whether that end was a proper one is the format's to judge. */
-export async function readEvents(reply: HttpReply, reader: EventReader, signal: AbortSignal): Promise<void> {
+/**
+ * Reads server-sent events to the end of the reply, with backpressure from `consumer`. The caller checks that the
+ * stream ended properly.
+ */
+export async function readEvents(
+  reply: HttpReply,
+  onEvent: (data: string, name: string | undefined) => void,
+  consumer: Pick<EventSink, 'drained'>,
+  signal: AbortSignal,
+): Promise<void> {
   const decoder = new StringDecoder()
   const parser = createParser({
     maxBufferSize: MAX_EVENT_LENGTH,
-    onEvent({ data, event }) {
-      if (data) reader.onEvent(data, event)
-    },
+    onEvent: ({ data, event }) => data && onEvent(data, event),
     onError(error) {
       // Older builds of llama.cpp report a failure in a field of their own, and then end the stream as if all were well.
       if (error.field === 'error') throw streamError(parseObject(error.value ?? ''))
@@ -67,7 +68,7 @@ export async function readEvents(reply: HttpReply, reader: EventReader, signal: 
   try {
     await readStream(reply, (bytes) => {
       parser.feed(decoder.write(bytes))
-      return reader.drained()
+      return consumer.drained()
     })
     // Some servers close without the blank line after their last event.
     parser.feed('\n\n')

@@ -1,5 +1,8 @@
 import { DoornoteError, messageOf } from '../../core/error.ts'
 import { isObject, type JsonObject, stringIn } from '../../core/json.ts'
+import type { ForeignPart, Format } from '../../core/message.ts'
+
+type ModelId = { provider: string; model: string }
 
 const MAX_MESSAGE_LENGTH = 2000
 const OVERFLOW =
@@ -49,6 +52,8 @@ export function brokenReply(what: string, cause?: unknown): DoornoteError {
   return new DoornoteError('upstream_broken', `The upstream's reply ${what}.`, { cause })
 }
 
+export const unfinishedReply = () => brokenReply('ended before the answer was finished')
+
 /** A failure of the connection, before or during the reply. An abort is returned unchanged. */
 export function connectionError(error: unknown, signal: AbortSignal, origin?: string): unknown {
   if (signal.aborted) return signal.reason
@@ -65,17 +70,19 @@ export function connectionError(error: unknown, signal: AbortSignal, origin?: st
 }
 
 /** A request that this upstream has no way to express. */
-export function cannotExpress(
-  what: string,
-  upstream: { provider: string; model: string },
-  param?: string,
-): DoornoteError {
+export function cannotExpress(what: string, upstream: ModelId, param?: string): DoornoteError {
   return new DoornoteError('invalid_request', `${what} cannot be sent to ${upstream.provider}/${upstream.model}.`, {
     param,
   })
 }
 
+/** A part or tool that we do not translate can only go to an upstream of the format that it came in. */
+export function foreignValue(part: ForeignPart, format: Format, upstream: ModelId): JsonObject {
+  if (part.format !== format) throw cannotExpress(part.name, upstream)
+  return part.value
+}
+
 /** A rule that the provider's own search would ignore. */
-export function cannotEnforce(rule: string, upstream: { provider: string; model: string }): DoornoteError {
+export function cannotEnforce(rule: string, upstream: ModelId): DoornoteError {
   return cannotExpress(`${rule} for the provider's search (set web_search: gateway to keep it)`, upstream)
 }

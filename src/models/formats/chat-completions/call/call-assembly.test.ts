@@ -12,7 +12,7 @@ test('arguments count as whole just when they are a JSON object', () => {
       const assembly = new CallAssembly()
       for (const piece of inPieces(json + tail, size)) {
         const call = assembly.add({ index: 0, function: { arguments: piece } })
-        expect(call.progress.isWhole).toBe(parseObject(call.arguments) !== undefined)
+        expect(call.progress.isComplete).toBe(parseObject(call.arguments) !== undefined)
       }
     }),
     { seed: 1 },

@@ -3,7 +3,7 @@ import { randomId } from '../../../../runtime/ids.ts'
 import type { CallDelta } from '../wire.ts'
 
 export interface AssembledCall {
-  /** Its place among the reply's calls, from 0. */
+  /** Its index among the reply's calls, from 0. */
   number: number
   id: string
   name: string
@@ -11,9 +11,9 @@ export interface AssembledCall {
   progress: ArgumentsProgress
 }
 
-/** Follows the brackets of a call's arguments, so that asking whether they are whole does not parse them each time. */
+/** Follows the brackets of a call's arguments, so that checking for completeness does not parse them each time. */
 class ArgumentsProgress {
-  isWhole = false
+  isComplete = false
   #depth = 0
   #inString = false
   #escaped = false
@@ -22,7 +22,7 @@ class ArgumentsProgress {
   /** `all` is the arguments so far, and ends with `piece`. */
   add(piece: string, all: string): void {
     if (this.#closed) {
-      this.isWhole &&= piece.trim() === ''
+      this.isComplete &&= piece.trim() === ''
       return
     }
     for (let at = 0; at < piece.length && !this.#closed; at++) {
@@ -33,7 +33,7 @@ class ArgumentsProgress {
       else if (character === '{') this.#depth++
       else if (character === '}') this.#closed = --this.#depth === 0
     }
-    this.isWhole = this.#closed && parseObject(all) !== undefined
+    this.isComplete = this.#closed && parseObject(all) !== undefined
   }
 }
 
@@ -65,9 +65,9 @@ export class CallAssembly {
     const byIndex = typeof index === 'number' ? this.#byIndex.get(index) : this.calls.at(-1)
     if (!byIndex || (id && !this.#byId.has(id))) return undefined
     const call = id && !index ? (this.#byId.get(id) ?? byIndex) : byIndex
-    // With no new id or index to go by, a name and fresh arguments after finished ones are the next call.
-    const startsAnew = piece.function?.name && (!id || argumentsOf(piece)) && call.progress.isWhole
-    return startsAnew ? undefined : call
+    // With no new id or index, a name and new arguments after complete ones start the next call.
+    const startsNewCall = piece.function?.name && (!id || argumentsOf(piece)) && call.progress.isComplete
+    return startsNewCall ? undefined : call
   }
 
   #open({ id }: CallDelta): AssembledCall {

@@ -3,19 +3,32 @@ import { usageOf } from '../../../../core/event.ts'
 import { isObject } from '../../../../core/json.ts'
 import { estimateTokens } from '../../../../evidence/estimate-tokens.ts'
 import { estimatePrompt } from '../../../../turn/context-budget.ts'
-import type { CalledFormat } from '../../called-format.ts'
-import { renamed } from '../../model-name.ts'
+import { applyWorkaround, sendAdapting, type Workaround } from '../../adapt-request.ts'
+import type { CalledFormat, Upstream, UpstreamRequest } from '../../called-format.ts'
+import { withUpstreamModel } from '../../model-name.ts'
 import { isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
-import { brokenReply, streamError } from '../../upstream-errors.ts'
+import { brokenReply, streamError, unfinishedReply } from '../../upstream-errors.ts'
 import type { ChatReply } from '../wire.ts'
-import { chunkParser } from './chunk-parser.ts'
 import { passReply } from './pass-reply.ts'
-import { postChat } from './post-chat.ts'
-import { OWN_REPAIRS, oneSystemMessage, REPAIRS } from './quirks.ts'
+import { applyQuirks, oneSystemMessage, PASSTHROUGH_WORKAROUNDS, WORKAROUNDS } from './quirks.ts'
 import { ReplyReader } from './reply-reader.ts'
 import { writeRequest } from './write-request.ts'
 
-/** Groq refuses a call that it could not parse, and hands over what the model wrote. That is a call leaked as text. */
+/** Posts a request with the provider's known quirks, and retries if the error has a workaround. */
+async function post(
+  upstream: Upstream,
+  { body, text, signal }: Omit<UpstreamRequest, 'path'>,
+  workarounds: readonly Workaround[],
+) {
+  const { reply } = await sendAdapting(
+    applyQuirks(body, upstream.quirks),
+    (next) => upstream.post({ path: '/chat/completions', body: next, text: next === body ? text : undefined, signal }),
+    (sent, error) => applyWorkaround(sent, error.message, workarounds),
+  )
+  return reply
+}
+
+/** Groq rejects a tool call that it could not parse, and returns the model's text. The call is recovered from that. */
 function failedGeneration(error: unknown): ChatReply | undefined {
   const content = error instanceof DoornoteError && isObject(error.cause) && error.cause.failed_generation
   return typeof content === 'string' && content
@@ -27,22 +40,17 @@ export const callChat: CalledFormat = {
   async call(request, upstream, sink, signal) {
     const reader = new ReplyReader(request, sink, upstream.issuer)
     try {
-      const reply = await postChat(
-        upstream,
-        { body: oneSystemMessage(writeRequest(request, upstream)), signal },
-        OWN_REPAIRS,
-      )
+      const body = oneSystemMessage(writeRequest(request, upstream))
+      const reply = await post(upstream, { body, signal }, WORKAROUNDS)
       if (isEventStream(reply)) {
-        const parseChunk = chunkParser()
         let done = false
         const onEvent = (data: string, name: string | undefined) => {
           if (name === 'error') throw streamError(parseEvent(data))
           if (data === '[DONE]') done = true
-          else reader.read(parseChunk(data))
+          else reader.read(parseEvent(data))
         }
-        await readEvents(reply, { onEvent, drained: () => sink.drained() }, signal)
-        if (!reader.finishReason && !(done && reader.hasChoice))
-          throw brokenReply('ended before the answer was finished')
+        await readEvents(reply, onEvent, sink, signal)
+        if (!reader.finishReason && !(done && reader.hasChoice)) throw unfinishedReply()
       } else {
         reader.read(await readJson(reply, signal))
         if (!reader.hasChoice) throw brokenReply('has no choices')
@@ -63,11 +71,7 @@ export const callChat: CalledFormat = {
   },
 
   async pass(passthrough, upstream) {
-    const reply = await postChat(
-      upstream,
-      { ...renamed(passthrough, upstream.model), signal: passthrough.signal },
-      REPAIRS,
-    )
-    return passReply(reply, passthrough)
+    const outgoing = { ...withUpstreamModel(passthrough, upstream.model), signal: passthrough.signal }
+    return passReply(await post(upstream, outgoing, PASSTHROUGH_WORKAROUNDS), passthrough)
   },
 }

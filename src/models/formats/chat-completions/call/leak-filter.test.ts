@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { LeakFilter } from './leak-filter.ts'
-import { LEAKS } from './leaked-calls.ts'
+import { CALL_SYNTAXES } from './leaked-calls.ts'
 
 const tools = [{ type: 'function', name: 'find', parameters: { properties: { query: { type: 'string' } } } }]
 
@@ -67,7 +67,7 @@ test('text that cannot be a call is not held back', () => {
 const fragment = fc.oneof(
   fc.constantFrom(
     ...Object.values(FORMS),
-    ...LEAKS.flatMap(({ opener, closer }) => [opener, closer ?? '']),
+    ...CALL_SYNTAXES.flatMap(({ opener, closer }) => [opener, closer ?? '']),
     '```',
     '`',
     '\n',

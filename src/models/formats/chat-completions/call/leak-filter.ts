@@ -1,5 +1,5 @@
 import type { FunctionTool, Tool } from '../../../../core/tool.ts'
-import { LEAKS, type Leak } from './leaked-calls.ts'
+import { CALL_SYNTAXES, type CallSyntax } from './leaked-calls.ts'
 
 export interface LeakListener {
   text(text: string): void
@@ -13,79 +13,80 @@ const WATCHED = /[<[`\n]/
 
 /**
  * Takes tool calls and reasoning out of a model's text, where its server left them in. A call counts only for a
- * declared tool and outside code, because the model may be quoting a page. Only what may be an opener is held back.
+ * declared tool and outside code, because the model may be quoting a page. Only what may be an opener is buffer back.
  */
 export class LeakFilter {
   readonly #tools: Map<string, FunctionTool>
-  readonly #leaks: readonly Leak[]
+  readonly #syntaxes: readonly CallSyntax[]
   readonly #listener: LeakListener
   readonly #think: string
   readonly #endThink: string
-  #held = ''
-  /** What the held text is the inside of. */
-  #inside: Leak | 'thinking' | undefined
-  /** The pieces of a call so far, less the tail in `#held` where its closer may have begun. */
+  #buffer = ''
+  /** The call or thinking block that the buffered text belongs to. */
+  #inside: CallSyntax | 'thinking' | undefined
+  /** The call's text so far, except the tail in `#buffer` that may be the start of its closer. */
   #body = ''
   #code: 'fence' | 'inline' | undefined
   #atStart = true
   #skipsSpace = false
 
-  /** Without `takesLeading`, a reply that is bare JSON is an answer, and never a call. */
-  constructor(tools: readonly Tool[], takesLeading: boolean, listener: LeakListener, thinkingTag = 'think') {
+  /** Without `allowsBareCalls`, a reply that is bare JSON is an answer, and never a call. */
+  constructor(tools: readonly Tool[], allowsBareCalls: boolean, listener: LeakListener, thinkingTag = 'think') {
     this.#think = `<${thinkingTag}>`
     this.#endThink = `</${thinkingTag}>`
     this.#tools = new Map(tools.flatMap((tool) => (tool.type === 'function' ? [[tool.name, tool]] : [])))
-    this.#leaks = this.#tools.size === 0 ? [] : takesLeading ? LEAKS : LEAKS.filter((leak) => !leak.leading)
+    this.#syntaxes =
+      this.#tools.size === 0 ? [] : allowsBareCalls ? CALL_SYNTAXES : CALL_SYNTAXES.filter((syntax) => !syntax.leading)
     this.#listener = listener
   }
 
   write(text: string): void {
-    const isPlain = !this.#held && !this.#inside && !this.#atStart && !this.#skipsSpace && !WATCHED.test(text)
+    const isPlain = !this.#buffer && !this.#inside && !this.#atStart && !this.#skipsSpace && !WATCHED.test(text)
     if (!isPlain) {
-      this.#held += text
-      // Blanks decide nothing at the start, and a model that writes only blanks must not have them all read each time.
+      this.#buffer += text
+      // Leading white space decides nothing. Scanning it again for each chunk would take quadratic time.
       if (this.#atStart && !this.#inside && !/\S/.test(text)) return
-      while (this.#held && this.#step(false));
+      while (this.#buffer && this.#step(false));
     } else if (text) this.#listener.text(text)
   }
 
   end(): void {
-    while ((this.#held || this.#inside) && this.#step(true));
+    while ((this.#buffer || this.#inside) && this.#step(true));
   }
 
-  /** Deals with the start of the held text. False when that must wait for more. */
+  /** Processes the start of the buffer. Returns false when it needs more text. */
   #step(atEnd: boolean): boolean {
     if (this.#inside === 'thinking') return this.#readThinking(atEnd)
     if (this.#inside) return this.#readCall(this.#inside, atEnd)
     if (this.#skipsSpace) {
-      this.#held = this.#held.trimStart()
-      this.#skipsSpace = this.#held === ''
+      this.#buffer = this.#buffer.trimStart()
+      this.#skipsSpace = this.#buffer === ''
       return true
     }
     return this.#atStart ? this.#readStart(atEnd) : this.#readText(atEnd)
   }
 
   #readStart(atEnd: boolean): boolean {
-    const text = this.#held.trimStart()
-    const openers = [this.#think, this.#endThink, ...this.#leaks.map(({ opener }) => opener)]
+    const text = this.#buffer.trimStart()
+    const openers = [this.#think, this.#endThink, ...this.#syntaxes.map(({ opener }) => opener)]
     if (!atEnd && openers.some((opener) => opener.length > text.length && opener.startsWith(text))) return false
-    const leak = this.#leaks.find(({ opener }) => text.startsWith(opener))
+    const syntax = this.#syntaxes.find(({ opener }) => text.startsWith(opener))
     if (text.startsWith(this.#think) || text.startsWith(this.#endThink)) {
-      this.#held = text.startsWith(this.#think) ? text.slice(this.#think.length) : text
+      this.#buffer = text.startsWith(this.#think) ? text.slice(this.#think.length) : text
       this.#inside = 'thinking'
-    } else if (leak && (leak.mayBeCall?.(text.slice(leak.opener.length), this.#tools) ?? true)) {
-      if (leak.mayBeCall && !atEnd && text.length < 200) return false
-      this.#held = text.slice(leak.opener.length)
-      this.#inside = leak
+    } else if (syntax && (syntax.mayBeCall?.(text.slice(syntax.opener.length), this.#tools) ?? true)) {
+      if (syntax.mayBeCall && !atEnd && text.length < 200) return false
+      this.#buffer = text.slice(syntax.opener.length)
+      this.#inside = syntax
     } else this.#atStart = false
     return true
   }
 
   #readText(atEnd: boolean): boolean {
-    const at = this.#held.search(WATCHED)
-    if (at !== 0) return this.#release(at < 0 ? this.#held.length : at)
-    const text = this.#held
-    const openers = this.#code ? [] : this.#leaks.filter((leak) => !leak.leading)
+    const at = this.#buffer.search(WATCHED)
+    if (at !== 0) return this.#release(at < 0 ? this.#buffer.length : at)
+    const text = this.#buffer
+    const openers = this.#code ? [] : this.#syntaxes.filter((syntax) => !syntax.leading)
     const watched = [FENCE, ...(this.#code ? [] : [this.#endThink]), ...openers.map(({ opener }) => opener)]
     if (!atEnd && watched.some((opener) => opener.length > text.length && opener.startsWith(text))) return false
 
@@ -96,19 +97,19 @@ export class LeakFilter {
     if (this.#code !== 'fence' && /^[`\n]/.test(text))
       this.#code = text[0] === '`' && !this.#code ? 'inline' : undefined
     else if (!this.#code && text.startsWith(this.#endThink)) {
-      // The template opened the thinking, so it has gone out as text already. Only the stray tag can be saved.
-      this.#held = text.slice(this.#endThink.length)
+      // The chat template opened the thinking block, so it was already sent as text. Only the closing tag can be removed.
+      this.#buffer = text.slice(this.#endThink.length)
       return true
     }
     this.#inside = openers.find(({ opener }) => text.startsWith(opener))
     if (!this.#inside) return this.#release(1)
-    this.#held = text.slice(this.#inside.opener.length)
+    this.#buffer = text.slice(this.#inside.opener.length)
     return true
   }
 
   #release(length: number): true {
-    this.#listener.text(this.#held.slice(0, length))
-    this.#held = this.#held.slice(length)
+    this.#listener.text(this.#buffer.slice(0, length))
+    this.#buffer = this.#buffer.slice(length)
     return true
   }
 
@@ -119,12 +120,12 @@ export class LeakFilter {
     return closed
   }
 
-  #readCall(leak: Leak, atEnd: boolean): boolean {
-    const { before, closed, closer } = this.#takeUpTo(leak.closer, atEnd)
+  #readCall(syntax: CallSyntax, atEnd: boolean): boolean {
+    const { before, closed, closer } = this.#takeUpTo(syntax.closer, atEnd)
     this.#body += before
     if (!closed) return false
     const body = this.#body
-    const calls = leak.parse(body, this.#tools)
+    const calls = syntax.parse(body, this.#tools)
     this.#body = ''
     this.#atStart = false
     if (calls.length > 0 && calls.every(({ name }) => this.#tools.has(name))) {
@@ -132,22 +133,22 @@ export class LeakFilter {
       this.#leave()
     } else {
       this.#inside = undefined
-      this.#listener.text(leak.opener + body + closer)
+      this.#listener.text(syntax.opener + body + closer)
     }
     return true
   }
 
-  /** Takes the held text up to `closer`, or as much of it as cannot be the start of `closer`. */
+  /** Takes the buffered text up to `closer`, or as much of it as cannot be the start of `closer`. */
   #takeUpTo(closer: string | undefined, atEnd: boolean) {
-    const text = this.#held
+    const text = this.#buffer
     const at = closer ? text.indexOf(closer) : -1
     if (closer && at >= 0) {
-      this.#held = text.slice(at + closer.length)
+      this.#buffer = text.slice(at + closer.length)
       return { before: text.slice(0, at), closed: true, closer }
     }
     const tail = atEnd || !closer ? -1 : text.lastIndexOf('<')
     const end = tail >= 0 && closer?.startsWith(text.slice(tail)) ? tail : text.length
-    this.#held = text.slice(end)
+    this.#buffer = text.slice(end)
     return { before: text.slice(0, end), closed: atEnd, closer: '' }
   }
 

@@ -9,8 +9,8 @@ export interface LeakedCall {
 
 type Tools = ReadonlyMap<string, FunctionTool>
 
-/** A way in which a model family writes a call, when its server does not parse it. */
-export interface Leak {
+/** How one model family writes a tool call as text. Such a call leaks into the reply if the server does not parse it. */
+export interface CallSyntax {
   opener: string
   /** Without one, the call runs to the end of the reply. */
   closer?: string
@@ -18,7 +18,7 @@ export interface Leak {
   leading?: boolean
   /** Whether this much text can still turn into a call. Without it, the text is held to its closer. */
   mayBeCall?(body: string, tools: Tools): boolean
-  /** `body` is what stands between opener and closer. */
+  /** `body` is the text between opener and closer. */
   parse(body: string, tools: Tools): LeakedCall[]
 }
 
@@ -116,7 +116,7 @@ function startsAs(body: string, starts: string[]): boolean {
 const jsonStarts = (tools: Tools) =>
   [...tools.keys()].flatMap((name) => [`"name":"${name}"`, `"type":"function","name":"${name}"`])
 
-export const LEAKS: readonly Leak[] = [
+export const CALL_SYNTAXES: readonly CallSyntax[] = [
   { opener: '<tool_call>', closer: '</tool_call>', parse: fromToolCallTag },
   { opener: '<function=', closer: '</function>', parse: fromFunctionTag },
   { opener: '[TOOL_CALLS]', parse: fromMistral },

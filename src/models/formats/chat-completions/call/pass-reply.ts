@@ -4,25 +4,24 @@ import type { HttpReply } from '../../../../runtime/http-client.ts'
 import type { PassthroughRequest } from '../../called-format.ts'
 import { withModelName } from '../../model-name.ts'
 import { isPlainJson } from '../../plain-json.ts'
-import { isEventStream, parseEvent, readEvents, readJson, refuseReply } from '../../read-reply.ts'
-import { brokenReply, streamError } from '../../upstream-errors.ts'
+import { discardReply, isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
+import { brokenReply, streamError, unfinishedReply } from '../../upstream-errors.ts'
 import type { CallDelta, ChatReply } from '../wire.ts'
 import { argumentsOf, CallAssembly } from './call-assembly.ts'
-import { estimateInput, readUsage } from './read-usage.ts'
-import { faultIn } from './reply-fault.ts'
+import { errorInReply, estimateInput, readUsage } from './read-outcome.ts'
 
-/** A chunk without any of these is only text, and goes on unparsed. */
+/** A chunk without any of these holds only text, and is forwarded without parsing. */
 const NEEDS_READING = /"(?:tool_calls"\s*:\s*\[|finish_reason"\s*:\s*"|usage"\s*:\s*\{|error")/
 
-/** Mends only what breaks the official SDKs: calls with no index, id or type, no role, and wrong finish reasons. */
-class Mender {
+/** Fixes only what breaks the official SDKs: calls with no index, id or type, no role, and wrong finish reasons. */
+class ReplyNormalizer {
   usage: Usage | undefined
   finished = false
   readonly #choices = new Map<number, CallAssembly>()
 
-  mend(reply: ChatReply, model: string): ChatReply {
-    const fault = faultIn(reply)
-    if (fault) throw fault
+  normalize(reply: ChatReply, model: string): ChatReply {
+    const error = errorInReply(reply)
+    if (error) throw error
     this.usage = readUsage(reply) ?? this.usage
     for (const choice of Array.isArray(reply.choices) ? reply.choices.filter(Boolean) : []) {
       const delta = choice.delta ?? choice.message
@@ -32,7 +31,9 @@ class Mender {
       if (isObject(delta)) {
         if (!known) delta.role ??= 'assistant'
         if (Array.isArray(delta.tool_calls)) {
-          delta.tool_calls = delta.tool_calls.filter(isObject).map((piece) => mendCall(piece, assembly, !choice.delta))
+          delta.tool_calls = delta.tool_calls
+            .filter(isObject)
+            .map((piece) => normalizeCall(piece, assembly, !choice.delta))
         }
       }
       if (choice.finish_reason) this.finished = true
@@ -45,7 +46,7 @@ class Mender {
   }
 }
 
-function mendCall(piece: CallDelta, assembly: CallAssembly, whole: boolean): CallDelta {
+function normalizeCall(piece: CallDelta, assembly: CallAssembly, whole: boolean): CallDelta {
   if (piece.type && piece.type !== 'function') return piece
   const known = assembly.calls.length
   const { number, id } = assembly.add(piece, whole)
@@ -60,18 +61,18 @@ export async function passReply(
   reply: HttpReply,
   { body, modelName, channel, signal }: PassthroughRequest,
 ): Promise<Usage> {
-  const mender = new Mender()
+  const normalizer = new ReplyNormalizer()
   if (!isEventStream(reply)) {
     const whole: ChatReply = await readJson(reply, signal)
-    if (!Array.isArray(whole.choices)) throw faultIn(whole) ?? brokenReply('has no choices')
-    if (!body.stream) channel.json(JSON.stringify(mender.mend(whole, modelName)))
+    if (!Array.isArray(whole.choices)) throw errorInReply(whole) ?? brokenReply('has no choices')
+    if (!body.stream) channel.json(JSON.stringify(normalizer.normalize(whole, modelName)))
     else {
       const choices = whole.choices?.map(({ message, ...choice }) => ({ ...choice, delta: message }))
       channel.write(
-        `${frame(mender.mend({ ...whole, object: 'chat.completion.chunk', choices }, modelName))}data: [DONE]\n\n`,
+        `${frame(normalizer.normalize({ ...whole, object: 'chat.completion.chunk', choices }, modelName))}data: [DONE]\n\n`,
       )
     }
-    return mender.usage ?? usageOf()
+    return normalizer.usage ?? usageOf()
   }
 
   let first: ChatReply | undefined
@@ -87,20 +88,20 @@ export async function passReply(
     if (first?.choices?.length && !NEEDS_READING.test(data) && isPlainJson(data)) {
       channel.write(`data: ${withModelName(data, modelName)}\n\n`)
     } else {
-      const chunk = mender.mend(parseEvent(data), modelName)
+      const chunk = normalizer.normalize(parseEvent(data), modelName)
       if (!first?.choices?.length) first = chunk
       channel.write(frame(chunk))
     }
   }
-  if (!body.stream) return refuseReply(reply, 'is a stream, though none was asked for')
-  await readEvents(reply, { onEvent, drained: () => channel.drained() }, signal)
-  if (!first || !(done || mender.finished)) throw brokenReply('ended before the answer was finished')
-  if (!mender.finished) {
+  if (!body.stream) return discardReply(reply, 'is a stream, though none was asked for')
+  await readEvents(reply, onEvent, channel, signal)
+  if (!first || !(done || normalizer.finished)) throw unfinishedReply()
+  if (!normalizer.finished) {
     channel.write(
-      frame(mender.mend({ ...first, choices: [{ index: 0, delta: {}, finish_reason: 'stop' }] }, modelName)),
+      frame(normalizer.normalize({ ...first, choices: [{ index: 0, delta: {}, finish_reason: 'stop' }] }, modelName)),
     )
   }
   channel.write('data: [DONE]\n\n')
-  // Most servers count a stream's tokens only if the client asks, and those send a chunk for each token.
-  return mender.usage ?? usageOf({ inputTokens: estimateInput(body), outputTokens: chunks })
+  // Most servers report a stream's usage only on request. They send one chunk per token, so chunks are counted.
+  return normalizer.usage ?? usageOf({ inputTokens: estimateInput(body), outputTokens: chunks })
 }

@@ -1,16 +1,13 @@
 import { createHash } from 'node:crypto'
-import type { DoornoteError } from '../../../../core/error.ts'
 import { isObject, type JsonObject, objectsIn } from '../../../../core/json.ts'
+import { type BodyTransform, type Workaround, without } from '../../adapt-request.ts'
 import type { Quirk } from '../../called-format.ts'
-
-/** Returns the same object where it has nothing to change. */
-export type Change = (body: JsonObject) => JsonObject
 
 const isSystem = ({ role }: JsonObject) => role === 'system' || role === 'developer'
 const pick = (from: JsonObject, keys: readonly string[]) =>
   Object.fromEntries(Object.entries(from).filter(([key]) => keys.includes(key)))
 const eachMessage =
-  (change: (message: JsonObject) => JsonObject): Change =>
+  (change: (message: JsonObject) => JsonObject): BodyTransform =>
   (body) => ({ ...body, messages: objectsIn(body.messages).map(change) })
 
 function joinContents(contents: unknown[]): unknown {
@@ -19,31 +16,31 @@ function joinContents(contents: unknown[]): unknown {
 }
 
 /**
- * System text from before the first answer is folded into one first message. Any later one becomes the user's text
- * where it stands: folding it in too would change the start of the prompt, and lose the server's prefix cache.
+ * System messages before the first answer are merged into one first message. A later one becomes user text in the same
+ * position: moving it would change the start of the prompt, and lose the server's prefix cache.
  */
-export const oneSystemMessage: Change = (body) => {
+export const oneSystemMessage: BodyTransform = (body) => {
   const messages = objectsIn(body.messages)
   if (!messages.some((message, index) => isSystem(message) && (index > 0 || message.role === 'developer'))) return body
   const firstAnswer = messages.findIndex(({ role }) => role === 'assistant')
   const leading = new Set(messages.slice(0, firstAnswer < 0 ? undefined : firstAnswer).filter(isSystem))
-  const folded: JsonObject[] =
+  const merged: JsonObject[] =
     leading.size > 0 ? [{ role: 'system', content: joinContents([...leading].map(({ content }) => content)) }] : []
   let joinsLast = false
   for (const message of messages) {
     if (leading.has(message)) continue
-    const last = folded.at(-1)
+    const last = merged.at(-1)
     const isText = isSystem(message) || (joinsLast && message.role === 'user')
     if (isText && last?.role === 'user')
-      folded[folded.length - 1] = { ...last, content: joinContents([last.content, message.content]) }
-    else folded.push(isSystem(message) ? { role: 'user', content: message.content } : message)
+      merged[merged.length - 1] = { ...last, content: joinContents([last.content, message.content]) }
+    else merged.push(isSystem(message) ? { role: 'user', content: message.content } : message)
     joinsLast = isSystem(message)
   }
-  return { ...body, messages: folded }
+  return { ...body, messages: merged }
 }
 
 /** Messages and Responses take two user messages in a row, and Codex always sends them. Gemma's template refuses. */
-const usersJoined: Change = (body) => {
+const mergeUserMessages: BodyTransform = (body) => {
   const given = objectsIn(body.messages)
   const messages: JsonObject[] = []
   for (const message of given) {
@@ -54,19 +51,12 @@ const usersJoined: Change = (body) => {
   return messages.length < given.length ? { ...body, messages } : body
 }
 
-const completionTokens: Change = (body) => {
+const completionTokens: BodyTransform = (body) => {
   const { max_tokens, ...rest } = body
   return max_tokens == null ? body : { ...rest, max_completion_tokens: rest.max_completion_tokens ?? max_tokens }
 }
 
-const without =
-  (...keys: string[]): Change =>
-  (body) =>
-    keys.some((key) => body[key] !== undefined)
-      ? Object.fromEntries(Object.entries(body).filter(([key]) => !keys.includes(key)))
-      : body
-
-const forceByRequired: Change = (body) => {
+const forceByRequired: BodyTransform = (body) => {
   const name = isObject(body.tool_choice) && isObject(body.tool_choice.function) && body.tool_choice.function.name
   if (!name) return body
   const tools = objectsIn(body.tools).filter((tool) => isObject(tool.function) && tool.function.name === name)
@@ -75,7 +65,7 @@ const forceByRequired: Change = (body) => {
 
 const MESSAGE_KEYS = ['role', 'content', 'name', 'tool_calls', 'tool_call_id', 'prefix']
 
-const strictMessages: Change = ({ tool_choice, ...body }) =>
+const strictMessages: BodyTransform = ({ tool_choice, ...body }) =>
   eachMessage((message) => {
     const { tool_calls: calls, ...known } = pick(message, MESSAGE_KEYS)
     const kept = objectsIn(calls).map((call) => pick(call, ['id', 'type', 'function']))
@@ -94,7 +84,7 @@ function mistralId(id: unknown): unknown {
     : createHash('sha256').update(id).digest('hex').slice(0, 9)
 }
 
-const mistral: Change = (body) => {
+const mistral: BodyTransform = (body) => {
   const messages = objectsIn(body.messages).flatMap((message, index, all) => {
     const bridge =
       message.role === 'user' && all[index - 1]?.role === 'tool' ? [{ role: 'assistant', content: 'OK.' }] : []
@@ -111,13 +101,13 @@ const mistral: Change = (body) => {
   return pick({ ...body, ...renamed, messages }, MISTRAL_FIELDS)
 }
 
-/** Gemini's own stand-in for the signature of a call that it did not make. */
+/** Gemini's placeholder for the signature of a call that it did not make. */
 const UNSIGNED = { google: { thought_signature: 'skip_thought_signature_validator' } }
 
-const CHANGES: Record<Quirk, Change> = {
+const TRANSFORMS: Record<Quirk, BodyTransform> = {
   one_system_message: oneSystemMessage,
   forces_by_required: forceByRequired,
-  // It would ignore `none` too, and only taking the tools away keeps that promise.
+  // The server would also ignore `none`, so the tools are removed to enforce it.
   no_tool_choice: (body) =>
     without('tool_choice', ...(body.tool_choice === 'none' ? ['tools', 'parallel_tool_calls'] : []))(body),
   strict_messages: strictMessages,
@@ -138,22 +128,20 @@ const CHANGES: Record<Quirk, Change> = {
 
 export function applyQuirks(body: JsonObject, quirks: ReadonlySet<Quirk>): JsonObject {
   let changed = body
-  for (const quirk of quirks) changed = CHANGES[quirk](changed)
+  for (const quirk of quirks) changed = TRANSFORMS[quirk](changed)
   return changed
 }
 
-export type Repair = [refusal: RegExp, change: Change]
-
-/** For a server behind `openai/`, whose quirks are only learnt when it refuses. None changes the request's meaning. */
-export const REPAIRS: readonly Repair[] = [
+/** For a server behind `openai/`, whose quirks only show in its errors. None changes the request's meaning. */
+export const PASSTHROUGH_WORKAROUNDS: readonly Workaround[] = [
   [/use 'max_completion_tokens'/i, completionTokens],
   [/system message must be at the beginning|unexpected message role/i, oneSystemMessage],
 ]
 
 /** For fields that we wrote, or took from a client of another format. */
-export const OWN_REPAIRS: readonly Repair[] = [
-  ...REPAIRS,
-  [/roles must alternate|successive user|alternate between user/i, usersJoined],
+export const WORKAROUNDS: readonly Workaround[] = [
+  ...PASSTHROUGH_WORKAROUNDS,
+  [/roles must alternate|successive user|alternate between user/i, mergeUserMessages],
   [/stream_options/, without('stream_options')],
   [/reasoning_effort|does not support thinking/, without('reasoning_effort')],
   [
@@ -161,10 +149,3 @@ export const OWN_REPAIRS: readonly Repair[] = [
     without('max_tokens', 'max_completion_tokens'),
   ],
 ]
-
-/** The body as it may be sent again after this refusal, if there is such a body. */
-export function repaired(body: JsonObject, error: DoornoteError, repairs: readonly Repair[]): JsonObject | undefined {
-  return repairs
-    .map(([refusal, change]) => (refusal.test(error.message) ? change(body) : body))
-    .find((changed) => changed !== body)
-}

@@ -7,8 +7,7 @@ import { randomId } from '../../../../runtime/ids.ts'
 import type { CallDelta, ChatReply, Delta } from '../wire.ts'
 import { type AssembledCall, argumentsOf, CallAssembly } from './call-assembly.ts'
 import { LeakFilter } from './leak-filter.ts'
-import { readUsage } from './read-usage.ts'
-import { faultIn } from './reply-fault.ts'
+import { errorInReply, readUsage } from './read-outcome.ts'
 
 const STOP_REASONS = new Map<unknown, StopReason>([
   ['length', 'length'],
@@ -29,8 +28,8 @@ export class ReplyReader {
   readonly #leaks: LeakFilter
   readonly #assembly = new CallAssembly()
   readonly #callExtras = new Map<AssembledCall, JsonObject>()
-  /** The call whose pieces are passed on as they come. Those after it wait for their turn. */
-  #live: AssembledCall | undefined
+  /** The call whose pieces are passed on as they come. Later calls wait until it ends. */
+  #activeCall: AssembledCall | undefined
   #nextCall = 0
   #hasCalls = false
   #refused = false
@@ -48,7 +47,7 @@ export class ReplyReader {
         this.#endReasoning()
         sink.emit({ type: 'text', text })
       },
-      reasoning: (text) => this.#think(text),
+      reasoning: (text) => this.#addReasoning(text),
       call: (name, input) => {
         this.#startCall({ id: `call_${randomId()}`, name, arguments: input })
         sink.emit({ type: 'call_end' })
@@ -57,8 +56,8 @@ export class ReplyReader {
   }
 
   read(reply: ChatReply): void {
-    const fault = faultIn(reply)
-    if (fault) throw fault
+    const error = errorInReply(reply)
+    if (error) throw error
     if (reply.usage || reply.x_groq) this.usage = readUsage(reply) ?? this.usage
     const choice = reply.choices?.[0]
     if (!choice) return
@@ -68,7 +67,7 @@ export class ReplyReader {
     if (delta) this.#readDelta(delta, !choice.delta)
   }
 
-  /** Calls are told by their presence: servers give the wrong finish reason both ways. */
+  /** The stop reason depends on whether there were calls, because servers often send a wrong finish reason. */
   end(): StopReason {
     this.#leaks.end()
     this.#advanceCalls(true)
@@ -82,15 +81,16 @@ export class ReplyReader {
 
   #readDelta(delta: Delta, whole: boolean) {
     const { content, reasoning, reasoning_content, refusal, tool_calls } = delta
-    if (reasoning_content && typeof reasoning_content === 'string') this.#think(reasoning_content, 'reasoning_content')
-    else if (reasoning && typeof reasoning === 'string') this.#think(reasoning, 'reasoning')
+    if (reasoning_content && typeof reasoning_content === 'string')
+      this.#addReasoning(reasoning_content, 'reasoning_content')
+    else if (reasoning && typeof reasoning === 'string') this.#addReasoning(reasoning, 'reasoning')
     if (delta.reasoning_details || delta.thinking_blocks) this.#keepDetails(delta)
 
-    if (typeof content === 'string') this.#say(content)
+    if (typeof content === 'string') this.#addText(content)
     else if (Array.isArray(content)) for (const part of content) this.#readPart(part)
     if (refusal && typeof refusal === 'string') {
       this.#refused = true
-      this.#say(refusal)
+      this.#addText(refusal)
     }
     if (this.#takesCitations && Array.isArray(delta.annotations))
       this.#citations.push(...delta.annotations.flatMap(readCitation))
@@ -100,21 +100,21 @@ export class ReplyReader {
   /** Mistral sends its content, and its thinking, as lists of parts. */
   #readPart(part: unknown) {
     if (!isObject(part)) return
-    if (typeof part.text === 'string') this.#say(part.text)
+    if (typeof part.text === 'string') this.#addText(part.text)
     for (const thought of Array.isArray(part.thinking) ? part.thinking : []) {
-      if (isObject(thought) && typeof thought.text === 'string') this.#think(thought.text)
+      if (isObject(thought) && typeof thought.text === 'string') this.#addReasoning(thought.text)
     }
   }
 
-  #say(text: string) {
+  #addText(text: string) {
     if (!text) return
     this.written = append(this.written, text)
     if (this.#assembly.calls.length > 0) this.#textAfterCalls += this.#textAfterCalls || text.trim() ? text : ''
     else this.#leaks.write(text)
   }
 
-  #think(text: string, field?: string) {
-    if (this.#live) return
+  #addReasoning(text: string, field?: string) {
+    if (this.#activeCall) return
     this.written = append(this.written, text)
     this.#reasoning ??= {}
     if (field) this.#reasoning.field = field
@@ -150,25 +150,25 @@ export class ReplyReader {
     this.written += input
     if (Object.values(extras).some((value) => value != null))
       this.#callExtras.set(call, Object.assign(this.#callExtras.get(call) ?? {}, extras))
-    if (call !== this.#live) this.#advanceCalls(false)
+    if (call !== this.#activeCall) this.#advanceCalls(false)
     else if (input) this.#sink.emit({ type: 'call_delta', arguments: input })
   }
 
   #advanceCalls(atEnd: boolean) {
     for (;;) {
       const next = this.#assembly.calls[this.#nextCall]
-      if (this.#live) {
-        // Pieces of parallel calls may interleave, so a call is only over early once its arguments are whole.
-        if (!atEnd && !(next?.name && this.#live.progress.isWhole)) return
-        const data = this.#callExtras.get(this.#live)
+      if (this.#activeCall) {
+        // Pieces of parallel calls may interleave, so a call ends early only if its arguments are complete.
+        if (!atEnd && !(next?.name && this.#activeCall.progress.isComplete)) return
+        const data = this.#callExtras.get(this.#activeCall)
         this.#sink.emit({ type: 'call_end', opaque: data && { issuer: this.#issuer, data } })
-        this.#live = undefined
+        this.#activeCall = undefined
       }
       if (!next || (!next.name && !atEnd)) return
       this.#nextCall++
       if (!next.name) continue
       this.#startCall(next)
-      this.#live = next
+      this.#activeCall = next
     }
   }
 
@@ -180,7 +180,7 @@ export class ReplyReader {
   }
 }
 
-/** Streamed details come as pieces of one block: its words in many, then its signature. */
+/** Streamed details come as pieces of one block: many with text, then one with the signature. */
 function addDetail(blocks: unknown[], piece: unknown): unknown[] {
   const last = blocks.at(-1)
   const field = isObject(last)

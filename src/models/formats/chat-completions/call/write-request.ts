@@ -5,7 +5,7 @@ import type { ServerTools, Tool, ToolChoice } from '../../../../core/tool.ts'
 import type { Upstream } from '../../called-format.ts'
 import { withFailureSaid } from '../../failed-result.ts'
 import { mediaToUrl } from '../../media-url.ts'
-import { cannotEnforce, cannotExpress } from '../../upstream-errors.ts'
+import { cannotEnforce, cannotExpress, foreignValue } from '../../upstream-errors.ts'
 import { FORMAT } from '../wire.ts'
 
 export function writeRequest(request: ModelRequest, upstream: Upstream): JsonObject {
@@ -16,7 +16,7 @@ export function writeRequest(request: ModelRequest, upstream: Upstream): JsonObj
   return {
     model: upstream.model,
     messages: request.messages.flatMap((message) => writeMessage(message, upstream)),
-    // Only the servers of this format know it, so a client of another can mean it for no one else.
+    // Only Chat Completions servers know this field, so it is forwarded from clients of any format.
     chat_template_kwargs: (request.extras?.messages ?? request.extras?.responses)?.chat_template_kwargs,
     ...extras,
     tools: offersTools ? tools.map((tool) => writeTool(tool, upstream)) : undefined,
@@ -92,10 +92,7 @@ function isContent(part: Part): part is ContentPart {
 function writeContent(parts: readonly ContentPart[], upstream: Upstream, separator = '\n\n'): string | JsonObject[] {
   if (parts.every((part) => part.type === 'text' && !part.extras?.[FORMAT])) return textOf(parts, separator)
   return parts.map((part) => {
-    if (part.type === 'foreign') {
-      if (part.format !== FORMAT) throw cannotExpress(part.name, upstream)
-      return part.value
-    }
+    if (part.type === 'foreign') return foreignValue(part, FORMAT, upstream)
     const extras = part.extras?.[FORMAT]
     if (part.type === 'text') return { ...extras, type: 'text', text: part.text }
     const url = mediaToUrl(part.media)
@@ -112,10 +109,7 @@ function writeContent(parts: readonly ContentPart[], upstream: Upstream, separat
 }
 
 function writeTool(tool: Tool, upstream: Upstream): JsonObject {
-  if (tool.type === 'foreign') {
-    if (tool.format !== FORMAT) throw cannotExpress(tool.name, upstream)
-    return tool.value
-  }
+  if (tool.type === 'foreign') return foreignValue(tool, FORMAT, upstream)
   const { name, description, parameters, strict, extras } = tool
   return {
     ...extras?.[FORMAT],

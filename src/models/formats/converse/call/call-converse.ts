@@ -1,10 +1,11 @@
 import type { ModelRequest } from '../../../../core/request.ts'
+import { sendAdapting } from '../../adapt-request.ts'
 import type { CalledFormat, Upstream } from '../../called-format.ts'
 import { readJson, readStream } from '../../read-reply.ts'
 import { brokenReply, connectionError } from '../../upstream-errors.ts'
-import { type Dialect, dialectOf, dialectsAfter } from './dialect.ts'
+import { type ConverseCapabilities, capabilitiesOf, reduceCapabilities } from './capabilities.ts'
 import { EventStreamParser } from './event-stream.ts'
-import { checkGrounding, explainGroundingRefusal } from './grounding-faults.ts'
+import { checkGrounding, explainGroundingError } from './grounding-errors.ts'
 import { ReplyReader } from './reply-reader.ts'
 import { writeRequest } from './write-request.ts'
 
@@ -12,8 +13,8 @@ export const callConverse: CalledFormat = {
   async call(request, upstream, sink, signal) {
     if (request.hosted) checkGrounding(request, upstream)
     try {
-      const { reply, dialect } = await post(request, upstream, signal)
-      const reader = new ReplyReader(request, dialect, upstream, sink)
+      const { reply, attempt } = await post(request, upstream, signal)
+      const reader = new ReplyReader(request, attempt.supports, upstream, sink)
       if (reply.header('content-type')?.includes('eventstream')) {
         const parser = new EventStreamParser((name, event) => reader.readEvent(name, event))
         await readStream(reply, (bytes) => {
@@ -24,29 +25,25 @@ export const callConverse: CalledFormat = {
       } else reader.readWhole(await readJson(reply, signal))
       return reader.end()
     } catch (error) {
-      throw connectionError(request.hosted ? explainGroundingRefusal(error) : error, signal)
+      throw connectionError(request.hosted ? explainGroundingError(error) : error, signal)
     }
   },
 }
 
-/** Posts the request, and again while a refusal names something that can be said in another way. */
-async function post(request: ModelRequest, upstream: Upstream, signal: AbortSignal) {
-  const write = (dialect: Dialect) => {
-    const body = writeRequest(request, dialect, upstream)
-    const streams = request.stream && (dialect.streamsTools || !body.toolConfig)
+/** Posts the request, and retries while an error names a feature that the request can do without. */
+function post(request: ModelRequest, upstream: Upstream, signal: AbortSignal) {
+  const write = (supports: ConverseCapabilities) => {
+    const body = writeRequest(request, supports, upstream)
+    const streams = request.stream && (supports.streamsTools || !body.toolConfig)
     const path = `/model/${encodeURIComponent(upstream.model)}/${streams ? 'converse-stream' : 'converse'}`
-    return { dialect, path, body, text: JSON.stringify(body) }
+    return { supports, path, body, text: JSON.stringify(body) }
   }
-  for (let attempt = write(dialectOf(upstream.model)); ; ) {
-    const { dialect, path, body, text } = attempt
-    try {
-      return { dialect, reply: await upstream.post({ path, body, text, signal }) }
-    } catch (error) {
-      const mended = dialectsAfter(error, dialect)
+  return sendAdapting(
+    write(capabilitiesOf(upstream.model)),
+    ({ path, body, text }) => upstream.post({ path, body, text, signal }),
+    ({ supports, path, text }, error) =>
+      reduceCapabilities(supports, error)
         .map(write)
-        .find((other) => other.text !== text || other.path !== path)
-      if (!mended) throw error
-      attempt = mended
-    }
-  }
+        .find((next) => next.text !== text || next.path !== path),
+  )
 }

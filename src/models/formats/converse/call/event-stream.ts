@@ -33,8 +33,8 @@ export class EventStreamParser {
     (text) => Buffer.from(text),
   )
   readonly #onEvent: (name: string, event: StreamEvent) => void
-  #held: Buffer[] = []
-  #heldBytes = 0
+  #buffer: Buffer[] = []
+  #bufferedBytes = 0
   #awaitedBytes = 0
   #last = { headers: Buffer.alloc(0), name: '' }
 
@@ -43,32 +43,32 @@ export class EventStreamParser {
   }
 
   get isInsideFrame(): boolean {
-    return this.#heldBytes > 0
+    return this.#bufferedBytes > 0
   }
 
   feed(piece: Buffer): void {
-    this.#held.push(piece)
-    this.#heldBytes += piece.length
-    if (this.#heldBytes < this.#awaitedBytes) return
-    const bytes = this.#held.length === 1 ? piece : Buffer.concat(this.#held)
+    this.#buffer.push(piece)
+    this.#bufferedBytes += piece.length
+    if (this.#bufferedBytes < this.#awaitedBytes) return
+    const bytes = this.#buffer.length === 1 ? piece : Buffer.concat(this.#buffer)
     let at = 0
     for (;;) {
       const length = bytes.length - at < PRELUDE_BYTES ? PRELUDE_BYTES : bytes.readUInt32BE(at)
       if (length > MAX_EVENT_LENGTH) throw brokenReply(`has an event longer than ${MAX_EVENT_LENGTH} bytes`)
       this.#awaitedBytes = length
       if (at + length > bytes.length) break
-      if (!this.#readLikeLast(bytes, at, at + length)) this.#decode(bytes.subarray(at, at + length))
+      if (!this.#readWithCachedHeaders(bytes, at, at + length)) this.#decode(bytes.subarray(at, at + length))
       at += length
     }
-    this.#held = at < bytes.length ? [bytes.subarray(at)] : []
-    this.#heldBytes = bytes.length - at
+    this.#buffer = at < bytes.length ? [bytes.subarray(at)] : []
+    this.#bufferedBytes = bytes.length - at
   }
 
   /**
    * Nearly every frame has the headers of the one before, and decoding them is most of the codec's cost. Such a frame
-   * needs only its checksum, which covers all of it. Any other, and any that fails, is the codec's to judge.
+   * needs only its checksum, which covers all of it. Other frames, and those with a bad checksum, go to the codec.
    */
-  #readLikeLast(bytes: Buffer, start: number, end: number): boolean {
+  #readWithCachedHeaders(bytes: Buffer, start: number, end: number): boolean {
     const { headers, name } = this.#last
     const payloadAt = start + PRELUDE_BYTES + headers.length
     const checksumAt = end - CHECKSUM_BYTES

@@ -5,39 +5,39 @@ import type { Citation } from '../../../../core/source.ts'
 import { randomId } from '../../../../runtime/ids.ts'
 import type { WireCitation } from '../wire.ts'
 
-interface Setting {
+interface GroundingOptions {
   issuer: string
   /** False where the answer must stay as the model wrote it, as JSON must. */
   cites: boolean
-  /** Whether a result must list its sources, and so waits for the end, with all that follows it. */
+  /** Whether a result must list its sources. It and all later events are then buffered until the end. */
   waitsForSources: boolean
   emit(event: TurnEvent): void
 }
 
 /**
  * Turns Nova's own searches and citations into events. Nova hides what a search found, so the pages that the answer
- * goes on to cite are all the results there are. Every event of the reply passes through here, to keep its place.
+ * cites are used as the results. Every event of the reply passes through here, to keep the order.
  */
 export class GroundedAnswer {
   searches = 0
-  readonly #setting: Setting
+  readonly #options: GroundingOptions
   readonly #unanswered = new Map<string, ServerCallPart>()
   #lastResult: ServerResultPart | undefined
   /** The addresses among the sources of `#lastResult`. */
   readonly #listed = new Set<string>()
-  /** Those of the claim that has just been made, by address. */
+  /** The citations of the latest claim, by URL. */
   readonly #citations = new Map<string, Citation>()
-  #held: TurnEvent[] | undefined
+  #buffer: TurnEvent[] | undefined
   readonly #numbers = new Map<string, number>()
 
-  constructor(setting: Setting) {
-    this.#setting = setting
+  constructor(options: GroundingOptions) {
+    this.#options = options
   }
 
   emit(event: TurnEvent): void {
     if (this.#citations.size > 0) this.#endClaim()
-    if (this.#held) this.#held.push(event)
-    else this.#setting.emit(event)
+    if (this.#buffer) this.#buffer.push(event)
+    else this.#options.emit(event)
   }
 
   addCall(toolUseId: string, input: string): void {
@@ -47,7 +47,7 @@ export class GroundedAnswer {
       id: randomId(),
       tool: 'web_search',
       input: { query: typeof query === 'string' ? query : '' },
-      opaque: { issuer: this.#setting.issuer, data: {} },
+      opaque: { issuer: this.#options.issuer, data: {} },
     }
     this.#unanswered.set(toolUseId, call)
     this.emit({ type: 'server_call', call })
@@ -64,7 +64,7 @@ export class GroundedAnswer {
       this.searches++
       this.#lastResult = result
       this.#listed.clear()
-      if (this.#setting.waitsForSources) this.#held ??= []
+      if (this.#options.waitsForSources) this.#buffer ??= []
     }
     this.emit({ type: 'server_result', call, result })
   }
@@ -79,7 +79,7 @@ export class GroundedAnswer {
     if (typeof url !== 'string' || this.#citations.has(url)) return
     const title = stringIn(wire.title) ?? stringIn(domain) ?? url
     const passage = wire.sourceContent?.map(({ text }) => text ?? '').join(' ')
-    if (this.#setting.cites)
+    if (this.#options.cites)
       this.#citations.set(url, { url, title, quote: passage || title, extras: { converse: wire } })
     const sources = this.#lastResult?.sources
     if (!sources || this.#listed.has(url)) return
@@ -93,7 +93,7 @@ export class GroundedAnswer {
   end(): void {
     this.closeCalls()
     if (this.#citations.size > 0) this.#endClaim()
-    for (const event of this.#held ?? []) this.#setting.emit(event)
+    for (const event of this.#buffer ?? []) this.#options.emit(event)
   }
 
   /** Several citations may follow one claim, so it ends only when something else comes. */

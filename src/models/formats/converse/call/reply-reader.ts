@@ -2,7 +2,7 @@ import { type EventSink, type RoundEnd, type StopReason, type TurnEvent, usageOf
 import { countIn, stringIn } from '../../../../core/json.ts'
 import type { ModelRequest } from '../../../../core/request.ts'
 import type { Upstream } from '../../called-format.ts'
-import { brokenReply } from '../../upstream-errors.ts'
+import { brokenReply, unfinishedReply } from '../../upstream-errors.ts'
 import { wireName } from '../../wire-names.ts'
 import {
   type Block,
@@ -13,7 +13,7 @@ import {
   type StreamEvent,
   type ToolUse,
 } from '../wire.ts'
-import type { Dialect } from './dialect.ts'
+import type { ConverseCapabilities } from './capabilities.ts'
 import { GroundedAnswer } from './grounded-answer.ts'
 import { openTextBlock, type TextBlock } from './text-block.ts'
 import { ANSWER_TOOL, answerTool } from './write-tools.ts'
@@ -41,16 +41,16 @@ function asText(value: unknown): string {
 /** Turns a stream's events, or a whole reply, into ours. */
 export class ReplyReader {
   readonly #request: ModelRequest
-  readonly #dialect: Dialect
+  readonly #supports: ConverseCapabilities
   readonly #issuer: string
   readonly #out: GroundedAnswer
   readonly #ending: Ending = {}
   #open: OpenBlock | undefined
   #hasCalls = false
 
-  constructor(request: ModelRequest, dialect: Dialect, { issuer }: Upstream, sink: EventSink) {
+  constructor(request: ModelRequest, supports: ConverseCapabilities, { issuer }: Upstream, sink: EventSink) {
     this.#request = request
-    this.#dialect = dialect
+    this.#supports = supports
     this.#issuer = issuer
     this.#out = new GroundedAnswer({
       issuer,
@@ -68,7 +68,7 @@ export class ReplyReader {
   }
 
   readWhole(reply: ConverseReply): void {
-    // First, so that a reply which is of no use fails before any of it has gone out, and can be asked for again.
+    // Checked first, so that an unusable reply fails before any event is emitted, and can be retried.
     this.#readEnding(reply)
     const content = reply.output?.message?.content
     if (!Array.isArray(content)) throw brokenReply('has no message')
@@ -76,7 +76,7 @@ export class ReplyReader {
       const { text, toolUse, reasoningContent: thought, citationsContent: cited } = block
       this.#start(block)
       if (toolUse) this.#readInput(JSON.stringify(toolUse.input ?? {}))
-      if (thought) this.#think({ ...thought.reasoningText, redactedContent: thought.redactedContent })
+      if (thought) this.#addReasoning({ ...thought.reasoningText, redactedContent: thought.redactedContent })
       for (const said of cited?.content ?? [{ text }]) this.#readDelta(said)
       for (const citation of cited?.citations ?? []) this.#readDelta({ citation })
       this.#close()
@@ -85,12 +85,12 @@ export class ReplyReader {
 
   end(): RoundEnd {
     const { stopReason, additionalModelResponseFields: more, usage } = this.#ending
-    if (!stopReason) throw brokenReply('ended before the answer was finished')
+    if (!stopReason) throw unfinishedReply()
     this.#close()
     this.#out.end()
     const cacheReadTokens = countIn(usage?.cacheReadInputTokens)
     const cacheWriteTokens = countIn(usage?.cacheWriteInputTokens)
-    // Bedrock names the sequence only at times, and a single one needs no naming.
+    // Bedrock does not always say which stop sequence matched. If there is only one, it must be that one.
     const { stop = [] } = this.#request
     const onlyStop = stopReason === 'stop_sequence' && stop.length === 1 ? stop[0] : undefined
     return {
@@ -122,7 +122,7 @@ export class ReplyReader {
     if (this.#request.hosted && name === GROUNDING) return { kind: 'search', id: toolUseId, input: '' }
     if (type === 'server_tool_use') return { kind: 'skipped' }
     this.#out.closeCalls()
-    if (name === ANSWER_TOOL && answerTool(this.#request, this.#dialect)) return { kind: 'answer' }
+    if (name === ANSWER_TOOL && answerTool(this.#request, this.#supports)) return { kind: 'answer' }
     // Converse cannot be asked for one call at a time.
     if (this.#hasCalls && this.#request.parallelToolCalls === false) return { kind: 'skipped' }
     const declared = this.#request.tools.find((tool) => wireName(tool.name) === name)
@@ -136,9 +136,9 @@ export class ReplyReader {
   }
 
   #readDelta({ text, toolUse, reasoningContent, citation }: Delta) {
-    if (text) this.#say(asText(text))
+    if (text) this.#addText(asText(text))
     else if (toolUse?.input) this.#readInput(asText(toolUse.input))
-    else if (reasoningContent) this.#think(reasoningContent)
+    else if (reasoningContent) this.#addReasoning(reasoningContent)
     else if (citation) {
       this.#close()
       this.#out.addCitation(citation)
@@ -152,19 +152,19 @@ export class ReplyReader {
     else if (open?.kind === 'search') open.input += input
   }
 
-  #say(text: string) {
+  #addText(text: string) {
     if (this.#open?.kind !== 'text') {
       this.#close()
       this.#out.closeCalls()
       this.#open = {
         kind: 'text',
-        block: openTextBlock(this.#request, this.#dialect.family, (event) => this.#emit(event)),
+        block: openTextBlock(this.#request, this.#supports.family, (event) => this.#emit(event)),
       }
     }
     this.#open.block.write(text)
   }
 
-  #think({ text, signature, redactedContent }: NonNullable<Delta['reasoningContent']>) {
+  #addReasoning({ text, signature, redactedContent }: NonNullable<Delta['reasoningContent']>) {
     if (this.#open?.kind !== 'reasoning') {
       this.#close()
       this.#open = { kind: 'reasoning', signature: '', redacted: [] }

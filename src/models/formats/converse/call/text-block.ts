@@ -2,7 +2,7 @@ import type { TurnEvent } from '../../../../core/event.ts'
 import type { ModelRequest } from '../../../../core/request.ts'
 import { randomId } from '../../../../runtime/ids.ts'
 import { LeakFilter } from '../../chat-completions/call/leak-filter.ts'
-import type { Family } from './dialect.ts'
+import type { ModelFamily } from './capabilities.ts'
 
 export interface TextBlock {
   write(text: string): void
@@ -14,7 +14,7 @@ type Emit = (event: TurnEvent) => void
 const FENCED = /^\s*```(?:json)?[ \t]*\n([\s\S]*)\n```\s*$/
 
 /** Reads one block of a model's text, and takes out what is not the answer. */
-export function openTextBlock(request: ModelRequest, family: Family, emit: Emit): TextBlock {
+export function openTextBlock(request: ModelRequest, family: ModelFamily, emit: Emit): TextBlock {
   const plain: TextBlock = { write: (text) => emit({ type: 'text', text }), end() {} }
   const answer = request.responseFormat ? unfenced(plain) : plain
   return family === 'claude' ? answer : withoutLeaks(request, family, answer, emit)
@@ -41,7 +41,7 @@ function unfenced(next: TextBlock): TextBlock {
 }
 
 /** Nova writes its thinking into its text, and Llama its calls. */
-function withoutLeaks(request: ModelRequest, family: Family, next: TextBlock, emit: Emit): TextBlock {
+function withoutLeaks(request: ModelRequest, family: ModelFamily, next: TextBlock, emit: Emit): TextBlock {
   let isThinking = false
   const endThinking = () => {
     if (isThinking) emit({ type: 'reasoning_end' })

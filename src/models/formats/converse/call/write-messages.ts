@@ -6,39 +6,34 @@ import { cannotExpress } from '../../upstream-errors.ts'
 import { UniqueNames, wireName } from '../../wire-names.ts'
 import type { Block, WireMessage } from '../wire.ts'
 import { cachePointFor } from './cache-points.ts'
-import type { Dialect } from './dialect.ts'
+import type { ConverseCapabilities } from './capabilities.ts'
 import { writeMedia } from './write-media.ts'
 
-/** Where Converse insists on words and the client sent none. */
-const NO_WORDS = '(no text)'
-
-export interface Prompt {
-  system: Block[]
-  messages: WireMessage[]
-}
+/** A placeholder for where Converse requires text and the client sent none. */
+const NO_TEXT = '(no text)'
 
 /**
- * The conversation under Converse's rules: the user first, roles in turn, results before any text, and nothing blank.
- * Tool blocks are refused without a `toolConfig`, so without `hasTools` earlier calls are told as the user's text.
+ * The conversation under Converse's rules: the user first, alternating roles, results before any text, and nothing blank.
+ * Tool blocks are refused without a `toolConfig`, so without `hasTools` earlier calls are written as user text.
  */
 export function writeMessages(
   history: readonly Message[],
   hasTools: boolean,
-  dialect: Dialect,
+  supports: ConverseCapabilities,
   upstream: Upstream,
-): Prompt {
-  const writer = new PartWriter(hasTools, dialect, upstream)
+): { system: Block[]; messages: WireMessage[] } {
+  const writer = new PartWriter(hasTools, supports, upstream)
   const system: Block[] = []
   const messages: WireMessage[] = []
   for (const { role, parts, extras } of history) {
     const blocks = parts.flatMap((part) => writer.write(part))
-    if (!blocks.some(isSaid)) {
+    if (!blocks.some(isContent)) {
       if (role === 'user' && messages.at(-1)?.role !== role) messages.push({ role, content: [] })
       continue
     }
-    blocks.push(...cachePointFor(extras, dialect))
-    // Later system text stays where it stands, as the user's: moved to the front, it would spoil the prefix cache.
-    const leads = role === 'system' && dialect.system && !messages.some((message) => message.role === 'assistant')
+    blocks.push(...cachePointFor(extras, supports))
+    // Later system text becomes user text in the same position. Moving it to the front would invalidate the prefix cache.
+    const leads = role === 'system' && supports.system && !messages.some((message) => message.role === 'assistant')
     const speaker = role === 'assistant' ? role : 'user'
     const last = messages.at(-1)
     if (leads && blocks.every((block) => block.text ?? block.cachePoint)) system.push(...blocks)
@@ -46,46 +41,46 @@ export function writeMessages(
     else messages.push({ role: speaker, content: blocks })
   }
   if (messages[0]?.role !== 'user') messages.unshift({ role: 'user', content: [] })
-  for (const message of messages) if (message.role === 'user') message.content = userContent(message.content, dialect)
+  for (const message of messages) if (message.role === 'user') message.content = userContent(message.content, supports)
 
   const prefill = messages.at(-1)?.role === 'assistant' ? messages.at(-1)?.content.at(-1) : undefined
   if (prefill?.text) prefill.text = prefill.text.trimEnd()
   return { system, messages }
 }
 
-const isSaid = (block: Block) => !block.cachePoint && !block.reasoningContent
+const isContent = (block: Block) => !block.cachePoint && !block.reasoningContent
 
-function userContent(blocks: Block[], dialect: Dialect): Block[] {
+function userContent(blocks: Block[], supports: ConverseCapabilities): Block[] {
   const lastResult = blocks.findLastIndex((block) => block.toolResult)
   const head = blocks.slice(0, lastResult + 1)
   const results = head.filter((block) => block.toolResult ?? block.cachePoint)
   const rest = [...head.filter((block) => !block.toolResult && !block.cachePoint), ...blocks.slice(lastResult + 1)]
-  const lacksWords = !rest.some((block) => block.text) && (blocks.length === 0 || rest.some((block) => block.document))
-  if (lacksWords) rest.unshift({ text: NO_WORDS })
+  const needsText = !rest.some((block) => block.text) && (blocks.length === 0 || rest.some((block) => block.document))
+  if (needsText) rest.unshift({ text: NO_TEXT })
   const holder = blocks[lastResult]?.toolResult?.content
-  if (dialect.textBesideResults || !holder) return [...results, ...rest]
-  holder.push(...rest.filter(isSaid))
+  if (supports.textBesideResults || !holder) return [...results, ...rest]
+  holder.push(...rest.filter(isContent))
   return results
 }
 
 class PartWriter {
   readonly #hasTools: boolean
-  readonly #dialect: Dialect
+  readonly #supports: ConverseCapabilities
   readonly #upstream: Upstream
   readonly #ids = new UniqueNames()
   readonly #documents = new UniqueNames()
   /** The latest call under each id, and the id that it went out with. Other servers reuse ids such as `call_0`. */
   readonly #calls = new Map<string, { call: ToolCallPart; toolUseId: string }>()
 
-  constructor(hasTools: boolean, dialect: Dialect, upstream: Upstream) {
+  constructor(hasTools: boolean, supports: ConverseCapabilities, upstream: Upstream) {
     this.#hasTools = hasTools
-    this.#dialect = dialect
+    this.#supports = supports
     this.#upstream = upstream
   }
 
   write(part: Part): Block[] {
     const blocks = this.#blocksOf(part)
-    return 'extras' in part ? [...blocks, ...cachePointFor(part.extras, this.#dialect)] : blocks
+    return 'extras' in part ? [...blocks, ...cachePointFor(part.extras, this.#supports)] : blocks
   }
 
   #blocksOf(part: Part): Block[] {
@@ -104,13 +99,13 @@ class PartWriter {
       case 'foreign':
         throw cannotExpress(part.name, this.#upstream)
       default:
-        // Nova's own searches: it hid their results, so the answer that it gave is all there is to send back.
+        // Nova does not reveal the results of its own searches, so only its answer can be sent back.
         return []
     }
   }
 
   #reasoning({ text, opaque }: ReasoningPart): Block[] {
-    if (!this.#dialect.signatures || !this.#upstream.accepts(opaque)) return []
+    if (!this.#supports.signatures || !this.#upstream.accepts(opaque)) return []
     const { signature, redacted } = opaque.data
     if (typeof redacted === 'string') return [{ reasoningContent: { redactedContent: redacted } }]
     return typeof signature === 'string' ? [{ reasoningContent: { reasoningText: { text, signature } } }] : []
@@ -125,11 +120,11 @@ class PartWriter {
 
   #result(result: ToolResultPart): Block[] {
     const { callId, isError } = result
-    const { richResults } = this.#dialect
+    const { richResults } = this.#supports
     const content = richResults || !this.#hasTools ? result.content : withFailureSaid(result)
     const { call, toolUseId = wireName(callId) } = this.#calls.get(callId) ?? {}
     const blocks = content.flatMap((part) => this.#blocksOf(part))
-    const points = content.flatMap((part) => ('extras' in part ? cachePointFor(part.extras, this.#dialect) : []))
+    const points = content.flatMap((part) => ('extras' in part ? cachePointFor(part.extras, this.#supports) : []))
     if (!this.#hasTools) {
       const title = `${isError ? 'Failure' : 'Result'} of ${call ? `${call.name} ${call.arguments}` : 'a tool call'}:`
       return [{ text: title }, ...blocks, ...points]
@@ -137,7 +132,7 @@ class PartWriter {
     const inside = richResults ? blocks : blocks.filter((block) => block.text)
     const beside = richResults ? [] : blocks.filter((block) => !block.text)
     const status = isError && richResults ? 'error' : undefined
-    const toolResult = { toolUseId, content: inside.length > 0 ? inside : [{ text: NO_WORDS }], status }
+    const toolResult = { toolUseId, content: inside.length > 0 ? inside : [{ text: NO_TEXT }], status }
     return [{ toolResult }, ...beside, ...points]
   }
 }

@@ -2,8 +2,8 @@ import type { JsonObject } from '../../../../core/json.ts'
 import type { Message } from '../../../../core/message.ts'
 import type { ModelRequest } from '../../../../core/request.ts'
 import type { Upstream } from '../../called-format.ts'
-import { cachePointFor, thinCachePoints } from './cache-points.ts'
-import type { Dialect } from './dialect.ts'
+import { cachePointFor, limitCachePoints } from './cache-points.ts'
+import type { ConverseCapabilities } from './capabilities.ts'
 import { planThinking } from './plan-thinking.ts'
 import { writeMessages } from './write-messages.ts'
 import { writeToolConfig } from './write-tools.ts'
@@ -19,32 +19,36 @@ function unlessEmpty(fields: JsonObject): JsonObject | undefined {
   return Object.values(fields).some((value) => value !== undefined) ? fields : undefined
 }
 
-export function writeRequest(request: ModelRequest, dialect: Dialect, upstream: Upstream): JsonObject {
+export function writeRequest(request: ModelRequest, supports: ConverseCapabilities, upstream: Upstream): JsonObject {
   const { responseFormat: format, temperature, topP, stop, extras } = request
-  const toolConfig = writeToolConfig(request, dialect, upstream)
+  const toolConfig = writeToolConfig(request, supports, upstream)
   const history = format?.type === 'json' ? [ASK_FOR_JSON, ...request.messages] : request.messages
   const hasTools = toolConfig?.tools.some(({ toolSpec }) => toolSpec) ?? false
-  const { system, messages } = writeMessages(history, hasTools, dialect, upstream)
-  messages.at(-1)?.content.push(...cachePointFor(extras, dialect))
-  thinCachePoints([toolConfig?.tools ?? [], system, ...messages.map(({ content }) => content)])
+  const { system, messages } = writeMessages(history, hasTools, supports, upstream)
+  messages.at(-1)?.content.push(...cachePointFor(extras, supports))
+  limitCachePoints([toolConfig?.tools ?? [], system, ...messages.map(({ content }) => content)])
 
-  const thinking = planThinking(request, messages, dialect, upstream)
-  const samples = !thinking.fixesSampling
+  const thinking = planThinking(request, messages, supports, upstream)
+  const samples = !thinking.excludesSampling
   const jsonSchema = format?.type === 'json_schema' &&
-    dialect.schemas && { schema: JSON.stringify(format.schema), name: format.name, description: format.description }
+    supports.responseSchema && {
+      schema: JSON.stringify(format.schema),
+      name: format.name,
+      description: format.description,
+    }
   return {
     messages,
     system: system.length > 0 ? system : undefined,
     inferenceConfig: unlessEmpty({
       maxTokens: thinking.maxTokens,
-      temperature: samples && dialect.temperature ? temperature && Math.min(temperature, MAX_TEMPERATURE) : undefined,
-      topP: samples && dialect.topP ? topP : undefined,
+      temperature: samples && supports.temperature ? temperature && Math.min(temperature, MAX_TEMPERATURE) : undefined,
+      topP: samples && supports.topP ? topP : undefined,
       stopSequences: stop?.length ? stop : undefined,
     }),
-    toolConfig: thinking.barsForcing && toolConfig ? { tools: toolConfig.tools } : toolConfig,
+    toolConfig: thinking.excludesForcedTool && toolConfig ? { tools: toolConfig.tools } : toolConfig,
     additionalModelRequestFields: unlessEmpty({
       ...thinking.fields,
-      top_k: samples && dialect.family === 'claude' ? extras?.messages?.top_k : undefined,
+      top_k: samples && supports.family === 'claude' ? extras?.messages?.top_k : undefined,
     }),
     outputConfig: unlessEmpty({
       textFormat: jsonSchema ? { type: 'json_schema', structure: { jsonSchema } } : undefined,

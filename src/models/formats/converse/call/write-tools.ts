@@ -6,7 +6,7 @@ import { cannotExpress } from '../../upstream-errors.ts'
 import { wireName } from '../../wire-names.ts'
 import { GROUNDING } from '../wire.ts'
 import { cachePointFor } from './cache-points.ts'
-import type { Dialect } from './dialect.ts'
+import type { ConverseCapabilities } from './capabilities.ts'
 
 /** For a model that takes no response schema: the input of this tool is the answer. */
 export const ANSWER_TOOL = 'give_final_answer'
@@ -16,30 +16,37 @@ export interface ToolConfig {
   toolChoice?: JsonObject | undefined
 }
 
-export function writeToolConfig(request: ModelRequest, dialect: Dialect, upstream: Upstream): ToolConfig | undefined {
+export function writeToolConfig(
+  request: ModelRequest,
+  supports: ConverseCapabilities,
+  upstream: Upstream,
+): ToolConfig | undefined {
   const { toolChoice, hosted } = request
   const grounds = hosted !== undefined && toolChoice !== 'none'
   const offered = offeredTools(request).map((tool) => asFunction(tool, upstream))
-  const answer = answerTool(request, dialect)
+  const answer = answerTool(request, supports)
   const choice = answer ? choiceWithAnswer(request, grounds) : toolChoice
   const all = answer ? [...offered, answer] : offered
   const named = typeof choice === 'object' && 'name' in choice ? choice.name : undefined
-  // Where one tool cannot be named, offering it alone comes closest. Claude's signatures are bound to the whole list.
-  const narrows = named && dialect.forces !== 'tool' && dialect.family !== 'claude'
+  // If the model cannot be forced to one tool, only that tool is offered. Not for Claude: its signatures cover the tool list.
+  const narrows = named && supports.toolChoice !== 'tool' && supports.family !== 'claude'
   const tools: ToolConfig['tools'] = (narrows ? all.filter(({ name }) => name === named) : all).flatMap((tool) => [
-    { toolSpec: writeSpec(tool, dialect) },
-    ...(dialect.caches === 'everywhere' ? cachePointFor(tool.extras, dialect) : []),
+    { toolSpec: writeSpec(tool, supports) },
+    ...(supports.cachePoints === 'everywhere' ? cachePointFor(tool.extras, supports) : []),
   ])
   if (grounds) tools.push({ systemTool: { name: GROUNDING } })
   if (tools.length === 0) return undefined
   // Nova alone decides whether to search.
-  if (all.length === 0 || dialect.forces === 'nothing' || (!named && choice !== 'required')) return { tools }
-  return { tools, toolChoice: named && dialect.forces === 'tool' ? { tool: { name: wireName(named) } } : { any: {} } }
+  if (all.length === 0 || supports.toolChoice === 'nothing' || (!named && choice !== 'required')) return { tools }
+  return {
+    tools,
+    toolChoice: named && supports.toolChoice === 'tool' ? { tool: { name: wireName(named) } } : { any: {} },
+  }
 }
 
 /**
- * Converse has no `none`, so only taking the tools away keeps that promise. The loop's own tools stay once they have
- * been used, for the sake of caches and signatures: it catches a call to them.
+ * Converse has no `none`, so the tools are removed instead. The loop's own tools stay once they have been used, to keep
+ * caches and signatures valid. The loop handles any call to them.
  */
 function offeredTools({ tools, toolChoice, offersClientTools, messages }: ModelRequest): readonly Tool[] {
   if (toolChoice !== 'none') return tools
@@ -52,8 +59,11 @@ function asFunction(tool: Tool, upstream: Upstream): FunctionTool {
   return tool
 }
 
-export function answerTool({ responseFormat: format }: ModelRequest, dialect: Dialect): FunctionTool | undefined {
-  if (format?.type !== 'json_schema' || dialect.schemas) return undefined
+export function answerTool(
+  { responseFormat: format }: ModelRequest,
+  supports: ConverseCapabilities,
+): FunctionTool | undefined {
+  if (format?.type !== 'json_schema' || supports.responseSchema) return undefined
   const description = `Always give your answer through this tool. ${format.description ?? ''}`.trim()
   return { type: 'function', name: ANSWER_TOOL, description, parameters: format.schema }
 }
@@ -64,12 +74,15 @@ function choiceWithAnswer({ toolChoice, tools }: ModelRequest, grounds: boolean)
   return tools.length === 0 || toolChoice === 'none' ? { name: ANSWER_TOOL } : 'required'
 }
 
-function writeSpec({ name, description, parameters, strict }: FunctionTool, dialect: Dialect): JsonObject {
+function writeSpec(
+  { name, description, parameters, strict }: FunctionTool,
+  supports: ConverseCapabilities,
+): JsonObject {
   const { $schema, title, description: _, additionalProperties, ...forNova } = parameters
   return {
     name: wireName(name),
     description: description?.trim() ? description : undefined,
-    inputSchema: { json: { type: 'object', ...(dialect.family === 'nova' ? forNova : parameters) } },
-    strict: (strict && dialect.strictTools) || undefined,
+    inputSchema: { json: { type: 'object', ...(supports.family === 'nova' ? forNova : parameters) } },
+    strict: (strict && supports.strictTools) || undefined,
   }
 }

@@ -3,8 +3,8 @@ import { type JsonObject, objectIn } from '../../../../core/json.ts'
 import type { HttpReply } from '../../../../runtime/http-client.ts'
 import type { PassthroughRequest } from '../../called-format.ts'
 import { isPlainJson } from '../../plain-json.ts'
-import { isEventStream, parseEvent, readEvents, readJson, refuseReply } from '../../read-reply.ts'
-import { brokenReply } from '../../upstream-errors.ts'
+import { discardReply, isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
+import { brokenReply, unfinishedReply } from '../../upstream-errors.ts'
 import { readError, readUsage, updateUsage } from '../outcome.ts'
 import { frame } from '../wire.ts'
 
@@ -20,12 +20,12 @@ export async function passReply(
     channel.json(JSON.stringify({ ...message, model: modelName }))
     return readUsage(objectIn(message.usage))
   }
-  if (!body.stream) return refuseReply(reply, 'is a stream, though none was asked for')
+  if (!body.stream) return discardReply(reply, 'is a stream, though none was asked for')
 
   const usage: JsonObject = {}
   let finished = false
   function onEvent(data: string, name: string | undefined) {
-    // All but a few events are about a block, and go on unparsed.
+    // Most events are content_block events, which are forwarded without parsing.
     if (name?.startsWith('content_block') && isPlainJson(data))
       return channel.write(`event: ${name}\ndata: ${data}\n\n`)
     const event = parseEvent(data)
@@ -35,7 +35,7 @@ export async function passReply(
     finished ||= event.type === 'message_stop'
     channel.write(frame({ ...event, type: String(event.type) }))
   }
-  await readEvents(reply, { onEvent, drained: () => channel.drained() }, signal)
-  if (!finished) throw brokenReply('ended before the answer was finished')
+  await readEvents(reply, onEvent, channel, signal)
+  if (!finished) throw unfinishedReply()
   return readUsage(usage)
 }

@@ -2,7 +2,7 @@ import type { EventSink, RoundEnd } from '../../../../core/event.ts'
 import { type JsonObject, objectIn, parseObject, stringIn } from '../../../../core/json.ts'
 import type { ServerCallPart } from '../../../../core/message.ts'
 import type { ModelRequest } from '../../../../core/request.ts'
-import { brokenReply } from '../../upstream-errors.ts'
+import { brokenReply, unfinishedReply } from '../../upstream-errors.ts'
 import { readError, readStopReason, readUsage, updateUsage } from '../outcome.ts'
 import {
   callIdOf,
@@ -24,7 +24,7 @@ export class ReplyReader {
   #stop: JsonObject = {}
   #finished = false
   #open: Block | undefined
-  /** The open block's input, as far as it has come. */
+  /** The open block's input, so far. */
   #input = ''
   #citations: Block[] = []
   #followsUncitedText = false
@@ -66,7 +66,7 @@ export class ReplyReader {
   }
 
   end(): RoundEnd {
-    if (!this.#finished && !this.#stop.stop_reason) throw brokenReply('ended before the answer was finished')
+    if (!this.#finished && !this.#stop.stop_reason) throw unfinishedReply()
     this.#close()
     return {
       stopReason: readStopReason(this.#stop.stop_reason),
@@ -155,7 +155,7 @@ export class ReplyReader {
     else this.#sink.emit({ type: 'foreign', part: foreignBlock(block) })
   }
 
-  /** After a pause, a reply begins with the result of a call that the one before it made. */
+  /** After a pause, a reply begins with the result of a call from the previous reply. */
   #callOf(id: string): ServerCallPart | undefined {
     const earlier = () => this.#request.messages.flatMap(({ parts }) => parts.filter((it) => it.type === 'server_call'))
     return this.#calls.get(id) ?? earlier().find((call) => call.id === id)

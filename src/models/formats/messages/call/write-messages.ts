@@ -1,26 +1,23 @@
 import { type JsonObject, parseObject, stringIn } from '../../../../core/json.ts'
-import type { Extras, Media, Message, Part, TextPart } from '../../../../core/message.ts'
+import type { Extras, Media, Message, Part, ReasoningPart, TextPart } from '../../../../core/message.ts'
 import { cacheControlIn } from '../../cache-control.ts'
 import type { Upstream } from '../../called-format.ts'
-import { cannotExpress } from '../../upstream-errors.ts'
+import { cannotExpress, foreignValue } from '../../upstream-errors.ts'
 import { UniqueNames, wireName } from '../../wire-names.ts'
 import { blockIn } from '../server-blocks.ts'
 import { type Block, FORMAT } from '../wire.ts'
+import type { MessagesCapabilities } from './capabilities.ts'
 
-export interface Turn extends JsonObject {
+export interface MessageParam extends JsonObject {
   role: Message['role']
   content: Block[]
 }
 
-export interface HistoryDialect {
-  /** Takes `system` entries among the messages. Otherwise they become a user's text. */
-  systemEntries: boolean
-  /** Takes its earlier thinking back. */
-  signatures: boolean
+/** The API requires the first message to be the user's. */
+const FIRST_USER_MESSAGE: MessageParam = {
+  role: 'user',
+  content: [{ type: 'text', text: '(The conversation begins.)' }],
 }
-
-/** The API wants a user to speak first. */
-const OPENING: Turn = { role: 'user', content: [{ type: 'text', text: '(The conversation begins.)' }] }
 
 /** A part's own fields in this format. */
 export function fieldsOf(extras: Extras | undefined): JsonObject | undefined {
@@ -34,31 +31,40 @@ const isResult = (block: Block) => block.type === 'tool_result'
 export function writeMessages(
   messages: readonly Message[],
   upstream: Upstream,
-  dialect: HistoryDialect,
-): { system: Block[]; turns: Turn[] } {
-  const writer = new BlockWriter(upstream, dialect.signatures)
+  supports: MessagesCapabilities,
+): { system: Block[]; params: MessageParam[] } {
+  const writer = new BlockWriter(upstream, supports.signatures)
   const system: Block[] = []
-  const turns: Turn[] = []
+  const params: MessageParam[] = []
   for (const { role, parts, extras } of messages) {
     const content = writer.write(parts)
     const { cache_control, ...fields } = fieldsOf(extras) ?? {}
     if (cache_control && content.length > 0) content.push({ ...(content.pop() as Block), cache_control })
-    const last = turns.at(-1)
-    const shownAs = role === 'system' && !dialect.systemEntries ? 'user' : role
-    if (role === 'system' && !last) system.push(...content)
-    else if (shownAs === 'system') turns.push({ ...fields, role, content })
-    else if (content.every(({ type }) => type.endsWith('thinking'))) continue
-    else if (last?.role === shownAs) last.content.push(...content)
-    else turns.push({ ...(role === shownAs && fields), role: shownAs, content })
+    if (role !== 'system') appendMessage(params, { ...fields, role, content })
+    else if (params.length === 0) system.push(...content)
+    else if (supports.systemEntries) params.push({ ...fields, role, content })
+    else appendMessage(params, { role: 'user', content })
   }
-  for (const turn of turns)
-    if (turn.role === 'user') turn.content.sort((a, b) => Number(isResult(b)) - Number(isResult(a)))
-  if (turns[0]?.role !== 'user') turns.unshift(OPENING)
-  // An answer that the model is to go on with must not end in white space.
-  const { role, content } = turns.at(-1) ?? OPENING
+  applyOrderRules(params)
+  return { system, params }
+}
+
+/** Merges messages of the same role. A message with nothing but thinking is dropped. */
+function appendMessage(params: MessageParam[], message: MessageParam): void {
+  if (message.content.every(({ type }) => type.endsWith('thinking'))) return
+  const last = params.at(-1)
+  if (last?.role === message.role) last.content.push(...message.content)
+  else params.push(message)
+}
+
+/** The API requires tool results before text, a user message first, and no white space at the end of a prefill. */
+function applyOrderRules(params: MessageParam[]): void {
+  for (const { role, content } of params)
+    if (role === 'user') content.sort((a, b) => Number(isResult(b)) - Number(isResult(a)))
+  if (params[0]?.role !== 'user') params.unshift(FIRST_USER_MESSAGE)
+  const { role, content } = params.at(-1) ?? FIRST_USER_MESSAGE
   const end = content.at(-1)
   if (role === 'assistant' && typeof end?.text === 'string') content.splice(-1, 1, { ...end, text: end.text.trimEnd() })
-  return { system, turns }
 }
 
 class BlockWriter {
@@ -80,24 +86,16 @@ class BlockWriter {
       if (!block) continue
       const last = blocks.at(-1)
       if (block.type !== 'text' || /\S/.test(stringIn(block.text) ?? '')) blocks.push(block)
-      // A blank block is refused, but between two claims it is the paragraph break.
+      // The API rejects a blank text block. It may be a paragraph break, so it is appended to the text before it.
       else if (last?.type === 'text') blocks.splice(-1, 1, { ...last, text: `${last.text}${block.text}` })
     }
     return blocks
   }
 
   #blockOf(part: Part): Block | undefined {
-    if (part.type === 'foreign') {
-      if (part.format !== FORMAT) throw cannotExpress(part.name, this.#upstream)
-      return part.value as Block
-    }
+    if (part.type === 'foreign') return foreignValue(part, FORMAT, this.#upstream) as Block
     if (part.type === 'server_call' || part.type === 'server_result') return blockIn(part.opaque)
-    if (part.type === 'reasoning') {
-      if (!this.#signatures || !this.#upstream.accepts(part.opaque)) return undefined
-      const { signature, redacted } = part.opaque.data
-      if (redacted) return { type: 'redacted_thinking', data: redacted }
-      return signature ? { type: 'thinking', thinking: part.text, signature } : undefined
-    }
+    if (part.type === 'reasoning') return this.#thinkingOf(part)
     const fields = fieldsOf(part.extras)
     if (typeof fields?.type === 'string') return fields as Block
     switch (part.type) {
@@ -122,6 +120,13 @@ class BlockWriter {
         }
       }
     }
+  }
+
+  #thinkingOf({ text, opaque }: ReasoningPart): Block | undefined {
+    if (!this.#signatures || !this.#upstream.accepts(opaque)) return undefined
+    const { signature, redacted } = opaque.data
+    if (redacted) return { type: 'redacted_thinking', data: redacted }
+    return signature ? { type: 'thinking', thinking: text, signature } : undefined
   }
 
   #citationsOf({ citations }: TextPart): Block[] | undefined {

@@ -5,36 +5,36 @@ import type { Upstream } from '../../called-format.ts'
 import { budgetWithin, configuredThinking, writeThinking } from '../../claude-thinking.ts'
 import { cannotExpress } from '../../upstream-errors.ts'
 import { FORMAT } from '../wire.ts'
-import type { Dialect } from './dialect.ts'
-import { type Turn, writeMessages } from './write-messages.ts'
+import type { MessagesCapabilities } from './capabilities.ts'
+import { type MessageParam, writeMessages } from './write-messages.ts'
 import { closedSchema, writeToolChoice, writeTools } from './write-tools.ts'
 
-/** For a client that sets no limit, which this format needs. A model that takes less says so, and gets less. */
+/** This format requires a limit. A model with a lower limit reports it, and the request is retried. */
 export const DEFAULT_MAX_TOKENS = 32_000
 const ANY_JSON = { type: 'text', text: 'Answer with one JSON object and nothing else, not even a code fence.' }
 
-export function writeRequest(request: ModelRequest, upstream: Upstream, dialect: Dialect): JsonObject {
+export function writeRequest(request: ModelRequest, upstream: Upstream, supports: MessagesCapabilities): JsonObject {
   const { responseFormat, temperature, offersClientTools } = request
   const extras = request.extras?.[FORMAT]
   // Another format's client may put a system message where Anthropic allows none.
-  const systemEntries = dialect.systemEntries && request.headers?.[FORMAT] !== undefined
-  const { system, turns } = writeMessages(request.messages, upstream, { ...dialect, systemEntries })
+  const systemEntries = supports.systemEntries && request.headers?.[FORMAT] !== undefined
+  const { system, params } = writeMessages(request.messages, upstream, { ...supports, systemEntries })
   if (responseFormat?.type === 'json') system.push(ANY_JSON)
   const tools = writeTools(request, upstream)
-  const maxTokens = Math.min(request.maxOutputTokens ?? DEFAULT_MAX_TOKENS, dialect.maxTokens)
+  const maxTokens = Math.min(request.maxOutputTokens ?? DEFAULT_MAX_TOKENS, supports.maxTokens)
 
-  // The loop sees to it that a forced search of ours runs. Any other forcing comes before a thinking budget.
+  // A thinking budget rules out a forced tool. The loop can force our own search itself; for other tools the budget is dropped.
   const mustForce = isForced(request.toolChoice) && Boolean(offersClientTools || request.hosted)
-  if (mustForce && !dialect.forces && offersClientTools && !forcesSearch(request))
+  if (mustForce && !supports.forcedTools && offersClientTools && !forcesSearch(request))
     throw cannotExpress('A forced tool choice', upstream, 'tool_choice')
   const reasoning = request.reasoning ?? configuredThinking(upstream.defaults?.thinking)
-  const thinking = writeThinking(reasoning, objectIn(extras?.thinking), dialect, (wanted) =>
-    mustForce || lacksOpeningThought(turns) ? undefined : budgetWithin(wanted, maxTokens),
+  const thinking = writeThinking(reasoning, objectIn(extras?.thinking), supports, (wanted) =>
+    mustForce || startedWithoutThinking(params) ? undefined : budgetWithin(wanted, maxTokens),
   )
   const thinks = thinking !== undefined && thinking.type !== 'disabled'
   const output = {
     ...objectIn(extras?.output_config),
-    effort: dialect.effort ? effortOf(reasoning, thinking, extras) : undefined,
+    effort: supports.effort ? effortOf(reasoning, thinking, extras) : undefined,
     format:
       responseFormat?.type === 'json_schema'
         ? { type: 'json_schema', schema: closedSchema(responseFormat.schema) }
@@ -46,14 +46,14 @@ export function writeRequest(request: ModelRequest, upstream: Upstream, dialect:
     model: upstream.model,
     max_tokens: maxTokens,
     system: system.length > 0 ? system : undefined,
-    messages: turns,
+    messages: params,
     tools: tools.length > 0 ? tools : undefined,
     tool_choice:
-      tools.length > 0 ? writeToolChoice(request, dialect.forces && thinking?.type !== 'enabled') : undefined,
+      tools.length > 0 ? writeToolChoice(request, supports.forcedTools && thinking?.type !== 'enabled') : undefined,
     thinking,
     output_config: Object.values(output).some(Boolean) ? output : undefined,
-    temperature: thinks || !dialect.temperature ? undefined : temperature && Math.min(temperature, 1),
-    top_p: thinks || !dialect.topP ? undefined : request.topP,
+    temperature: thinks || !supports.temperature ? undefined : temperature && Math.min(temperature, 1),
+    top_p: thinks || !supports.topP ? undefined : request.topP,
     stop_sequences: stop?.length ? stop : undefined,
     // The API refuses a long answer that is not streamed.
     stream: true,
@@ -64,17 +64,17 @@ function forcesSearch({ toolChoice }: ModelRequest): boolean {
   return typeof toolChoice === 'object' && 'server' in toolChoice
 }
 
-/** With a budget, a turn that is under way must have begun with thinking. */
-function lacksOpeningThought(turns: readonly Turn[]): boolean {
-  const asked = turns.findLastIndex(({ role, content }) => role === 'user' && content[0]?.type !== 'tool_result')
-  const opening = turns.slice(asked + 1).find(({ role }) => role === 'assistant')?.content[0]
+/** The API accepts a budget in the middle of a turn only if the turn began with a thinking block. */
+function startedWithoutThinking(params: readonly MessageParam[]): boolean {
+  const asked = params.findLastIndex(({ role, content }) => role === 'user' && content[0]?.type !== 'tool_result')
+  const opening = params.slice(asked + 1).find(({ role }) => role === 'assistant')?.content[0]
   return opening !== undefined && !opening.type.endsWith('thinking')
 }
 
 function effortOf(reasoning: ReasoningSettings | undefined, thinking: JsonObject | undefined, extras?: JsonObject) {
   const own = objectIn(extras?.output_config).effort
   if (own) return own
-  // Another format's effort has become the budget.
+  // An effort from another format was already converted to the budget.
   if (thinking?.type === 'enabled' || reasoning?.mode === 'off') return undefined
   return reasoning?.effort === 'minimal' ? 'low' : reasoning?.effort
 }

@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from '../../../../core/json.ts'
 import type { ModelRequest } from '../../../../core/request.ts'
 import type { FetchDeclaration, SearchDeclaration, ServerTools, Tool } from '../../../../core/tool.ts'
 import type { Upstream } from '../../called-format.ts'
-import { cannotEnforce, cannotExpress } from '../../upstream-errors.ts'
+import { cannotEnforce, foreignValue } from '../../upstream-errors.ts'
 import { WIRE_NAMES } from '../server-blocks.ts'
 import { FORMAT, VERSIONS } from '../wire.ts'
 import { fieldsOf } from './write-messages.ts'
@@ -12,10 +12,7 @@ export function writeTools({ tools, hosted }: ModelRequest, upstream: Upstream):
 }
 
 function writeTool(tool: Tool, upstream: Upstream): JsonObject {
-  if (tool.type === 'foreign') {
-    if (tool.format !== FORMAT) throw cannotExpress(tool.name, upstream)
-    return tool.value
-  }
+  if (tool.type === 'foreign') return foreignValue(tool, FORMAT, upstream)
   const { name, description, parameters, strict, extras } = tool
   const input_schema = parameters.type ? parameters : { type: 'object', ...parameters }
   return { name, description, input_schema, strict: strict || undefined, ...fieldsOf(extras) }
@@ -60,7 +57,7 @@ export function writeToolChoice({ toolChoice: choice, parallelToolCalls }: Model
 const NAMED_SCHEMAS = ['properties', '$defs', 'definitions']
 const INNER_SCHEMAS = ['items', 'prefixItems', 'anyOf', 'allOf', 'oneOf']
 
-/** Structured output takes only objects that say `additionalProperties: false`. What fits these fits the original. */
+/** Structured output takes only objects that say `additionalProperties: false`. Output valid for this is valid for the original. */
 export function closedSchema(schema: unknown): unknown {
   if (Array.isArray(schema)) return schema.map(closedSchema)
   if (!isObject(schema)) return schema

@@ -34,7 +34,7 @@ export function writeSearchTool(search: SearchDeclaration, upstream: Upstream): 
   }
 }
 
-/** The search, which opens pages by itself under its own rule, and the cap on its calls. */
+/** The hosted search tool and its call limit. That tool also fetches pages, under the search's domain rule. */
 export function writeHosted({ search, fetch, maxCalls }: ServerTools, upstream: Upstream) {
   if (!search) throw cannotExpress('A hosted fetch tool with no search beside it', upstream)
   if (entriesOf(fetch?.domains).length > 0 && JSON.stringify(fetch?.domains) !== JSON.stringify(search.domains)) {

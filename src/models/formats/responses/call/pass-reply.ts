@@ -4,19 +4,26 @@ import { isObject, type JsonObject } from '../../../../core/json.ts'
 import type { HttpReply } from '../../../../runtime/http-client.ts'
 import type { PassthroughRequest, Upstream } from '../../called-format.ts'
 import { isPlainJson } from '../../plain-json.ts'
-import { isEventStream, parseEvent, readEvents, readJson, refuseReply } from '../../read-reply.ts'
-import { brokenReply } from '../../upstream-errors.ts'
+import { discardReply, isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
+import { brokenReply, unfinishedReply } from '../../upstream-errors.ts'
 import { failedState } from '../failure.ts'
 import { frame } from '../wire.ts'
 import { failureIn, LAST_EVENTS, readUsage } from './read-outcome.ts'
 
 const frameOf = (event: JsonObject) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`
+const isError = (event: JsonObject) => event.type === 'error' || Boolean(event.error)
+
+/** An upstream's error may quote the API key that we sent. */
+function parseRedacted(data: string, upstream: Upstream): JsonObject {
+  const event = parseEvent(data)
+  return isError(event) || event.type === 'response.failed' ? parseEvent(upstream.withoutSecrets(data)) : event
+}
 
 export async function passReply(reply: HttpReply, passthrough: PassthroughRequest, upstream: Upstream): Promise<Usage> {
   const { body, modelName: model, channel, signal, onReply = async (response) => response } = passthrough
   if (isEventStream(reply) !== Boolean(body.stream)) {
     const what = body.stream ? 'is not a stream, though one was' : 'is a stream, though none was'
-    return refuseReply(reply, `${what} asked for`)
+    return discardReply(reply, `${what} asked for`)
   }
   if (!body.stream) {
     const whole = await readJson(reply, signal)
@@ -31,25 +38,23 @@ export async function passReply(reply: HttpReply, passthrough: PassthroughReques
   let sequence = 0
   function onEvent(data: string, name: string | undefined) {
     if (last || data === '[DONE]') return
-    // Nearly all events are deltas, and they go on unparsed.
+    // Nearly all events are deltas, which are forwarded without parsing.
     if (name?.endsWith('.delta') && isPlainJson(data)) channel.write(`event: ${name}\ndata: ${data}\n\n`)
-    else {
-      let event = parseEvent(data)
-      if (event.type === 'error' || event.type === 'response.failed' || event.error)
-        event = parseEvent(upstream.withoutSecrets(data))
-      if (isObject(event.response)) response = Object.assign(event.response, { model })
-      if (event.type === 'error' || event.error) failure = event
-      if (failure && sequence === 0) throw failureIn(failure)
-      if (LAST_EVENTS.has(String(event.type))) last = event
-      else channel.write(frameOf(event))
-    }
+    else readEvent(parseRedacted(data, upstream))
     if (!last) sequence++
+  }
+  function readEvent(event: JsonObject) {
+    if (isObject(event.response)) response = Object.assign(event.response, { model })
+    if (isError(event)) failure = event
+    if (failure && sequence === 0) throw failureIn(failure)
+    if (LAST_EVENTS.has(String(event.type))) last = event
+    else channel.write(frameOf(event))
   }
 
   try {
-    await readEvents(reply, { onEvent, drained: () => channel.drained() }, signal)
+    await readEvents(reply, onEvent, channel, signal)
     if (failure && last?.type !== 'response.failed') throw failureIn(failure)
-    if (!last) throw brokenReply('ended before the answer was finished')
+    if (!last) throw unfinishedReply()
     channel.write(frameOf({ ...last, response: await onReply(response) }))
     return readUsage(response)
   } catch (error) {

@@ -14,7 +14,7 @@ const STATUS_BY_CODE = new Map<unknown, number>([
   ['invalid_prompt', 400],
 ])
 
-/** A failure inside a 200, with the status that it would have had by itself. */
+/** An error in a 200 reply, with the HTTP status that matches its code. */
 export function failureIn(holder: JsonObject): DoornoteError {
   const { code, type } = errorIn(holder)
   const refused = type === 'invalid_request_error' ? 400 : undefined

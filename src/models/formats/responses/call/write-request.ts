@@ -76,7 +76,7 @@ function writeTools(tools: readonly Tool[], origins: ReadonlyMap<string, Origin>
     }
     const { type, name, description, parameters, strict = false } = tool
     const { declared, namespace } = origins.get(name) ?? {}
-    // Left out, `strict` is tried, which would make each optional argument of another format's tool a required one.
+    // OpenAI defaults to strict mode, which would make the tool's optional arguments required.
     if (!declared) written.push({ type, name, description, parameters, strict })
     else if (!namespace) written.push(declared)
     else {

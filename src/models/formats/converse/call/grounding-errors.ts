@@ -2,14 +2,14 @@ import { DoornoteError } from '../../../../core/error.ts'
 import type { ModelRequest } from '../../../../core/request.ts'
 import type { Upstream } from '../../called-format.ts'
 import { GROUNDING } from '../wire.ts'
-import { familyOf } from './dialect.ts'
+import { familyOf } from './capabilities.ts'
 
 const AT_GATEWAY = 'set web_search: gateway on the model'
 const GROUNDED_MODEL = 'bedrock/us.amazon.nova-2-lite-v1:0'
 const WITHOUT_GROUNDING = /amazon\.nova-(micro|lite|pro)-v1/
 
-/** Why Nova's web grounding cannot serve this request. Bedrock's own refusals name neither cause nor way out. */
-function causeAgainst({ hosted, tools }: ModelRequest, { model, region = '' }: Upstream): string | undefined {
+/** Why Nova's web grounding cannot serve this request. Bedrock's own errors give neither the cause nor a fix. */
+function unsupportedReason({ hosted, tools }: ModelRequest, { model, region = '' }: Upstream): string | undefined {
   const family = familyOf(model)
   if (family === 'claude' || family === 'other' || WITHOUT_GROUNDING.test(model)) {
     return `On Bedrock only Nova 2 and Nova Premier have web grounding, and this model version is ${model}. Use ${GROUNDED_MODEL}, or ${AT_GATEWAY}.`
@@ -34,12 +34,12 @@ function causeAgainst({ hosted, tools }: ModelRequest, { model, region = '' }: U
 }
 
 export function checkGrounding(request: ModelRequest, upstream: Upstream): void {
-  const cause = causeAgainst(request, upstream)
+  const cause = unsupportedReason(request, upstream)
   if (cause) throw new DoornoteError('invalid_request', cause)
 }
 
-/** Bedrock's refusal of a grounded request, with the way out. */
-export function explainGroundingRefusal(error: unknown): unknown {
+/** Adds advice to Bedrock's error for a grounded request. */
+export function explainGroundingError(error: unknown): unknown {
   if (!(error instanceof DoornoteError) || error.code !== 'upstream_refused') return error
   const { message, status } = error
   const advice =

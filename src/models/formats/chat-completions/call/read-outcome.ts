@@ -1,6 +1,8 @@
+import type { DoornoteError } from '../../../../core/error.ts'
 import { type Usage, usageOf } from '../../../../core/event.ts'
 import { countIn, type JsonObject, objectsIn } from '../../../../core/json.ts'
 import { estimateTokens } from '../../../../evidence/estimate-tokens.ts'
+import { brokenReply, streamError } from '../../upstream-errors.ts'
 import type { ChatReply } from '../wire.ts'
 
 export function readUsage(reply: ChatReply): Usage | undefined {
@@ -17,7 +19,7 @@ export function readUsage(reply: ChatReply): Usage | undefined {
   })
 }
 
-/** Of the messages' text alone: a request that passes through is not read any deeper. */
+/** Counts only the messages' text, because a passthrough request is not parsed further. */
 export function estimateInput({ messages }: JsonObject): number {
   let tokens = 0
   for (const { content } of objectsIn(messages)) {
@@ -25,4 +27,16 @@ export function estimateInput({ messages }: JsonObject): number {
     else for (const { text } of objectsIn(content)) if (typeof text === 'string') tokens += estimateTokens(text)
   }
   return tokens
+}
+
+/** How OpenRouter, vLLM and DeepSeek end an answer that they could not finish. */
+const FAILED_FINISH_REASONS = new Set<unknown>(['error', 'abort', 'insufficient_system_resource'])
+
+/** The error that a chunk or a whole reply reports, although its HTTP status was 200. */
+export function errorInReply(reply: ChatReply): DoornoteError | undefined {
+  if (reply.error || reply.object === 'error') return streamError(reply)
+  const choice =
+    Array.isArray(reply.choices) && reply.choices.find((each) => FAILED_FINISH_REASONS.has(each?.finish_reason))
+  if (!choice) return undefined
+  return choice.error ? streamError(choice) : brokenReply(`broke off (finish_reason: ${choice.finish_reason})`)
 }
