@@ -1,23 +1,32 @@
 import { asDoornoteError, DoornoteError } from '../core/error.ts'
 import type { Usage } from '../core/event.ts'
-import { isObject } from '../core/json.ts'
+import { isObject, type JsonObject } from '../core/json.ts'
+import type { Format } from '../core/message.ts'
+import { once } from '../core/once.ts'
+import type { TurnRequest } from '../core/request.ts'
 import type {
+  OpenRequest,
   ReplyChannel,
   ReplyWriter,
   ServeContext,
-  ServedFormat,
   ServedRequest,
 } from '../models/formats/served-format.ts'
 import type { Caller } from '../runtime/access/caller.ts'
+import { estimatePrompt } from '../turn/context-budget.ts'
 import type { Core } from './core.ts'
 import { readOwnOptions } from './own-options.ts'
-import { planTurn, withUnseenSearch } from './plan-turn.ts'
+import { planTurn, withVendorSearch } from './plan-turn.ts'
 import { keepPrivateAnswer, recallPrivateAnswers } from './private-answers.ts'
 import { chargingHosted, takeTurn } from './take-turn.ts'
 
 export const KEEP_ALIVE_MS = 5000
+/** The approximate size of one server tool's definition. */
+const SERVER_TOOL_TOKENS = 200
 
-export interface Exchange extends Omit<ServeContext, 'trace'> {
+/** A client's request in a served format. */
+export interface InboundRequest {
+  http: Omit<ServeContext, 'trace'>
+  format: Format
   body: unknown
   /** `body` as it came. */
   text: string | undefined
@@ -31,13 +40,11 @@ export interface Exchange extends Omit<ServeContext, 'trace'> {
  * Answers one request in a served format: passes it through where nothing is to be done, and otherwise runs a turn.
  * A failure is thrown either way; once a stream has begun, it has been written to the stream first.
  */
-export async function answerRequest(core: Core, format: ServedFormat, exchange: Exchange): Promise<Usage> {
-  const { caller, channel, signal, headers } = exchange
-  if (!isObject(exchange.body)) throw new DoornoteError('invalid_request', 'The body must be a JSON object.')
-  const { doornote, ...body } = exchange.body
-  const options = readOwnOptions(doornote, headers)
-  const served = format.open(body, { ...exchange, trace: options.trace ?? false })
-  const inboundFormat = format.name
+export async function answerRequest(core: Core, open: OpenRequest, inbound: InboundRequest): Promise<Usage> {
+  const { http, format: inboundFormat, caller, channel, signal } = inbound
+  const { doornote, ...body } = bodyOf(inbound)
+  const options = readOwnOptions(doornote, http.headers)
+  const served = open(body, { trace: options.trace ?? false, ...http })
   const { model, serverTools, byOptions } = served
   const planned = planTurn(
     { model, serverTools, byOptions, inboundFormat, options },
@@ -45,15 +52,16 @@ export async function answerRequest(core: Core, format: ServedFormat, exchange: 
     await core.models(),
     core.offersFilter,
   )
-  const plan = served.unseenSearch ? withUnseenSearch(planned, served.unseenSearch, caller) : planned
+  const plan = served.vendorSearchField ? withVendorSearch(planned, served.vendorSearchField, caller) : planned
   const criteria = { inboundFormat, hosted: plan.hosted !== undefined }
+  const read = once(() => served.read(plan.route.takesAnyTool(criteria)))
 
   let writer: ReplyWriter | undefined
   let keepAlive: NodeJS.Timeout | undefined
   try {
-    const passes = served.passable && plan.asDeclared && !options.trace && plan.route.passes(criteria)
-    if (passes && !(plan.hosted && (await holdsPrivateAnswer(served, exchange)))) {
-      const text = doornote === undefined ? exchange.text : undefined
+    const passes = served.canPassThrough && plan.asDeclared && !options.trace && plan.route.passes(criteria)
+    if (passes && !(plan.hosted && (await holdsPrivateAnswer(read(), served, inbound)))) {
+      const text = doornote === undefined ? inbound.text : undefined
       const original = { body, text, headers: served.headers, modelName: model, channel, signal }
       const passthrough = served.passthrough ? await served.passthrough(original) : original
       if (passthrough) {
@@ -65,13 +73,13 @@ export async function answerRequest(core: Core, format: ServedFormat, exchange: 
       }
     }
 
-    const request = await served.read(plan.route.takesAnyTool(criteria))
+    const request = await read()
     if (options.fresh) request.fresh = true
-    const sessionStore = () => exchange.sessionStore(request.store)
+    const sessionStore = () => http.sessionStore(request.store)
     if (plan.serverTools.search || plan.hosted)
       request.privateAnswers = await recallPrivateAnswers(request.messages, sessionStore)
-    const replying = served.writer(channel)
-    writer = replying
+    const replyWriter = served.writer(channel)
+    writer = replyWriter
     const result = await takeTurn(core, {
       plan,
       request,
@@ -80,16 +88,17 @@ export async function answerRequest(core: Core, format: ServedFormat, exchange: 
       signal,
       sink: {
         emit(event) {
-          // Not before the first event: until then, a refusal can still keep its status.
-          if (served.stream) keepAlive ??= setInterval(() => channel.drained() ?? replying.keepAlive(), KEEP_ALIVE_MS)
-          if (event.type === 'server_result') exchange.onToolRun()
-          replying.emit(event)
+          // Keep-alives start at the first event, so that an earlier error can still set the HTTP status.
+          if (served.stream)
+            keepAlive ??= setInterval(() => channel.drained() ?? replyWriter.keepAlive(), KEEP_ALIVE_MS)
+          if (event.type === 'server_result') inbound.onToolRun()
+          replyWriter.emit(event)
         },
         drained: () => channel.drained(),
       },
     })
     await keepPrivateAnswer(result, sessionStore)
-    await replying.finish(result)
+    await replyWriter.finish(result)
     return result.usage
   } catch (error) {
     const failure = asDoornoteError(error)
@@ -101,9 +110,30 @@ export async function answerRequest(core: Core, format: ServedFormat, exchange: 
   }
 }
 
-/** A request that can only pass through cannot be read, and is its provider's to judge. */
-async function holdsPrivateAnswer(served: ServedRequest, { sessionStore }: Exchange): Promise<boolean> {
-  const request = await served.read(true).catch(() => undefined)
+/** Estimates a prompt's tokens, and runs nothing. */
+export async function countTokens(core: Core, open: OpenRequest, inbound: InboundRequest): Promise<number> {
+  const { model, serverTools, read } = open(bodyOf(inbound), { trace: false, ...inbound.http })
+  const input = { model, serverTools, inboundFormat: inbound.format, options: {} }
+  const plan = planTurn(input, inbound.caller, await core.models(), core.offersFilter)
+  const { search, fetch, filter } = plan.hosted ?? plan.serverTools
+  const { messages, tools } = await read()
+  return (
+    Math.ceil(estimatePrompt(messages, tools)) + SERVER_TOOL_TOKENS * [search, fetch, filter].filter(Boolean).length
+  )
+}
+
+function bodyOf({ body }: InboundRequest): JsonObject {
+  if (isObject(body)) return body
+  throw new DoornoteError('invalid_request', 'The body must be a JSON object.')
+}
+
+/** A request that we cannot convert, even with every tool allowed, is left for its provider to validate. */
+async function holdsPrivateAnswer(
+  reading: Promise<TurnRequest>,
+  served: ServedRequest,
+  { http: { sessionStore } }: InboundRequest,
+): Promise<boolean> {
+  const request = await reading.catch(() => served.read(true)).catch(() => undefined)
   return (
     request !== undefined &&
     (await recallPrivateAnswers(request.messages, () => sessionStore(request.store))) !== undefined

@@ -11,7 +11,7 @@ import type { OwnOptions } from './own-options.ts'
 
 const ONLINE = ':online'
 
-export interface Asked {
+export interface PlanInput {
   model: string
   serverTools: ServerTools
   byOptions?: boolean | undefined
@@ -26,17 +26,17 @@ export interface Plan {
   serverTools: ServerTools
   /** What the provider runs. */
   hosted: ServerTools | undefined
-  /** Whether the request already says just this, so that it could go upstream as it is. */
+  /** Whether the plan equals what the request declared, so that the request can pass through. */
   asDeclared: boolean
-  /** Whether the provider may search, though `hosted` does not say so. */
-  searchesUnseen?: true
+  /** Whether a provider-specific field turns on a search that `hosted` does not describe. */
+  hasVendorSearch?: true
 }
 
-export function planTurn(asked: Asked, caller: Caller, models: Models, offersFilter: boolean): Plan {
-  const { inboundFormat, options } = asked
-  const { separateFetchTool, listsSearchResults = false } = inboundFormat ? formatOf(inboundFormat).capabilities : {}
-  const online = asked.model.endsWith(ONLINE) && !models.names.includes(asked.model)
-  const name = online ? asked.model.slice(0, -ONLINE.length) : asked.model
+export function planTurn(input: PlanInput, caller: Caller, models: Models, offersFilter: boolean): Plan {
+  const { inboundFormat, options } = input
+  const { separateFetchTool } = capabilitiesOf(inboundFormat)
+  const online = input.model.endsWith(ONLINE) && !models.names.includes(input.model)
+  const name = online ? input.model.slice(0, -ONLINE.length) : input.model
   if (!caller.mayUseModel(name)) {
     const message = `The key "${caller.name}" may not use the model ${JSON.stringify(name.slice(0, 100))}.`
     throw new DoornoteError('forbidden', message, { param: 'model' })
@@ -44,10 +44,10 @@ export function planTurn(asked: Asked, caller: Caller, models: Models, offersFil
   const route = models.route(name)
   const setting = route.settings.web_search
 
-  const byName = !asked.serverTools.search && (online || (setting === 'always' && caller.mayUseTool('web_search')))
+  const byName = !input.serverTools.search && (online || (setting === 'always' && caller.mayUseTool('web_search')))
   const declared = byName
-    ? { ...(!separateFetchTool && { fetch: {} }), ...asked.serverTools, search: {} }
-    : asked.serverTools
+    ? { ...(!separateFetchTool && { fetch: {} }), ...input.serverTools, search: {} }
+    : input.serverTools
   const { collections } = options
   if (!declared.search && !declared.fetch && !collections?.length)
     return { route, serverTools: {}, hosted: undefined, asDeclared: true }
@@ -67,15 +67,33 @@ export function planTurn(asked: Asked, caller: Caller, models: Models, offersFil
     caller,
     options,
   )
-  const atProvider = setting === 'provider' || (asked.byOptions && route.settings.web_search_options === 'provider')
-  if (options.placement && (options.placement === 'provider') !== Boolean(atProvider) && !caller.admin) {
-    throw new DoornoteError('forbidden', "Only an admin's key may move a model's search.", {
-      param: 'doornote.placement',
-    })
-  }
-  const hosts = (options.placement ? options.placement === 'provider' : atProvider) && (tools.search || tools.fetch)
-  if (!hosts) return { route, serverTools: tools, hosted: undefined, asDeclared: false }
+  if (!runsAtProvider(input, route, caller) || !(tools.search || tools.fetch))
+    return { route, serverTools: tools, hosted: undefined, asDeclared: false }
 
+  const hosted = { ...hostedTools(tools, caller, inboundFormat), filter: declared.filter }
+  const whole = Boolean(tools.search) === Boolean(declared.search) && Boolean(tools.fetch) === Boolean(declared.fetch)
+  return { route, serverTools: {}, hosted, asDeclared: !byName && whole && caller.domains.length === 0 }
+}
+
+const capabilitiesOf = (format: Format | undefined) => (format ? formatOf(format).capabilities : {})
+
+/** The model's settings decide where its search runs. Only an admin's request may override them. */
+function runsAtProvider(
+  { byOptions, options: { placement } }: PlanInput,
+  { settings }: Route,
+  caller: Caller,
+): boolean {
+  const configured =
+    settings.web_search === 'provider' || (byOptions === true && settings.web_search_options === 'provider')
+  if (!placement || (placement === 'provider') === configured) return configured
+  if (caller.admin) return !configured
+  throw new DoornoteError('forbidden', "Only an admin's key may move a model's search.", {
+    param: 'doornote.placement',
+  })
+}
+
+/** The tools as the provider gets them, with the key's domain rules added. */
+function hostedTools(tools: ServerTools, caller: Caller, inboundFormat: Format | undefined): ServerTools {
   if (tools.collections?.length) {
     const message =
       "Private collections cannot be used beside the provider's search, which could send their text out. Search at the gateway."
@@ -83,38 +101,36 @@ export function planTurn(asked: Asked, caller: Caller, models: Models, offersFil
   }
   const bound = <T extends ServerTools['search' | 'fetch']>(tool: T) =>
     tool && { ...tool, domains: providerRule(caller, tool.domains) }
-  // Outside Messages, the provider's search opens pages by itself.
-  const hosted = {
+  const { separateFetchTool, listsSearchResults = false } = capabilitiesOf(inboundFormat)
+  return {
     ...tools,
-    filter: declared.filter,
     search: bound(tools.search && { listsResults: listsSearchResults, ...tools.search }),
+    // Where fetching is not a tool of its own, the provider's search opens pages by itself.
     fetch: separateFetchTool ? bound(tools.fetch) : undefined,
   }
-  const whole = Boolean(tools.search) === Boolean(declared.search) && Boolean(tools.fetch) === Boolean(declared.fetch)
-  return { route, serverTools: {}, hosted, asDeclared: !byName && whole && caller.domains.length === 0 }
 }
 
-/** For a request whose `field` switches on a search that we cannot see into, and so cannot bind by a rule. */
-export function withUnseenSearch(plan: Plan, field: string, caller: Caller): Plan {
+/** For a request whose `field` turns on a provider-specific search, to which no rule of ours can be applied. */
+export function withVendorSearch(plan: Plan, field: string, caller: Caller): Plan {
   checkTool('web_search', caller)
   const obstacle =
     (caller.domains.length > 0 && 'it cannot be held to the domain rules') ||
     (plan.serverTools.collections?.length && 'it could send out the text of private collections') ||
     (plan.route.settings.web_search === 'off' && 'search is off for this model')
-  if (!obstacle) return { ...plan, searchesUnseen: true }
+  if (!obstacle) return { ...plan, hasVendorSearch: true }
   const message = `${field}: this switches on the provider's own search, and ${obstacle}. Take it out of the request.`
   throw new DoornoteError('invalid_request', message, { param: field })
 }
 
 /** Providers read an empty allow list as no rule at all. */
-function providerRule(caller: Caller, asked: DomainRule | undefined): DomainRule | undefined {
-  const rule = narrowedRule([...caller.domains, asked])
+function providerRule(caller: Caller, requested: DomainRule | undefined): DomainRule | undefined {
+  const rule = narrowedRule([...caller.domains, requested])
   if (rule?.allowed?.length !== 0) return rule
   const message = `No domain is left to search: the request's domain rule and those that bind the key "${caller.name}" allow none in common. Ask for a domain that the key may reach.`
   throw new DoornoteError('invalid_request', message, { param: 'allowed_domains' })
 }
 
-/** The tool that a request is about must be allowed. Those that only come along are left out quietly. */
+/** Fails if the key may not use the request's main tool. Secondary tools that it may not use are dropped. */
 export function permitted(tools: ServerTools, caller: Caller, options: OwnOptions): ServerTools {
   const wanted = (tool: ServerToolName) => options.tools?.includes(tool) ?? true
   const search = wanted('web_search') ? tools.search : undefined

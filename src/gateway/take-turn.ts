@@ -18,11 +18,11 @@ export interface PlannedTurn {
 
 /** A provider's searches cannot be counted beforehand, so a request that may search there counts as one. */
 export function chargingHosted<T>(
-  { hosted, searchesUnseen }: Plan,
+  { hosted, hasVendorSearch }: Plan,
   caller: Caller,
   work: () => Promise<T>,
 ): Promise<T> {
-  return hosted || searchesUnseen ? caller.charge({ kind: 'search', engine: 'provider', price: 0 }, work) : work()
+  return hosted || hasVendorSearch ? caller.charge({ kind: 'search', engine: 'provider', price: 0 }, work) : work()
 }
 
 /** Runs a planned turn, and charges its tokens round by round, so that a turn that fails is counted too. */

@@ -16,7 +16,7 @@ import { addRoutes } from './routes.ts'
 export const REQUEST_TIMEOUT_MS = 120_000
 /** nginx's status for a client that left. */
 const CLIENT_LEFT = 499
-const CROWD = 256
+const HIGH_LOAD_REQUESTS = 256
 
 export interface AppSettings extends GuardSettings {
   maxConcurrentRequests: number
@@ -53,7 +53,7 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
     const route = request.routeOptions.url ?? 'unknown'
     const milliseconds = performance.now() - context.startedAt
     const { usage, error } = context
-    metrics.onVisit(route, status, milliseconds, context)
+    metrics.onRequestEnd(route, status, milliseconds, context)
     // An error's message may quote the prompt, so only its code is logged.
     const line = {
       id,
@@ -78,7 +78,7 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
   app.addHook('onRequest', (request, reply, done) => {
     const { headers, id } = request
     request.context = new RequestContext(reply.raw)
-    if (++openRequests === CROWD) {
+    if (++openRequests === HIGH_LOAD_REQUESTS) {
       onCrowded?.()
       onCrowded = undefined
     }
@@ -88,7 +88,7 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
     if (headers.origin) reply.raw.setHeader('access-control-allow-origin', headers.origin).setHeader('vary', 'origin')
     if (request.routeOptions.config.open) return done()
     if (openRequests > settings.maxConcurrentRequests) {
-      const message = `The gateway is dependencies ${settings.maxConcurrentRequests} requests, which is its limit. Try again shortly.`
+      const message = `The gateway is serving ${settings.maxConcurrentRequests} requests, which is its limit. Try again shortly.`
       throw new DoornoteError('overloaded', message, { retryAfterSeconds: 1 })
     }
     request.context.identified = identify(core.access, keysIn(headers))

@@ -36,7 +36,7 @@ export function createMetrics() {
       else fetches.inc({ key })
       if (use.price > 0) spend.inc({ key }, use.price)
     },
-    onVisit(route: string, status: number, milliseconds: number, { usage, identified }: RequestContext) {
+    onRequestEnd(route: string, status: number, milliseconds: number, { usage, identified }: RequestContext) {
       requests.inc({ route, status })
       duration.observe({ route }, milliseconds / 1000)
       if (!usage?.inputTokens || !identified) return

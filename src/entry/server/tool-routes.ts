@@ -6,9 +6,9 @@ import { CollectionNames } from '../../gateway/own-options.ts'
 import { search } from '../../gateway/search.ts'
 import { Country, DomainList, Language } from '../../models/formats/hosted-options.ts'
 import { parseRequest } from '../../models/formats/parse-request.ts'
+import { withAndWithoutV1 } from '../../models/formats/routes.ts'
 import { mergeByRank } from '../../retrieval/search/clean-results.ts'
 import { MAX_RESULTS } from '../../tools/definitions.ts'
-import { withAndWithoutV1 } from './format-route.ts'
 import type { RouteDependencies } from './request-context.ts'
 
 export const MAX_QUERIES = 5

@@ -1,5 +1,6 @@
 import type { Format } from '../../core/message.ts'
 import type { CalledFormat } from './called-format.ts'
+import type { ServeSide } from './routes.ts'
 
 /** All that code outside a format's folder knows about the format. Loaded at start-up, so it imports little. */
 export interface FormatDescriptor {
@@ -29,5 +30,7 @@ export interface FormatDescriptor {
   readonly parameterPaths?: Readonly<Record<string, string>>
   /** Other formats whose signatures this model can verify. */
   acceptsSignaturesOf?(model: string): Format[]
+  /** Absent if the gateway does not serve the format. */
+  readonly serve?: ServeSide
   loadCall(): Promise<CalledFormat>
 }

@@ -2,7 +2,6 @@ import type { IncomingHttpHeaders } from 'node:http'
 import type { DoornoteError } from '../../core/error.ts'
 import type { TurnEvent, TurnResult } from '../../core/event.ts'
 import type { JsonObject } from '../../core/json.ts'
-import type { Format } from '../../core/message.ts'
 import type { TurnRequest } from '../../core/request.ts'
 import type { ServerTools } from '../../core/tool.ts'
 import type { SessionStore } from '../../runtime/store/session-store.ts'
@@ -20,6 +19,9 @@ export interface ReplyChannel {
 export interface ServeContext {
   requestId: string
   headers: IncomingHttpHeaders
+  /** The URL's path parameters, decoded, by their names in the route. */
+  params: Record<string, string | undefined>
+  query: Record<string, string | string[] | undefined>
   /** Seals and stored turns of the caller's key. With `store` false, what is kept stays in memory. */
   sessionStore(store: boolean): SessionStore
   /** Whether the client asked to see each step of the turn. */
@@ -45,9 +47,9 @@ export interface ServedRequest {
   /** Set when the search was declared by Chat Completions' `web_search_options`. */
   readonly byOptions?: boolean
   /** The field, if any, that switches on a provider's own search in a way that we can only hand on. */
-  readonly unseenSearch?: string | undefined
+  readonly vendorSearchField?: string | undefined
   /** False when it holds a seal or an id of ours, or anything else that only we can resolve. */
-  readonly passable: boolean
+  readonly canPassThrough: boolean
   /** Headers that go on to an upstream of the same format. */
   readonly headers?: Record<string, string>
   /** For a format with stored state: the request as it may pass once that is looked up, if it still may. */
@@ -59,10 +61,5 @@ export interface ServedRequest {
   writer(channel: ReplyChannel): ReplyWriter
 }
 
-/** A wire format in which we are the server. */
-export interface ServedFormat {
-  readonly name: Format
-  /** Fails with `invalid_request`, naming the field. `body` no longer holds our own `doornote` options. */
-  open(body: JsonObject, context: ServeContext): ServedRequest
-  errorBody(error: DoornoteError, requestId: string): JsonObject
-}
+/** Validates a request. Fails with `invalid_request`, naming the field. `body` no longer holds the `doornote` options. */
+export type OpenRequest = (body: JsonObject, context: ServeContext) => ServedRequest

@@ -1,4 +1,6 @@
 import type { FormatDescriptor } from '../descriptor.ts'
+import { openAiErrorBody } from '../openai-error.ts'
+import { serveSide, withAndWithoutV1 } from '../routes.ts'
 
 export const FORMAT = 'chat-completions'
 
@@ -28,5 +30,12 @@ export const chatCompletions = {
     'temperature top_p top_k min_p seed stop presence_penalty frequency_penalty repetition_penalty logit_bias user reasoning_effort verbosity service_tier response_format chat_template_kwargs max_tokens'.split(
       ' ',
     ),
+  serve: serveSide({
+    load: () => import('./serve/serve-chat.ts'),
+    errorBody: openAiErrorBody,
+    routes: [
+      { method: 'POST', paths: withAndWithoutV1('/chat/completions'), handle: ({ answer }, { open }) => answer(open) },
+    ],
+  }),
   loadCall: async () => (await import('./call/call-chat.ts')).callChat,
 } as const satisfies FormatDescriptor

@@ -31,7 +31,12 @@ export function readServerTools({ tools, web_search_options: options }: ChatRequ
 }
 
 /** Compatible providers have switches of their own for search: OpenRouter, xAI, Alibaba, Groq and others. */
-export function unseenSearchIn({ tools, plugins, search_parameters, enable_search }: ChatRequest): string | undefined {
+export function vendorSearchField({
+  tools,
+  plugins,
+  search_parameters,
+  enable_search,
+}: ChatRequest): string | undefined {
   if (objectsIn(plugins).some(({ id, enabled }) => id === 'web' && enabled !== false)) return 'plugins'
   if (isObject(search_parameters) && search_parameters.mode !== 'off') return 'search_parameters'
   if (enable_search) return 'enable_search'

@@ -31,7 +31,7 @@ export interface Declared {
   serverTools: ServerTools
   citesPages: boolean
   /** False where Anthropic itself would not know a declaration. */
-  passable: boolean
+  canPassThrough: boolean
 }
 
 const isOurs = ({ type, name }: JsonObject) => name === LITELLM_SEARCH || HOSTED_TYPE.test(stringIn(type) ?? '')
@@ -41,21 +41,21 @@ export const declaresType = ({ tools }: Prompt, prefix: string) =>
 
 export function readServerTools({ tools }: Prompt): Declared {
   const serverTools: ServerTools = {}
-  const declared = { serverTools, citesPages: false, passable: true }
+  const declared = { serverTools, citesPages: false, canPassThrough: true }
   tools?.forEach((tool, index) => {
     if (!isOurs(tool)) return
     const at = `tools[${index}]`
     const [, kind, date = ''] = HOSTED_TYPE.exec(stringIn(tool.type) ?? '') ?? []
     if (kind !== 'web_search' && kind !== 'web_fetch') {
       serverTools.search ??= { name: LITELLM_SEARCH, description: stringIn(tool.description) }
-      declared.passable = false
+      declared.canPassThrough = false
       return
     }
     if (tools.some((other) => other !== tool && other.name === kind && isOurs(other)))
       throw invalidField(at, 'tool names must be unique')
     const version = VERSIONS[kind].findLast((known) => known <= date)
     if (!version) throw invalidField(`${at}.type`, `the oldest version is ${kind}_${VERSIONS[kind][0]}`)
-    if (version !== date) declared.passable = false
+    if (version !== date) declared.canPassThrough = false
     const extras = { [FORMAT]: { ...tool, type: `${kind}_${version}` } }
     const hosted = kind === 'web_search' ? parseRequest(SearchTool, tool, at) : parseRequest(FetchTool, tool, at)
     if (hosted.name === 'web_search')

@@ -1,6 +1,6 @@
-import { openAiErrorBody } from '../../openai-error.ts'
+import { DoornoteError } from '../../../../core/error.ts'
 import { parseRequest } from '../../parse-request.ts'
-import type { ServedFormat } from '../../served-format.ts'
+import type { OpenRequest } from '../../served-format.ts'
 import { FORMAT, ResponsesRequest } from '../wire.ts'
 import { passRequest } from './pass-request.ts'
 import { readHistory } from './read-history.ts'
@@ -10,39 +10,42 @@ import { type Input, itemsOf, resolveInput } from './resolve-input.ts'
 import { ResponseRecords } from './response-records.ts'
 import { ResponsesWriter } from './write-reply.ts'
 
-export const serveResponses: ServedFormat = {
-  name: FORMAT,
-  errorBody: openAiErrorBody,
-  open(body, context) {
-    const wire = parseRequest(ResponsesRequest, body)
-    refuseUnserved(wire)
-    const declared = declaredIn(wire, itemsOf(wire))
-    const serverTools = readServerTools(wire, declared)
-    const sessionStore = context.sessionStore(wire.store ?? true)
-    const records = new ResponseRecords(sessionStore)
-    const searches = declared.filter(({ tool }) => declaresSearch(tool))
-    let input: Input | undefined
-    let tools: ClientTools | undefined
+export { deleteResponse, getResponse, listInputItems } from './stored-responses.ts'
 
-    return {
-      model: wire.model,
-      stream: wire.stream ?? false,
-      serverTools,
-      // Only the one hosted search that the plan has seen may reach a provider.
-      passable: searches.every(({ tool }) => tool === serverTools.search?.extras?.[FORMAT]),
-      async passthrough(original) {
-        input = await resolveInput(wire, records)
-        return passRequest(original, wire, input, records)
-      },
-      async read(takesAnyTool = false) {
-        input ??= await resolveInput(wire, records)
-        tools = new ClientTools(wire, input.asGiven ? declared : declaredIn(wire, input.items), takesAnyTool)
-        return readRequest(wire, readHistory(input, tools, sessionStore), tools, serverTools)
-      },
-      // Codex compacts its history on this error, but only knows it in a stream, which is where OpenAI sends it.
-      failsInStream: ({ code }) =>
-        code === 'context_overflow' && wire.stream === true && /codex/i.test(String(context.headers.originator)),
-      writer: (channel) => new ResponsesWriter({ wire, sessionStore, input, tools }, channel),
-    }
-  },
+/** Codex tries a WebSocket first, and falls back to POST on this status only. */
+export function refuseWebSocket(): never {
+  throw new DoornoteError('invalid_request', 'WebSockets are not served. Use POST /v1/responses.', { status: 426 })
+}
+
+export const open: OpenRequest = (body, context) => {
+  const wire = parseRequest(ResponsesRequest, body)
+  refuseUnserved(wire)
+  const declared = declaredIn(wire, itemsOf(wire))
+  const serverTools = readServerTools(wire, declared)
+  const sessionStore = context.sessionStore(wire.store ?? true)
+  const records = new ResponseRecords(sessionStore)
+  const searches = declared.filter(({ tool }) => declaresSearch(tool))
+  let input: Input | undefined
+  let tools: ClientTools | undefined
+
+  return {
+    model: wire.model,
+    stream: wire.stream ?? false,
+    serverTools,
+    // Only the one hosted search that the plan has seen may reach a provider.
+    canPassThrough: searches.every(({ tool }) => tool === serverTools.search?.extras?.[FORMAT]),
+    async passthrough(original) {
+      input ??= await resolveInput(wire, records)
+      return passRequest(original, wire, input, records)
+    },
+    async read(takesAnyTool = false) {
+      input ??= await resolveInput(wire, records)
+      tools = new ClientTools(wire, input.asGiven ? declared : declaredIn(wire, input.items), takesAnyTool)
+      return readRequest(wire, readHistory(input, tools, sessionStore), tools, serverTools)
+    },
+    // Codex compacts its history on this error, but only knows it in a stream, which is where OpenAI sends it.
+    failsInStream: ({ code }) =>
+      code === 'context_overflow' && wire.stream === true && /codex/i.test(String(context.headers.originator)),
+    writer: (channel) => new ResponsesWriter({ wire, sessionStore, input, tools }, channel),
+  }
 }

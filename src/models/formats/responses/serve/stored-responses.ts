@@ -1,18 +1,17 @@
 import { DoornoteError } from '../../../../core/error.ts'
 import { type JsonObject, objectIn } from '../../../../core/json.ts'
-import type { SessionStore } from '../../../../runtime/store/session-store.ts'
 import { parseRequest } from '../../parse-request.ts'
+import type { RouteRequest } from '../../routes.ts'
 import { writeSearch } from '../search-item.ts'
 import { type Item, ItemsQuery, typeOf } from '../wire.ts'
 import { namedInputOf, outputOf, ResponseRecords } from './response-records.ts'
 
 /** `include` may ask for more of each search than the response first showed. */
-export async function getResponse(
-  sessionStore: SessionStore,
-  id: string,
-  include: readonly string[],
-): Promise<JsonObject> {
-  const record = await new ResponseRecords(sessionStore).get(id)
+export async function getResponse({ sessionStore, params: { id = '' }, query }: RouteRequest): Promise<JsonObject> {
+  if (query.stream === 'true')
+    throw new DoornoteError('invalid_request', 'A stored response cannot be streamed.', { param: 'stream' })
+  const include = [query['include[]'] ?? []].flat()
+  const record = await new ResponseRecords(sessionStore(true)).get(id)
   const parts = record.turn?.parts ?? []
   const calls = parts.filter((part) => part.type === 'server_call')
   const results = new Map(parts.flatMap((part) => (part.type === 'server_result' ? [[part.callId, part]] : [])))
@@ -25,15 +24,15 @@ export async function getResponse(
   return { ...record.response, output }
 }
 
-export async function deleteResponse(sessionStore: SessionStore, id: string): Promise<JsonObject> {
-  await new ResponseRecords(sessionStore).delete(id)
+export async function deleteResponse({ sessionStore, params: { id = '' } }: RouteRequest): Promise<JsonObject> {
+  await new ResponseRecords(sessionStore(true)).delete(id)
   return { id, object: 'response', deleted: true }
 }
 
 /** One page of all that the model was given for a response, the earlier responses of its chain included. */
-export async function listInputItems(sessionStore: SessionStore, id: string, query: unknown): Promise<JsonObject> {
+export async function listInputItems({ sessionStore, params: { id = '' }, query }: RouteRequest): Promise<JsonObject> {
   const { after, limit, order } = parseRequest(ItemsQuery, query)
-  const records = new ResponseRecords(sessionStore)
+  const records = new ResponseRecords(sessionStore(true))
   const chain = (await records.chain(id)) ?? [await records.get(id)]
   const items = chain.flatMap((record) => [...namedInputOf(record), ...(record.id === id ? [] : outputOf(record))])
   if (order === 'desc') items.reverse()

@@ -1,0 +1,63 @@
+import type { FastifyInstance, FastifyRequest } from 'fastify'
+import { asDoornoteError } from '../../core/error.ts'
+import type { Format } from '../../core/message.ts'
+import { once } from '../../core/once.ts'
+import { answerRequest, countTokens, type InboundRequest } from '../../gateway/answer-request.ts'
+import type { RouteRequest, ServeSide } from '../../models/formats/routes.ts'
+import { HttpChannel } from './reply-channel.ts'
+import type { RouteDependencies } from './request-context.ts'
+
+type UrlParts = { Params: RouteRequest['params']; Querystring: RouteRequest['query'] }
+
+/** Mounts the routes that a format's descriptor lists. */
+export function routeFormat(app: FastifyInstance, dependencies: RouteDependencies, format: Format, serve: ServeSide) {
+  const load = once(serve.load)
+  // Loaded early so that the first request need not wait. If loading fails, that request reports it.
+  app.addHook('onListen', async () => void load().catch(() => {}))
+  for (const { method, paths, open, handle } of serve.routes) {
+    for (const url of paths) {
+      app.route<UrlParts>({
+        method,
+        url,
+        config: { errorBody: serve.errorBody, open },
+        async handler(request, reply) {
+          if (serve.requestIdHeader) reply.raw.setHeader(serve.requestIdHeader, request.id)
+          const channel = new HttpChannel(reply.raw)
+          try {
+            const body = await handle(routeRequest(dependencies, format, request, channel), await load())
+            if (!channel.begun) return reply.send(body)
+          } catch (error) {
+            if (!channel.begun) throw error
+            request.context.error = asDoornoteError(error)
+          }
+          reply.hijack()
+          channel.end()
+        },
+      })
+    }
+  }
+}
+
+function routeRequest(
+  { core, sessionStoreOf }: RouteDependencies,
+  format: Format,
+  { context, body, headers, params, query, id }: FastifyRequest<UrlParts>,
+  channel: HttpChannel,
+): RouteRequest {
+  const sessionStore = (store: boolean) => sessionStoreOf(context.caller, store)
+  const http = { requestId: id, headers, params, query, sessionStore }
+  const inbound = (): InboundRequest => {
+    const { caller, text, signal } = context
+    const onToolRun = () => {
+      context.hasSearched = true
+    }
+    return { http, format, body, text, caller, channel, signal, onToolRun }
+  }
+  return {
+    countTokens: (open) => countTokens(core, open, inbound()),
+    async answer(open) {
+      context.usage = await answerRequest(core, open, inbound())
+    },
+    ...http,
+  }
+}
