@@ -53,6 +53,8 @@ export interface ErrorDetails {
   wireCode?: string
   /** An upstream's own `type` for its refusal. */
   wireType?: string
+  /** What the upstream said that the model cannot do. */
+  unsupported?: 'tools'
   cause?: unknown
 }
 
@@ -65,6 +67,7 @@ export class DoornoteError extends Error {
   readonly retryAfterSeconds: number | undefined
   readonly wireCode: string | undefined
   readonly wireType: string | undefined
+  readonly unsupported: 'tools' | undefined
 
   constructor(code: ErrorCode, message: string, details: ErrorDetails = {}) {
     super(message, details.cause === undefined ? undefined : { cause: details.cause })
@@ -74,6 +77,7 @@ export class DoornoteError extends Error {
     this.retryAfterSeconds = details.retryAfterSeconds
     this.wireCode = details.wireCode
     this.wireType = details.wireType
+    this.unsupported = details.unsupported
   }
 }
 

@@ -10,12 +10,12 @@ import type { Model } from './model.ts'
 /** A round's results where the model's context size is not known. */
 export const UNKNOWN_WINDOW_TOKENS = 1500
 const LARGE_WINDOW_TOKENS = 24_000
-/** New results get this much even in a full context; older ones give way. */
+/** New results get this much even in a full context; older ones are shortened. */
 const MIN_ROUND_TOKENS = 400
 /** What one round may take of the room left, when more rounds may follow. */
 const ROUND_SHARE = 0.6
 const ANSWER_TOKENS = 2048
-/** Role marks and the like, which chat templates add. */
+/** Role markers and the like, which chat templates add. */
 const FRAME_TOKENS = 12
 const TOOL_PREAMBLE_TOKENS = 120
 const MEDIA_TOKENS = 1500
@@ -110,7 +110,7 @@ export class ContextBudget {
   shrink(messages: readonly Message[]): boolean {
     const taken = sum(resultsIn(this.fit(messages)), tokensOfPart)
     if (taken === 0 || this.#resultCap < Number.POSITIVE_INFINITY) return false
-    // The results may have been sized for a larger model, which this one stands in for.
+    // The results may have been sized for a larger model, before this fallback took over.
     this.#resultCap = this.#window ? taken / 3 : Math.min(taken / 3, UNKNOWN_WINDOW_TOKENS)
     return true
   }

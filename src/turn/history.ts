@@ -21,7 +21,7 @@ export function resultsIn(messages: readonly Message[]): ServerResultPart[] {
   return results
 }
 
-/** Enters earlier turns' sources in the registry, and gives words to the results that someone else sealed. */
+/** Adds earlier turns' sources to the registry, and writes a text for the results that another issuer sealed. */
 export function restoreResults(messages: readonly Message[], registry: SourceRegistry): Message[] {
   return mapResults(messages, (result) => {
     const page = result.tool === 'fetch_url' ? result.content : undefined
@@ -35,9 +35,11 @@ export function restoreResults(messages: readonly Message[], registry: SourceReg
 /** The server calls of the last turn that still wait to be run: it paused, or left them beside a client's call. */
 export function pendingCalls(messages: readonly Message[]): ServerCallPart[] {
   const at = messages.findLastIndex(({ role }) => role === 'assistant')
-  const asksAnew = messages.slice(at + 1).some(({ role, parts }) => role === 'user' && parts[0]?.type !== 'tool_result')
+  const hasNewQuestion = messages
+    .slice(at + 1)
+    .some(({ role, parts }) => role === 'user' && parts[0]?.type !== 'tool_result')
   const calls = messages[at]?.parts.filter((part) => part.type === 'server_call') ?? []
-  if (asksAnew || calls.length === 0) return []
+  if (hasNewQuestion || calls.length === 0) return []
   const answered = new Set(resultsIn(messages).map(({ callId }) => callId))
   return calls.filter(({ id }) => !answered.has(id))
 }
@@ -49,7 +51,7 @@ export interface HistoryRules {
   isHostedHere(opaque: Opaque | undefined): boolean
 }
 
-/** The conversation as the model lived it: one assistant message for each round, then that round's results. */
+/** The conversation as the model saw it: one assistant message for each round, then that round's results. */
 export function historyFor(messages: readonly Message[], rules: HistoryRules): Message[] {
   const results = new Map(resultsIn(messages).map((result) => [result.callId, result]))
   const modelIds = new Map<string, string>()
@@ -66,23 +68,13 @@ export function historyFor(messages: readonly Message[], rules: HistoryRules): M
     const said: Part[] = []
     const answers: Part[] = []
     for (const part of round) {
-      if (part.type === 'tool_call') said.push(underModelId(part, modelIds))
+      if (part.type === 'tool_call') said.push(withModelId(part, modelIds))
       else if (part.type !== 'server_call' || rules.isHostedHere(part.opaque)) said.push(part)
       else {
-        const { text = 'The call was not run.', error } = results.get(part.id) ?? {}
         const name = rules.nameOf(part.tool)
-        const call = name && asToolCall(part, name)
+        const call = name ? asToolCall(part, name) : undefined
         if (call) said.push(call)
-        answers.push(
-          call
-            ? {
-                type: 'tool_result',
-                callId: call.id,
-                content: [{ type: 'text', text }],
-                ...(error && { isError: true }),
-              }
-            : { type: 'text', text: `Result of ${part.tool} ${JSON.stringify(part.input)}:\n\n${text}` },
-        )
+        answers.push(resultPart(part, call, results.get(part.id)))
       }
     }
     if (round.some((part) => part.type === 'server_call' && part.unasked && results.get(part.id)?.sources.length)) {
@@ -91,29 +83,21 @@ export function historyFor(messages: readonly Message[], rules: HistoryRules): M
     if (said.some((part) => part.type !== 'reasoning') || answers.length === 0) {
       history.push({ role: 'assistant', parts: said, ...(extras && { extras }) })
     }
-    const last = history.at(-1)
     const order = said.flatMap((part) => (part.type === 'tool_call' ? [part.id] : []))
-    if (answers.length === 0) open = undefined
-    else {
-      const message: Message =
-        last?.role === 'user' ? { ...last, parts: [...last.parts, ...answers] } : { role: 'user', parts: answers }
-      if (last?.role === 'user') history.pop()
-      history.push(message)
-      open = { message, order }
-    }
+    open = answers.length > 0 ? { message: appendUserParts(history, answers), order } : undefined
   }
 
   for (const [at, message] of messages.entries()) {
     const { role, parts, extras } = message
     if (role === 'assistant') for (const round of roundsOf(parts, rules)) addRound(round, at, extras)
     else if (role === 'user')
-      addUser(modelIds.size > 0 ? parts.map((part) => answering(part, modelIds)) : parts, extras)
+      addUser(modelIds.size > 0 ? parts.map((part) => resultWithModelId(part, modelIds)) : parts, extras)
     else history.push(message)
   }
   return history
 }
 
-/** Cuts a turn where the model must have read a result before it went on. The results themselves are left out. */
+/** Splits a turn into rounds, at each point where the model read a result. The results themselves are left out. */
 function roundsOf(parts: Part[], rules: HistoryRules): Part[][] {
   if (!parts.some((part) => part.type === 'server_call' || part.type === 'server_result')) return [parts]
   const rounds: Part[][] = []
@@ -139,19 +123,33 @@ function roundsOf(parts: Part[], rules: HistoryRules): Part[][] {
   return rounds
 }
 
+/** A tool result where the model is shown the call, else user text. */
+function resultPart(server: ServerCallPart, call: ToolCallPart | undefined, result?: ServerResultPart): Part {
+  const { text = 'The call was not run.', error } = result ?? {}
+  if (!call) return { type: 'text', text: `Result of ${server.tool} ${JSON.stringify(server.input)}:\n\n${text}` }
+  return { type: 'tool_result', callId: call.id, content: [{ type: 'text', text }], ...(error && { isError: true }) }
+}
+
+function appendUserParts(history: Message[], parts: Part[]): Message {
+  const last = history.at(-1)?.role === 'user' ? history.pop() : undefined
+  const message: Message = { role: 'user', ...last, parts: [...(last?.parts ?? []), ...parts] }
+  history.push(message)
+  return message
+}
+
 function asToolCall({ id, input, made }: ServerCallPart, name: string): ToolCallPart {
   return made
     ? { ...made, name }
     : { type: 'tool_call', id: `call_${id.slice(-32)}`, name, arguments: JSON.stringify(input) }
 }
 
-function underModelId(call: ToolCallPart, modelIds: Map<string, string>): ToolCallPart {
+function withModelId(call: ToolCallPart, modelIds: Map<string, string>): ToolCallPart {
   if (!call.modelId) return call
   modelIds.set(call.id, call.modelId)
   return { ...call, id: call.modelId }
 }
 
-function answering(part: Part, modelIds: ReadonlyMap<string, string>): Part {
+function resultWithModelId(part: Part, modelIds: ReadonlyMap<string, string>): Part {
   return part.type === 'tool_result' ? { ...part, callId: modelIds.get(part.callId) ?? part.callId } : part
 }
 

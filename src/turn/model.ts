@@ -12,10 +12,10 @@ export interface Model {
   readonly maxRounds: number
   readonly callsTools: boolean
   readonly callsToolsUnderSchema: boolean
-  /** It may write an answer where a call or a query is wanted, so such replies are streamed, to be cut short. */
-  readonly rambles?: boolean
+  /** It may write an answer where a call or a query is wanted, so such replies are streamed, to be stopped early. */
+  readonly mayIgnoreInstructions?: boolean
   noteIgnoredForcing?(): void
   accepts(opaque: Opaque | undefined): boolean
-  /** `write` is asked for each attempt, so that the request fits whoever gets it. */
+  /** `write` is called for each attempt, so that the request fits the deployment that gets it. */
   call(write: () => ModelRequest, sink: EventSink, signal: AbortSignal): Promise<RoundEnd>
 }

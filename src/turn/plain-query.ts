@@ -25,19 +25,19 @@ function isShortQuery(text: string): boolean {
 }
 
 /**
- * The query in the model's reply. A question that is itself a short query stands in where the model rambled, or
- * wrote nothing; any other question is never sent whole.
+ * The query in the model's reply. If the reply has no usable one, the question is used when it is itself a short
+ * query. A longer question is never sent whole.
  */
 export function queryFrom(reply: string, question: string): string {
   const query = queryIn(reply)
   const short = isShortQuery(question)
-  if (query && isShortQuery(query) && !(short && strays(query, question))) return query
+  if (query && isShortQuery(query) && !(short && isOffTopic(query, question))) return query
   if (short) return question
   const firstSentence = (query || queryIn(askingSentence(question))).split(/(?<=[.?!。]) /, 1)[0] ?? ''
   return firstSentence.split(/\s+/).slice(0, MAX_QUERY_WORDS).join(' ').slice(0, MAX_QUERY_LENGTH).toWellFormed()
 }
 
-/** With no words from a model, the sentence that asks is the best guess. */
+/** Without a query from the model, the last sentence with a question mark is the best guess. */
 function askingSentence(question: string): string {
   return question.split(/(?<=[.?!。])\s+|\n/).findLast((sentence) => sentence.trimEnd().endsWith('?')) ?? question
 }
@@ -52,7 +52,7 @@ function queryIn(reply: string): string {
 }
 
 /** Weak models answer, greet or apologise when asked for a query: a whole sentence with none of the question in it. */
-function strays(query: string, question: string): boolean {
+function isOffTopic(query: string, question: string): boolean {
   const asked = new Set(queryTermsOf(question))
   return /[.!]$/.test(query) && !queryTermsOf(query).some((term) => asked.has(term))
 }

@@ -20,7 +20,7 @@ export interface RoundRules {
   clientAnswersCalls: boolean
 }
 
-/** Stands between the model and the client for one round: takes out our calls, cites the text, and records it all. */
+/** Filters one round of model output for the client: takes out our calls, cites the text, and records it all. */
 export class Round implements EventSink {
   parts: Part[] = []
   readonly serverCalls: ServerCallPart[] = []
@@ -31,7 +31,7 @@ export class Round implements EventSink {
   hasCitation = false
   readonly #rules: RoundRules
   #held: boolean
-  #half = ''
+  #highSurrogate = ''
   #text: TextPart | undefined
   #textExtras: TextPart['extras']
   #reasoning: ReasoningPart | undefined
@@ -90,9 +90,9 @@ export class Round implements EventSink {
     if (event.type !== 'text' && event.type !== 'reasoning' && event.type !== 'call_delta') return event
     const given = event.type === 'call_delta' ? event.arguments : event.text
     const cut = (given.charCodeAt(given.length - 1) & 0xfc00) === 0xd800
-    if (!cut && !this.#half) return event
-    const text = this.#half + (cut ? given.slice(0, -1) : given)
-    this.#half = cut ? given.slice(-1) : ''
+    if (!cut && !this.#highSurrogate) return event
+    const text = this.#highSurrogate + (cut ? given.slice(0, -1) : given)
+    this.#highSurrogate = cut ? given.slice(-1) : ''
     return event.type === 'call_delta' ? { ...event, arguments: text } : { ...event, text }
   }
 
@@ -132,7 +132,7 @@ export class Round implements EventSink {
     this.#endText()
     const tool = toolbox.toolNamed(name)
     const isClients = !tool && clientAnswersCalls
-    // Models reuse ids such as `call_0`, and what is kept for the next turn is kept under this one.
+    // Models reuse ids such as `call_0`, so state for the next turn is stored under an id of our own.
     const ids = isClients ? { id: mintCallId(callIdPrefix), modelId: id } : { id }
     this.#call = { part: { type: 'tool_call', ...ids, name, arguments: '' }, tool, isClients }
     if (!isClients) return

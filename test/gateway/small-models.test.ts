@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest'
-import { MAX_ASIDE_CHARACTERS } from '../../src/turn/cut-short.ts'
+import { MAX_PREAMBLE_CHARACTERS } from '../../src/turn/early-stop.ts'
 import { chatModel } from '../kit/chat-model.ts'
 import { startGateway } from '../kit/gateway.ts'
 import { answers, calls, inOrder, researches } from '../kit/scripts.ts'
@@ -13,7 +13,7 @@ const forced = {
   tools: [{ type: 'function', function: { name: 'litellm_web_search' } }],
   tool_choice: { type: 'function', function: { name: 'litellm_web_search' } },
 }
-const ESSAY = 'The moon pulls at the sea. '.repeat(MAX_ASIDE_CHARACTERS / 20)
+const ESSAY = 'The moon pulls at the sea. '.repeat(MAX_PREAMBLE_CHARACTERS / 20)
 
 /** As a stream it never ends, so the turn goes on only if the gateway hangs up. */
 const rambles = (first = '') => answers([first, ESSAY, 'More.'], { pause: (at) => at === 2 && new Promise(() => {}) })

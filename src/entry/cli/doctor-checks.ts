@@ -15,7 +15,6 @@ import { withDeadline } from '../../runtime/deadline.ts'
 import { createHttpClient } from '../../runtime/http-client.ts'
 import { openStore } from '../../runtime/store/open-store.ts'
 import { searchDefinition } from '../../tools/definitions.ts'
-import { refusesTools } from '../../turn/run-turn.ts'
 import { type ConfigFlags, readSettings } from './session.ts'
 
 export interface Finding {
@@ -146,7 +145,7 @@ async function tryModel(target: Target, today: string): Promise<Outcome> {
     ),
   )
   await answering.catch((error) => {
-    if (!(error instanceof DoornoteError && refusesTools(error))) throw error
+    if (!(error instanceof DoornoteError && error.unsupported === 'tools')) throw error
   })
   if (called) return ok('It calls tools.')
   if (!model.callsTools) return ok('It answers. With tool_calling: false, the search is done for it.')

@@ -5,6 +5,6 @@ import { withFlagNames } from './scope-flags.ts'
 /** Prints the cause, and says whose mistake it was. A fault of ours is thrown on, for its stack. */
 export function reportFailure(error: unknown): { isBadUsage: boolean } {
   if (!(error instanceof DoornoteError)) throw error
-  console.error(harmless(withFlagNames(error.message)))
+  console.error(harmless(withFlagNames(error)))
   return { isBadUsage: error.code === 'invalid_request' }
 }

@@ -1,3 +1,4 @@
+import type { DoornoteError } from '../../core/error.ts'
 import type { ToolsOptions } from '../library/types.ts'
 
 /** The flags that `ask` and `search` share. */
@@ -17,8 +18,8 @@ const FLAG_OF_OPTION = {
 }
 
 /** The library names a bad option as a program would write it, and here the user typed a flag. */
-export function withFlagNames(message: string): string {
-  const [, flag] = Object.entries(FLAG_OF_OPTION).find(([option]) => message.startsWith(`options.${option}`)) ?? []
+export function withFlagNames({ message, param }: DoornoteError): string {
+  const [, flag] = Object.entries(FLAG_OF_OPTION).find(([option]) => param?.startsWith(`options.${option}`)) ?? []
   return flag ? message.replace(/^[^:]+/, flag) : message
 }
 

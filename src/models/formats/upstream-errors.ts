@@ -7,6 +7,8 @@ type ModelId = { provider: string; model: string }
 const MAX_MESSAGE_LENGTH = 2000
 const OVERFLOW =
   /context.length.exceeded|exceeds? the (available )?context|exceed_context_size|maximum (context|model) length|context (window|length|size) (of|is|has been|exceeded)|prompt is too long|input is too long|too many (input )?tokens|input token count.*exceeds|reduce the length of the messages/i
+/** Ollama and vLLM say this when the model, or the way that it was started, cannot call tools. */
+const NO_TOOLS = /not support tools|tool.call.parser|tools param requires|tool use.*not supported|support tool use/i
 
 /** The error object in a reply's body, however the upstream wraps it. */
 export function errorIn(body: unknown): JsonObject {
@@ -37,6 +39,7 @@ export function upstreamError(
     wireType: stringIn(error.type),
     param: stringIn(error.param),
     retryAfterSeconds,
+    unsupported: !overflow && NO_TOOLS.test(message) ? 'tools' : undefined,
     cause: error,
   })
 }

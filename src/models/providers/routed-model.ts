@@ -48,7 +48,7 @@ export class RoutedModel implements Model {
   }
 
   /** Cutting a long reply short needs a stream, which some formats allow only with a further permission. */
-  get rambles() {
+  get mayIgnoreInstructions() {
     return (
       (!this.callsTools || this.#current.hasIgnoredForcing) &&
       Boolean(formatOf(this.#format()).capabilities.streamingAlwaysAllowed)
@@ -111,8 +111,11 @@ export class RoutedModel implements Model {
   }
 }
 
-/** Only a fallback gets here. The loop can do without its own tools, and tells so by these words; a client cannot. */
+/** Only a fallback gets here. The loop can continue without its own tools, but not without a client's. */
 function refusalOfTools({ offersClientTools }: ModelRequest, model: string): DoornoteError {
   const code = offersClientTools ? 'invalid_request' : 'upstream_refused'
-  return new DoornoteError(code, `${model} does not support tools (tool_calling: false).`, { status: 400 })
+  return new DoornoteError(code, `${model} does not support tools (tool_calling: false).`, {
+    status: 400,
+    unsupported: 'tools',
+  })
 }

@@ -5,44 +5,44 @@ import { estimatePrompt } from './context-budget.ts'
 import type { Model } from './model.ts'
 
 /** More than a model says before a call, or around a query. */
-export const MAX_ASIDE_CHARACTERS = 400
+export const MAX_PREAMBLE_CHARACTERS = 400
 
 /**
- * Calls the model for a tool call or a few words, and hangs up once it is writing a whole answer instead, which no one
- * would read. Only a stream can be cut, and the usage of one that is cut is estimated.
+ * Calls the model for a tool call or a few words, and aborts if it writes a whole answer instead, which would be
+ * discarded. Only a stream can be aborted early, and its usage is then estimated.
  */
-export async function callCutShort(
+export async function callWithEarlyStop(
   model: Model,
   write: () => ModelRequest,
   sink: EventSink,
   signal: AbortSignal,
 ): Promise<RoundEnd> {
-  const enough = new AbortController()
+  const stop = new AbortController()
   let sent: ModelRequest | undefined
-  let mayCut = false
+  let mayStop = false
   let text = ''
   let reasoning = ''
-  const writeToCut = () => {
+  const writeStreamed = () => {
     const request = write()
-    mayCut = request.stream || model.rambles === true
-    sent = { ...request, stream: mayCut }
+    mayStop = request.stream || model.mayIgnoreInstructions === true
+    sent = { ...request, stream: mayStop }
     return sent
   }
   const watching: EventSink = {
     emit(event) {
-      if (enough.signal.aborted) return
+      if (stop.signal.aborted) return
       sink.emit(event)
-      if (event.type === 'call_start') mayCut = false
+      if (event.type === 'call_start') mayStop = false
       else if (event.type === 'reasoning') reasoning += event.text
       else if (event.type === 'text') text += event.text
-      if (mayCut && text.length > MAX_ASIDE_CHARACTERS) enough.abort()
+      if (mayStop && text.length > MAX_PREAMBLE_CHARACTERS) stop.abort()
     },
     drained: () => sink.drained(),
   }
   try {
-    return await model.call(writeToCut, watching, AbortSignal.any([signal, enough.signal]))
+    return await model.call(writeStreamed, watching, AbortSignal.any([signal, stop.signal]))
   } catch (error) {
-    if (signal.aborted || !enough.signal.aborted || !sent) throw error
+    if (signal.aborted || !stop.signal.aborted || !sent) throw error
     const inputTokens = estimatePrompt(sent.messages, sent.tools)
     return { stopReason: 'end', usage: usageOf({ inputTokens, outputTokens: estimateTokens(reasoning + text) }) }
   }

@@ -1,0 +1,71 @@
+import type { EventSink } from '../core/event.ts'
+import type { ServerToolName, ToolChoice } from '../core/tool.ts'
+import { mintCallId } from '../runtime/ids.ts'
+import { withoutMarks } from '../tools/readable-text.ts'
+import type { Outcome } from './next-step.ts'
+import { queryFrom, queryPrompt } from './plain-query.ts'
+import type { Round } from './round.ts'
+import type { Turn } from './turn.ts'
+
+/** Enough for a model that thinks before it writes a few words. */
+const QUERY_TOKENS = 400
+const MAX_SHOWN_SOURCES = 8
+
+const searchTools = ({ toolbox }: Turn) =>
+  (['web_search', 'search_documents'] as const).filter((tool) => toolbox.nameOf(tool))
+
+/** The search that must run in this round, even if the model ignores the tool choice. */
+export function forcedSearch(turn: Turn, choice: ToolChoice | undefined): ServerToolName | undefined {
+  const any = choice === 'required' && turn.setting.request.tools.length === 0
+  const named = typeof choice === 'object' && 'server' in choice ? choice.server : undefined
+  return searchTools(turn).find((tool) => any || tool === named)
+}
+
+/** For a model that cannot call tools, every declared search is done before it answers. */
+export async function searchFirst(turn: Turn): Promise<Outcome> {
+  const tools = turn.setting.request.toolChoice === 'none' || turn.toolbox.exhausted ? [] : searchTools(turn)
+  const round = turn.newRound()
+  if (tools.length > 0) await addSearchCalls(turn, round, tools)
+  round.end()
+  turn.parts.push(...round.parts)
+  return { type: 'calls_made', calls: round.serverCalls }
+}
+
+/** Makes the calls that the model did not make, with a query that it is asked for in plain text. */
+export async function addSearchCalls(turn: Turn, round: Round, tools: readonly ServerToolName[]) {
+  const input = JSON.stringify({ query: turn.setting.request.knownQuery ?? (await askForQuery(turn)) })
+  for (const tool of tools) {
+    round.addServerCall(tool, { type: 'tool_call', id: mintCallId('call'), name: tool, arguments: input }, true)
+  }
+}
+
+async function askForQuery(turn: Turn): Promise<string> {
+  let reply = ''
+  const sink: EventSink = {
+    emit(event) {
+      if (event.type === 'text') reply += event.text
+    },
+    drained: () => undefined,
+  }
+  const messages = queryPrompt(turn.earlier, turn.toolbox.today)
+  const request = { messages, tools: [], maxOutputTokens: QUERY_TOKENS, stream: false }
+  const { usage } = await turn.callModel(() => request, sink, true)
+  turn.hiddenTokens += usage.outputTokens
+  return queryFrom(reply, turn.toolbox.question)
+}
+
+/** Shows the passages themselves, with their markers, when the model wrote no answer or cited nothing. */
+export function showPassages(turn: Turn, followsText: boolean) {
+  if (turn.setting.hosted || turn.setting.request.responseFormat) return
+  const results = turn.parts.filter((part) => part.type === 'server_result')
+  const sources = results.flatMap(({ sources }) => sources).slice(0, MAX_SHOWN_SOURCES)
+  const paragraphs = sources.map(({ number, title, passages }) => {
+    const text = passages.map((passage) => passage.text).join(' … ') || title
+    return `${withoutMarks(text).replace(/\s+/g, ' ')} [${number}]`
+  })
+  const text = paragraphs.join('\n\n') || results.at(-1)?.error?.message || 'The search found no results.'
+  const round = turn.newRound()
+  round.emit({ type: 'text', text: followsText ? `\n\n${text}` : text })
+  round.end()
+  turn.parts.push(...round.parts)
+}
