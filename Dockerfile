@@ -9,7 +9,7 @@ FROM node:22-slim
 ENV NODE_ENV=production DOORNOTE_DATA_DIR=/var/lib/doornote
 WORKDIR /app
 COPY --from=build /app/node_modules node_modules
-COPY --from=build /app/package.json ./
+COPY --from=build /app/package.json /app/LICENSE /app/NOTICE ./
 COPY --from=build /app/data data
 COPY --from=build /app/dist dist
 # 1000 is the base image's "node" user. Kubernetes can tell that a user is not root only from a number.

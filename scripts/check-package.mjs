@@ -3,13 +3,24 @@
 import assert from 'node:assert/strict'
 import { execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
 import { createServer } from 'node:http'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { json } from 'node:stream/consumers'
 import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
+import semver from 'semver'
 import { tsImport } from 'tsx/esm/api'
 
 const { pdfOf } = await tsImport('../test/kit/pdf.ts', import.meta.url)
@@ -17,6 +28,7 @@ const { pdfOf } = await tsImport('../test/kit/pdf.ts', import.meta.url)
 const root = join(import.meta.dirname, '..')
 const work = mkdtempSync(join(tmpdir(), 'doornote-package-'))
 const DEADLINE_MS = 15 * 60_000
+const CREDITS = ['LICENSE', 'NOTICE', 'dist/web/licenses.md', 'dist/cmaps/LICENSE']
 const FACTS = ['High tide at the harbour is at 06:42 today.', 'Low tide at the pier comes at 12:58 on Friday.']
 
 const PROGRAM = `
@@ -113,6 +125,16 @@ async function checkPanel(folder, cli) {
   }
 }
 
+/** Like `--engine-strict`, but for the oldest Node that we support. npm chooses for the Node that runs it: use Node 20. */
+function checkEngines(folder) {
+  const read = (path) => JSON.parse(readFileSync(path, 'utf8'))
+  const oldest = semver.minVersion(read(join(root, 'package.json')).engines.node)
+  const tooNew = Object.entries(read(join(folder, 'package-lock.json')).packages)
+    .filter(([, { engines }]) => engines?.node && !semver.satisfies(oldest, engines.node))
+    .map(([path, { version, engines }]) => `${path}@${version} needs Node ${engines.node}`)
+  assert.deepEqual(tooNew, [], `Bound these in package.json to versions that run on Node ${oldest}: ${tooNew}`)
+}
+
 async function check(way) {
   const folder = join(work, way)
   const cli = join(folder, 'node_modules/.bin/doornote')
@@ -120,6 +142,8 @@ async function check(way) {
   const files = { 'package.json': '{"type":"module"}', 'config.json': JSON.stringify(config), 'program.ts': PROGRAM }
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text)
   await npm(folder, 'install', '--no-audit', '--no-fund', await SOURCES[way](), '@types/node@20')
+  checkEngines(folder)
+  for (const file of CREDITS) assert(existsSync(join(folder, 'node_modules/doornote', file)), `${file} is missing`)
 
   const tsc = [join(root, 'node_modules/typescript/bin/tsc'), '--strict', '--module', 'nodenext', '--types', 'node']
   await run(folder, process.execPath, [...tsc, 'program.ts'])
