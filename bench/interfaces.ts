@@ -4,8 +4,7 @@ import { promisify } from 'node:util'
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { createDoornote } from 'doornote'
-import { request } from 'undici'
-import { HEADERS } from './gateway/load.ts'
+import { HEADERS, post } from './gateway/load.ts'
 import { SCRATCH } from './gateway/processes.ts'
 import { CLI, configFile, configFor, startDoornote, startUpstreams } from './gateway/servers.ts'
 import { median, printTable, rounded } from './report.ts'
@@ -19,10 +18,7 @@ const env = { DOORNOTE_DATA_DIR: SCRATCH }
 const gateway = await startDoornote(config)
 const library = await createDoornote({ config: file, env })
 
-async function post(path: string, body: object) {
-  const reply = await request(gateway.url + path, { method: 'POST', headers: HEADERS, body: JSON.stringify(body) })
-  return reply.body.text()
-}
+const overHttp = async (path: string, body: object) => (await post(gateway, path, JSON.stringify(body))).text()
 
 const command = async (...args: string[]) =>
   (await promisify(execFile)(process.execPath, [CLI, ...args, '--config', file], { env, maxBuffer: 2 ** 26 })).stdout
@@ -49,9 +45,9 @@ const WAYS: Record<string, Way> = {
     ask: (question) => library.ask(question, { model: 'm' }),
   },
   HTTP: {
-    search: (query) => post('/v1/search', { query }),
-    fetch: (url, query) => post('/v1/fetch', { url, query }),
-    ask: (content) => post('/v1/chat/completions', { model: 'm:online', messages: [{ role: 'user', content }] }),
+    search: (query) => overHttp('/v1/search', { query }),
+    fetch: (url, query) => overHttp('/v1/fetch', { url, query }),
+    ask: (content) => overHttp('/v1/chat/completions', { model: 'm:online', messages: [{ role: 'user', content }] }),
   },
   'MCP, stdio': await overMcp(
     new StdioClientTransport({ command: process.execPath, args: [CLI, 'mcp', '--config', file], env }),

@@ -1,6 +1,5 @@
 // Large inputs over HTTP, each at two sizes that are ten times apart. Linear work grows by 10 or less.
-import { request } from 'undici'
-import { cpuPerRequest, HEADERS, type Job, jsonFloor } from './gateway/load.ts'
+import { cpuPerRequest, type Job, jsonFloor, post } from './gateway/load.ts'
 import { bodyOf, type Conversation, FRONTS } from './gateway/requests.ts'
 import { configFor, startDoornote, startUpstreams } from './gateway/servers.ts'
 import { printTable, rounded } from './report.ts'
@@ -16,8 +15,8 @@ async function sealedTurns(count: number): Promise<Job> {
   const history: object[] = []
   for (let n = 0; n < count; n++) {
     const body = bodyOf(asked)(n)
-    const reply = await request(gateway.url + path, { method: 'POST', headers: HEADERS, body })
-    history.push(...JSON.parse(body).messages, { role: 'assistant', content: (await reply.body.json()).content })
+    const reply = await post(gateway, path, body)
+    history.push(...JSON.parse(body).messages, { role: 'assistant', content: (await reply.json()).content })
   }
   gateway.stop()
   return { path, body: bodyOf({ ...asked, messages: [...history, ...asked.messages] }), expects: 'Finished' }

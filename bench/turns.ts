@@ -1,6 +1,5 @@
 // A whole turn on real pages, the wait for its first word, and the memory of many slow streams.
-import { request } from 'undici'
-import { chatJob, cpuPerRequest, drive, HEADERS } from './gateway/load.ts'
+import { chatJob, cpuPerRequest, drive, post } from './gateway/load.ts'
 import { realPages } from './gateway/material.ts'
 import { bodyOf, FRONTS } from './gateway/requests.ts'
 import { configFor, startDoornote, startStandIn, startUpstreams } from './gateway/servers.ts'
@@ -33,7 +32,7 @@ printTable(
 
 async function firstWordDelay(path: string, body: string): Promise<number> {
   let delay: number | undefined
-  for await (const piece of (await request(gateway.url + path, { method: 'POST', headers: HEADERS, body })).body) {
+  for await (const piece of await post(gateway, path, body)) {
     const sentAt = /sent(\d{6,})/.exec(piece)?.[1]
     if (sentAt) delay ??= Number(process.hrtime.bigint() - BigInt(sentAt)) / 1e6
   }

@@ -1,4 +1,4 @@
-import { Pool } from 'undici'
+import { Pool, request } from 'undici'
 import { cpuOf, median } from '../report.ts'
 import type { Server } from './processes.ts'
 import { KEY } from './servers.ts'
@@ -13,6 +13,11 @@ export interface Job {
 }
 
 export const HEADERS = { 'content-type': 'application/json', authorization: `Bearer ${KEY}` }
+
+/** One request to a server, with the key. Gives the reply's body, which the caller must read. */
+export async function post({ url }: Server, path: string, body: string) {
+  return (await request(url + path, { method: 'POST', headers: HEADERS, body })).body
+}
 
 /** Enough for the compiler to have optimised what is hot. A slow job warms up for five windows instead. */
 const WARM_REQUESTS = 20_000
