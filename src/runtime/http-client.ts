@@ -1,7 +1,10 @@
+import { createRequire } from 'node:module'
 import { isIP } from 'node:net'
-import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici'
+import type { Agent, Dispatcher } from 'undici'
 import { DoornoteError } from '../core/error.ts'
 import { userAgent } from './package-files.ts'
+
+const require = createRequire(import.meta.url)
 
 export interface HttpRequest {
   url: string | URL
@@ -10,15 +13,15 @@ export interface HttpRequest {
   headers?: Record<string, string>
   body?: string | Buffer
   signal?: AbortSignal | undefined
-  /** The longest wait for the headers, and for each piece of the body. */
+  /** The longest wait for the headers, and for each chunk of the body. */
   timeoutMs: number
 }
 
 export interface HttpReply {
   status: number
   header(name: string): string | undefined
-  /** Hands over each piece of the body. While a promise that `onPiece` returned is pending, the socket is not read. */
-  each(onPiece: (bytes: Buffer) => Promise<void> | undefined | void): Promise<void>
+  /** Hands over each chunk of the body. While a promise that `onChunk` returned is pending, the socket is not read. */
+  each(onChunk: (bytes: Buffer) => Promise<void> | undefined | void): Promise<void>
   /** The whole body as UTF-8. Fails past `maxBytes`. */
   text(maxBytes?: number): Promise<string>
 }
@@ -40,21 +43,29 @@ export function createHttpClient(
   env: Environment,
   tuning?: Pick<Agent.Options, 'connect' | 'maxHeaderSize'>,
 ): HttpClient {
-  const options = { connectTimeout: CONNECT_TIMEOUT_MS, autoSelectFamily: true, ...tuning }
-  const direct = new Agent(options)
   const httpProxy = proxyIn(env, 'http_proxy')
   const httpsProxy = proxyIn(env, 'https_proxy')
   const noProxy = env.no_proxy || env.NO_PROXY || ''
-  const proxied =
-    httpProxy || httpsProxy
-      ? new EnvHttpProxyAgent({ ...options, httpProxy, httpsProxy, noProxy, proxyTunnel: false })
-      : undefined
   const agent = userAgent()
+  let dispatchers: { direct: Dispatcher; proxied: Dispatcher | undefined } | undefined
+  let closed = false
+
+  /** undici is loaded on the first request, which lets the gateway and the MCP server start without it. */
+  function createDispatchers() {
+    const { Agent, EnvHttpProxyAgent }: typeof import('undici') = require('undici')
+    const options = { connectTimeout: CONNECT_TIMEOUT_MS, autoSelectFamily: true, ...tuning }
+    const proxies = { httpProxy, httpsProxy, noProxy, proxyTunnel: false }
+    const proxied = httpProxy || httpsProxy ? new EnvHttpProxyAgent({ ...options, ...proxies }) : undefined
+    return { direct: new Agent(options), proxied }
+  }
 
   return {
     request({ url, method = 'GET', headers, body, signal, timeoutMs }) {
       return new Promise((resolve, reject) => {
         signal?.throwIfAborted()
+        if (closed) throw new Error('the HTTP client is closed')
+        dispatchers ??= createDispatchers()
+        const { direct, proxied } = dispatchers
         const { origin, hostname, pathname, search } = typeof url === 'string' ? new URL(url) : url
         const dispatcher = proxied && !isLoopback(hostname) ? proxied : direct
         dispatcher.dispatch(
@@ -67,12 +78,13 @@ export function createHttpClient(
             headersTimeout: timeoutMs,
             bodyTimeout: timeoutMs,
           },
-          new Exchange(resolve, reject, signal),
+          new ResponseHandler(resolve, reject, signal),
         )
       })
     },
     async close() {
-      await Promise.all([direct.destroy(), proxied?.destroy()])
+      closed = true
+      await Promise.all([dispatchers?.direct.destroy(), dispatchers?.proxied?.destroy()])
     },
   }
 }
@@ -102,20 +114,20 @@ export function retryAfterSeconds(reply: HttpReply): number | undefined {
 }
 
 interface Reader {
-  onPiece: Parameters<HttpReply['each']>[0]
+  onChunk: Parameters<HttpReply['each']>[0]
   resolve(): void
   reject(error: unknown): void
 }
 
 /**
  * One request and its reply, on undici's handler interface. That saves a Readable for each reply, and lets all the
- * HTTP chunks of one socket read be handled as one piece.
+ * HTTP chunks of one socket read be handled in one call.
  */
-class Exchange implements Dispatcher.DispatchHandler, HttpReply {
+class ResponseHandler implements Dispatcher.DispatchHandler, HttpReply {
   status = 0
   #headers: Record<string, string | string[] | undefined> = {}
   #controller: Dispatcher.DispatchController | undefined
-  #pieces: Buffer[] = []
+  #chunks: Buffer[] = []
   #reader: Reader | undefined
   #outcome: { error: unknown } | 'ended' | undefined
   #busy = false
@@ -143,8 +155,8 @@ class Exchange implements Dispatcher.DispatchHandler, HttpReply {
     this.#resolve(this)
   }
 
-  onResponseData(_: unknown, piece: Buffer) {
-    if (this.#pieces.push(piece) === 1) queueMicrotask(() => this.#deliver())
+  onResponseData(_: unknown, chunk: Buffer) {
+    if (this.#chunks.push(chunk) === 1) queueMicrotask(() => this.#deliver())
   }
 
   onResponseEnd() {
@@ -160,26 +172,26 @@ class Exchange implements Dispatcher.DispatchHandler, HttpReply {
     return Array.isArray(value) ? value.join(', ') : value
   }
 
-  each(onPiece: Reader['onPiece']) {
+  each(onChunk: Reader['onChunk']) {
     return new Promise<void>((resolve, reject) => {
-      this.#reader = { onPiece, resolve, reject }
+      this.#reader = { onChunk, resolve, reject }
       this.#deliver()
     })
   }
 
   async text(maxBytes = MAX_REPLY_BYTES) {
-    const pieces: Buffer[] = []
+    const chunks: Buffer[] = []
     let size = 0
-    await this.each((piece) => {
-      size += piece.length
+    await this.each((chunk) => {
+      size += chunk.length
       if (size > maxBytes) throw new Error(`the reply is larger than ${maxBytes} bytes`)
-      pieces.push(piece)
+      chunks.push(chunk)
     })
-    return join(pieces).toString()
+    return join(chunks).toString()
   }
 
   #abort(error: unknown) {
-    this.#pieces = []
+    this.#chunks = []
     this.#busy = false
     const running = this.#outcome === undefined
     this.#outcome = undefined
@@ -197,11 +209,11 @@ class Exchange implements Dispatcher.DispatchHandler, HttpReply {
   #deliver() {
     const reader = this.#reader
     if (!reader || this.#busy) return
-    if (this.#pieces.length > 0) {
-      const piece = join(this.#pieces)
-      this.#pieces = []
+    if (this.#chunks.length > 0) {
+      const chunk = join(this.#chunks)
+      this.#chunks = []
       try {
-        const waiting = reader.onPiece(piece)
+        const waiting = reader.onChunk(chunk)
         if (waiting) return this.#pauseUntil(waiting)
       } catch (error) {
         return this.#abort(error)
@@ -225,6 +237,6 @@ class Exchange implements Dispatcher.DispatchHandler, HttpReply {
   }
 }
 
-function join(pieces: Buffer[]): Buffer {
-  return pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces)
+function join(chunks: Buffer[]): Buffer {
+  return chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks)
 }

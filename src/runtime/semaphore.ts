@@ -28,16 +28,16 @@ export function createSemaphore({ maxRunning, maxWaiting }: { maxRunning: number
 
 function waitInQueue({ waiting }: Queue, signal: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => {
-    const enter = () => {
-      waiting.delete(enter)
-      signal.removeEventListener('abort', leave)
+    const acquire = () => {
+      waiting.delete(acquire)
+      signal.removeEventListener('abort', onAbort)
       resolve()
     }
-    const leave = () => {
-      waiting.delete(enter)
+    const onAbort = () => {
+      waiting.delete(acquire)
       reject(signal.reason)
     }
-    waiting.add(enter)
-    signal.addEventListener('abort', leave)
+    waiting.add(acquire)
+    signal.addEventListener('abort', onAbort)
   })
 }

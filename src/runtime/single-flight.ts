@@ -37,7 +37,7 @@ export function createSingleFlight(): SingleFlight {
       const controller = new AbortController()
       const call = { result: load(controller.signal), controller, waiters: 0 }
       calls.set(key, call)
-      // The starter hears a step later than the joiners, so they take their copies before it can change the value.
+      // The first caller resolves one microtask after those who joined, so they copy the value before it can mutate it.
       const result = call.result.finally(() => end(key, call))
       return wait(key, call, signal, result)
     },

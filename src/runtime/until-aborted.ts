@@ -1,15 +1,15 @@
 /**
- * Waits for `result`, but fails as soon as `signal` aborts. The work behind `result` goes on. It takes as many steps
- * with no signal as with one, so callers come out in the order that they went in.
+ * Waits for `result`, but fails as soon as `signal` aborts. The work behind `result` goes on. It takes the same number
+ * of microtasks with or without a signal, so callers resolve in call order.
  */
-export function untilAborted<T>(result: Promise<T>, signal: AbortSignal | undefined, onLeave?: () => void): Promise<T> {
+export function untilAborted<T>(result: Promise<T>, signal: AbortSignal | undefined, onAbort?: () => void): Promise<T> {
   return new Promise((resolve, reject) => {
-    const leave = () => {
+    const abort = () => {
       reject(signal?.reason)
-      onLeave?.()
+      onAbort?.()
     }
-    result.finally(() => signal?.removeEventListener('abort', leave)).then(resolve, reject)
-    if (signal?.aborted) leave()
-    else signal?.addEventListener('abort', leave)
+    result.finally(() => signal?.removeEventListener('abort', abort)).then(resolve, reject)
+    if (signal?.aborted) abort()
+    else signal?.addEventListener('abort', abort)
   })
 }

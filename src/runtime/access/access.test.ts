@@ -4,7 +4,7 @@ import { createMemoryStore } from '../store/memory-store.ts'
 import { createAccess } from './access.ts'
 
 const accessWith = (keys, domains = {}) => createAccess({ keys, domains, store: createMemoryStore() })
-const callerWith = (rights, domains) => accessWith({ team: { key: 'k', ...rights } }, domains).identify('k')
+const callerWith = (permissions, domains) => accessWith({ team: { key: 'k', ...permissions } }, domains).identify('k')
 
 test('with no keys, everyone is the local admin', () => {
   const access = accessWith({})
@@ -49,8 +49,8 @@ test.each([
   [{ collections: ['*'] }, ['handbook', 'pay']],
   [{ collections: ['handbook'] }, ['handbook']],
   [{ admin: true, collections: [] }, []],
-])('a key with %j reads the collections %j', (rights, readable) => {
-  expect(['handbook', 'pay'].filter(callerWith(rights).mayReadCollection)).toEqual(readable)
+])('a key with %j reads the collections %j', (permissions, readable) => {
+  expect(['handbook', 'pay'].filter(callerWith(permissions).mayReadCollection)).toEqual(readable)
 })
 
 test("a caller is bound by the gateway's domain rule and its own", () => {

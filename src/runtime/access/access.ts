@@ -5,14 +5,14 @@ import { matchesWildcard } from '../../core/wildcard.ts'
 import type { Store } from '../store/store.ts'
 import { createCalendar } from './calendar.ts'
 import type { Caller, Use } from './caller.ts'
-import { type Books, createMeter, type Limits } from './meter.ts'
-import { createTally } from './tally.ts'
+import { createMeter, type Limits, type MeterDependencies } from './meter.ts'
 import { readUsage, USAGE_DAYS, type UsageRow } from './usage.ts'
+import { createUsageBuffer } from './usage-buffer.ts'
 
 export type { UsageRow } from './usage.ts'
 
 /** What a key may do. In `models` and `collections`, `*` stands for any text. */
-interface Rights extends Limits {
+interface Permissions extends Limits {
   admin?: boolean
   /** All by default. */
   models?: readonly string[]
@@ -24,7 +24,7 @@ interface Rights extends Limits {
   blocked_domains?: readonly string[]
 }
 
-export interface KeySettings extends Rights {
+export interface KeySettings extends Permissions {
   key: string
 }
 
@@ -37,13 +37,13 @@ export interface AccessOptions {
   /** Where a day ends for caps and usage. The machine's by default. */
   timeZone?: string
   now?: () => Date
-  /** Hears of each use that was charged. */
+  /** Called for each use that was charged. */
   onUse?: (caller: string, use: Use) => void
 }
 
 export interface Access {
   readonly hasKeys: boolean
-  /** The admin that the library acts as, and that every request is from where there are no keys. */
+  /** The admin caller used by the library, and for every request when no keys are configured. */
   readonly local: Caller
   /** Fails with `unauthenticated` where there are keys and this is none of them. */
   identify(key: string | undefined): Caller
@@ -58,17 +58,25 @@ const digestOf = (key: string) => hash('sha256', key.trim(), 'base64')
 
 export function createAccess({ keys, domains, store, timeZone, now, onUse }: AccessOptions): Access {
   const { counters } = store
-  const books = { counters, tally: createTally(counters), calendar: createCalendar(timeZone, now), onUse }
-  const local = createCaller(Object.hasOwn(keys, 'local') ? '(local)' : 'local', { admin: true }, domains, books)
+  const metering = {
+    counters,
+    usageBuffer: createUsageBuffer(counters),
+    calendar: createCalendar(timeZone, now),
+    onUse,
+  }
+  const local = createCaller(Object.hasOwn(keys, 'local') ? '(local)' : 'local', { admin: true }, domains, metering)
   const callers = new Map<string, Caller>()
   for (const [name, settings] of Object.entries(keys)) {
     if (!settings.key.trim()) throw new DoornoteError('invalid_config', `keys.${name}.key is blank. Give it a value.`)
     const digest = digestOf(settings.key)
-    const twin = callers.get(digest)?.name
-    if (twin !== undefined) {
-      throw new DoornoteError('invalid_config', `keys.${twin} and keys.${name} have the same key. Give each its own.`)
+    const duplicate = callers.get(digest)?.name
+    if (duplicate !== undefined) {
+      throw new DoornoteError(
+        'invalid_config',
+        `keys.${duplicate} and keys.${name} have the same key. Give each its own.`,
+      )
     }
-    callers.set(digest, createCaller(name, settings, domains, books))
+    callers.set(digest, createCaller(name, settings, domains, metering))
   }
 
   return {
@@ -91,18 +99,23 @@ export function createAccess({ keys, domains, store, timeZone, now, onUse }: Acc
           param: 'days',
         })
       }
-      await books.tally.flush()
+      await metering.usageBuffer.flush()
       const rows: UsageRow[] = []
-      for (const day of books.calendar.lastDays(days)) rows.push(...(await readUsage(counters, day, key)))
+      for (const day of metering.calendar.lastDays(days)) rows.push(...(await readUsage(counters, day, key)))
       return rows
     },
-    close: books.tally.close,
+    close: metering.usageBuffer.close,
   }
 }
 
-function createCaller(name: string, rights: Rights, gatewayRule: DomainRule, books: Books): Caller {
-  const { admin = false, models = ['*'], tools, collections = admin ? ['*'] : [] } = rights
-  const ownRule = { allowed: rights.allowed_domains, blocked: rights.blocked_domains }
+function createCaller(
+  name: string,
+  permissions: Permissions,
+  gatewayRule: DomainRule,
+  metering: MeterDependencies,
+): Caller {
+  const { admin = false, models = ['*'], tools, collections = admin ? ['*'] : [] } = permissions
+  const ownRule = { allowed: permissions.allowed_domains, blocked: permissions.blocked_domains }
   return {
     name,
     admin,
@@ -110,7 +123,7 @@ function createCaller(name: string, rights: Rights, gatewayRule: DomainRule, boo
     mayUseModel: matcherOf(models),
     mayUseTool: (tool) => tools?.includes(tool) ?? true,
     mayReadCollection: matcherOf(collections),
-    ...createMeter(name, rights, books),
+    ...createMeter(name, permissions, metering),
   }
 }
 

@@ -14,11 +14,11 @@ export interface Calendar {
 export function createCalendar(timeZone: string | undefined, clock: (() => Date) | undefined): Calendar {
   const now = clock ? () => clock().getTime() : Date.now
   const dateAt = (second: number) => localDate(new Date(second * 1000), timeZone)
-  let known = { date: '', from: 0, until: 0 }
+  let cached = { date: '', from: 0, until: 0 }
 
-  /** The day's end is found once, by halving, which holds for days of 23 or 25 hours too. */
-  function dayAt(second: number): typeof known {
-    if (second >= known.from && second < known.until) return known
+  /** The day's end is found once, by binary search, which works for days of 23 or 25 hours too. */
+  function dayAt(second: number): typeof cached {
+    if (second >= cached.from && second < cached.until) return cached
     const date = dateAt(second)
     let last = second
     let until = second + (2 * DAY_MS) / 1000
@@ -27,8 +27,8 @@ export function createCalendar(timeZone: string | undefined, clock: (() => Date)
       if (dateAt(middle) === date) last = middle
       else until = middle
     }
-    known = { date, from: second, until }
-    return known
+    cached = { date, from: second, until }
+    return cached
   }
 
   const today = () => dayAt(Math.floor(now() / 1000)).date

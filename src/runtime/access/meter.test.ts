@@ -2,8 +2,8 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { createMemoryStore } from '../store/memory-store.ts'
 import { storeUnavailable } from '../store/outage.ts'
 import { createAccess } from './access.ts'
-import { FLUSH_EVERY_MS } from './tally.ts'
 import { USAGE_DAYS } from './usage.ts'
+import { FLUSH_EVERY_MS } from './usage-buffer.ts'
 
 const search = { kind: 'search', engine: 'brave', price: 0.1 }
 const fetch = { kind: 'fetch', price: 0.1 }
@@ -56,7 +56,7 @@ test.each([{}, { searches_per_day: 1 }])('with %j, failed work is not charged, e
   expect(onUse.mock.calls).toEqual([['team', search]])
 })
 
-test('a rate holds as the minute turns, and the wait that it names is enough', async () => {
+test('a rate limit holds across the start of a minute, and its Retry-After is long enough', async () => {
   const { team } = setUp({ requests_per_minute: 2 }, { at: '2027-01-01T03:00:59Z' })
   await Promise.all([team.admit(), team.admit()])
   vi.advanceTimersByTime(2000)
@@ -117,7 +117,7 @@ test('with the store down only keys with limits are refused, and no count or ref
   expect(await access.usage({ days: 1 })).toMatchObject([{ key: 'team:한', searches: 1 }])
 })
 
-test.each([{}, { searches_per_day: 1 }])('with %j, work that its caller leaves is charged', async (limits) => {
+test.each([{}, { searches_per_day: 1 }])('with %j, work that its caller aborts is charged', async (limits) => {
   const { access, team } = setUp(limits)
   await expect(team.charge(search, async () => AbortSignal.abort().throwIfAborted())).rejects.toThrow('aborted')
   expect(await access.usage({ days: 1 })).toMatchObject([{ searches: 1, spend: 0.1 }])

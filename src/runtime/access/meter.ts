@@ -3,8 +3,8 @@ import { countIn } from '../../core/json.ts'
 import type { CounterChange, Counters } from '../store/store.ts'
 import type { Calendar } from './calendar.ts'
 import type { Caller, Use } from './caller.ts'
-import type { Tally } from './tally.ts'
 import { type Measure, toMicroDollars, USAGE_TTL_SECONDS, usagePrefix } from './usage.ts'
+import type { UsageBuffer } from './usage-buffer.ts'
 
 export interface Limits {
   requests_per_minute?: number
@@ -14,9 +14,9 @@ export interface Limits {
   spend_per_day?: number
 }
 
-export interface Books {
+export interface MeterDependencies {
   counters: Counters
-  tally: Tally
+  usageBuffer: UsageBuffer
   calendar: Calendar
   onUse?: (caller: string, use: Use) => void
 }
@@ -24,14 +24,14 @@ export interface Books {
 const RATE_WINDOW_SECONDS = 60
 const RATE_STEP_SECONDS = 10
 
-/** Counts what one key uses, and holds it to its limits. */
+/** Counts what one key uses, and enforces its limits. */
 export function createMeter(
   name: string,
   limits: Limits,
-  { counters, tally, calendar, onUse }: Books,
+  { counters, usageBuffer, calendar, onUse }: MeterDependencies,
 ): Pick<Caller, 'admit' | 'charge' | 'recordTokens'> {
   const spendCap = limits.spend_per_day === undefined ? undefined : toMicroDollars(limits.spend_per_day)
-  let known = namesOn('')
+  let cached = namesOn('')
 
   function namesOn(day: string): { day: string } & Record<Measure, string> {
     const prefix = usagePrefix(day, name)
@@ -47,20 +47,20 @@ export function createMeter(
   }
 
   /** The names of today's counters. Reusing the strings saves building and hashing them for each request. */
-  function today(): typeof known {
+  function today(): typeof cached {
     const day = calendar.today()
-    if (day !== known.day) known = namesOn(day)
-    return known
+    if (day !== cached.day) cached = namesOn(day)
+    return cached
   }
 
   /**
-   * A request counts in every one-minute window that holds it, and one begins every ten seconds. With one window for
-   * each minute of the clock, twice the rate would pass as the minute turns.
+   * A sliding window: a one-minute window starts every ten seconds, and a request counts in each that contains it. Fixed
+   * windows would allow twice the rate around the start of a minute.
    */
   async function admitAtRate(cap: number): Promise<void> {
     const second = Math.floor(calendar.now() / 1000)
     const windows: CounterChange[] = []
-    // The window that ends last comes first, so the one that refuses tells the whole wait.
+    // The window that ends last comes first, so the first full window gives the longest wait.
     const lastEnd = second - (second % RATE_STEP_SECONDS) + RATE_WINDOW_SECONDS
     for (let end = lastEnd; end > second; end -= RATE_STEP_SECONDS) {
       windows.push({ key: `rate:${end}:${name}`, amount: 1, cap, ttlSeconds: 2 * RATE_WINDOW_SECONDS })
@@ -74,7 +74,7 @@ export function createMeter(
         { retryAfterSeconds },
       )
     }
-    tally.add(today().requests, 1)
+    usageBuffer.add(today().requests, 1)
   }
 
   /** The count comes first and the spend second. */
@@ -102,15 +102,15 @@ export function createMeter(
 
   /** The use is in the store before the work starts, so neither a race nor a crash lets more through than the cap. */
   async function reserve(use: Use, changes: CounterChange[]): Promise<void> {
-    const passed = await counters.add(changes)
-    if (passed === changes[0]) throw overBudget(use.kind === 'search' ? 'searches_per_day' : 'fetches_per_day')
-    if (passed) throw overBudget('spend_per_day')
+    const exceeded = await counters.add(changes)
+    if (exceeded === changes[0]) throw overBudget(use.kind === 'search' ? 'searches_per_day' : 'fetches_per_day')
+    if (exceeded) throw overBudget('spend_per_day')
   }
 
   return {
     admit() {
       if (limits.requests_per_minute !== undefined) return admitAtRate(limits.requests_per_minute)
-      tally.add(today().requests, 1)
+      usageBuffer.add(today().requests, 1)
       return undefined
     },
     async charge(use, work) {
@@ -121,23 +121,23 @@ export function createMeter(
       try {
         return await work()
       } catch (error) {
-        // The engine bills what its caller walks away from. Refunded, that would be a way round every cap.
+        // The engine bills a request even if the client aborts it. Refunding it would let clients bypass every cap.
         failed = !(error instanceof Error && error.name === 'AbortError')
         throw error
       } finally {
         if (!failed) {
-          if (!capped) for (const { key, amount } of changes) tally.add(key, amount)
+          if (!capped) for (const { key, amount } of changes) usageBuffer.add(key, amount)
           onUse?.(name, use)
         } else if (capped) {
-          for (const { key, amount } of changes) tally.add(key, -amount)
-          await tally.flush()
+          for (const { key, amount } of changes) usageBuffer.add(key, -amount)
+          await usageBuffer.flush()
         }
       }
     },
     recordTokens(inputTokens, outputTokens) {
       const names = today()
-      tally.add(names.inputTokens, countIn(inputTokens))
-      tally.add(names.outputTokens, countIn(outputTokens))
+      usageBuffer.add(names.inputTokens, countIn(inputTokens))
+      usageBuffer.add(names.outputTokens, countIn(outputTokens))
     },
   }
 }

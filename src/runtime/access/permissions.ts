@@ -9,8 +9,8 @@ export function checkTool(tool: ServerToolName, caller: Caller): void {
 
 export function checkCollections(collections: readonly string[], caller: Caller): void {
   checkTool('search_documents', caller)
-  const barred = collections.find((name) => !caller.mayReadCollection(name))
-  if (barred === undefined) return
-  const message = `The key "${caller.name}" may not read the collection ${JSON.stringify(barred)}. Add it to the key's collections.`
+  const forbidden = collections.find((name) => !caller.mayReadCollection(name))
+  if (forbidden === undefined) return
+  const message = `The key "${caller.name}" may not read the collection ${JSON.stringify(forbidden)}. Add it to the key's collections.`
   throw new DoornoteError('forbidden', message, { param: 'collections' })
 }

@@ -1,8 +1,8 @@
 import { MAX_OUTPUT_CHARACTERS } from './limits.ts'
 
 /**
- * Runs inside QuickJS before the model's code: it sets up the globals, and returns what the host calls. Text crosses
- * the border as JSON, because a bare string would end at its first NUL.
+ * Runs inside QuickJS before the model's code: it sets up the globals, and returns what the host calls. Text is passed
+ * to and from the host as JSON, because a bare string would end at its first NUL.
  */
 export const PRELUDE = `(emit) => {
   const { parse, stringify } = JSON

@@ -11,9 +11,9 @@ import type { Store } from './store.ts'
 export interface CacheRequest<T> {
   /** It may hold queries and URLs: only its hash reaches the store. */
   key: string
-  /** 0 turns caching off, and with it the sharing of loads. */
+  /** 0 turns caching off, and single-flight too. */
   ttlSeconds: number
-  /** Takes no older entry. */
+  /** An older entry counts as a miss. */
   maxAgeSeconds?: number
   /** With `false`, the entry is kept in this process's memory only. */
   store?: boolean
@@ -34,8 +34,8 @@ interface Entry {
   value: unknown
 }
 
-/** A failure that comes from the key of whoever started a load, and says nothing about the query or the page. */
-function isPersonal(error: unknown): boolean {
+/** A failure caused by the API key that started the load. Callers who joined it should try their own load. */
+function isCallerSpecific(error: unknown): boolean {
   return error instanceof DoornoteError && (error.code === 'budget_exceeded' || error.code === 'store_unavailable')
 }
 
@@ -46,11 +46,11 @@ export function createCache(store: Store): Cache {
 
   async function read(key: string, maxAgeSeconds: number): Promise<Entry | undefined> {
     const oldest = Date.now() - maxAgeSeconds * 1000
-    const near = local.get(key)
-    if (near && near.at > oldest) return copyJson(near)
+    const inMemory = local.get(key)
+    if (inMemory && inMemory.at > oldest) return copyJson(inMemory)
     const text = await store.cache.get(key)
-    const far = text === undefined ? undefined : parseObject(text)
-    return typeof far?.at === 'number' && far.at > oldest ? { at: far.at, value: far.value } : undefined
+    const stored = text === undefined ? undefined : parseObject(text)
+    return typeof stored?.at === 'number' && stored.at > oldest ? { at: stored.at, value: stored.value } : undefined
   }
 
   function write(key: string, value: unknown, ttlSeconds: number, shared: boolean): void {
@@ -86,14 +86,14 @@ export function createCache(store: Store): Cache {
         const joined = singleFlight.join(key, signal)
         if (joined) return hit<T>(await joined)
       } catch (error) {
-        if (!isPersonal(error)) throw error
+        if (!isCallerSpecific(error)) throw error
         signal?.throwIfAborted()
       }
 
       stats.misses++
       const value = await singleFlight.start(key, signal, async (loadSignal) => {
         const loaded = await load(loadSignal)
-        // A load that was cut short may give a part of its value.
+        // An aborted load may return a partial value.
         if (!loadSignal.aborted && (keep?.(loaded) ?? true)) write(key, loaded, ttlSeconds, request.store ?? true)
         return loaded
       })

@@ -4,7 +4,7 @@ import { createMemoryStore } from './memory-store.ts'
 
 storeContract(createMemoryStore)
 
-test('past their size the turns used longest ago go, and one that cannot fit is refused', async () => {
+test('the least recently used turns are evicted, and one that cannot fit is refused', async () => {
   const { turns } = createMemoryStore({ turnBytes: 5000 })
   for (const key of ['a', 'b', 'c']) await turns.set(key, key.repeat(1000), 60)
   await expect(turns.set('d', 'x'.repeat(5000), 60)).rejects.toMatchObject({ code: 'request_too_large' })

@@ -1,17 +1,17 @@
 import { LRUCache } from 'lru-cache'
 import { DoornoteError } from '../../core/error.ts'
 import { CACHE_BYTES_IN_MEMORY, ENTRY_OVERHEAD_BYTES, SWEEP_EVERY_MS, TURN_BYTES_IN_MEMORY } from './limits.ts'
-import { withMissesForFailures } from './outage.ts'
+import { failOpen } from './outage.ts'
 import type { Counters, KeyValueStore, Store } from './store.ts'
 
-/** A store that lasts as long as this process. Past a size, the entries used longest ago go first. */
+/** A store that lasts as long as this process. When it is full, the least recently used entries are evicted. */
 export function createMemoryStore({
   cacheBytes = CACHE_BYTES_IN_MEMORY,
   turnBytes = TURN_BYTES_IN_MEMORY,
 } = {}): Store {
   return {
     kind: 'memory',
-    cache: withMissesForFailures(createMemoryKeyValueStore(cacheBytes)),
+    cache: failOpen(createMemoryKeyValueStore(cacheBytes)),
     turns: createMemoryKeyValueStore(turnBytes),
     counters: createMemoryCounters(),
     async check() {},

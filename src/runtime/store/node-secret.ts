@@ -28,7 +28,7 @@ export async function nodeSecret(dataDir: string): Promise<string> {
   }
 }
 
-/** A link appears whole and replaces nothing, so processes that start at once all read the first one's secret. */
+/** A hard link is atomic and never overwrites, so processes that start together all read the first one's secret. */
 async function create(path: string): Promise<void> {
   const draft = `${path}.${randomId()}`
   try {

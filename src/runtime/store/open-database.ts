@@ -18,7 +18,7 @@ export interface DatabaseFormat {
   migrations: readonly string[]
 }
 
-/** Opens an SQLite file in WAL mode, making it or bringing it up to date. Several processes may do so at once. */
+/** Opens an SQLite file in WAL mode, creating or migrating it. Several processes may do so at once. */
 export async function openDatabase(location: string, format: DatabaseFormat): Promise<Database> {
   const { default: Libsql } = await import('libsql')
   // libsql takes some relative names for URLs.
@@ -73,7 +73,7 @@ function codeOf(error: unknown): string {
   return error instanceof Error && 'code' in error ? String(error.code) : ''
 }
 
-/** SQLite gives its side files the mode of the main one. */
+/** SQLite gives its WAL and shared-memory files the mode of the main file. */
 function createPrivately(path: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
   try {

@@ -4,15 +4,15 @@ import type { Store } from './store.ts'
 
 /** `location` is `memory`, a `redis://` or `rediss://` URL, or the path of an SQLite file. */
 export async function openStore(location: string): Promise<Store> {
-  const place = location.trim()
-  if (place === 'memory' || place === ':memory:') return createMemoryStore()
-  if (/^(redis|valkey)s?:\/\//i.test(place)) return (await import('./redis-store.ts')).openRedisStore(place)
-  // Taken for a file name, a mistyped address would give each node a store of its own, and every cap with it.
-  if (place === '' || /:\/\/|^["']|^(redis|valkey)s?:|^[^/\\]+:\d+(\/\d+)?$/i.test(place)) {
+  const trimmed = location.trim()
+  if (trimmed === 'memory' || trimmed === ':memory:') return createMemoryStore()
+  if (/^(redis|valkey)s?:\/\//i.test(trimmed)) return (await import('./redis-store.ts')).openRedisStore(trimmed)
+  // A mistyped URL must not be read as a file name: each node would get its own store, and count caps separately.
+  if (trimmed === '' || /:\/\/|^["']|^(redis|valkey)s?:|^[^/\\]+:\d+(\/\d+)?$/i.test(trimmed)) {
     throw new DoornoteError(
       'invalid_config',
       'store must be "memory", a URL such as redis://localhost:6379, or the path of an SQLite file, with no quotes in it.',
     )
   }
-  return (await import('./sqlite-store.ts')).openSqliteStore(place)
+  return (await import('./sqlite-store.ts')).openSqliteStore(trimmed)
 }

@@ -11,8 +11,8 @@ export function storeUnavailable(name: string, reason: string, cause?: unknown):
 
 const nothing = () => undefined
 
-/** A store that never fails, as a cache must not: work goes on without it. */
-export function withMissesForFailures(values: KeyValueStore): KeyValueStore {
+/** Turns store errors into cache misses, so that requests go on without the cache. */
+export function failOpen(values: KeyValueStore): KeyValueStore {
   return {
     get: (key) => values.get(key).catch(nothing),
     getMany: (keys) => values.getMany(keys).catch(() => keys.map(nothing)),

@@ -5,7 +5,7 @@ import { storeUnavailable } from './outage.ts'
 /** A server that is silent for this long counts as down, and later commands fail at once until it is back. */
 export const REDIS_TIMEOUT_MS = 2000
 export const MAX_COMMANDS_IN_FLIGHT = 16_384
-const MAX_RECONNECT_PAUSE_MS = 500
+const MAX_RECONNECT_DELAY_MS = 500
 const SILENT_TICKS = 4
 
 export type Script = (...args: (string | number)[]) => Promise<unknown>
@@ -15,18 +15,20 @@ export interface RedisConnection {
   send<T>(command: (redis: Redis) => Promise<T>): Promise<T>
   /** The script is to be called inside `send`. */
   script(name: string, keys: readonly string[], lua: string): Script
-  /** Calls `listener` each time that the server is back. */
-  onReturn(listener: () => void): void
+  /** Calls `listener` each time the connection becomes ready. */
+  onReconnect(listener: () => void): void
   close(): Promise<void>
 }
 
 /** Resolves after the first try, even if the server is down, and goes on trying. Only a refused login fails. */
 export async function connectRedis(url: string): Promise<RedisConnection> {
   const redis = createClient(url)
-  const watching = watchSilence(redis)
   let fault = 'the connection was closed'
   let refusal: string | undefined
   let inFlight = 0
+  let closing = false
+  // In the state `connect`, the client waits for the replies to its handshake.
+  const watching = watchSilence(redis, () => inFlight > 0 || closing || redis.status === 'connect')
   // Only the message is kept: a failed AUTH's error holds the password.
   redis.on('error', ({ message, code }: Error & { code?: string }) => {
     fault = code ?? message
@@ -61,10 +63,11 @@ export async function connectRedis(url: string): Promise<RedisConnection> {
       const run: Script = Reflect.get(redis, name)
       return (...args) => run.call(redis, ...keys, ...args)
     },
-    onReturn(listener) {
+    onReconnect(listener) {
       redis.on('ready', listener)
     },
     async close() {
+      closing = true
       // QUIT lets the commands before it finish.
       if (redis.status === 'ready') await redis.quit().catch(() => {})
       clearInterval(watching)
@@ -74,14 +77,14 @@ export async function connectRedis(url: string): Promise<RedisConnection> {
 }
 
 /**
- * Drops a connection that stays silent. The client's own `socketTimeout` is one timer, which a busy node runs before it
- * reads the reply that has long come. The socket is read between any two ticks, however late they are.
+ * Drops a connection that stays silent. The client's `socketTimeout` is a single timer, which on a busy event loop can
+ * fire before a reply that has already arrived is read. Counting ticks avoids that: sockets are read between ticks.
  */
-function watchSilence(redis: Redis): NodeJS.Timeout {
+function watchSilence(redis: Redis, awaitsReply: () => boolean): NodeJS.Timeout {
   let [bytesRead, ticks] = [0, 0]
   return setInterval(() => {
-    const { stream, commandQueue } = redis
-    ticks = commandQueue.length > 0 && stream?.bytesRead === bytesRead ? ticks + 1 : 0
+    const { stream } = redis
+    ticks = awaitsReply() && stream?.bytesRead === bytesRead ? ticks + 1 : 0
     bytesRead = stream?.bytesRead ?? 0
     if (ticks > SILENT_TICKS) stream.destroy(new Error(`it has been silent for ${REDIS_TIMEOUT_MS} ms`))
   }, REDIS_TIMEOUT_MS / SILENT_TICKS).unref()
@@ -98,7 +101,7 @@ function createClient(url: string): Redis {
       // A command that is sent again could count twice.
       maxRetriesPerRequest: 0,
       autoResendUnfulfilledCommands: false,
-      retryStrategy: (attempt) => Math.min((attempt - 1) * 50, MAX_RECONNECT_PAUSE_MS),
+      retryStrategy: (attempt) => Math.min((attempt - 1) * 50, MAX_RECONNECT_DELAY_MS),
       // After a fail-over, the name leads to the new primary while this connection still leads to the old one.
       reconnectOnError: (error) => error.message.includes('READONLY'),
     })

@@ -3,7 +3,7 @@ import { MAX_COMMANDS_IN_FLIGHT, type RedisConnection } from './redis-connection
 import type { Counters } from './store.ts'
 
 const RECEIPT_SECONDS = 24 * 3600
-const COUNTERS_IN_A_SWEEP_STEP = 50
+const SWEEP_BATCH_SIZE = 50
 
 /**
  * Counters are fields of one hash, with an index by name for listing and one by expiry for sweeping. None of the three
@@ -19,18 +19,18 @@ local function noteReceipt(slot, text)
   redis.call('EXPIRE', receipts, ${RECEIPT_SECONDS})
 end`
 
-/** Takes a receipt's slot and number, and the changes. Gives the place, from 1, of the change that is refused, or 0. */
+/** Takes a receipt's slot and number, and the changes. Returns the 1-based index of the change that is refused, or 0. */
 const ADD = `${PRELUDE}
 if redis.call('HGET', receipts, ARGV[1]) == 'undone' .. ARGV[2] then return 0 end
 local changes, sums, live = cjson.decode(ARGV[3]), {}, {}
-for place, change in ipairs(changes) do
+for index, change in ipairs(changes) do
   local key = change.key
   if not sums[key] then
     live[key] = isLive(key)
     sums[key] = live[key] and tonumber(redis.call('HGET', values, key)) or 0
   end
   sums[key] = sums[key] + change.amount
-  if change.cap and sums[key] > change.cap then return place end
+  if change.cap and sums[key] > change.cap then return index end
 end
 for _, change in ipairs(changes) do
   local key = change.key
@@ -42,14 +42,14 @@ for _, change in ipairs(changes) do
   end
 end
 noteReceipt(ARGV[1], ARGV[2])
-for _, key in ipairs(redis.call('ZRANGEBYSCORE', expiries, 0, now, 'LIMIT', 0, ${COUNTERS_IN_A_SWEEP_STEP})) do
+for _, key in ipairs(redis.call('ZRANGEBYSCORE', expiries, 0, now, 'LIMIT', 0, ${SWEEP_BATCH_SIZE})) do
   redis.call('HDEL', values, key)
   redis.call('ZREM', names, key)
   redis.call('ZREM', expiries, key)
 end
 return 0`
 
-/** Takes what ADD took. Reverses it if it ran, and stops it from running if it has yet to arrive. */
+/** Takes the same arguments as ADD. Reverses it if it ran, and stops it from running if it has yet to arrive. */
 const UNDO = `${PRELUDE}
 if redis.call('HGET', receipts, ARGV[1]) == ARGV[2] then
   for _, change in ipairs(cjson.decode(ARGV[3])) do
@@ -68,24 +68,24 @@ end
 return found`
 
 /**
- * When a connection breaks, a change that was sent may or may not have been made. Each change leaves a receipt, and one
- * that was reported as failed is undone when the server is back, so that nothing is charged, or refunded, twice.
+ * When a connection breaks, a change that was sent may or may not have been made. Each change records a receipt (an
+ * idempotency key). One that was reported as failed is undone on reconnect, so nothing is charged or refunded twice.
  */
 export function createRedisCounters(connection: RedisConnection, prefix: string): Counters {
   const keys = ['values', 'names', 'expiries', `receipts:${randomId()}`].map((name) => `${prefix}counters:${name}`)
   const add = connection.script('addToCounters', keys, ADD)
   const undo = connection.script('undoCounters', keys, UNDO)
   const list = connection.script('listCounters', keys, LIST)
-  const inDoubt = new Set<[slot: number, receipt: number, changes: string]>()
+  const unconfirmed = new Set<[slot: number, receipt: number, changes: string]>()
   let receipts = 0
 
-  connection.onReturn(() => {
-    for (const args of inDoubt) {
+  connection.onReconnect(() => {
+    for (const args of unconfirmed) {
       connection
         .send(() => undo(...args))
         .then(
-          () => inDoubt.delete(args),
-          // It is tried again on the next return.
+          () => unconfirmed.delete(args),
+          // It is retried on the next reconnect.
           () => {},
         )
     }
@@ -101,7 +101,7 @@ export function createRedisCounters(connection: RedisConnection, prefix: string)
           return changes[Number(await add(...args)) - 1]
         } catch (error) {
           const refusedByServer = error instanceof Error && error.name === 'ReplyError'
-          if (!refusedByServer) inDoubt.add(args)
+          if (!refusedByServer) unconfirmed.add(args)
           throw error
         }
       }),

@@ -41,7 +41,7 @@ test.each(['at the start', 'later'])(
   },
 )
 
-test('a change that timed out does not count when the server wakes', async () => {
+test('a change that timed out does not count when the server resumes', async () => {
   const redis = await startRedis()
   const store = await open(redis.url)
   await add(store, 10)

@@ -1,12 +1,12 @@
 import { CACHE_BYTES_IN_STORE, ENTRY_OVERHEAD_BYTES } from './limits.ts'
-import { withMissesForFailures } from './outage.ts'
+import { failOpen } from './outage.ts'
 import { connectRedis, type RedisConnection } from './redis-connection.ts'
 import { createRedisCounters } from './redis-counters.ts'
 import type { KeyValueStore, Store } from './store.ts'
 
 /** The number is the version of the layout. */
 const PREFIX = 'doornote:1:'
-const ENTRIES_IN_A_SWEEP_STEP = 20
+const SWEEP_BATCH_SIZE = 20
 
 /** Redis has no memory limit by default, so the cache keeps count of its size, and drops what would expire first. */
 const SET_WITHIN_SIZE = `
@@ -21,7 +21,7 @@ local function drop(old)
   redis.call('HDEL', sizes, old)
   redis.call('ZREM', expiries, old)
 end
-for _, old in ipairs(redis.call('ZRANGEBYSCORE', expiries, 0, now, 'LIMIT', 0, ${ENTRIES_IN_A_SWEEP_STEP})) do drop(old) end
+for _, old in ipairs(redis.call('ZRANGEBYSCORE', expiries, 0, now, 'LIMIT', 0, ${SWEEP_BATCH_SIZE})) do drop(old) end
 drop(key)
 local size = #value + ${ENTRY_OVERHEAD_BYTES}
 if size <= maxBytes then
@@ -41,7 +41,7 @@ export async function openRedisStore(url: string, { cacheBytes = CACHE_BYTES_IN_
   const connection = await connectRedis(url)
   return {
     kind: 'redis',
-    cache: withMissesForFailures(createCacheStore(connection, cacheBytes)),
+    cache: failOpen(createCacheStore(connection, cacheBytes)),
     turns: createKeyValueStore(connection, `${PREFIX}turn:`),
     counters: createRedisCounters(connection, PREFIX),
     check: async () => void (await connection.send((redis) => redis.ping())),

@@ -6,7 +6,7 @@ export const SEAL_PREFIX = 'dn1_'
 const CIPHER = 'aes-256-gcm'
 const NONCE_BYTES = 12
 const TAG_BYTES = 16
-const NONCES_IN_A_DRAW = 256
+const NONCE_BATCH_SIZE = 256
 
 /** Whether `text` claims to be one of our seals. Only opening it tells whether it is. */
 export function isSeal(text: string): boolean {
@@ -18,16 +18,16 @@ export interface Sealer {
   open(owner: string, seal: string): unknown
 }
 
-/** A seal is the prefix, then the nonce, the enciphered JSON and the tag in base64url. The tag covers the owner. */
+/** A seal is the prefix, then the nonce, the encrypted JSON and the tag in base64url. The tag covers the owner. */
 export function createSealer(secrets: readonly string[]): Sealer {
   const keys = secrets.map((secret) => Buffer.from(hkdfSync('sha256', secret, '', 'doornote seal 1', 32)))
   const [sealingKey] = keys
   if (!sealingKey) throw new DoornoteError('invalid_config', 'Turns cannot be sealed without a secret. Set `secrets`.')
 
-  // Drawing many nonces at once saves a call into OpenSSL for each seal.
+  // Generating nonces in batches saves a call into OpenSSL for each seal.
   let nonces = Buffer.alloc(0)
   function nextNonce(): Buffer {
-    if (nonces.length === 0) nonces = randomBytes(NONCE_BYTES * NONCES_IN_A_DRAW)
+    if (nonces.length === 0) nonces = randomBytes(NONCE_BYTES * NONCE_BATCH_SIZE)
     const nonce = nonces.subarray(0, NONCE_BYTES)
     nonces = nonces.subarray(NONCE_BYTES)
     return nonce

@@ -46,7 +46,7 @@ test('the first secret seals, all open, and only for the owner', () => {
   expect(() => before('other').open(seal)).toThrow(refused)
 })
 
-test('a kept value belongs to its owner, until it is forgotten or expires', async () => {
+test('a stored value belongs to its owner, until it is deleted or expires', async () => {
   vi.useFakeTimers({ toFake: ['Date'] })
   onTestFinished(() => void vi.useRealTimers())
   const sessionStores = sessionStoresWith()

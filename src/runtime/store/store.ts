@@ -27,7 +27,7 @@ export interface Counters {
 /** When the store is down, `turns` and `counters` fail with `store_unavailable`, and `cache` only misses. */
 export interface Store {
   readonly kind: 'memory' | 'sqlite' | 'redis'
-  /** Bounded in size: an entry may go before its time. */
+  /** Bounded in size: an entry may be evicted before it expires. */
   readonly cache: KeyValueStore
   /** Stored turns and responses. */
   readonly turns: KeyValueStore

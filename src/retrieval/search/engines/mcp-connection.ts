@@ -1,7 +1,9 @@
 import { ChildProcess } from 'node:child_process'
+import { subscribe, unsubscribe } from 'node:diagnostics_channel'
 import { Socket } from 'node:net'
 import { Client, type FetchLike, StreamableHTTPClientTransport, type Tool } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
+import { isObject } from '../../../core/json.ts'
 import { type HttpClient, type HttpReply, retryAfterSeconds } from '../../../runtime/http-client.ts'
 import { packageVersion } from '../../../runtime/package-files.ts'
 import { bearer, type Endpoint, MAX_REPLY_BYTES } from '../endpoint.ts'
@@ -31,8 +33,17 @@ export function connect(endpoint: Endpoint, settings: EngineSettings): McpConnec
 
 /** An idle server must not keep a program alive that has forgotten `close()`. A pending call's own timer does. */
 class BackgroundCommand extends StdioClientTransport {
+  #child: unknown
+
   override async start() {
-    await super.start()
+    // The SDK does not expose its child process, but Node announces each new one, synchronously.
+    const onSpawn = (message: unknown) => {
+      if (isObject(message)) this.#child = message.process
+    }
+    subscribe('child_process', onSpawn)
+    const started = super.start()
+    unsubscribe('child_process', onSpawn)
+    await started
     for (const handle of this.#handles()) handle.unref()
   }
 
@@ -42,7 +53,7 @@ class BackgroundCommand extends StdioClientTransport {
   }
 
   #handles(): (ChildProcess | Socket)[] {
-    const child: unknown = Reflect.get(this, '_process')
+    const child = this.#child
     return child instanceof ChildProcess ? [child, ...child.stdio.filter((pipe) => pipe instanceof Socket)] : []
   }
 }

@@ -1,17 +1,17 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { WRITE_BACK_EVERY_MS } from './backlog.ts'
 import { createMemoryStore } from './memory-store.ts'
 import { storeUnavailable } from './outage.ts'
 import { createSessionStores } from './session-store.ts'
+import { WRITE_BACK_EVERY_MS } from './write-back-queue.ts'
 
-test('what was kept during an outage moves to the store afterwards, unless it was replaced, forgotten or not to be stored', async () => {
+test('what was buffered during an outage moves to the store afterwards, unless it was replaced, deleted or not to be stored', async () => {
   vi.useFakeTimers()
   onTestFinished(() => vi.useRealTimers())
   const store = createMemoryStore()
   const startNode = () => createSessionStores({ secrets: ['the secret of the tests'], store })
   const [node, other] = [startNode(), startNode()('team')]
   const sessionStore = node('team')
-  const ids = ['kept', 'replaced', 'forgotten', 'unstored']
+  const ids = ['kept', 'replaced', 'deleted', 'unstored']
 
   const outage = vi.spyOn(store.turns, 'set').mockRejectedValue(storeUnavailable('test', 'down'))
   for (const id of ids) await node('team', { store: id !== 'unstored' }).set(id, 'old', 60)
@@ -20,7 +20,7 @@ test('what was kept during an outage moves to the store afterwards, unless it wa
 
   outage.mockRestore()
   await sessionStore.set('replaced', 'new')
-  await sessionStore.delete('forgotten')
+  await sessionStore.delete('deleted')
   await vi.advanceTimersByTimeAsync(WRITE_BACK_EVERY_MS)
   expect(await other.getMany(ids)).toEqual(['old', 'new', undefined, undefined])
   expect(vi.getTimerCount()).toBe(0)

@@ -3,15 +3,15 @@ import { USAGE_TTL_SECONDS } from './usage.ts'
 
 export const FLUSH_EVERY_MS = 1000
 
-/** Usage that no cap waits for. It is summed in memory and written in one go, so that a request touches no store. */
-export interface Tally {
+/** Usage counts that no cap depends on. They are summed in memory and written in a batch, off the request path. */
+export interface UsageBuffer {
   add(counter: string, amount: number): void
-  /** Never fails: what the store does not take is kept for the next time. */
+  /** Never fails: counts that could not be written are kept for the next flush. */
   flush(): Promise<void>
   close(): Promise<void>
 }
 
-export function createTally(counters: Counters): Tally {
+export function createUsageBuffer(counters: Counters): UsageBuffer {
   let sums = new Map<string, number>()
   let timer: NodeJS.Timeout | undefined
   let writing = Promise.resolve()
