@@ -143,7 +143,7 @@ describe('citations', () => {
     ])
   })
 
-  test('a number stands when its source says the same as another', () => {
+  test('a number is kept when its source says the same as another', () => {
     const twins = [sources[0], source(2, 'https://d.example', 'Copy', 'Seoul: 9.4 million residents.')]
     expect(citationsOf(`${SEOUL} [2]`, twins)).toMatchObject([{ source: 2 }])
   })

@@ -8,11 +8,11 @@ import { splitSentences } from './sentences.ts'
 
 export interface Citer {
   write(text: string): void
-  /** Gives out what was held back, and ends the last sentence. */
+  /** Emits any buffered text, and ends the last sentence. */
   end(): void
 }
 
-/** The most white space that is held back for a marker that may follow it. */
+/** The most white space that is buffered in case a marker follows it. */
 export const MAX_GAP_LENGTH = 32
 
 const MAX_STOP_CONTEXT = 48
@@ -132,7 +132,7 @@ class StreamingCiter implements Citer {
     }
   }
 
-  /** Deals with the marker at an offset, if there is one. */
+  /** Handles the marker at an offset. Returns false if there is none. */
   #readMarker(start: number): boolean {
     const input = this.#input
     const claims = this.#claims

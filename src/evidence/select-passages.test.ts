@@ -44,7 +44,7 @@ describe('finding the answer', () => {
     expect(read(query, [buried(answer)], { maxCharacters: 80 })).toContain(answer)
   })
 
-  test('the question settles what the query leaves open, even at the end of a long message', () => {
+  test('the question disambiguates the query, even at the end of a long message', () => {
     const sources = [
       buried(
         `The Kestrel laptop weighs 1.2 kg.\n\n${filler(9, 100)}\n\nThe Kestrel laptop has a warranty of three years.`,
@@ -61,14 +61,14 @@ describe('finding the answer', () => {
     expect(read(`${words} axolotl`, sources, { maxCharacters: 1500 })).toContain('axolotl')
   })
 
-  test('an address is no match', () => {
+  test('a URL is not matched', () => {
     const links =
       'See [this page](https://example.com/heron/nesting/season) or https://example.com/heron-nesting-season now.'
     const sources = [buried(`${links}\n\n${filler(9, 100)}\n\nA heron lays in March.`)]
     expect(read('heron nesting season', sources, { maxCharacters: 120 })).toContain('March')
   })
 
-  test('a sentence with a long address keeps its link whole', () => {
+  test('a sentence with a long URL keeps its link whole', () => {
     const sentence = `The heron, a [wading bird](https://example.com/${'a,b/'.repeat(150)}), lays in March.`
     expect(read('heron', [buried(sentence)], { maxTokens: 1000 })).toContain(sentence)
   })
@@ -78,7 +78,7 @@ describe('finding the answer', () => {
     expect(read('axolotl', [page(`${noise}axolotl${gap}${noise}`)], { maxCharacters: 100 })).toContain('axolotl')
   })
 
-  test.each([300, 301, 302, 303])('an address of %i emoji is not cut through one', (count) => {
+  test.each([300, 301, 302, 303])('a URL of %i emoji is not cut through one', (count) => {
     for (let maxCharacters = 20; maxCharacters < 500; maxCharacters += 37) {
       const passages = selectPassages('map', [page(`[map](${'😀'.repeat(count)})`)], { maxCharacters })
       expect(passages.map(({ text }) => text.isWellFormed())).toContain(true)
@@ -123,7 +123,7 @@ describe('context', () => {
     expect(best).toMatchObject({ text: expect.stringContaining('| Town41 | 1041 |'), context: '| Town | People |' })
   })
 
-  test('a line brings its heading, and the same line under another heading is no repeat', () => {
+  test('a line brings its heading, and the same line under another heading is not a duplicate', () => {
     const text = `## Basic plan\n\n- Has a fast disk\n- Has mail\n- Support: none\n\n## Team plan\n\n- Has a slow disk\n- Has chat\n- Support: none`
     expect(read('support', [page(text)]).match(/Support: none/g)).toHaveLength(2)
     const [best] = selectPassages(
@@ -169,7 +169,7 @@ describe('repeats', () => {
     expect(read('tower', [page(`${numbers}\n\n${fact}`)], { seen: [numbers] })).toBe(fact)
   })
 
-  test('a second round reads on, and repeats nothing', () => {
+  test('a second round gives new passages, and repeats nothing', () => {
     const sources = [page(filler(60))]
     const seen = selectPassages('garden rain', sources, { maxTokens: 200 }).map(({ text }) => text)
     const weeks = (text) => text.match(/week \d+/g)
@@ -186,7 +186,7 @@ describe('the budget', () => {
     expect(tokens).toBeGreaterThan(DEFAULT_MAX_TOKENS * 0.9)
   })
 
-  test('one that is no number is refused by name, and one that is spent gives nothing', () => {
+  test('a limit that is not a number is refused, and a zero limit gives nothing', () => {
     expect(() => selectPassages('a', [], { maxTokens: Number.NaN })).toThrow('maxTokens must be a number')
     expect(selectPassages('rain', [page(filler(2))], { maxTokens: -5 })).toEqual([])
   })

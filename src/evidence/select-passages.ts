@@ -19,7 +19,7 @@ export interface PassageOptions extends Limits {
   seen?: readonly string[]
 }
 
-/** `selectPassages` with a ranker of one's own, which is how training tries one on cases that it has not seen. */
+/** `selectPassages` with a given network, for cross-validation. */
 export function selectWith(
   network: RankingNetwork,
   query: string,
@@ -29,7 +29,7 @@ export function selectWith(
   const asked = readQuery(query, options.question)
   const budget = new Budget(options, asked.text)
   const matches = matchSources(asked, sources)
-  // The learned ranker decides what to leave out. It has no work where all fits, or where nothing matches.
+  // Reranking is skipped when everything fits the budget, or when nothing matches.
   const choosing = matches.weights.length > 0 && !budget.holds(sources)
   const ranked = choosing ? rerank(asked, matches, network) : rankByHeuristic(matches)
   const characters = sources.reduce((sum, { text }) => sum + text.length, 0)

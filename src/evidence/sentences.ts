@@ -1,4 +1,4 @@
-import { type Block, isSpace, readBlocks, type Span } from './blocks.ts'
+import { type Block, readBlocks, type Span, skipSpace } from './blocks.ts'
 import { isDigit, LETTER, scriptOf } from './words.ts'
 
 export type { Span }
@@ -12,13 +12,13 @@ const LONGEST_WORD_BEFORE = 8
 
 const CLOSERS = `["')”’」』）*_]{0,4}`
 const FOOTNOTES = String.raw`(?:\\?\[{1,2}\^?\d{1,3}\\?\]{1,2}(?:\(\S{1,200}?\))?){0,8}`
-// It opens with one class of characters, which the engine can skip to far faster than to any of three branches.
+// Starting with one character class lets the regex engine skip ahead much faster than three alternatives would.
 const STOP = new RegExp(
   `[.!?。！？।](?:(?<=[.!?])${CLOSERS}${FOOTNOTES}(?=\\s)|(?<![.!?])[。！？]{0,2}${CLOSERS}${FOOTNOTES}|(?<=[다요].)(?=[가-힣]))`,
   'g',
 )
 
-/** After a closing quote, these go on with a Korean sentence: `"간다."라고 말했다`. */
+/** After a closing quote, these particles continue a Korean sentence: `"간다."라고 말했다`. */
 const QUOTING = /^(?:이?라[고는며]|고 |하고 |며 )/
 
 /** Whether the stop at `stop` ends a sentence, given that the next word starts at `next`. */
@@ -52,8 +52,7 @@ export function forEachSentence(text: string, block: Block, visit: (start: numbe
     STOP.lastIndex = 0
     for (let match = STOP.exec(body); match; match = STOP.exec(body)) {
       const end = STOP.lastIndex
-      let next = end
-      while (next < body.length && isSpace(body.charCodeAt(next))) next++
+      const next = skipSpace(body, end, body.length)
       if (next === body.length || !endsSentence(body, start, match.index, next)) continue
       visit(block.start + start, block.start + end)
       start = next

@@ -7,7 +7,7 @@ const KOREAN = `무엇 무엇인가 무엇인가요 무엇인지 무엇입니까
 어느 어떤 어떻게 어떠한 얼마 얼마나 몇 왜 및 또는 그리고 그 이 저 것 수 등 대해 대한 대하여 있는 있나 있나요 있는가 있을까 하는
 되나 되나요 되는가 인가 인가요 알려줘 알려주세요 설명해 주세요 각각 이러한 통해 있는지 있으며 있습니까 있었나 어떠한가요 말해줘 설명하시오 설명해 주세요 은 는 가 을 를 의 에 와 과`
 
-/** Words that say how a question is asked, not what it is about. */
+/** Question words and function words, which say nothing about the topic. */
 export const STOP_WORDS: ReadonlySet<string> = new Set(`${ENGLISH} ${KOREAN}`.split(/\s+/))
 
 /** Chinese and Japanese question words and particles, which no space sets apart. */
@@ -23,7 +23,7 @@ const ENDINGS = `은 는 이 가 을 를 의 에 와 과 도 로 만 으로 에�
 const KOREAN_ENDINGS: ReadonlySet<string> = new Set(ENDINGS.split(/\s+/))
 const LONGEST_ENDING = 4
 
-/** A Korean word without its particle or verb ending. Two syllables stay whole unless the second can only be one. */
+/** A Korean word without its particle or verb ending. A two-syllable word loses only an unambiguous particle. */
 export function withoutEnding(word: string): string {
   if (word.length === 2) return '은는을를'.includes(word.charAt(1)) ? word.charAt(0) : word
   for (let length = Math.min(LONGEST_ENDING, word.length - 1); length > 0; length--) {

@@ -12,7 +12,7 @@ function addTerms(terms: string[], word: string, script: number): string[] {
     terms.push(stemOf(word))
     return terms
   }
-  // The first syllable finds a Korean noun of one syllable under any particle.
+  // Indexing the first syllable matches a one-syllable Korean noun with any particle.
   for (let at = 0; at < word.length; at++) {
     const standsAlone = script === HANGUL ? at === 0 : word.length === 1 || isHan(word.charCodeAt(at))
     if (standsAlone) terms.push(word.charAt(at))

@@ -1,4 +1,4 @@
-/** What a character is to the word scanner. Korean, Chinese and Japanese are matched by pairs of characters. */
+/** Character classes of the word scanner. Korean, Chinese and Japanese are matched by character bigrams. */
 export const GAP = 0
 export const LETTER = 1
 export const HANGUL = 2
@@ -61,7 +61,6 @@ function separatesThousands(text: string, comma: number): boolean {
   return isDigit(text.charCodeAt(comma - 1)) && /^\d{3}(?!\d)/.test(text.slice(comma + 1, comma + 5))
 }
 
-/** Calls `visit` with each word of a folded text. */
 export function forEachWord(folded: string, visit: (word: string, script: number) => void): void {
   for (let at = 0; at < folded.length; at++) {
     const script = scriptOf(folded.charCodeAt(at))

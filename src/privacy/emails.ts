@@ -13,7 +13,7 @@ const COMMON_END = '(?:com|net|org|edu|gov|io|kr|uk)'
 const ADDRESS = new RegExp(
   [
     String.raw`${NAME}(?:@|%40| ?[[({](?:at|앳|골뱅이|@)[\])}] ?| ?골뱅이 ?)(?:${LABEL}${DOT}){1,8}[a-z]{2,24}(?![a-z])`,
-    // "Price at amazon.com" is a query, so a loose "at" or "@" needs one more sign of an address.
+    // "Price at amazon.com" is a query, so a spaced "at" or "@" needs more evidence of an e-mail address.
     String.raw`${NAME}(?: @ ?|@ )(?:${LABEL} ?\. ?){1,4}${COMMON_END}\b`,
     String.raw`${NAME} at (?:${LABEL}(?:${SPELLED_DOT})){1,4}${COMMON_END}\b`,
     String.raw`${NAME}(?<=[\d._][a-z]{0,30}) at ${PROVIDER}\.${COMMON_END}\b`,
@@ -24,7 +24,7 @@ const ADDRESS = new RegExp(
   'gi',
 )
 
-/** Git remotes, images for dense screens, package versions and systemd units. */
+/** Git remotes, `@2x` image names, package versions and systemd units. */
 const LOOKALIKE = /^git@|@\d(?:\.\d+)?x\.[a-z]+$|@v?\d+\.(?:\d|x$)|\.(?:png|jpe?g|gif|svg|webp|js|json|css|service)$/i
 
 /** In `postgres://app:password@host`, the password is a secret and the host is not personal. */

@@ -30,7 +30,7 @@ function findByPatterns(text: string, patterns: Record<string, RegExp> = {}): Pe
   )
 }
 
-/** Findings that overlap become one, of the kind that starts first, so no part of either is left. */
+/** Merges overlapping matches. The one that starts first gives the kind. */
 function merge(matches: PersonalDataMatch[]): PersonalDataMatch[] {
   const merged: PersonalDataMatch[] = []
   for (const item of matches.sort((a, b) => a.start - b.start || b.end - a.end)) {

@@ -13,7 +13,7 @@ export function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
   return matches
 }
 
-/** The finding for a value that ends a match, or for the whole match. */
+/** The span of a value at the end of a regex match, or of the whole match. */
 export function toMatch(kind: string, match: RegExpExecArray, value = match[0]): PersonalDataMatch {
   const end = match.index + match[0].length
   return { kind, start: end - value.length, end }

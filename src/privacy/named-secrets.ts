@@ -11,7 +11,7 @@ export const PASSWORD_WORD =
 const KEY_WORD =
   /secret|token|key|app_?id|credentials?|bearer|basic|kakaoak|auth(?:orization)?|session(?:_?id)?|(?<![a-z])sig(?:nature)?|토큰|시크릿|키/
 const NAMED = new RegExp(`(?:(${PASSWORD_WORD.source})|${KEY_WORD.source})(?![a-z])`, 'gi')
-/** What stands between a name and its value: a sign (captured), or a few words. */
+/** What separates a name from its value: an operator (captured), or a few words. */
 const SEPARATOR =
   /(?:_\w{1,12})?["'\]]{0,2}\s{0,3}(=>|:=|[:=>])\s{0,3}(?:(?<=authorization\W{1,6})[a-z-]{2,16} )?|(?:은|는|이|가|를|을|값은?|로)?(?: (?:for \S{1,24} )?(?:is|was|to|as|of|값은?):?)?\s{1,3}/iy
 const VALUE = /"([^"\n]{1,256})"|'([^'\n]{1,256})'|["'`]?([!#-&(-_a-~]{1,512})/y
@@ -21,7 +21,6 @@ const NEXT_PARAMETER = /[&;,][\w-]+=.*|<\/.*|(?<![.,;:?)\]}])[.,;:?)\]}]+$/
 
 const MODEL_NAME = /^[A-Z]{2,4}-[A-Z\d-]+$/
 
-/** A value, and how it was given. */
 interface NamedValue {
   name: string
   /** The `=` or `:` between them, if any. */

@@ -3,7 +3,7 @@ import { PASSWORD_WORD } from './named-secrets.ts'
 import { isPlaceholder, TECHNICAL_TERM } from './not-secrets.ts'
 import { hasLongPart, isEncodedText, looksGenerated } from './randomness.ts'
 
-/** How many characters may stand between a value and the word that tells what it is. */
+/** The maximum distance, in characters, between a value and its keyword. */
 const MAX_DISTANCE = { key: 40, password: 32, plainPassword: 14 }
 
 const KEY_WORD = anyOf(
@@ -26,7 +26,7 @@ const SIGNED_NAME = /@v?\d\d?$|^(?:issue|pr|bug|error)#\d+$|%[\dA-F]{2}/i
 const isKeyLike = (value: string) =>
   HEX_OR_UUID.test(value) || (hasLongPart(value) && !isEncodedText(value) && looksGenerated(value))
 
-/** The longest of the words themselves. */
+/** The length of the longest keyword. */
 const WORD_LENGTH = 10
 
 function isNear(word: RegExp, text: string, { 0: value, index }: RegExpExecArray, maxDistance: number): boolean {
@@ -35,7 +35,7 @@ function isNear(word: RegExp, text: string, { 0: value, index }: RegExpExecArray
   return word.test(`${before} ${text.slice(end, end + maxDistance + WORD_LENGTH)}`) && !ID_BEFORE.test(before)
 }
 
-/** A sign and a digit among letters make a password. A word and digits may be a product, so that needs more proof. */
+/** Letters with a symbol and a digit look like a password. A word with digits may be a product name. */
 function isPassword(text: string, match: RegExpExecArray): boolean {
   const [value] = match
   if (!/[a-z]/.test(value) || !/\d/.test(value) || isPlaceholder(value) || TECHNICAL_TERM.test(value)) return false

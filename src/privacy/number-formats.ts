@@ -90,7 +90,7 @@ export function certainKind(number: string, digits: string): string | undefined 
   return isPhone(number, digits) ? 'phone' : undefined
 }
 
-/** Seconds or milliseconds from 2001 to 2033, a round amount, a row of keys. */
+/** A Unix timestamp from 2001 to 2033, a round amount, or a keyboard sequence. */
 const COMMON_NUMBER = /^1\d{9}(?:\d{3})?$|0{4}$|^0?123456789|^9876543210|^(\d)\1+$/
 const NORTH_AMERICAN = /^[2-9][0-8]\d[2-9]\d{6}$/
 
@@ -100,7 +100,7 @@ const isProductCode = (digits: string) =>
   /^(?:[0678]\d{11}|[04-9]\d{12})$/.test(digits) && passesEan(digits.padStart(13, '0'))
 const isNearPowerOfTwo = (value: number) => Math.abs(value - 2 ** Math.round(Math.log2(value))) <= 1
 
-/** Ten to fourteen digits that nothing else accounts for: few such numbers are worth a search, and many are someone's. */
+/** Ten to fourteen digits in no known format. Such a number is often personal, and seldom useful in a search. */
 function plainDigitsKind(digits: string): string | undefined {
   if (digits.length < 10 || digits.length > 14 || COMMON_NUMBER.test(digits)) return undefined
   if (isOldIsbn(digits) || isProductCode(digits) || isNearPowerOfTwo(Number(digits))) return undefined

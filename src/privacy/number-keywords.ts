@@ -1,8 +1,8 @@
 import { anyOf, matchesOf } from './match.ts'
 
-/** How far from a number a word still says what it is. */
+/** The maximum distance, in characters, between a number and its keyword. */
 const MAX_DISTANCE = 48
-/** A word that clears a number must be right beside it: "error sending to …" clears nothing. */
+/** A keyword that marks a number as not personal must be closer: "error sending to …" must still be masked. */
 const MAX_EXCLUSION_DISTANCE = 10
 
 interface KeywordRule {
@@ -70,7 +70,7 @@ const KEYWORD_RULES: KeywordRule[] = [
       /\b(?:version|build|timestamp|epoch|unix|bar ?code|bug)\b/,
     ),
   },
-  // An error's code fits 32 bits. A longer number beside "error" is what caused it.
+  // An error code fits 32 bits, so a longer number beside "error" may be personal.
   {
     kind: 'other',
     digits: [0, 10],
@@ -79,7 +79,7 @@ const KEYWORD_RULES: KeywordRule[] = [
   },
 ]
 
-/** What the nearest telling word says that a number with this many digits is. */
+/** The kind of number that the nearest keyword indicates, given its count of digits. */
 export function kindByKeyword(text: string, start: number, end: number, digitCount: number): string | undefined {
   const from = Math.max(0, start - MAX_DISTANCE)
   const around = text.slice(from, end + MAX_DISTANCE)
@@ -88,7 +88,7 @@ export function kindByKeyword(text: string, start: number, end: number, digitCou
   for (const rule of KEYWORD_RULES) {
     if (digitCount < rule.digits[0] || digitCount > rule.digits[1]) continue
     for (const { 0: word, index } of matchesOf(rule.words, around)) {
-      // A label stands before its value more often than after it.
+      // A keyword before the number is preferred to one after it.
       const distance = from + index < start ? start - (from + index + word.length) : 2 * (from + index - end) + 4
       if (distance >= nearest || distance > (rule.maxDistance ?? distance)) continue
       nearest = distance

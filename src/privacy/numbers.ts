@@ -15,7 +15,7 @@ const RUN = anyOf(
   /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b[\da-f]{24,}\b|\b10\.\d{4,5}\/\S+/,
   /((?:\(?\+ ?|\()?\d+(?:(?:\)[-. ]?\(?|[-. ]?\(| - |- | -|\. |[-./_~·]|[ \t]{1,2})\d+)*)/,
 )
-/** Numbers may stand side by side, so a run is tried from each space or slash. */
+/** One run of digits may hold several numbers, so it is split at spaces and slashes. */
 const CHUNK = /[^\s/]+/g
 const EXTENSION = /^ ?(?:x|ext\.? ?|내선 ?)\d{1,6}/i
 const LABEL_BEFORE = /(?:^|[^a-z\d])(?:tel|phone|mobile|cell|call|hp|ph|fax|no|card|acct|account|rrn|ssn)$/i
@@ -28,14 +28,11 @@ const UUID_START = /^[\da-f]{8}-[\da-f]{4}-/i
 const SHORTEST_IBAN = 15
 const SPOKEN_PHONE = /[공영]일[공영](?:[-. ]{0,3}[공영일이삼사오육륙칠팔구\d]){8}/g
 
-interface Span {
-  start: number
-  end: number
-}
+type Span = Pick<PersonalDataMatch, 'start' | 'end'>
 
 const digitsOf = (number: string) => number.replace(/\D/g, '')
 
-/** A number that is the tail of a name, such as `KB5068898`, or the head of one. */
+/** Whether the number is part of an identifier, such as `KB5068898`. */
 function isInName(text: string, { start, end }: Span): boolean {
   const before = text.slice(Math.max(0, start - 9), start)
   const after = text.slice(end, end + 12)
@@ -65,7 +62,7 @@ function kindByContext(text: string, span: Span): string | undefined {
   return byKeyword === 'other' ? undefined : (byKeyword ?? likelyKind(number, digits))
 }
 
-/** Tries each stretch of neighbouring chunks, the longest first. Returns the rows of chunks that are left over. */
+/** Matches sequences of adjacent chunks, longest first. Returns the sequences that did not match. */
 function take(chunks: Span[], kindAt: (span: Span) => string | undefined, found: PersonalDataMatch[]): Span[][] {
   const rows: Span[][] = []
   let row: Span[] = []
@@ -95,7 +92,7 @@ function findInRun(text: string, { 0: run, index }: RegExpExecArray, found: Pers
       const start = index + chunk.index
       return { start: start + Number(isBracketOfProse), end: start + chunk[0].replace(/[-.]$/, '').length }
     })
-  // A phone number has no check digit, so it could claim the head of a card's number: "05 5304 2896 9949 5900".
+  // Numbers with a check digit go first, or a phone number could match the start of "05 5304 2896 9949 5900".
   const checkedAt = (span: Span) => {
     const kind = certainKindAt(text, span)
     return kind === 'phone' ? undefined : kind

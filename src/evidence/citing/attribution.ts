@@ -5,20 +5,20 @@ import { MIN_SURE_WORDS } from '../support/support-features.ts'
 import { type IndexedSource, indexSources, type SupportIndex } from '../support/support-index.ts'
 import { MIN_QUOTE_SHARE } from '../support/support-model.ts'
 
-/** A marker moves to a quote that holds this much more of the claim than all of the named source, and over twice as much. */
+/** A marker is reassigned to a quote that covers this much more of the claim, and over twice as much. */
 const CLEARLY_BETTER = 0.4
 
 const SCRIPTS = [/[가-힣\u1100-\u11ff]+/g, /[\u3041-\u9fff]+/g, /[\u0400-\u04ff]+/g]
 const SCRIPT_SAMPLE = 600
 const SCRIPT_SHARE = 0.1
 
-/** Which script beside Latin a text is written in, or -1. */
+/** The index of the text's non-Latin script, or -1. */
 function scriptOfText(text: string): number {
   const sample = text.slice(0, SCRIPT_SAMPLE)
   return SCRIPTS.findIndex((script) => sample.replace(script, '').length < sample.length * (1 - SCRIPT_SHARE))
 }
 
-/** Words cannot show how well a source fits when it is in another language, or when its text is not known. */
+/** Word overlap is meaningless for a source in another language, or one whose text is unknown. */
 const isComparable = ({ passages }: Source, sentence: string) =>
   passages.length > 0 && scriptOfText(passages.map(({ text }) => text).join(' ')) === scriptOfText(sentence)
 
@@ -37,8 +37,8 @@ const toIndexedSource = ({ title, passages }: Source): IndexedSource => ({
 })
 
 /**
- * Chooses the sources and quotes for the claims of one answer. Most markers are right, and checking one needs only its
- * own source, so each source has an index of its own beside the one of them all. Each is built when first needed.
+ * Chooses the sources and quotes for the claims of one answer. Checking a marker usually needs only its own source, so
+ * there is one index per source as well as one for all of them. Each is built on first use.
  */
 export class Attribution {
   readonly #sources: readonly Source[]
@@ -49,7 +49,7 @@ export class Attribution {
     this.#sources = sources
   }
 
-  /** Citations of the sources that the model named. With `canMove`, one may give way to a clearly better source. */
+  /** Citations of the sources that the model named. With `canMove`, a clearly better source may replace one. */
   named(sentence: string, named: readonly Source[], canMove: boolean): Citation[] {
     const claim = readClaim(sentence)
     const cited = [...new Set(named)].map((source) => ({ source, match: this.#matchOf(source, claim) }))
@@ -64,7 +64,7 @@ export class Attribution {
     return cited.map(({ source, match }) => citationOf(source, match))
   }
 
-  /** The citation of a claim that names no source: one on a sure match, else none. */
+  /** Cites a claim that has no marker, but only on a sure match. */
   unnamed(sentence: string): Citation[] {
     const best = this.#bestFor(readClaim(sentence))
     return best?.match.verdict === 'sure' ? [citationOf(best.source, best.match)] : []

@@ -8,7 +8,7 @@ export type CiterEvent = { type: 'text'; text: string } | CiteEvent
 
 /** Only the end of a longer claim is matched. */
 export const MAX_CLAIM_LENGTH = 2000
-/** How much of a line's start, and of the text just written, is kept to judge what comes next. */
+/** How many characters are kept from the start of the line, and from its end, to classify what follows. */
 const CONTEXT = 48
 
 const LINE_PREFIX = /^[\s>]*(?:(?:[-*+•]|\d{1,3}[.)])\s*)?[*_]{0,2}$/
@@ -19,7 +19,7 @@ const IS_NO_STATEMENT = /[?？:|\\][*_"”)]*$|\[[^\]]*$/
 const LEAD_IN = /^[\s(*_-]{0,8}(?:sources?|references?|출처|참고)[*_:\s]{0,8}$/i
 const LETTER = /\p{L}/u
 
-/** The end of a growing text. Cutting only now and then keeps appending cheap. */
+/** Appends to a text and keeps at least its last `keep` characters. Trimming rarely keeps this cheap. */
 const appendKeepingTail = (text: string, more: string, keep: number) =>
   text.length > 2 * keep ? text.slice(-keep) + more : append(text, more)
 
@@ -31,14 +31,14 @@ export class Claims {
   #recent = ''
   #lineHead = ''
   #claim = ''
-  /** What a marker cites when no words stand between it and the cite before it. */
+  /** The claim that a marker cites when there are no words between it and the previous citation. */
   #lastClaim = ''
   #hasProse = false
-  /** Code or maths on lines of its own has passed since the last cite. */
+  /** Whether a block of code or maths came after the last citation. */
   #followsBlock = false
   #sentenceIsMarked = false
   #citedOnLine = new Set<Source>()
-  /** Named by a number that starts the line. The number stays as text, and they are cited after their words. */
+  /** Sources named at the start of the line. The number stays as text, and the citation follows the sentence. */
   #announced: Source[] = []
   #isReference = false
 
@@ -52,7 +52,7 @@ export class Claims {
     return this.#recent.slice(-CONTEXT)
   }
 
-  /** Nothing but a bullet or a quote mark stands on the line so far. */
+  /** Whether the line so far has only a bullet or a quote mark. */
   get startsLine(): boolean {
     return this.#lineHead.length < CONTEXT && LINE_PREFIX.test(this.#lineHead)
   }

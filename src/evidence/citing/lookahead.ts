@@ -1,6 +1,6 @@
 /**
- * Streamed text that has not been dealt with. A read past its end sets `needsMore`, and whoever sees that drops what it
- * concluded and reads again when there is more. So no conclusion depends on where the stream was cut.
+ * A buffer of unprocessed streamed text. Reading past its end sets `needsMore`. The caller must then discard its result
+ * and retry with more text, so results never depend on chunk boundaries.
  */
 export class Lookahead {
   text = ''

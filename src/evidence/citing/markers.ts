@@ -12,7 +12,7 @@ export interface Marker {
 export const MAX_LABEL_LENGTH = 200
 /** The most markers in a row that make one event. */
 export const MAX_ADJACENT = 16
-/** A number this far past the last source is no slip of the model: the brackets hold something else. */
+/** A number more than this above the last source's is not a mistaken citation, but other bracketed text. */
 const MAX_NUMBER_OVERSHOOT = 4
 
 const CLOSERS: Record<string, string> = { '[': ']', '【': '】', '［': '］', '〔': '〕', '(': ')', '（': '）', '<': '>' }
@@ -38,7 +38,7 @@ function numbersIn(label: string): number[] | undefined {
   return numbers
 }
 
-/** Reads the markers that name these sources. Any result is void if `input` is starved afterwards. */
+/** Parses citation markers. Discard a result if `input.needsMore` is set afterwards. */
 export class MarkerReader {
   readonly #input: Lookahead
   readonly #sources: readonly Source[]
@@ -81,7 +81,7 @@ export class MarkerReader {
     const labelEnd = closer === '>' ? at + 1 : input.skip(at + 1, IN_ROUND_LABEL, MAX_ADJACENT * 2)
     const label = input.text.slice(at + 1, labelEnd)
     const next = input.peek(labelEnd)
-    // A bare (1) counts the items of a sentence.
+    // A bare (1) is list numbering, not a citation.
     if (next === closer) return /^\D{2}/.test(label) ? this.#numbered(label, labelEnd + 1) : undefined
     if (!/^(?:(?:sources?|출처) ?:? ?)?$/i.test(label)) return undefined
     const inner = next === 'h' || next === '[' ? this.read(labelEnd, '') : undefined

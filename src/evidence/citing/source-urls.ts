@@ -18,7 +18,7 @@ const PARTICLE =
 const PUNCTUATION = /^(?:[.,;:!?'*_~]*(?:$|[)\]|[`]|[^\0-~\p{L}])|[.,;:!?]+(?:\p{L}(?<![a-z])|https?:)|\([^\0-~])/iu
 const ASCII_WORD = /[a-z\d]/i
 
-/** What stays the same when a model retypes a URL. */
+/** Normalises a URL, so that it still matches after a model retypes it. */
 function keyOf(url: string): string {
   return decodePercents(url.replace(/#(?![/!]).*|[?&]utm_\w+=[\w.-]*/g, ''))
     .replace(/^https?:\/\/(?:www\.)?([^/?]*)/i, (_, host: string) => host.toLowerCase())

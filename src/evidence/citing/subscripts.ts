@@ -12,10 +12,10 @@ const BEFORE_A_LIST = /(?:\b(?:interval|array|vector|shape|returns)|구간|배�
 const CODE_CONTINUES = /^(?: ?[=+*<>] ?[\w=]| = |\.[a-z_]|\[[a-z0])/
 const CLAUSE_ENDS = /^(?:[.,;:!?)|*\r\n]|$| [A-Z|]| *[\r\n]| +$)/
 
-/** How much of the text after the brackets tells what they are. */
+/** How many characters after the brackets are needed to classify them. */
 export const SUBSCRIPT_LOOKAHEAD = 3
 
-/** Whether numbers in square brackets stick to a Latin word, so that the text after them is needed to judge them. */
+/** Whether the brackets directly follow a Latin word. If so, the text after them is needed too. */
 export const followsName = (before: string) => /[a-zA-Z_]\d?$/.test(before)
 
 /** Tells `array[1]` and `x = [1, 2]` from `Seoul[1].` It is `unclear` for a plain word in mid-clause. */

@@ -1,6 +1,6 @@
 /**
- * A stretch of an answer in which nothing is a marker: code, maths or JSON. It is given each character after the one
- * that opened it, and returns false at the first that lies outside. So no text is held back to find its end.
+ * A span of an answer that cannot contain markers: code, maths or JSON. It is called with each character after the
+ * opening one, and returns false at the first one outside it, so no buffering is needed.
  */
 export type Region = (character: string) => boolean
 
@@ -71,7 +71,7 @@ function afterBackslash(): Region {
   }
 }
 
-/** A JSON object or array, for as long as it reads as one. */
+/** A JSON object or array, up to the first character that is not valid in JSON. */
 function json(): Region {
   let depth = 1
   let inString = false

@@ -22,7 +22,7 @@ export const ANSWERS: Record<AnswerKind, RegExp> = {
   place: /\b(?:in|at|from|near|on) (?:the )?[A-Z]|, [A-Z][a-z]|에서|위치|[시도군주]에/,
   reason: /\b(?:because|due to|caused?|in order|so that|result)|때문|위해|인해|이유/,
 }
-/** What makes it likelier still. */
+/** Stronger signs of each kind of answer. */
 export const STRONG_ANSWERS: Record<AnswerKind, RegExp> = {
   date: /\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d|\d[월月] ?\d/,
   number: /\d ?(?:%|percent|million|billion|k?m\b|feet|days|years|[명개만억원])|[$€£]\d|\d[.,]\d/,
@@ -39,10 +39,10 @@ const MEASURE = /\d ?(?:[cm]?m\b|k[mg]|[㎞㎢평톤]|미터|킬로|feet|ft|mile
 const COUNTED = /(?<=몇 ?)[가-힣]|(?<=how many )[a-z]{3}/
 const SPAN_OF_TIME = /\d[년일]? ?[~–-] ?\d/
 
-/** What the wording of a query tells of its answer. */
+/** The expected type of answer, from the query's wording. */
 export interface ExpectedAnswer {
   kind: AnswerKind | undefined
-  /** "The first" is answered by "the earliest", in whatever words. */
+  /** Set if the query has a superlative. Any superlative may answer it: "the first", "the earliest". */
   superlative: RegExp | undefined
   /** A number with the unit that is asked for. */
   quantity: RegExp | undefined

@@ -3,7 +3,7 @@ import { centitokensOf } from '../estimate-tokens.ts'
 import { isWide } from '../words.ts'
 
 export const DEFAULT_MAX_TOKENS = 1500
-/** However short, a passage costs its reader a number and a line. It is charged these tokens, or as many characters. */
+/** The minimum charge for a passage, because even a short one needs a number and a line in the prompt. */
 export const MIN_PASSAGE_TOKENS = 15
 const MIN_PASSAGE_CHARACTERS = { narrow: 66, wide: 25 }
 
@@ -39,7 +39,7 @@ export class Budget {
   private centitokens: number
   private readonly least: Size
 
-  /** The query's script tells how many characters make a token. */
+  /** The query's script decides the minimum charge in characters. */
   constructor(limits: Limits, query: string) {
     const maxCharacters = checked('maxCharacters', limits.maxCharacters)
     const maxTokens = checked('maxTokens', limits.maxTokens)

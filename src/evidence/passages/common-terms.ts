@@ -4,8 +4,8 @@ import levels from './common-terms.json' with { type: 'json' }
 let levelOf: ReadonlyMap<string, number> | undefined
 
 /**
- * How rare a term is in general text, in bits. Search results all repeat the query's subject, so by their own counts
- * alone it would seem to matter less than `use` or `name`.
+ * A term's inverse document frequency (IDF) in general text, in bits. All search results repeat the query's subject, so
+ * their own counts would rank it below words such as `use` or `name`.
  */
 export function generalIdf(term: string): number {
   levelOf ??= new Map(levels.flatMap((terms, level) => terms.split(' ').map((each) => [each, level] as const)))

@@ -4,7 +4,7 @@ import type { Candidate } from './rank.ts'
 
 /** A longer header or heading is cut. */
 export const MAX_CONTEXT_TOKENS = 100
-/** A paragraph up to this long is a line, which leans on its heading as a list item does. */
+/** A paragraph up to this long gets its heading as context, as a list item does. */
 const LINE_CHARACTERS = 160
 
 const HEADING_MARKS = /^#+\s+|^\*\*|\*\*$|\s#+$|\n\s*=+$/g

@@ -1,6 +1,6 @@
 import type { Section, Unit } from './units.ts'
 
-/** By bit, each term's share of the query. They sum to 1. */
+/** The weight of each query term, indexed by its bit. The weights sum to 1. */
 export type Weights = Float64Array
 
 const RELATED_WEIGHT = 0.6

@@ -16,30 +16,30 @@ interface Sentence {
   /** Hashes of its words, and of each word with the one before it. */
   words: number[]
   bigrams: number[]
-  /** The hashes that carry facts: of each name, and of each number with the number before it. */
+  /** Hashes of each name, and of each number together with the previous number. */
   facts: number[]
   sentenceHash: number
 }
 
-/** A sentence that has been read, as later ones are held against it. */
+/** A sentence that the model has seen. Later sentences are compared with it. */
 interface SeenSentence {
   bigrams: Hashes
   words: Hashes
   facts: Hashes
   text: string
-  isNegated: boolean | undefined
+  isNegated?: boolean
 }
 
 type Hashes = Pick<number[], 'includes'>
 
-/** A short list is scanned faster than a set is built. A long one would be scanned for every sentence to come. */
+/** Scanning a short list is faster than building a set. */
 function hashesOf(list: number[]): Hashes {
   if (list.length <= MAX_LINEAR_SCAN) return list
   const set = new Set(list)
   return { includes: (hash) => set.has(hash) }
 }
 
-/** Small enough to be stored without an allocation. */
+/** Combines two hashes. The result fits V8's small integers, which need no allocation. */
 const mix = (a: number, b: number) => Math.imul(Math.imul(a, 31) ^ b ^ (b >>> 15), 0x9e3779b1) >> 2
 
 function readSentence(raw: string): Sentence {
@@ -90,11 +90,11 @@ function isNearDuplicate(sentence: Sentence, earlier: SeenSentence): boolean {
   return NEGATION.test(sentence.text) === earlier.isNegated
 }
 
-/** What the model has read, to tell a sentence that adds nothing to it. */
+/** Remembers the sentences that the model has seen, and detects near-duplicates of them. */
 export class DuplicateFilter {
   private readonly read: SeenSentence[] = []
   private readonly sentenceHashes = new Set<number>()
-  /** By a pair's hash, the last sentence to hold it, counted from 1. A clash only costs one of many ways to find it. */
+  /** Maps a bigram's hash to the last sentence that has it, from 1. After a collision, other bigrams still find it. */
   private readonly lastSentenceByBigram: Int32Array
 
   /** `characters` is the size of the text that sentences will come from. */
@@ -108,21 +108,15 @@ export class DuplicateFilter {
   }
 
   private remember({ text, words, bigrams, facts, sentenceHash }: Sentence): void {
-    const earlier = {
-      text,
-      words: hashesOf(words),
-      bigrams: hashesOf(bigrams),
-      facts: hashesOf(facts),
-      isNegated: undefined,
-    }
-    const number = this.read.push(earlier)
+    const seen = { text, words: hashesOf(words), bigrams: hashesOf(bigrams), facts: hashesOf(facts) }
+    const number = this.read.push(seen)
     this.sentenceHashes.add(sentenceHash)
     for (const bigram of bigrams) this.lastSentenceByBigram[bigram & (this.lastSentenceByBigram.length - 1)] = number
   }
 
   /**
-   * Whether the sentence says something new; if so, it counts as read from now on. A line that takes its meaning from
-   * a `label` ("Free", under a plan's name) is new under each label.
+   * Returns whether the sentence is new, and remembers it if so. A line that depends on its `label` ("Free", under a
+   * plan's name) is new under each label.
    */
   addIfNew(text: string, label?: string): boolean {
     const sentence = readSentence(text)

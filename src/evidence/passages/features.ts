@@ -8,7 +8,7 @@ import type { Unit } from './units.ts'
 
 /** Any change to the features needs new weights: run `training/passages/train.ts`. */
 export const FEATURES = 89
-/** How many units on either side count as around one. */
+/** The window around a unit, in units on each side. */
 const AROUND = 5
 
 const DEFINITION = /\b(?:is|are|was|were) (?:an?|the)\b|[)）](?:은|는|이란|란) /
@@ -26,15 +26,15 @@ const labelTerms = (unit: Unit) =>
 const termsAbove = (page: Page, unit: Unit) => page.title.terms | labelTerms(unit) | headingTerms(unit.section.parent)
 
 /**
- * Describes a unit as the numbers that the ranker reads. None of them is a page's length or its place among the
- * sources: in the training cases those give the answer away, and in real results they do not.
+ * Computes the ranker's features for a unit. Page length and source order are left out on purpose: they leak the label
+ * in the training data, and predict nothing in real results.
  */
 export class FeatureExtractor {
   private readonly features = new Float64Array(FEATURES)
   private filled = 0
   private readonly matches: Matches
   private readonly pageStats = new Map<Page, PageStats>()
-  /** The highest of any page. */
+  /** The maximum over all pages. */
   private readonly most: { topic: number; best: number; title: number }
   private readonly expected: ExpectedAnswer
   /** The terms of each word of the query that some source holds. */
@@ -85,7 +85,7 @@ export class FeatureExtractor {
     return whole
   }
 
-  /** How much of the query is in the unit, and in ever wider circles around it. */
+  /** Query coverage of the unit itself, its neighbours, its block and its section. */
   private addCoverage({ page, index, unit }: Candidate, by: Weights): void {
     const { units } = page
     const held = unit.terms | unit.related
@@ -112,7 +112,7 @@ export class FeatureExtractor {
     this.add((2 * around) / (to - from + 3))
   }
 
-  /** How the unit and its page stand beside the others. */
+  /** Scores of the unit and its page, relative to the other units and pages. */
   private addRelativeScores({ page, unit, place }: Candidate, stats: PageStats): void {
     const { weights } = this.matches
     const { title } = page
@@ -126,7 +126,7 @@ export class FeatureExtractor {
     this.add(share(unit.matches, unit.words))
     this.add(flag(held !== 0))
     this.add(Math.log1p(place) / 2)
-    // Bits are in order of weight, so the lowest is the weightiest term.
+    // Bits are sorted by weight, so the lowest bit is the most important term.
     this.add(weightOf(held & -held, weights))
     this.add(weightOf(missing & -missing, weights))
 
@@ -142,7 +142,7 @@ export class FeatureExtractor {
     this.add(share(stats.best, this.most.best))
   }
 
-  /** A question opens with its subject and ends with what it asks of it, so those two words count by themselves. */
+  /** A question usually starts with its subject and ends with the property asked for, so both get features. */
   private addFocus({ page, index, unit }: Candidate): void {
     const { weights } = this.matches
     const held = unit.terms | unit.related
@@ -161,7 +161,7 @@ export class FeatureExtractor {
     this.add(own - ownWeight(page.units[Math.min(page.units.length - 1, index + 1)] as Unit, weights))
   }
 
-  /** Where the unit stands in its page, and what kind of sentence it is. */
+  /** The unit's position in its page, and its type of sentence. */
   private addShape({ page, index, unit }: Candidate, stats: PageStats, text: string): void {
     const prose = stats.proseBefore[index] ?? 0
     const words = Math.log1p(unit.words)

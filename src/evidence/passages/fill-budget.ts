@@ -34,9 +34,16 @@ interface Run {
   rank: number
 }
 
-/** A run keeps to one section, and to one table, so that one context holds for all of it. */
+/** A run stays within one section and one table, so that one context applies to all of it. */
 function joins(before: Unit, after: Unit): boolean {
   return before.section === after.section && (after.header === before.header || after.header === before.block)
+}
+
+function adjacentRuns({ page, index, unit }: Candidate, runAt: ReadonlyMap<Unit, Run>) {
+  const before = index > 0 ? page.units[index - 1] : undefined
+  const after = page.units[index + 1]
+  const left = before && joins(before, unit) ? runAt.get(before) : undefined
+  return { left, right: after && joins(unit, after) ? runAt.get(after) : undefined }
 }
 
 function passageOf({ source }: Page, index: number, { start, end }: Span, context: string | undefined): Passage {
@@ -62,18 +69,11 @@ function runWith(
     ? undefined
     : (left?.context ?? contextOf(candidate) ?? (unit.header === right?.first.header ? right?.context : undefined))
   const charge = budget.chargeFor(size, context === undefined ? undefined : budget.sizeOf(context))
-  return {
-    page,
-    first,
-    last: right?.last ?? unit,
-    size,
-    context,
-    charge,
-    rank: Math.min(rank, left?.rank ?? rank, right?.rank ?? rank),
-  }
+  const best = Math.min(rank, left?.rank ?? rank, right?.rank ?? rank)
+  return { page, first, last: right?.last ?? unit, size, context, charge, rank: best }
 }
 
-/** The part of a unit that the budget can pay for: it is halved, keeping the half with more matches, until it fits. */
+/** The part of a unit that fits the budget. The unit is halved repeatedly, keeping the half with more matches. */
 function partOf(candidate: Candidate, budget: Budget, matchesIn: (text: string) => number): Passage[] {
   const { page, unit } = candidate
   const label = contextOf(candidate)
@@ -88,11 +88,9 @@ function partOf(candidate: Candidate, budget: Budget, matchesIn: (text: string) 
     const halves: Span[] = []
     const cut = middleCut(page.text, start, end)
     if (cut <= start || cut >= end) break
-    for (const [from, to] of [
-      [start, cut],
-      [cut, end],
-    ] as const)
-      forEachPiece(page.text, from, to, end, (start, end) => halves.push({ start, end }))
+    const addHalf = (start: number, end: number) => halves.push({ start, end })
+    forEachPiece(page.text, start, cut, end, addHalf)
+    forEachPiece(page.text, cut, end, end, addHalf)
     part = halves.sort((a, b) => matches(b) - matches(a))[0]
   }
   return []
@@ -109,11 +107,8 @@ export function fillBudget(
   const runAt = new Map<Unit, Run>()
   let skipped = 0
   for (const [rank, candidate] of ranked.entries()) {
-    const { page, index, unit } = candidate
-    const before = index > 0 ? page.units[index - 1] : undefined
-    const after = page.units[index + 1]
-    const left = before && joins(before, unit) ? runAt.get(before) : undefined
-    const right = after && joins(unit, after) ? runAt.get(after) : undefined
+    const { page, unit } = candidate
+    const { left, right } = adjacentRuns(candidate, runAt)
     const run = runWith(candidate, left, right, budget, rank)
     const refund = plus(left?.charge ?? ZERO_SIZE, right?.charge ?? ZERO_SIZE)
     const fits = budget.affords(run.charge, refund)

@@ -9,10 +9,10 @@ const ALL_BUT_SURROGATES = /[^\ud800-\udfff]/g
 
 function hide(address: string): string {
   if (address[0] !== ']') return HIDDEN.repeat(address.length)
-  // A pair stays in sight, or a long address could be cut through it.
+  // Surrogate pairs stay visible, so that a long URL is never cut inside one.
   if (SURROGATE.test(address)) return `](${address.slice(2).replace(ALL_BUT_SURROGATES, HIDDEN)}`
   return ']('.padEnd(address.length, HIDDEN)
 }
 
-/** The text with each address overwritten by `HIDDEN`: it cannot match a query, and every offset stays the same. */
+/** Overwrites each URL with `HIDDEN`, so that it cannot match a query. Offsets stay the same. */
 export const hideUrls = (text: string) => text.replace(URL_PATTERN, hide)

@@ -10,7 +10,7 @@ export interface SourceText {
   text: string
 }
 
-/** A set of terms is the bits of one small integer, which makes unions free. The most telling terms are kept. */
+/** A set of terms is a bit mask in a small integer, so only this many of the highest-weighted terms are kept. */
 export const MAX_TERMS = 30
 /** Together, the terms that only the question has weigh at most this share of the query's. */
 const QUESTION_SHARE = 0.6
@@ -18,7 +18,7 @@ const QUESTION_SHARE = 0.6
 /** One source, matched against a query. */
 export interface Page {
   source: SourceText
-  /** The source's text, with its addresses hidden. */
+  /** The source's text, with its URLs hidden. */
   text: string
   units: Unit[]
   title: TermCounts

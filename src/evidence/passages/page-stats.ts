@@ -8,12 +8,12 @@ export const PROSE_WORDS = 7
 const TITLE_CHARACTERS = 200
 /** Within a page, a term of its title keeps this much of its weight. */
 const TITLE_TERM_WEIGHT = 0.15
-/** Added to a page's units, so that counts on a very short page say little. */
+/** Additive smoothing, so that counts on a very short page have little effect. */
 const SMOOTHING_UNITS = 20
 
-/** A page's own view of the query. */
+/** Statistics of the query's terms within one page. */
 export interface PageStats {
-  /** A term that is all over the page, or in its title, picks the page but not the place in it. */
+  /** Term weights within this page. A frequent term, or one in the title, does not help to locate the answer. */
   localWeights: Weights
   /** How much of the query the page is about, and how much of the title the query names. */
   topic: number
@@ -25,7 +25,7 @@ export interface PageStats {
   proseBefore: number[]
 }
 
-/** How much of a title, less any part in brackets, the query names: near 1 if the page is about the very thing. */
+/** The share of the title (without any part in brackets) that the query covers. */
 function namedShare(title: string, asked: ReadonlySet<string>): number {
   let named = 0
   let all = 0

@@ -6,9 +6,9 @@ import { hideUrls } from './hide-urls.ts'
 export const MAX_QUERY_CHARACTERS = 1000
 /** A term of the user's question counts for this much beside one of the query. */
 const QUESTION_WEIGHT = 0.5
-/** A lone syllable or character says less than a pair. */
+/** A single syllable or character is less informative than a bigram. */
 const SINGLE_WEIGHT = 0.5
-/** These name the kind of answer that is wanted, so the answer itself seldom holds them. */
+/** These terms describe the type of answer, and seldom occur in the answer itself. */
 const ANSWER_TYPE_TERMS: ReadonlySet<string> = new Set(
   `name call mean describ explain list kind type exampl various year date get use happen locat
   이름 사람 인물 이유 연도 년도 날짜 나라 위치 시기 종류 방법 특징 내용`.split(/\s+/),

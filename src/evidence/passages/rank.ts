@@ -6,15 +6,15 @@ import type { Query } from './query.ts'
 import { type RankingNetwork, scoreOf } from './ranking-network.ts'
 import type { Unit } from './units.ts'
 
-/** The learned ranker reads this many units, the best by the rough score, so its cost does not grow with the pages. */
+/** The network scores only this many of the best units, so its cost does not grow with the pages. */
 export const SHORTLIST = 140
-/** A unit is ranked by its chance of answering for each character, as if it had at least this many. */
+/** Units are ranked by probability per character. A shorter unit counts as this long. */
 const MIN_COST_CHARACTERS = 30
 /** Set by hand, as the pages that the ranker learns from have no links. */
 const LINK_PENALTY = 1.5
-/** What each further unit of one page loses, so that one long page cannot crowd out the rest. */
+/** A penalty for each further unit of the same page, so that one long page cannot fill the shortlist. */
 const SAME_PAGE_PENALTY = 0.08
-/** How much of a unit's gain passes to its neighbours: an explanation runs on, and a fact seldom does. */
+/** The share of a unit's gain that its neighbours get. An explanation spans sentences, and a fact seldom does. */
 const SPREAD = { explanation: 1.2, fact: 0.03 }
 /** How much of that reaches each of the units before it and after it. */
 const SPREAD_BY_DISTANCE = [0.2, 0.3, 0.4, 0.6, 0, 1, 0.7, 0.5, 0.35]
@@ -26,11 +26,11 @@ export interface Candidate {
   index: number
   unit: Unit
   score: number
-  /** How many units of its page have a better rough score. */
+  /** Its rank within its page, by the heuristic score. */
   place: number
 }
 
-/** Menus and lists of links name many things and say nothing. This is 1 for them, and near 0 for prose with links. */
+/** 1 for menus and lists of links, and near 0 for prose with links. */
 const linkDensity = (unit: Unit) =>
   unit.hidden > 0 && unit.kind !== 'code' ? Math.min(1, unit.hidden / (12 * unit.words + 1)) ** 2 : 0
 
@@ -66,7 +66,7 @@ export function rankByHeuristic({ pages, weights }: Matches): Candidate[] {
   return candidates.sort(byScore)
 }
 
-/** Every unit, in the order of answers gained for budget spent. Those far from the shortlist keep their rough order. */
+/** Reranks the shortlist with the network, by probability per character. Other units keep the heuristic order. */
 export function rerank(query: Query, matches: Matches, network: RankingNetwork): Candidate[] {
   const candidates = rankByHeuristic(matches)
   const extractor = new FeatureExtractor(query, matches)

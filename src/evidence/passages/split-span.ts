@@ -1,7 +1,7 @@
-import { isSpace } from '../blocks.ts'
+import { skipSpace, trimmedEnd } from '../blocks.ts'
 import { splitsPair } from '../estimate-tokens.ts'
 
-/** Places to cut a long span, best first: a line's end, a sentence's, a cell's or a clause's, then any space. */
+/** Split points, best first: the end of a line, of a sentence, of a cell or clause, then any space. */
 const CUTS = [/\n/g, /[.!?](?= [A-Z가-힣])/g, /[;|](?= )|[；。]/g, /[,:](?= )|[，、]/g, /\S(?=\s)/g]
 
 /** The best place to cut in the middle half of the span. */
@@ -31,10 +31,8 @@ export function forEachPiece(
   while (from < end) {
     let to = end
     if (end - from > limit) to = middleCut(text, from, Math.min(end, from + Math.floor((limit * 4) / 3)))
-    let last = to
-    while (last > from && isSpace(text.charCodeAt(last - 1))) last--
+    const last = trimmedEnd(text, from, to)
     if (last > from) visit(from, last)
-    from = to
-    while (from < end && isSpace(text.charCodeAt(from))) from++
+    from = skipSpace(text, to, end)
   }
 }

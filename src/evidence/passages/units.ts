@@ -7,7 +7,7 @@ import { forEachPiece } from './split-span.ts'
 export const MAX_UNIT_CHARACTERS = 420
 export const MAX_WIDE_UNIT_CHARACTERS = 180
 
-/** What a scan finds in a unit or a title. */
+/** The query terms and word counts of a unit or a title. */
 export class TermCounts {
   /** A bit for each query term that it holds, and for each that it holds only as a related word. */
   terms = 0
@@ -16,10 +16,10 @@ export class TermCounts {
   pairs = 0
   matches = 0
   words = 0
-  /** Words with a capital, and numbers, that are not in the query: the stuff of answers. */
+  /** Capitalised words and numbers that are not in the query. Answers often are one of these. */
   names = 0
   numbers = 0
-  /** Characters of addresses. */
+  /** Characters of hidden URLs. */
   hidden = 0
 }
 
@@ -35,7 +35,7 @@ export class Unit extends TermCounts implements Span {
   /** For a table row, the table's header. */
   readonly header: MatchedBlock | undefined
 
-  /** Its chance of answering, for each character of budget. */
+  /** The probability that it contains the answer, per character. */
   gain = 0
 
   constructor(

@@ -4,7 +4,7 @@ import { foldForMatch } from './support-index.ts'
 
 export interface ClaimTerm {
   term: string
-  /** The position of the word that it stands for, or -1: a Korean word has more terms than that one. */
+  /** The index of its word, or -1 for the extra terms of a Korean word. */
   word: number
   isName: boolean
   isNumber: boolean
@@ -20,7 +20,7 @@ export interface Claim {
   numbers: number
   clauses: number
   isNegated: boolean
-  /** It opens by pointing back or summing up, so it is more often the writer's own thought. */
+  /** It starts with a back-reference or a summary word, so it is often the writer's own conclusion. */
   isFollowUp: boolean
   /** Words such as "only" and "always", which a source must have too. */
   absolutes: string[]
@@ -28,16 +28,16 @@ export interface Claim {
   isCjk: boolean
 }
 
-/** A list's number, a marker and a link's target claim nothing. */
+/** List numbers, citation markers and URLs are not part of a claim. */
 const NO_CLAIM = /^[\s>#*-]{0,16}\d{1,3}[.)] |\[\^?\d{1,3}\]|https?:\/\/\S+/g
 const NAME = /(?<=[^\s*_"“(-][ *_"“(-]{1,4})[A-Z][\p{sc=Latin}\d]*/gu
-/** An answer is polite where its source is plain: 동결했습니다, 동결했다. */
+/** Verb endings are removed, because answers use the polite form and sources the plain one: 동결했습니다, 동결했다. */
 const VERB_ENDING =
   /(?<=[가-힣\d%])(?:(?:하였|되었|이었|[했됐였었았겠])(?:습니다|어요|다)|[습합됩입]니다|[한된]다|[해돼예]요|이에요)(?![가-힣])/g
 const CLAUSE_BREAK = /, | and /
 const NEGATION = /\b(?:not|no|never|neither|nor|without|cannot)\b|n['’]t\b|않|없|못[하했한해]|아[니닌닙]|(?:^| )[안못] /
 const ABSOLUTE = /\b(?:only|all|always|most|first)\b|[가-힣]만(?= )|뿐|모든|모두|유일|가장|최초|처음|오직|항상/g
-/** Words with which an answer joins and frames its claims. No source needs to have them. */
+/** Connecting words that an answer adds. A source need not contain them. */
 const DISCOURSE_WORDS = `according additionally although because besides consequently conversely crucial essential example finally
   furthermore generally hence however important includes? including indeed instance instead lastly like likewise meanwhile
   might moreover nevertheless nonetheless notably often overall several similarly specifically summary conclusion
@@ -49,7 +49,6 @@ const CJK_SHARE = 0.3
 
 export const isNegated = (folded: string) => NEGATION.test(folded)
 
-/** What matching needs to know of a sentence. */
 export function readClaim(sentence: string): Claim {
   const text = sentence.replace(NO_CLAIM, ' ')
   const names = termsOf(text.match(NAME)?.join(' ') ?? '')
@@ -68,12 +67,8 @@ export function readClaim(sentence: string): Claim {
     startsWord = isLeadIn
     if (first > 0x3040) dense++
     if (terms.has(term)) return
-    terms.set(term, {
-      term,
-      word: standsForWord ? words++ : -1,
-      isName: names.includes(term),
-      isNumber: isDigit(first),
-    })
+    const word = standsForWord ? words++ : -1
+    terms.set(term, { term, word, isName: names.includes(term), isNumber: isDigit(first) })
   })
   const distinct = [...terms.values()]
   return {

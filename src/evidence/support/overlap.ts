@@ -2,7 +2,7 @@ import { generalIdf } from '../passages/common-terms.ts'
 import type { Claim, ClaimTerm } from './claim-terms.ts'
 import type { SupportIndex } from './support-index.ts'
 
-/** How a source's words meet a claim's. Shares are of the claim's weight, in which rare terms count most. */
+/** The word overlap of a source and a claim. Shares are weighted by IDF, so rare terms count most. */
 export interface Overlap {
   source: number
   /** The unit that holds most of the claim, and the one that holds most of the rest. */
@@ -99,6 +99,14 @@ function intersects(a: number[], b: number[]): boolean {
   return false
 }
 
+function countInBestUnit(overlap: Overlap, claim: Claim, { term, weight }: Hit): void {
+  overlap.inBest += weight
+  if (term.word >= 0) overlap.wordsNotInBest--
+  if (term.word === claim.words - 1) overlap.endsAsBest = true
+  if (term.term.length === 1) overlap.initialsNotInBest--
+  if (term.isNumber) overlap.numbersNotInBest--
+}
+
 function measure(index: SupportIndex, claim: Claim, source: number, hits: Hit[]): Overlap {
   const best = heaviestUnit(index, hits)
   const rest = hits.filter(({ units }) => !units.includes(best))
@@ -134,13 +142,7 @@ function measure(index: SupportIndex, claim: Claim, source: number, hits: Hit[])
     overlap.nearby += weight * Math.max(isInTitle ? TITLE_NEARNESS : 0, 1 / (1 + DECAY_PER_UNIT * distance))
     if (isInTitle) overlap.inTitle += weight
     if (isInTitle && distance > 0) overlap.fromTitle += weight
-    if (distance === 0) {
-      overlap.inBest += weight
-      if (term.word >= 0) overlap.wordsNotInBest--
-      if (term.word === claim.words - 1) overlap.endsAsBest = true
-      if (term.term.length === 1) overlap.initialsNotInBest--
-      if (term.isNumber) overlap.numbersNotInBest--
-    }
+    if (distance === 0) countInBestUnit(overlap, claim, hit)
     if (distance === 0 || units.includes(overlap.second)) {
       overlap.inBoth += weight
       overlap.termsInBoth++

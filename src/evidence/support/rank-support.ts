@@ -5,7 +5,6 @@ import { longestQuoteOf, type SupportIndex } from './support-index.ts'
 import { probabilityOf, ranked, type Verdict, verdictOf } from './support-model.ts'
 import models from './weights.json' with { type: 'json' }
 
-/** How well one source fits a claim. */
 export interface SourceMatch {
   source: number
   verdict: Verdict

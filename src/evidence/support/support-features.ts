@@ -2,13 +2,13 @@ import { type Claim, isNegated } from './claim-terms.ts'
 import { type Overlap, overlapsOf } from './overlap.ts'
 import type { SupportIndex } from './support-index.ts'
 
-/** A source that shares words with a claim, as the model sees it. */
+/** A source that shares words with a claim, and its features. */
 export interface Candidate {
   overlap: Overlap
   features: number[]
-  /** One of its sentences has all of the claim's words, but for some that its title has. */
+  /** One of its sentences, together with its title, contains all of the claim's words. */
   isCopy: boolean
-  /** It lacks a number of the claim or says its words in the opposite sense, or the claim is too short to tell. */
+  /** It lacks a number from the claim, or differs in negation, or the claim is too short to judge. */
   isDoubtful: boolean
 }
 

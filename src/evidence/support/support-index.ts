@@ -1,10 +1,11 @@
+import { splitsPair } from '../estimate-tokens.ts'
 import { splitSentences } from '../sentences.ts'
 import { foldText } from '../words.ts'
 import { TermPositions } from './term-positions.ts'
 
-/** A source as far as matching goes. A quote never runs from one of its texts into the next. */
+/** A source to match against. A quote never spans two of its texts. */
 export interface IndexedSource {
-  /** Words that hold for all of its texts, and are never quoted. */
+  /** Matched together with every text, but never quoted. */
   title: string
   texts: readonly string[]
 }
@@ -24,7 +25,7 @@ export interface SupportIndex {
   units: Unit[]
   /** How much text each source has. */
   sizes: { characters: number; units: number }[]
-  /** Room to add up a score for each unit. Whoever uses it leaves it all zeros. */
+  /** A scratch buffer with one score per unit. Reset it to zeros after use. */
   sums: number[]
   /** The units that hold a term, in order. */
   unitsWith(term: string): number[]
@@ -48,7 +49,7 @@ function cutOf(text: string, start: number, end: number, longest: number): numbe
   const even = start + Math.ceil((end - start) / Math.ceil((end - start) / longest))
   const space = text.slice(start, even + 1).lastIndexOf(' ')
   if (space > longest / 4) return start + space
-  return (text.codePointAt(even - 1) ?? 0) > 0xffff ? even - 1 : even
+  return splitsPair(text, even) ? even - 1 : even
 }
 
 function addUnits(units: Unit[], source: number, text: number, content: string): void {

@@ -7,19 +7,19 @@ export interface SupportModel {
   rank: number[]
   /** Gives the odds that a source supports the claim, from its features and its lead over the others. */
   gate: number[]
-  /** The least chance for each verdict. */
+  /** The minimum probability for each verdict. */
   likely: number
   sure: number
 }
 
 export type Verdict = 'sure' | 'likely' | 'weak'
 
-/** Two sources that each hold this much of a claim agree with each other, and are no rivals. */
+/** Two sources that each cover this much of a claim agree, and do not lower each other's score. */
 const AGREEMENT = 0.7
-/** With less of a claim than this, a source's sentences are no quote for it. */
+/** The minimum share of a claim that a quote must cover. */
 export const MIN_QUOTE_SHARE = 0.25
 
-/** The candidates, best first, each with the share of the odds that it has among its rivals. */
+/** The candidates, best first. `lead` is each one's softmax probability against the competing candidates. */
 export function ranked(candidates: Candidate[], rank: number[]): { candidate: Candidate; lead: number }[] {
   let all = 1
   let agreeing = 0

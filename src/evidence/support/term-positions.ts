@@ -1,7 +1,7 @@
 import { stemOf } from '../terms.ts'
 import { endOfWord, GAP, HANGUL, LETTER, scriptOf } from '../words.ts'
 
-/** Words that share this many first letters are taken as one, which joins more than stems do: analysis, analyst. */
+/** Words with a common prefix of this length match, even if their stems differ: analysis, analyst. */
 const PREFIX_LETTERS = 6
 const LONGEST_SUFFIX = 12
 const HAS_DIGIT = /\d/
@@ -20,12 +20,12 @@ function bucketAt(text: string, at: number, script: number): number {
 }
 
 /**
- * Finds where terms stand in a folded text. One pass chains together the places that begin alike, and only the words
- * on a term's chain are stemmed. That costs a small part of stemming them all: an answer uses few of its sources' words.
+ * Finds the offsets of terms in folded text. One pass builds a hash table of word starts, with chaining, and only the
+ * words in a term's bucket are stemmed. That is far cheaper than stemming every word.
  */
 export class TermPositions {
   readonly #text: string
-  /** The first place of each bucket, then for each place the next of its bucket. Places count from 1. */
+  /** The head of each bucket's linked list, then the next link for each offset. Offsets count from 1. */
   readonly #links: Int32Array
 
   constructor(text: string) {
@@ -44,7 +44,7 @@ export class TermPositions {
     this.#links = links
   }
 
-  /** The offsets at which a term of `termsOf` stands, in order. */
+  /** The offsets of a term from `termsOf`, in order. */
   offsetsOf(term: string): number[] {
     const text = this.#text
     const script = scriptOf(term.charCodeAt(0))

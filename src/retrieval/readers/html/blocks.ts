@@ -13,9 +13,8 @@ export interface Block {
   holder: Node
   /** Its texts, images, formulas and breaks. In a row, each cell's element stands before that cell's pieces. */
   pieces: Node[]
-  /** Its words, as plain text. */
   text: string
-  /** How much of the text lies in links, and how much is bold or slanted, from 0 to 1. */
+  /** The shares of the text that are linked, bold and italic, from 0 to 1. */
   linked: number
   strong: number
   italic: number
@@ -32,12 +31,12 @@ export interface Blocks {
   collapsed: Node[]
 }
 
-/** A cell with more text or paragraphs than this lays out a page, and holds no datum. */
+/** A table with a larger cell than this is a layout table, not a data table. */
 const MAX_CELL_SIZE = 1200
 const MAX_CELL_BLOCKS = 12
 const LINE_NUMBERS =
   /(?:^|\s)(?:linenos?|line-?numbers?-rows|line-?number|gutter|lnt?|hljs-ln-numbers|blob-num)(?:\s|$)/
-/** What wikis and manuals put in a heading beside its words. */
+/** The edit and permalink buttons that wikis and manuals put in headings. */
 const HEADING_TOOLS = /editsection|headerlink/
 
 /** Cuts the visible text into blocks. Hidden elements are left out, but for those in `revealed`. */
@@ -66,7 +65,7 @@ class BlockSplitter {
   /** The row or listing being read. Block elements inside it do not end the block. */
   private rowOrCode: Node | undefined
   private table: Node | undefined
-  /** What is learned of an element holds for those inside it, so that nested ones are not read over and over. */
+  /** Node indexes up to which an ancestor's result applies, so that nested elements are not scanned again. */
   private plainFormulaEnd = 0
   private notNumbersEnd = 0
   private lastRevealed: Node | undefined
@@ -158,7 +157,7 @@ class BlockSplitter {
     const { pieces } = this
     const last = pieces.at(-1)
     const before = last?.tag === TEXT && !this.dom.text(last).trim() ? pieces.at(-2) : last
-    // Many pages, Korean news above all, part their paragraphs with two breaks.
+    // Many pages, especially Korean news, separate paragraphs with two `<br>` tags.
     if (!this.rowOrCode && before?.tag.name === 'br') this.flush()
     else if (last || this.rowOrCode) this.add(node)
   }
@@ -231,7 +230,7 @@ class BlockSplitter {
     const length = text.length
     text = collapseWhitespace(text)
     if (!first || !last || !/[^\s\u200b-\u200f\u2060]/.test(text)) {
-      for (const piece of pieces) if (piece.tag.name === 'img') this.images.push(piece)
+      this.holdImages(pieces)
       return
     }
     let holder = rowOrCode ?? first.parent ?? owner
@@ -251,6 +250,11 @@ class BlockSplitter {
       table: kind === 'row' ? this.table : undefined,
     })
     this.images = []
+  }
+
+  /** Images with no text beside them go to the next block. */
+  private holdImages(pieces: Node[]): void {
+    for (const piece of pieces) if (piece.tag.name === 'img') this.images.push(piece)
   }
 
   private wordsOf(piece: Node): string {

@@ -73,7 +73,7 @@ describe('B42: text that a reader cannot see is dropped', () => {
     expect(read('<p>a\u200bb\u{e0048}\u{e0069}\u202ec</p>')).toBe('abc')
   })
 
-  test('past the limit of rules checked, a hiding rule is believed', () => {
+  test('past the limit of rules checked, a hiding rule always applies', () => {
     const names = Array.from({ length: MAX_RULES_CHECKED + 1 }, (_, at) => `c${at}`)
     const sheet = names.map((name) => `.${name}{display:none}.${name}:hover{display:block}`).join('')
     const markdown = read(`<style>${sheet}</style>${names.map((name) => `<p class="${name}">Some text.</p>`).join('')}`)
@@ -97,7 +97,7 @@ describe('text that a reader can see is kept', () => {
   ])('%s', (html) => expect(read(`<h1>Note</h1><p>Closed today.</p>${html}`)).toContain('Seen.'))
 })
 
-describe('B39: a body that is shipped out of sight is read', () => {
+describe('B39: a body that is hidden in the markup is read', () => {
   const body = article(`<p style="display:none">${PLANTED}</p>`)
 
   test.each([

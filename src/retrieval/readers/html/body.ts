@@ -10,9 +10,9 @@ export interface Body {
   blocks: Block[]
 }
 
-/** A page that shows this much prose has its body in view, and nothing hidden is read. */
+/** With this much visible prose, hidden text is never read. */
 const ENOUGH_PROSE = 1500
-/** Less than this may be only a banner or a teaser; more is too long for a planted line. */
+/** Less prose than this may be only a banner or a teaser. More is too long for an injected instruction. */
 const LITTLE_PROSE = 400
 const PAYWALL_CLASS = /paywall|regwall|premium|subscriber|members?-only|\blocked/i
 
@@ -43,7 +43,7 @@ export function readBody(dom: FlatDom, head: Head): Body {
   return stated && isBody(stated.blocks, blocks, true) ? stated : { dom, blocks }
 }
 
-/** A body may come as several like siblings, each with paragraphs of its own, unless one is an article by itself. */
+/** The body may be split over several similar siblings, unless the largest holds an `<article>` or `<main>`. */
 function partsOfBody(dom: FlatDom, largest: Node, candidates: Node[]): Set<Node> {
   const count = (node: Node, names: RegExp) =>
     dom.nodes.slice(node.index, node.end).filter(({ tag }) => names.test(tag.name)).length
@@ -57,8 +57,8 @@ function partsOfBody(dom: FlatDom, largest: Node, candidates: Node[]): Set<Node>
 }
 
 /**
- * Whether text that is out of sight is the page's body. A planted remark stands beside real content; a body stands
- * where there is none, or dwarfs it. JSON-LD is `declared` to be the body, so it need not look like one.
+ * Whether hidden text is the page's body and not an injected remark: the visible content must be absent or much
+ * shorter. JSON-LD is `declared` to be the body, so the checks on it are looser.
  */
 function isBody(hidden: Block[], shown: Block[], declared = false): boolean {
   const [prose, shownProse] = [proseLength(hidden), proseLength(shown)]

@@ -2,8 +2,8 @@ import type { FlatDom } from './flat-dom.ts'
 import { ATTRIBUTE, nameKey } from './tags.ts'
 
 /**
- * How an element is kept from the eye. A script may later show what is `collapsed`; what is `masked` (off screen,
- * clipped, without size or colour) is meant never to be seen. `tiny` is a zero font size, which a child may undo.
+ * How an element is hidden. A script may later show what is `collapsed`. What is `masked` (off screen, clipped, without
+ * size or colour) is never meant to be seen. `tiny` is a zero font size, which a child may override.
  */
 export type Hiding = 'collapsed' | 'masked' | 'tiny'
 
@@ -85,7 +85,7 @@ const SUSPECT = new RegExp(
 )
 const SIMPLE_SELECTOR = /^([a-z][a-z\d]*)?([.#][\w-]+)$/i
 const SHOWN = /display:(?!none)|visibility:visible|opacity:(?:1|0?\.[1-9])|height:(?![01](?:px)?(?:[;!]|$))|animation/
-/** Past this many, a hiding rule is believed without a search for another rule that undoes it. */
+/** After this many rules, a hiding rule applies without a search for one that overrides it. */
 export const MAX_RULES_CHECKED = 64
 
 /** The page's `<style>` elements. Only rules with one class or id, and no condition, are understood. */

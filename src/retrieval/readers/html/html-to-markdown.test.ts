@@ -9,8 +9,8 @@ import { htmlToMarkdown } from './html-to-markdown.ts'
 
 const read = (html) => htmlToMarkdown(html, { url: 'https://example.com/' }).markdown
 
-describe('choosing the content', () => {
-  test('an article comes without the frame of its site', () => {
+describe('selecting the main content', () => {
+  test('an article comes without the boilerplate of its site', () => {
     const tail = `<div class="share"><a href="/s">Share on Facebook</a></div>
       <div class="newsletter"><p>Sign up for our newsletter and get the best stories in your inbox.</p></div>
       <div class="cookie-banner"><p>We use cookies to improve your experience.</p><button>Accept</button></div>`
@@ -62,16 +62,16 @@ describe('choosing the content', () => {
     ['', ''],
   ])('the small page %s comes out whole', (html, markdown) => expect(read(html)).toBe(markdown))
 
-  test('a short note in the frame of a site is kept, and the frame is not', () => {
+  test('a short note is kept, and the boilerplate around it is not', () => {
     expect(read(sitePage('<h1>공지</h1><p>오늘은 쉽니다.</p>'))).toBe('# 공지\n\n오늘은 쉽니다.')
   })
 
-  test('a page with more blocks than are scored keeps all but its frame', () => {
+  test('a page with more blocks than are scored keeps all but its boilerplate', () => {
     const markdown = read(sitePage(paragraphs(Array(MAX_SCORED_BLOCKS).fill('Line.'))))
     expect(markdown).toBe(Array(MAX_SCORED_BLOCKS).fill('Line.').join('\n\n'))
   })
 
-  test('bytes are refused with the way out', () => {
+  test('bytes are refused, with advice to decode them', () => {
     expect(() => htmlToMarkdown(Buffer.from('<p>a'))).toThrow(/Decode its bytes/)
   })
 
@@ -141,7 +141,7 @@ describe('broken HTML', () => {
     )
   })
 
-  test('in the frame of a site too, no word is invented or moved', () => {
+  test('among boilerplate too, no word is invented or moved', () => {
     const inMenus = (html) => sitePage(`<nav>${'<p><a href="/">Menu</a>'.repeat(40)}</nav>${html}`)
     fc.assert(
       fc.property(pageOf(fc.oneof(markup, junk, fc.constant(null), fc.constant(null))), (html) => {

@@ -3,7 +3,7 @@ import { ATTRIBUTE } from './tags.ts'
 
 type JsonLdNode = Record<string, unknown>
 
-/** What a page says of itself in JSON-LD (schema.org). */
+/** A page's JSON-LD (schema.org) metadata. */
 export interface JsonLd {
   types: string[]
   headline: string | undefined

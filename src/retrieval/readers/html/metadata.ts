@@ -8,7 +8,6 @@ import { ATTRIBUTE } from './tags.ts'
 /** A longer title or author is cut to this many characters. */
 export const MAX_FIELD_LENGTH = 300
 
-/** What the head of a page says. */
 export interface Head {
   title: string
   /** Each `<meta>` by its lower-case name, property or `http-equiv`. The first of a name counts. */

@@ -4,7 +4,7 @@ import { type Head, toHttpUrl } from './metadata.ts'
 import { isLoginPrompt, isPlaceholder, proseLength } from './prose.ts'
 import { ATTRIBUTE } from './tags.ts'
 
-/** What stands where the content should be. */
+/** Why a page does not show its content. */
 export type BlockedReason = 'challenge' | 'login' | 'script_shell'
 
 export interface MissingContent {
@@ -23,13 +23,13 @@ const CHALLENGE_TITLE =
   /^(?:just a moment|attention required|access (?:to this page has been )?denied|pardon our interruption|(?:are you a )?(?:robot|human)(?: or human| check| verification)?\??$|security (?:check|verification)$|ddos-guard|vercel security checkpoint|making sure you're not a bot|client challenge|one more step|잠시만 기다리십시오)/i
 const CHALLENGE_TEXT =
   /(?:verify(?:ing)?|confirm|prove|make sure|making sure) (?:that )?you(?: are|'re|’re) (?:not )?(?:a )?(?:human|robot|bot)|checking (?:your browser|if the site connection)|enable javascript and cookies to continue|enable js and disable any ad blocker|unusual traffic from your|complete the (?:security check|captcha)|press (?:&|and) hold|you have been blocked|incapsula incident|(?:로봇이 아님|로봇이 아닙니다|사람인지 확인|자동 ?입력 방지|비정상적인 (?:접근|트래픽))/i
-/** The challenge pages' own machinery. Ordinary pages carry captchas too, so these count only on an empty page. */
+/** Markup of bot-challenge services. Ordinary pages have captchas too, so it counts only on an empty page. */
 const CHALLENGE_MARKUP =
   /_cf_chl_opt|cf-browser-verification|captcha-delivery\.com|px-captcha|_Incapsula_Resource\?(?:CWUDNSAI|SWUDNSAI)|AwsWafIntegration|anubis_challenge|sec-if-cpt/
 const CAPTCHA = /class=["']?[^"'<>]{0,80}(?:g-recaptcha|h-captcha|cf-turnstile)/
 const LOGIN_WORD = /\b(?:log|sign)[ -]?(?:in|on)\b|anmelden|connexion|iniciar sesión|로그인|ログイン|登录/i
 
-/** Tells whether a page only points to another, or only stands in the way of its content. */
+/** Detects a page that only redirects to another, or that blocks access to its content. */
 export function detectMissingContent(dom: FlatDom, head: Head, blocks: Block[], hasContent: boolean): MissingContent {
   const prose = proseLength(blocks, WALL_PROSE)
   if (prose >= WALL_PROSE) return {}
@@ -58,7 +58,7 @@ function isChallenge(dom: FlatDom, head: Head, blocks: Block[], prose: number): 
   )
 }
 
-/** A page that reloads itself goes nowhere, and one that leaves after a long while is there to be read first. */
+/** Ignores a refresh to the same URL, and a long-delayed refresh on a page that has text. */
 function refreshTarget({ meta, base, url }: Head, prose: number): string | undefined {
   const refresh = meta.get('refresh')?.trim() ?? ''
   const [, delay, target] = /^([\d.]*)[\s;,]+(?:url\s*=\s*)?(.+)$/is.exec(refresh) ?? []

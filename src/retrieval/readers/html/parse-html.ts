@@ -22,19 +22,11 @@ import {
 import { PageTokenizer } from './tokenizer.ts'
 
 const id = (name: string) => tagNamed(name).id
-const [A, BUTTON, LI, P, PRE, TABLE, TR, MATH] = [
-  id('a'),
-  id('button'),
-  id('li'),
-  id('p'),
-  id('pre'),
-  id('table'),
-  id('tr'),
-  id('math'),
-]
+const [A, BUTTON, LI, P] = [id('a'), id('button'), id('li'), id('p')]
+const [PRE, TABLE, TR, MATH] = [id('pre'), id('table'), id('tr'), id('math')]
 const [DD, DL, DT, H1, TD, UL] = [id('dd'), id('dl'), id('dt'), id('h1'), id('td'), id('ul')]
 
-/** As in a browser, a paragraph ends a drawing that was left open, and `</noscript>` the tracking frame inside it. */
+/** As in a browser, a `<p>` or `<div>` closes an unclosed `<svg>`, and `</noscript>` an `<iframe>` inside it. */
 const OTHER_ENDS: Record<string, string> = { svg: '|<(?:div|p)[\\s>]', iframe: '|</noscript' }
 const RAW_ENDS = new Map(
   [...KNOWN_TAGS.values()]
@@ -50,7 +42,7 @@ function family(tag: Tag): number {
   return tag.id === DT ? DD : tag.id
 }
 
-/** Reads a page in one pass. The work for a tag does not depend on how deep it lies. */
+/** Parses a page in one pass. The work for a tag does not depend on its depth. */
 export function parseHtml(html: string): FlatDom {
   return new HtmlParser(html).read()
 }
@@ -121,10 +113,11 @@ class HtmlParser implements TokenizerCallbacks {
     const tag = this.tagAt(start, end)
     const element = this.openByFamily[family(tag)]?.at(-1)
     if (!element) return
-    if (element === this.current) this.close(element)
+    if (element === this.current) this.closeDownTo(element.depth)
     else if (tag.flags & (TABLE_PART | CELL)) this.closeWithin(family(tag), tag.id === TABLE ? 0 : this.depthOf(TABLE))
     else if (element.depth < this.scopeDepth()) return
-    else if (tag.flags & (BLOCK | SCOPE | IGNORED) || this.current.block.depth < element.depth) this.close(element)
+    else if (tag.flags & (BLOCK | SCOPE | IGNORED) || this.current.block.depth < element.depth)
+      this.closeDownTo(element.depth)
     else this.pendingClose.add(element)
   }
 
@@ -201,7 +194,7 @@ class HtmlParser implements TokenizerCallbacks {
     node.attributesTo = this.dom.attributes.length
   }
 
-  /** Scripts, styles and drawings are half of a usual page, and need no tokens. */
+  /** Scripts, styles and SVG are half of a typical page, and need no tokenizing. */
   private skipRaw(node: Node, from: number): void {
     const end = RAW_ENDS.get(node.tag)
     if (!end) return
@@ -243,10 +236,6 @@ class HtmlParser implements TokenizerCallbacks {
   private closeWithin(familyId: number, depth: number): void {
     const target = this.depthOf(familyId)
     if (target > depth) this.closeDownTo(target)
-  }
-
-  private close(element: Node): void {
-    this.closeDownTo(element.depth)
   }
 
   private closeDownTo(depth: number): void {

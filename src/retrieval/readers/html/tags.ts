@@ -14,7 +14,7 @@ export const CELL = 128
 export const TABLE_PART = 256
 /** Says something about the page as a whole. */
 export const METADATA = 512
-/** Frames a page's content: menus, side bars and the foot. */
+/** Navigation, sidebars and footers. */
 export const BOILERPLATE = 1024
 
 export const STRONG = 1
@@ -34,7 +34,7 @@ export interface Tag {
   readonly marks: number
 }
 
-/** A case-blind hash of a name. Tags, attributes and classes are told apart by it, which saves a string for each. */
+/** A case-insensitive hash of a tag, attribute or class name. Comparing hashes avoids allocating strings. */
 export function nameKey(source: string, from = 0, to = source.length): number {
   let key = 0
   for (let at = from; at < to; at++) key = extendKey(key, source.charCodeAt(at))
@@ -92,7 +92,7 @@ const ATTRIBUTE_NAMES = [
   ...['value', 'width'],
 ] as const
 
-/** A sieve over keys: it passes all that were added and few others, at a tenth of the cost of a `Set`. */
+/** A Bloom filter with one hash: no false negatives, few false positives, and a tenth of the cost of a `Set`. */
 export class BloomFilter {
   private readonly marks = new Uint8Array(1024)
 

@@ -120,7 +120,9 @@ export class Visibility {
     return read
   }
 
-  /** Text in the colour of its background. A style sheet could paint any background, so then only its own counts. */
+  /**
+   * Detects text in its background's colour. If the page has style sheets, only the element's own background counts.
+   */
   private byColor(element: Node, textColor: string): Hiding | undefined {
     if (!textColor) return undefined
     this.styledElsewhere ??= this.dom.metadata.some(
@@ -157,12 +159,12 @@ export class Visibility {
     return this.dom.children(element).some((child) => child.tag.name === 'math' && child.size === element.size)
   }
 
-  /** Formulas come twice: as MathML for screen readers, and drawn. The MathML is the one that can be read. */
+  /** Formulas appear twice: as MathML for screen readers, and rendered. The MathML is kept. */
   private isMathmlCopy(element: Node): boolean {
     return this.isAriaHidden(this.dom.next(element)) && this.holdsFormula(element)
   }
 
-  /** Prices and ratings often come twice too: worded for screen readers, and as they are seen. */
+  /** Prices and ratings often appear twice: once for screen readers, and once visibly with `aria-hidden`. */
   private hasScreenReaderCopy(element: Node): boolean {
     return [element.previous, this.dom.next(element)].some(
       (sibling) =>

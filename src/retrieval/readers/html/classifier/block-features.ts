@@ -12,7 +12,7 @@ const TAG_RANKS = new Map(
   ['p', 'li', 'div', 'td', 'tr', 'pre', 'dd', 'dt', 'summary', 'figcaption'].map((name, at) => [name, at + 1]),
 )
 
-/** Fills the columns of each row that no estimate changes. Trees need no scaling, so counts go in as they are. */
+/** Writes the features that do not depend on the first estimate. Trees need no scaling, so counts are raw. */
 export function writeBlockFeatures(layout: Layout, rows: Float32Array): void {
   const { items, root, head } = layout
   const title = new Set(new TextStats(head.meta.get('og:title') || head.title).words)
@@ -42,9 +42,6 @@ export function writeBlockFeatures(layout: Layout, rows: Float32Array): void {
 
   items.forEach((item, at) => {
     const { block, box, stats, group } = item
-    const before = items[at - 1] ?? item
-    const after = items[at + 1] ?? item
-    const card = box.card
     if (block.level) heading = item
     if (block.level && at > titleAt) worstSinceTitle = Math.min(worstSinceTitle, item.own)
     if (block.level === 1 && at > titleAt && stats.key !== items[titleAt]?.stats.key) laterTitles++
@@ -74,7 +71,7 @@ export function writeBlockFeatures(layout: Layout, rows: Float32Array): void {
     for (let bit = 0; bit < KEYWORD_GROUP_COUNT; bit++) rows[column++] = (box.keywordGroups >> bit) & 1
     rows[column++] = shareOfFigure(block)
 
-    // What its words and the words above it say.
+    // Lexicon scores of the block and its ancestors.
     rows[column++] = item.path
     rows[column++] = item.inner
     rows[column++] = item.own
@@ -92,7 +89,7 @@ export function writeBlockFeatures(layout: Layout, rows: Float32Array): void {
     rows[column++] = heading?.block.level ?? 0
     rows[column++] = worstSinceTitle
 
-    // Its place on the page.
+    // Its position on the page.
     rows[column++] = at / items.length
     rows[column++] = lengthBefore / root.length
     rows[column++] = at - titleAt
@@ -106,21 +103,11 @@ export function writeBlockFeatures(layout: Layout, rows: Float32Array): void {
     rows[column++] = box.node.depth - (sharedWithTitle[at]?.node.depth ?? 0)
     lengthBefore += stats.length
 
-    column = writeNeighbour(rows, column, item, before)
-    column = writeNeighbour(rows, column, item, after)
+    column = writeNeighbour(rows, column, item, items[at - 1] ?? item)
+    column = writeNeighbour(rows, column, item, items[at + 1] ?? item)
     column = writeBox(rows, column, group, at)
     column = writeBox(rows, column, group.wider, at)
-
-    // Repeated structure: the cards of a shop, the posts of a thread, the teasers under an article.
-    rows[column++] = box.alike
-    rows[column++] = card?.alike ?? 0
-    rows[column++] = card?.count ?? 0
-    rows[column++] = card?.length ?? 0
-    rows[column++] = card ? card.linked / card.length : -1
-    rows[column++] = card ? stats.length / card.length : -1
-    rows[column++] = card ? at - card.first : -1
-    rows[column++] = card ? card.images + 2 * card.prices : -1
-    rows[column++] = card ? card.wider.length / root.length : -1
+    column = writeCard(rows, column, item, at, root)
 
     // The page as a whole.
     rows[column++] = article
@@ -133,7 +120,7 @@ export function writeBlockFeatures(layout: Layout, rows: Float32Array): void {
   })
 }
 
-/** How much of the text in the smallest element around a block and the image before it is the block's: 1 for a caption. */
+/** The block's share of the text in the smallest element that also holds the image before it: 1 for a caption. */
 function shareOfFigure({ images, holder }: Block): number {
   const image = images.at(-1)
   if (!image) return -1
@@ -154,6 +141,22 @@ function writeNeighbour(rows: Float32Array, start: number, item: LayoutBlock, ot
   return column
 }
 
+/** Features of repeated structure: product cards, forum posts, teasers under an article. */
+function writeCard(rows: Float32Array, start: number, { box, stats }: LayoutBlock, at: number, root: Box): number {
+  const { card } = box
+  let column = start
+  rows[column++] = box.alike
+  rows[column++] = card?.alike ?? 0
+  rows[column++] = card?.count ?? 0
+  rows[column++] = card?.length ?? 0
+  rows[column++] = card ? card.linked / card.length : -1
+  rows[column++] = card ? stats.length / card.length : -1
+  rows[column++] = card ? at - card.first : -1
+  rows[column++] = card ? card.images + 2 * card.prices : -1
+  rows[column++] = card ? card.wider.length / root.length : -1
+  return column
+}
+
 function writeBox(rows: Float32Array, start: number, box: Box, at: number): number {
   let column = start
   rows[column++] = box.count
@@ -168,7 +171,7 @@ function writeBox(rows: Float32Array, start: number, box: Box, at: number): numb
   return column
 }
 
-/** How far some words and a set of words are the same, from 0 to 1. */
+/** The word overlap, from 0 to 1. */
 function similarity(words: number[], others: Set<number>): number {
   if (words.length * 4 < others.size) return 0
   const count = Math.min(words.length, others.size + 8)

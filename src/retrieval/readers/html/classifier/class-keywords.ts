@@ -3,8 +3,8 @@ import { NAMESPACE, tokenOf } from './text-stats.ts'
 import { TokenTable } from './token-table.ts'
 
 /**
- * Words of classes and ids that name the same part of a page. The lexicon learns each word alone, and only from the
- * few sites that use it; as a family they share what is learned, and reach words that no trained site had.
+ * Groups of class and id keywords that name the same part of a page. The lexicon learns each word separately, from few
+ * sites. A group shares one weight, which also covers words that were not in the training data.
  */
 const GROUPS = {
   caption: `caption captions figcaption credit credits cutline legend legende bildunterschrift imagecaption imgcaption
@@ -25,7 +25,7 @@ const GROUPS = {
 
 type KeywordGroup = keyof typeof GROUPS
 
-/** Each family's bit. */
+/** Each group's bit. */
 export const KEYWORD_GROUP = Object.fromEntries(Object.keys(GROUPS).map((name, at) => [name, 1 << at])) as Record<
   KeywordGroup,
   number
@@ -38,7 +38,7 @@ const WORDS = Object.values(GROUPS).flatMap((words, at) =>
 const TABLE = new TokenTable(Int32Array.from(WORDS, ({ token }) => token))
 const BITS = Int32Array.of(0, ...WORDS.map(({ bit }) => bit))
 
-/** The bits of the families that these tokens belong to. */
+/** The bits of the groups that these tokens belong to. */
 export function keywordGroupsOf(tokens: number[], from: number): number {
   let keywordGroups = 0
   for (let at = from; at < tokens.length; at++) keywordGroups |= BITS[TABLE.numberOf(tokens[at] ?? 0)] ?? 0

@@ -1,13 +1,13 @@
 import { BLOCK_FEATURES, commonBoxes, FEATURES } from './block-features.ts'
 import type { Box, Layout, LayoutBlock } from './layout.ts'
 
-/** A block this long and this likely is taken as a fixed point of the content. */
+/** A block this long and this probable is an anchor: it is assumed to be content. */
 const ANCHOR_LENGTH = 80
 const ANCHOR_PROBABILITY = 0.6
 
 /**
- * Fills the columns that say where the content seems to lie, given an estimate for every block. A block's mass is
- * its length times its chance; its firm mass leans further toward the sure blocks.
+ * Writes the features that locate the content, from the first estimate. A block's mass is its length times its
+ * probability. Its confident mass uses the squared probability, which favours the sure blocks.
  */
 export function writeContextFeatures(layout: Layout, probabilities: number[], rows: Float32Array): void {
   const { items, root } = layout
@@ -112,7 +112,7 @@ function findCores({ boxes, root }: Layout) {
 /** How many blocks lie between a block and a box: negative before it, 0 inside, positive after. */
 const distance = (box: Box, at: number): number => (at < box.first ? at - box.first : Math.max(at - box.last, 0))
 
-/** Walks the page in one direction, and gives each block seven columns on what came before it. */
+/** Scans the page in one direction, and writes seven features about the preceding blocks. */
 function writeSweep(
   { items, root }: Layout,
   probabilities: number[],

@@ -1,8 +1,8 @@
 import { isHeading, isLink, type Layout, type LayoutBlock, landmarkBits } from './layout.ts'
 
-/** Shorter texts, such as "In stock" or "Yes.", recur in their own right. */
+/** Shorter texts, such as "In stock" or "Yes.", are often repeated on purpose. */
 const MIN_LENGTH = 40
-/** A text this long is a copy even among blocks that are not. */
+/** A repeated text this long is a duplicate even if its neighbours are not. */
 const SURE_LENGTH = 120
 const QUOTE = landmarkBits('blockquote')
 

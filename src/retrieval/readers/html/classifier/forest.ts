@@ -4,8 +4,8 @@ export const TREE_DEPTH = 6
 export const TREE_SIZE = 2 ** TREE_DEPTH
 
 /**
- * Boosted trees, each filled up to `TREE_DEPTH` and stored as a heap of `TREE_SIZE` entries: the root is at 1, and
- * the children of `n` are at `2n` and `2n + 1`. Walking one takes no branch.
+ * Gradient-boosted trees. Each is padded to `TREE_DEPTH` and stored as a binary heap of `TREE_SIZE` entries: the root
+ * is at 1, and the children of `n` are at `2n` and `2n + 1`. Evaluation is branch-free.
  */
 export interface Forest {
   features: Uint8Array
@@ -14,11 +14,11 @@ export interface Forest {
   leaves: Float32Array
 }
 
-/** The number of trees is a multiple of this. Walking them side by side hides the wait for each look-up. */
+/** The number of trees is a multiple of this. Evaluating them together hides memory latency. */
 export const TREES_AT_ONCE = 4
 /**
- * Most blocks are plainly menus or plainly prose, so the walk stops once a score is this far from zero. The bar falls
- * from the first tree to the last, since fewer are left to turn the score around. That saves two thirds of the work.
+ * Early exit: evaluation stops once the score is this far from zero. The margin shrinks from the first tree to the
+ * last, as fewer trees remain to change the sign. This saves two thirds of the work.
  */
 const [EXIT_MARGIN_FIRST, EXIT_MARGIN_LAST] = [2.5, 0.8]
 

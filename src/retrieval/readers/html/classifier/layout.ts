@@ -22,23 +22,18 @@ const WRAPPER_SHARE = 0.4
 /** Zero, for a field that will hold fractions. Starting from a plain 0, V8 would reshape the object again and again. */
 const FLOAT_ZERO = -0
 
-/** Some words in `Layout.tokens`, and what the lexicon makes of them; see `scoreTokens`. */
-export interface ScoredTokens {
-  tokensFrom: number
-  tokensTo: number
-  path: number
-  inner: number
-  own: number
-}
-
-/** What elements are called: their tag, classes, id and role. */
-export class ElementName implements ScoredTokens {
+/** A range of `Layout.tokens`, and its lexicon scores; see `scoreTokens`. */
+export class ScoredTokens {
   tokensFrom = 0
   tokensTo = 0
   path = FLOAT_ZERO
   inner = FLOAT_ZERO
   own = FLOAT_ZERO
-  /** Whether there is more to it than a tag. */
+}
+
+/** An element's tag, classes, id and role, as tokens. */
+export class ElementName extends ScoredTokens {
+  /** Whether it has a class, an id or a role. */
   hasWords = false
   classKey = 0
   keywordGroups = 0
@@ -50,7 +45,7 @@ export class Box {
   readonly name: ElementName
   readonly parent: Box | undefined
   readonly landmarks: number
-  /** Equal for boxes that a template made alike: the same tag and first class, under parents that are alike. */
+  /** A template id: equal for boxes with the same tag and first class, whose parents have the same id. */
   readonly kind: number
   /** The nearest box, itself included, that has a class, an id or a role. */
   named: Box | undefined
@@ -68,10 +63,10 @@ export class Box {
   wider: Box = this
   /** How many boxes on the page are of its kind. */
   alike = 1
-  /** The nearest box, itself included, that holds several blocks and is one of several alike: a card or a post. */
+  /** The nearest box, itself included, that holds several blocks and repeats a template: a card or a post. */
   card: Box | undefined = undefined
 
-  // What the lexicon makes of its name and of those above it; see `scoreTokens`.
+  // Lexicon scores of its name and its ancestors' names; see `scoreTokens`.
   path = FLOAT_ZERO
   inner = FLOAT_ZERO
   worst = FLOAT_ZERO
@@ -80,7 +75,7 @@ export class Box {
   worstNamed = FLOAT_ZERO
   recent = FLOAT_ZERO
 
-  // Sums that depend on the estimate so far; see `ContextFeatures`.
+  // Sums that depend on the first estimate; see `writeContextFeatures`.
   mass = FLOAT_ZERO
   confidentMass = FLOAT_ZERO
   direct = FLOAT_ZERO
@@ -111,18 +106,14 @@ export class Box {
   }
 }
 
-/** A block, as the model sees it. */
-export class LayoutBlock implements ScoredTokens {
+/** A block with its box, text statistics and tokens. */
+export class LayoutBlock extends ScoredTokens {
   readonly block: Block
   readonly box: Box
   readonly stats: TextStats
-  tokensFrom = 0
-  tokensTo = 0
-  path = FLOAT_ZERO
-  inner = FLOAT_ZERO
-  own = FLOAT_ZERO
 
   constructor(block: Block, box: Box) {
+    super()
     this.block = block
     this.box = box
     this.stats = new TextStats(block.text)
@@ -145,7 +136,7 @@ export const isLink = ({ block }: LayoutBlock): boolean => block.linked > 0.7
 export const isHeading = ({ block: { level, owner } }: LayoutBlock): boolean =>
   level > 0 || owner.tag.name === 'dt' || owner.tag.name === 'summary'
 
-/** All that the model reads of a page. Nothing in it depends on the weights until `scoreTokens` runs. */
+/** The model's input for one page. Nothing in it depends on the weights until `scoreTokens` runs. */
 export class Layout {
   readonly head: Head
   readonly root: Box
@@ -168,7 +159,7 @@ export class Layout {
     this.boxes = [this.root]
     let box = this.root
     for (const block of blocks) {
-      // A third of a usual page's blocks are these, and weighing them would only cost time.
+      // Menu links are a third of a typical page's blocks, and scoring them would only cost time.
       if (isMenuLink(block)) {
         this.menuLinks++
         this.menuLength += block.text.length
@@ -185,7 +176,7 @@ export class Layout {
     addNameTokens(this.pageTokens, NAMESPACE.page, stated.join(' ').slice(0, 4 * NAME_SAMPLE))
   }
 
-  /** A note, a snippet or a page with next to no links has too little around its text for the model to go by. */
+  /** Whether the page has too few blocks or links for the model to be reliable. */
   get isPlain(): boolean {
     return (
       this.items.length + this.menuLinks <= FEW_BLOCKS || this.root.linked + this.menuLength <= 0.02 * this.root.length
@@ -198,18 +189,14 @@ export class Layout {
     while (box.parent && !box.node.contains(holder)) box = box.parent
     const below: Node[] = []
     for (let node: Node | undefined = holder; node && node !== box.node; node = node.parent) below.push(node)
-    for (let node = below.pop(); node; node = below.pop()) box = this.addBox(dom, node, box)
+    for (let node = below.pop(); node; node = below.pop()) {
+      box = new Box(node, box, this.items.length, this.nameOf(dom, node))
+      this.boxes.push(box)
+    }
     return box
   }
 
-  private addBox(dom: FlatDom, node: Node, parent: Box): Box {
-    const name = this.nameOf(dom, node)
-    const box = new Box(node, parent, this.items.length, name)
-    this.boxes.push(box)
-    return box
-  }
-
-  /** Most elements are named like an earlier one, and share its words and their scores. */
+  /** Cached, because most elements have the same name as an earlier one. */
   private nameOf(dom: FlatDom, node: Node): ElementName {
     const { attributes, html } = dom
     let key = node.tag.key

@@ -18,14 +18,14 @@ export const WEIGHT_STEP = 1 / 24
 
 export interface Lexicon {
   table: TokenTable
-  /** A token's slot is its number times `WEIGHTS_PER_TOKEN`. Slot 0 is for unknown tokens, and is all zero. */
+  /** A token's offset is its number times `WEIGHTS_PER_TOKEN`. Offset 0 is for unknown tokens, and is all zero. */
   weights: Weights
 }
 
-/** A page's tokens as slots of the lexicon. */
+/** A page's tokens as offsets into the lexicon's weights. */
 export interface WeightOffsets {
   tokens: number[]
-  /** Each slot that the page or any of its elements has, once. */
+  /** The offsets of the page's own tokens, and of each distinct token of its elements. */
   page: number[]
 }
 
@@ -41,7 +41,7 @@ export function lookUp(layout: Layout, table: TokenTable): WeightOffsets {
   return { tokens, page }
 }
 
-/** Many words say little more than a few, so a sum is divided by the root of their number. */
+/** Length normalisation: a sum of weights is divided by the square root of their count. */
 export const lengthNorm = (count: number): number => 1 / Math.sqrt(count + 1)
 
 /** Sets the token scores of every box and item, and returns the page's score for each of `PAGE_KINDS`. */

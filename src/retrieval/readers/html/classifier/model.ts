@@ -8,11 +8,11 @@ import type { Layout } from './layout.ts'
 import { firstEstimate, type Lexicon, lookUp, scoreTokens, sigmoid } from './lexicon.ts'
 import { TokenTable } from './token-table.ts'
 
-/** The lexicon makes a first estimate, and the forest weighs it with the page's structure. */
+/** The lexicon makes a first estimate, and the forest combines it with features of the page's structure. */
 export interface ExtractionModel {
   lexicon: Lexicon
   forest: Forest
-  /** Room for the features of a usual page, which saves asking the system for fresh memory each time. */
+  /** A reusable feature buffer, large enough for a typical page. */
   scratch: Float32Array
 }
 
@@ -32,7 +32,7 @@ export function writeFeatures(
   writeContextFeatures(layout, firstEstimate(layout), rows)
 }
 
-/** The chance that each block is content. */
+/** The probability that each block is content. */
 export function estimate(layout: Layout, { lexicon, forest, scratch }: ExtractionModel): number[] {
   const size = layout.items.length * FEATURES
   const rows = size <= scratch.length ? scratch : new Float32Array(size)

@@ -1,5 +1,5 @@
 // Stock phrases of publishers. The training pages hold too few of each, and next to none in Korean, to learn them from.
-const anyOf = (...patterns: string[]) => new RegExp(patterns.join('|'), 'i')
+import { anyOf } from '../any-of.ts'
 
 const FURTHER_READING = [
   'read (?:more|also|next)|also (?:read|see|watch)|more (?:on this|stories|coverage)|don.t miss|up next',

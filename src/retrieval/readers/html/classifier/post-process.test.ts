@@ -62,7 +62,7 @@ test('a short notice is not followed by the most-read list', () => {
   )
 })
 
-describe('a text that recurs', () => {
+describe('duplicate text', () => {
   const count = (html, text) => read(html, '').split(text).length - 1
 
   test('is given once when it is shipped for each screen width', () => {

@@ -9,9 +9,9 @@ const MAIN = landmarkBits('main', 'article')
 const USUAL_THRESHOLD = 0.46
 const USUAL_F1 = 0.9
 const LOWEST_THRESHOLD = 0.2
-/** An element whose class or id scores below this is named as a menu, a banner or the like. */
+/** A class or id with a lower score marks boilerplate, such as a menu or a banner. */
 const BOILERPLATE_NAME_SCORE = -1
-/** A heading over kept text needs only this chance. */
+/** A heading above kept text needs only this probability. */
 const HEADING_PROBABILITY = 0.15
 
 /** Fewer rows than this may be a calendar or a form. */
@@ -21,8 +21,8 @@ const isBoilerplate = ({ box }: LayoutBlock): boolean =>
   (box.landmarks & BOILERPLATE_LANDMARKS) !== 0 || box.worstNamed < BOILERPLATE_NAME_SCORE
 
 /**
- * Turns chances into a choice that reads well: no holes in a table or list, no section without its heading.
- * Nothing is kept only when the page is all frame.
+ * Decides which blocks to keep, from their probabilities. Rules keep tables and lists whole, and headings with their
+ * sections. Nothing is kept only when the whole page is boilerplate.
  */
 export function postProcess(layout: Layout, estimates: number[]): boolean[] {
   const { items } = layout
@@ -37,12 +37,12 @@ export function postProcess(layout: Layout, estimates: number[]): boolean[] {
   keepHeadings(items, probabilities, kept)
   dropDuplicates(layout, kept)
   dropRelatedLinkLists(layout, kept)
-  // A plain page with no frame is no publisher's: it is a document, or a part of one.
+  // A plain page with no boilerplate is a document, not a publisher's article, so it is not trimmed.
   if (isArticle && (!layout.isPlain || items.some(isBoilerplate))) trimArticle(layout, probabilities, kept)
   return kept.includes(true) ? kept : items.map((item) => !isBoilerplate(item))
 }
 
-/** The posts of a thread and the cards of a shop stand or fall together: none gets less than the mean of its kind. */
+/** Raises each block to the mean probability of its template, so that posts or product cards are kept together. */
 function raiseToTemplateMean(items: LayoutBlock[], probabilities: number[]): number[] {
   const kinds = sumByKind(items, probabilities)
   return probabilities.map((probability, at) =>
@@ -50,7 +50,7 @@ function raiseToTemplateMean(items: LayoutBlock[], probabilities: number[]): num
   )
 }
 
-/** The best cut rises and falls with the F1 that can be expected, so a page with no sure content gets a lower one. */
+/** The best threshold depends on the expected F1, so a page with no sure content gets a lower one. */
 function thresholdFor(items: LayoutBlock[], probabilities: number[]): number {
   let threshold = USUAL_THRESHOLD
   for (let round = 0; round < 3; round++) {
@@ -70,9 +70,9 @@ function thresholdFor(items: LayoutBlock[], probabilities: number[]): number {
   return threshold
 }
 
-/** A plain page is all content but for what is marked otherwise. */
+/** On a plain page, keeps everything that is not marked as boilerplate. */
 function keepPlainPage(items: LayoutBlock[], kept: boolean[]): void {
-  // With no class or id anywhere, and no frame, nothing says that a link is a menu's.
+  // With no class, id or boilerplate on the page, links are not treated as menus.
   const isBare = items.every((item) => !item.box.named && !isBoilerplate(item)) && items[0]?.block.level === 1
   items.forEach((item, at) => {
     if (!isBoilerplate(item) && (!isLink(item) || isBare || item.box.landmarks & MAIN)) kept[at] = true
@@ -101,7 +101,7 @@ function keepStructuresWhole(items: LayoutBlock[], probabilities: number[], kept
   })
 }
 
-/** Standings, timetables and prices have no sentences for the model to go by. Rows that outweigh all else are the page. */
+/** The model scores tables of numbers badly. They are kept when they are longer than all other kept text. */
 function keepMainTable(items: LayoutBlock[], kept: boolean[]): void {
   const isRow = (item: LayoutBlock) => item.block.kind === 'row' && item.block.linked < 0.5 && !isBoilerplate(item)
   const rows = items.filter(isRow)
@@ -113,8 +113,8 @@ function keepMainTable(items: LayoutBlock[], kept: boolean[]): void {
 }
 
 /**
- * Between two kept blocks, a listing or a table is part of their text, and so is what has no class or id to set it
- * apart from them. After the last one, only a listing, a table or a list goes on with the text.
+ * Between two kept blocks, keeps code, tables, and blocks under the same class or id. After the last kept block, keeps
+ * only the code, table or list that directly follows it.
  */
 function fillGaps(items: LayoutBlock[], kept: boolean[]): void {
   let before: LayoutBlock | undefined

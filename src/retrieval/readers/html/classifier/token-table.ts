@@ -1,7 +1,7 @@
 /** Numbers each known token from 1. An open-addressed table: three times as fast as a `Map`, and quicker to fill. */
 export class TokenTable {
   readonly tokens: Int32Array
-  /** The number of the token in each place, or 0 where it is free. Two bytes a place keep it in the CPU's cache. */
+  /** The token number in each slot, or 0 if it is free. Two bytes per slot keep the table in the CPU's cache. */
   private readonly numbers: Uint16Array
   private readonly shift: number
 

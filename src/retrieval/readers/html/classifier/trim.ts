@@ -18,11 +18,11 @@ const MAX_PHRASE_LENGTH = 250
 const MAX_CAPTION_SHARE = 0.3
 /** An article's body is the smallest element with this share of the kept text. */
 const BODY_SHARE = 0.7
-/** After the body, a block that is unlike those in it needs this chance. */
+/** After the body, a block from a different template needs this probability. */
 const PROBABILITY_AFTER_BODY = 0.8
-/** Dates, kickers and names stand before the text, so the first block needs this chance. */
+/** Dates, labels and author names often precede the text, so the first block needs this probability. */
 const PROBABILITY_AT_START = 0.6
-/** Less text than this is a notice, in which every line counts. */
+/** A shorter text is a notice, and is never trimmed. */
 const MIN_ARTICLE_LENGTH = 400
 
 /** Drops the lists of links under a heading such as "Most read", unless they are all there is. */
@@ -38,7 +38,7 @@ export function dropRelatedLinkLists({ items }: Layout, kept: boolean[]): void {
   })
 }
 
-/** Drops what a publisher sets in and under an article: captions, pointers to other pages, and its sign-off. */
+/** Drops what a publisher adds to an article: captions, links to related pages, and its footer. */
 export function trimArticle(layout: Layout, probabilities: number[], kept: boolean[]): void {
   if (lengthOf(layout.items.filter((_, at) => kept[at])) < MIN_ARTICLE_LENGTH) return
   if (!layout.isPlain) dropAfterBody(layout, probabilities, kept)
@@ -79,7 +79,7 @@ function isRelatedLink({ block: { text, linked } }: LayoutBlock): boolean {
   return RELATED_LABEL.test(text) || (linked > 0.5 && RELATED_LINK.test(text))
 }
 
-/** Peels blocks off each end until it meets the article's own text. */
+/** Drops bylines, footers and the like from both ends, up to the article's own text. */
 function dropEnds({ items, head, isPlain }: Layout, probabilities: number[], kept: boolean[]): void {
   const left = items.flatMap(({ block }, at) => (kept[at] ? [{ block, at }] : []))
   const trimWhile = (order: typeof left, isExtra: (block: Block, probability: number) => boolean) => {

@@ -10,12 +10,8 @@ const STYLE_WRAPPER = /^\{\\(?:display|text)style (.*)\}$/
 /** A `<math>` element or a TeX script as `$…$`, or as `$$…$$` when it stands on a line of its own. */
 export function renderFormula(dom: FlatDom, node: Node): string {
   const isScript = node.tag.name === 'script'
-  const tex = escapeTex(
-    collapseWhitespace(isScript ? dom.source(node).replace(/% ?(?:<!\[CDATA\[|\]\]>)/g, '') : texOf(dom, node)).replace(
-      STYLE_WRAPPER,
-      '$1',
-    ),
-  )
+  const source = isScript ? dom.source(node).replace(/% ?(?:<!\[CDATA\[|\]\]>)/g, '') : texOf(dom, node)
+  const tex = escapeTex(collapseWhitespace(source).replace(STYLE_WRAPPER, '$1'))
   const isDisplay = isScript
     ? dom.attribute(node, ATTRIBUTE.type).includes('display')
     : dom.attribute(node, ATTRIBUTE.display) === 'block'

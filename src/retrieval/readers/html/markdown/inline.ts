@@ -121,11 +121,11 @@ function renderLink(page: RenderContext, link: Node, runs: Run[]): string {
   const isPermalink = page.dom.attribute(link, ATTRIBUTE.href, 1) === '#'
   if (isPermalink && runs.every((run) => !run.markdown && PERMALINK.test(run.text))) return ''
   for (const run of runs) run.marks &= ~SUPERSCRIPT
-  // Beside a link's words, its picture says nothing more.
+  // An image is dropped from a link that also has text.
   const words = runs.filter((run) => !run.markdown?.startsWith('!['))
   const label = renderMarks(words, 0)
   if (!label.trim()) return renderMarks(runs, 0)
-  // A heading that links to its own place says nothing by it.
+  // A heading's link to its own anchor is dropped.
   if (isPermalink && link.block.tag.flags & HEADING) return label
   const url = page.urls.ofLink(link)
   return url ? wrap(label, (core) => `[${escapeLabel(core)}](${url})`) : label
@@ -147,7 +147,7 @@ function renderMarks(runs: Run[], level: number): string {
   )
 }
 
-/** Markdown takes no `**` between a word outside and a sign inside, as in `**"루트"**로`, and would show the stars. */
+/** Markdown does not parse `**` between a letter outside and punctuation inside, as in `**"루트"**로`. */
 const breaksEmphasis = (outside = '', inside = ''): boolean =>
   LETTER_OR_DIGIT.test(outside) && /[\p{P}\p{S}]/u.test(inside)
 

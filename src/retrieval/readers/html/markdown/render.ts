@@ -14,9 +14,9 @@ export const MAX_INDENT_LEVELS = 12
 interface Container {
   outer: Container | undefined
   level: number
-  /** The outermost list, if the nest lies in one. */
+  /** The outermost list around it, if any. */
   list: Node | undefined
-  /** What stands before its first line, and before the others. */
+  /** The prefix of its first line, and of the other lines. */
   marker: string
   indent: string
   started: boolean

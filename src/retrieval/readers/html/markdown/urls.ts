@@ -32,7 +32,7 @@ export class UrlResolver {
     return this.resolve(dom.attribute(image, ATTRIBUTE['data-src']) || dom.attribute(image, ATTRIBUTE.src))
   }
 
-  /** Nothing for a reference that leads nowhere that a reader could go. */
+  /** Returns undefined for an empty, unsafe or overlong URL. */
   private resolve(reference: string): string | undefined {
     const trimmed = reference.trim()
     if (!trimmed || trimmed === '#' || this.budget < 0) return undefined
