@@ -3,7 +3,7 @@ import { didYouMean } from './did-you-mean.ts'
 import { findUnset, readsUnset, type Setting } from './setting.ts'
 import { asBoolean, asNumber } from './variables.ts'
 
-/** Read as left out, a blank one of these would allow everything. */
+/** A blank one of these is an error: treating it as absent would allow everything. */
 const ALLOW_LISTS = new Set(['allowed_domains', 'models', 'tools'])
 
 /** Other tools' names for our keys. */
@@ -25,20 +25,20 @@ const EXPECTED: Record<string, string> = {
   boolean: 'true or false. Write one of the two',
 }
 
-/** The value that `schema` makes of a setting. A fault names the place where it was written. */
+/** The value that `schema` makes of a setting. An error names the file and line of its cause. */
 export function applySchema<Schema extends z.ZodType>(schema: Schema, setting: Setting): z.output<Schema> {
   const unset = findUnset(setting)
-  if (unset) throw unset.fault(`${readsUnset(unset)}. Set it`)
+  if (unset) throw unset.error(`${readsUnset(unset)}. Set it`)
   // Compiling a validator costs more than the one run that it gets.
-  const result = schema.safeParse(shaped(schema, setting), { jitless: true })
+  const result = schema.safeParse(coerce(schema, setting), { jitless: true })
   if (result.success) return result.data
   const [issue] = result.error.issues as [z.core.$ZodIssue]
   const at = setting.near(...issue.path)
   const key = issue.path.at(-1)
   const isMissing = typeof key === 'string' && at === setting.near(...issue.path.slice(0, -1))
-  if (isMissing) throw at.fault(`has no "${key}". Add it`)
-  if (at.isBlank) throw at.fault('is empty. Give it a value')
-  throw at.fault(explain(issue, at))
+  if (isMissing) throw at.error(`has no "${key}". Add it`)
+  if (at.isBlank) throw at.error('is empty. Give it a value')
+  throw at.error(explain(issue, at))
 }
 
 function unwrapped(schema: z.core.$ZodType | undefined): z.core.$ZodType | undefined {
@@ -46,24 +46,24 @@ function unwrapped(schema: z.core.$ZodType | undefined): z.core.$ZodType | undef
   return wraps ? unwrapped(schema.unwrap()) : schema
 }
 
-/** Plain data, with each scalar read as the type that its place wants. */
-function shaped(wanted: z.core.$ZodType | undefined, setting: Setting): unknown {
+/** Plain data, with each scalar read as the type that its schema expects. */
+function coerce(wanted: z.core.$ZodType | undefined, setting: Setting): unknown {
   const schema = unwrapped(wanted)
   const { value, text } = setting
-  if (schema instanceof z.ZodObject) return shapedObject(schema.shape, setting)
+  if (schema instanceof z.ZodObject) return coerceObject(schema.shape, setting)
   if (schema instanceof z.ZodArray) {
-    if (value instanceof Map) throw setting.fault('must be a list. Start each entry with "- "')
-    return setting.items().map((item) => shaped(schema.element, item))
+    if (value instanceof Map) throw setting.error('must be a list. Start each entry with "- "')
+    return setting.items().map((item) => coerce(schema.element, item))
   }
   if (schema instanceof z.ZodRecord || value instanceof Map) {
     const each = schema instanceof z.ZodRecord ? schema.valueType : undefined
     const reserved = setting.get('__proto__')
-    if (reserved) throw reserved.fault('is a reserved name. Choose another')
+    if (reserved) throw reserved.error('is a reserved name. Choose another')
     const keepsBlanks = each === undefined || each instanceof z.ZodObject
     const entries = setting.entries().filter(([, item]) => keepsBlanks || !item.isBlank)
-    return Object.fromEntries(entries.map(([key, item]) => [key, shaped(each, item)]))
+    return Object.fromEntries(entries.map(([key, item]) => [key, coerce(each, item)]))
   }
-  if (Array.isArray(value)) return value.map((item) => shaped(undefined, item))
+  if (Array.isArray(value)) return value.map((item) => coerce(undefined, item))
   switch (schema?._zod.def.type) {
     case 'number':
       return typeof value === 'string' ? (asNumber(text) ?? value) : value
@@ -78,12 +78,12 @@ function shaped(wanted: z.core.$ZodType | undefined, setting: Setting): unknown 
   }
 }
 
-function shapedObject(shape: z.core.$ZodShape, setting: Setting): unknown {
+function coerceObject(shape: z.core.$ZodShape, setting: Setting): unknown {
   const entries = setting.entries().flatMap(([key, item]) => {
     if (!Object.hasOwn(shape, key)) throw unknownKey(key, item, Object.keys(shape))
-    if (!item.isBlank) return [[key, shaped(shape[key], item)]]
+    if (!item.isBlank) return [[key, coerce(shape[key], item)]]
     if (ALLOW_LISTS.has(key) && unwrapped(shape[key]) instanceof z.ZodArray) {
-      throw item.fault('has nothing after it. List what is allowed, write [] to allow nothing, or remove the key')
+      throw item.error('has nothing after it. List what is allowed, write [] to allow nothing, or remove the key')
     }
     return []
   })
@@ -93,9 +93,9 @@ function shapedObject(shape: z.core.$ZodShape, setting: Setting): unknown {
 function unknownKey(key: string, item: Setting, known: string[]): Error {
   const synonym = known.find((name) => name === SYNONYMS.get(key))
   const hint = didYouMean(synonym ?? key, known)
-  if (hint) return item.fault(`is not a setting.${hint}`)
-  const anchors = item.place.path === key ? '. A key that only holds anchors must start with x-' : ''
-  return item.fault(`is not a setting. Check its indentation; the settings here are ${known.join(', ')}${anchors}`)
+  if (hint) return item.error(`is not a setting.${hint}`)
+  const anchors = item.location.path === key ? '. A key that only holds anchors must start with x-' : ''
+  return item.error(`is not a setting. Check its indentation; the settings here are ${known.join(', ')}${anchors}`)
 }
 
 /** Never quotes the value, which may be a secret. */

@@ -13,8 +13,8 @@ export const HOW_TO_ADD_A_MODEL =
 const exactNames = (models: object) => Object.keys(models).filter((name) => !name.includes('*'))
 
 /**
- * The config with a model that its owner has named beside it, as `--model` does. A file limits what clients may ask
- * for, not what its owner may: a PROVIDER/NAME that it lacks is listed first.
+ * Adds a model that was named outside the config, as `--model` does. The file limits only what clients may ask for,
+ * so a PROVIDER/NAME that it does not list is added as the first model.
  */
 export function withModel(loaded: LoadedConfig, name: string, origin: string, env: Environment): LoadedConfig {
   const { config } = loaded
@@ -26,8 +26,8 @@ export function withModel(loaded: LoadedConfig, name: string, origin: string, en
     throw new DoornoteError('model_not_found', `There is no model ${JSON.stringify(name)}.${hint}`, { param: 'model' })
   }
   const added = { warnings: [...loaded.warnings], unavailableModels: { ...loaded.unavailableModels } }
-  const place = { line: '', path: origin }
-  const models = readModels(toSetting({ [name]: toSetting({ model: name }, place) }, place), { env, ...added })
+  const location = { line: '', path: origin }
+  const models = readModels(toSetting({ [name]: toSetting({ model: name }, location) }, location), env, added)
   return { ...loaded, ...added, config: { ...config, models: { ...models, ...config.models } } }
 }
 
@@ -36,7 +36,7 @@ export function withDefaultModel(loaded: LoadedConfig, env: Environment): { load
   const [first] = exactNames(loaded.config.models)
   if (first !== undefined) return { loaded, model: first }
   const model = readVariable(env, 'DOORNOTE_MODEL')
-  // One that was left out is still chosen, so that asking it gives the reason.
+  // An unavailable model is still chosen, so that a request reports why it is unavailable.
   if (!model) return { loaded, model: exactNames(loaded.unavailableModels)[0] }
   return { loaded: model.includes('/') ? withModel(loaded, model, 'DOORNOTE_MODEL', env) : loaded, model }
 }

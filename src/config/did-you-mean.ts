@@ -9,15 +9,15 @@ export function didYouMean(typed: string, names: Iterable<string>): string {
 export function nearest(
   typed: string,
   names: Iterable<string>,
-  most = Math.ceil(typed.length / 4),
+  maxEdits = Math.ceil(typed.length / 4),
 ): string | undefined {
   if (typed.length > MAX_NAME_LENGTH) return undefined
-  const bare = (name: string) => name.toLowerCase().replace(/[-_ ]/g, '')
+  const normalize = (name: string) => name.toLowerCase().replace(/[-_ ]/g, '')
   let best: string | undefined
-  let least = most + 1
+  let fewestEdits = maxEdits + 1
   for (const name of names) {
-    const edits = name.length > MAX_NAME_LENGTH ? least : distance(bare(typed), bare(name))
-    if (edits < least) [best, least] = [name, edits]
+    const edits = name.length > MAX_NAME_LENGTH ? fewestEdits : distance(normalize(typed), normalize(name))
+    if (edits < fewestEdits) [best, fewestEdits] = [name, edits]
   }
   return best
 }

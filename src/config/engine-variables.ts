@@ -2,7 +2,7 @@ import { ENGINE_TYPES, type EngineSettings, engineType } from '../retrieval/sear
 import type { Environment } from '../runtime/http-client.ts'
 import { readVariable } from './variables.ts'
 
-/** The variables that stand in for an engine's `api_key` and `base_url`. */
+/** The environment variables that give an engine's `api_key` and `base_url`. */
 export function engineVariables(type: string): { api_key: string[]; base_url: string[] } {
   const { variables = [], origin } = engineType(type) ?? {}
   const named = (...suffixes: string[]) => suffixes.flatMap((suffix) => variables.map((name) => `${name}_${suffix}`))
@@ -15,7 +15,7 @@ export function readEngineVariables(type: string, env: Environment): Pick<Engine
   return { api_key: read(api_key), base_url: read(base_url) }
 }
 
-/** The types of engine that the variables ask for, in the table's order: by a key, or by an address where it has none. */
+/** The engine types that the environment sets up, in registry order: by API key, or by URL for a self-hosted engine. */
 export function enginesInEnvironment(env: Environment): string[] {
   return ENGINE_TYPES.filter(
     (type) => readEngineVariables(type, env)[engineType(type)?.origin ? 'api_key' : 'base_url'],

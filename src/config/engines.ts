@@ -4,24 +4,22 @@ import { applySchema } from './apply-schema.ts'
 import { readEngineVariables } from './engine-variables.ts'
 import { allowsKeyless } from './from-environment.ts'
 import { resolvePath } from './paths.ts'
-import { type Config, Engine } from './schema.ts'
+import { type Config, EngineSchema } from './schema.ts'
 import { findUnset, readsUnset, type Setting } from './setting.ts'
 
-type EngineConfig = Config['engines'][number]
-
-interface Context {
+interface EngineOptions {
   env: Environment
   warnings: string[]
   folder: string
-  skipsFaultyEngines: boolean
+  skipsInvalidEngines: boolean
 }
 
 /** The engines and remote collections that can work. Each one that is left out gets a warning. */
-export function readEngines(root: Setting, context: Context): Pick<Config, 'engines' | 'collections'> {
+export function readEngines(root: Setting, context: EngineOptions): Pick<Config, 'engines' | 'collections'> {
   const listed = root.get('engines')
-  if (listed?.value instanceof Map) throw listed.fault('must be a list. Start each engine with "- type: "')
+  if (listed?.value instanceof Map) throw listed.error('must be a list. Start each engine with "- type: "')
   const collections = (root.get('collections')?.entries() ?? []).flatMap(([name, entry]) => {
-    const engine = readEngine(entry, { ...context, skipsFaultyEngines: false })
+    const engine = readEngine(entry, { ...context, skipsInvalidEngines: false })
     return engine ? [[name, engine] as const] : []
   })
   return {
@@ -30,24 +28,24 @@ export function readEngines(root: Setting, context: Context): Pick<Config, 'engi
   }
 }
 
-function readEngine(written: Setting, { env, warnings, folder, skipsFaultyEngines }: Context) {
+function readEngine(written: Setting, { env, warnings, folder, skipsInvalidEngines }: EngineOptions) {
   const leaveOut = (warning: string) => void warnings.push(`${warning} The engine is left out.`)
   const unset = findUnset(written)
-  if (unset) return leaveOut(unset.say(readsUnset(unset)))
+  if (unset) return leaveOut(unset.format(readsUnset(unset)))
 
-  const entry = withUsualVariables(written, env)
-  const engine: EngineConfig = applySchema(Engine, entry)
+  const entry = withDefaultVariables(written, env)
+  const engine = applySchema(EngineSchema, entry)
   if (engine.command && /^(\.\.?|~)[\\/]/.test(engine.command)) engine.command = resolvePath(folder, engine.command)
 
   const isKeyless = engine.type === 'keyless' || engineType(engine.type)?.keyless
-  if (isKeyless && !allowsKeyless(env)) return leaveOut(entry.say('is keyless, and DOORNOTE_KEYLESS is off'))
-  const fault = engineFault(engine)
-  if (!fault) return engine
-  if (skipsFaultyEngines) return leaveOut(entry.say(`cannot be used. ${fault}`))
-  throw entry.fault(`cannot be used. ${fault}`)
+  if (isKeyless && !allowsKeyless(env)) return leaveOut(entry.format('is keyless, and DOORNOTE_KEYLESS is off'))
+  const problem = engineFault(engine)
+  if (!problem) return engine
+  if (skipsInvalidEngines) return leaveOut(entry.format(`cannot be used. ${problem}`))
+  throw entry.error(`cannot be used. ${problem}`)
 }
 
-function withUsualVariables(entry: Setting, env: Environment): Setting {
-  const usual = Object.entries(readEngineVariables(entry.get('type')?.text?.toLowerCase() ?? '', env))
-  return entry.with(Object.fromEntries(usual.map(([key, value]) => [key, entry.given(key) ?? value])))
+function withDefaultVariables(entry: Setting, env: Environment): Setting {
+  const defaults = Object.entries(readEngineVariables(entry.get('type')?.text?.toLowerCase() ?? '', env))
+  return entry.with(Object.fromEntries(defaults.map(([key, value]) => [key, entry.given(key) ?? value])))
 }

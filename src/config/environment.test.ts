@@ -63,7 +63,7 @@ test('an object takes models and engines from the environment only when it has n
   expect(await loadConfig({ models: {} }, env)).toMatchObject({ servesAnyModel: false, config: { engines: [] } })
 })
 
-test('a fault in an object names its path', async () => {
+test('an error in an object names its path', async () => {
   expect(await faultOf(configOf({}, { engines: [{ type: 'searxng', baseUrl: 'x' }] }))).toBe(
     'engines[0].baseUrl is not a setting. Did you mean "base_url"?',
   )
@@ -83,7 +83,7 @@ test('DOORNOTE_CONFIG names the file, unless the caller gives a config', async (
   expect((await configOf(env, {})).max_rounds).toBe(10)
 })
 
-test('DOORNOTE_API_KEY is an admin key, unless the file gives it a place of its own', async () => {
+test('DOORNOTE_API_KEY is an admin key, unless the file already lists it', async () => {
   const env = { DOORNOTE_API_KEY: 'sk-a' }
   expect((await loadFiles('keys: { b: { key: sk-b } }', env)).keys).toEqual({
     admin: { key: 'sk-a', admin: true },

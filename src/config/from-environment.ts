@@ -4,7 +4,7 @@ import { resolvePath, resolveStore } from './paths.ts'
 import { Setting, toSetting } from './setting.ts'
 import { asBoolean, readVariable, unquoted } from './variables.ts'
 
-/** A variable as a setting, so that a fault in it is reported under its name. */
+/** A variable as a setting, so that an error in it is reported under its name. */
 function variable(env: Environment, name: string, read = (text: string): unknown => text): Setting | undefined {
   const text = readVariable(env, name)
   const value = text && read(text)
@@ -23,7 +23,7 @@ export function allowsKeyless(env: Environment): boolean {
   const setting = variable(env, 'DOORNOTE_KEYLESS')
   if (!setting) return true
   const allows = asBoolean(setting.text)
-  if (allows === undefined) throw setting.fault('must be on or off. Write one of the two')
+  if (allows === undefined) throw setting.error('must be on or off. Write one of the two')
   return allows
 }
 
@@ -42,25 +42,14 @@ export function sourcesFromEnvironment(env: Environment): { models: Setting | un
 /** Adds the admin key, and fills from `DOORNOTE_*` what the settings leave out. */
 export function withEnvironment(root: Setting, env: Environment, warnings: string[]): Setting {
   function fill(section: Setting, key: string, name: string, read?: (text: string) => unknown): Setting {
-    const [own, filling] = [section.given(key), variable(env, name, read)]
-    if (!filling) return section
-    if (!own) return section.with({ [key]: filling })
-    if (
-      own
-        .items()
-        .map(({ text }) => text)
-        .join() !==
-      filling
-        .items()
-        .map(({ text }) => text)
-        .join()
-    ) {
-      warnings.push(own.say(`is set, so ${name} is not used`))
-    }
+    const [own, fromEnv] = [section.given(key), variable(env, name, read)]
+    if (!fromEnv) return section
+    if (!own) return section.with({ [key]: fromEnv })
+    if (own.texts().join() !== fromEnv.texts().join()) warnings.push(own.format(`is set, so ${name} is not used`))
     return section
   }
 
-  const fetch = root.get('fetch') ?? new Setting(null, root.place)
+  const fetch = root.get('fetch') ?? new Setting(null, root.location)
   let settings = root.with({
     keys: withAdminKey(root, env, warnings),
     fetch: fill(fetch, 'allow_hosts', 'DOORNOTE_ALLOW_HOSTS', commaList),
@@ -73,15 +62,15 @@ export function withEnvironment(root: Setting, env: Environment, warnings: strin
 }
 
 function withAdminKey(root: Setting, env: Environment, warnings: string[]): Setting {
-  const keys = root.get('keys') ?? new Setting(null, root.place)
+  const keys = root.get('keys') ?? new Setting(null, root.location)
   const key = variable(env, 'DOORNOTE_API_KEY')
   if (!key) {
     if (env.DOORNOTE_API_KEY !== undefined) warnings.push('DOORNOTE_API_KEY is empty, so it makes no key.')
     return keys
   }
-  // The file has placed this key itself, perhaps with limits.
+  // The file already lists this key, perhaps with limits.
   if (keys.children.some((entry) => entry.get('key')?.text === key.text)) return keys
   const taken = keys.get('admin')
-  if (taken) throw taken.fault('has the name that DOORNOTE_API_KEY takes. Rename it, or unset the variable')
-  return keys.with({ admin: toSetting({ key, admin: true }, key.place) })
+  if (taken) throw taken.error('has the name that DOORNOTE_API_KEY takes. Rename it, or unset the variable')
+  return keys.with({ admin: toSetting({ key, admin: true }, key.location) })
 }

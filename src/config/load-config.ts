@@ -2,7 +2,6 @@ import { dirname } from 'node:path'
 import type { Environment } from '../runtime/http-client.ts'
 import { readEngines } from './engines.ts'
 import { sourcesFromEnvironment, withEnvironment } from './from-environment.ts'
-import { isLiteLlm } from './litellm/recognize.ts'
 import type { LoadedConfig } from './loaded-config.ts'
 import { readModels } from './models.ts'
 import { readOtherSettings } from './other-settings.ts'
@@ -11,11 +10,15 @@ import type { ConfigInput } from './schema.ts'
 import { Setting, TOP, toSetting } from './setting.ts'
 import { fillVariables, readVariable } from './variables.ts'
 
+/** A file with any of these sections is a LiteLLM config. */
+const LITELLM_SECTION =
+  /^(model_list|search_tools|(litellm|general|router|callback)_settings|environment_variables|credential_list|guardrails|include)$/
+
 /** Settings in the native shape, with their variables filled in and nothing checked yet. */
-interface Draft extends Partial<Omit<LoadedConfig, 'config'>> {
+interface UnvalidatedConfig extends Partial<Omit<LoadedConfig, 'config'>> {
   settings: Setting
-  /** A LiteLLM file may list engines that we lack, and the rest of it is still of use. */
-  skipsFaultyEngines?: boolean
+  /** A LiteLLM file may list engines that we lack, and the rest of it is still usable. */
+  skipsInvalidEngines?: boolean
 }
 
 /**
@@ -24,14 +27,20 @@ interface Draft extends Partial<Omit<LoadedConfig, 'config'>> {
  */
 export async function loadConfig(source: string | ConfigInput | undefined, env: Environment): Promise<LoadedConfig> {
   const given = source ?? readVariable(env, 'DOORNOTE_CONFIG') ?? {}
-  const draft = typeof given === 'string' ? await fromFile(given, env) : fromObject(given, env)
-  const { file, servesAnyModel = false, warnings = [], unavailableModels = {}, skipsFaultyEngines = false } = draft
+  const unvalidated = typeof given === 'string' ? await fromFile(given, env) : fromObject(given, env)
+  const {
+    file,
+    servesAnyModel = false,
+    warnings = [],
+    unavailableModels = {},
+    skipsInvalidEngines = false,
+  } = unvalidated
   const folder = file ? dirname(file) : '.'
 
-  const settings = withEnvironment(draft.settings, env, warnings)
+  const settings = withEnvironment(unvalidated.settings, env, warnings)
   const others = await readOtherSettings(settings, folder)
-  const models = readModels(settings.get('models'), { env, warnings, unavailableModels })
-  const engines = readEngines(settings, { env, warnings, folder, skipsFaultyEngines })
+  const models = readModels(settings.get('models'), env, { warnings, unavailableModels })
+  const engines = readEngines(settings, { env, warnings, folder, skipsInvalidEngines })
   return {
     config: { ...others, models, ...engines },
     servesAnyModel,
@@ -41,14 +50,14 @@ export async function loadConfig(source: string | ConfigInput | undefined, env: 
   }
 }
 
-async function fromFile(path: string, env: Environment): Promise<Draft> {
+async function fromFile(path: string, env: Environment): Promise<UnvalidatedConfig> {
   const { readConfigFile } = await import('./read-file.ts')
   const file = resolvePath('.', path)
   const content = await readConfigFile(path.startsWith('~') ? file : path)
   // A failed copy leaves an empty file, which would start a gateway without its keys.
-  if (content.isBlank) throw content.fault('is empty. Add settings, or start without a file')
-  const root = withoutNotes(content)
-  if (!isLiteLlm(root)) return { settings: fillVariables(root, env), file }
+  if (content.isBlank) throw content.error('is empty. Add settings, or start without a file')
+  const root = withoutExtensionKeys(content)
+  if (!root.entries().some(([key]) => LITELLM_SECTION.test(key))) return { settings: fillVariables(root, env), file }
 
   const [{ withIncludes }, { translate }] = await Promise.all([
     import('./litellm/includes.ts'),
@@ -56,15 +65,15 @@ async function fromFile(path: string, env: Environment): Promise<Draft> {
   ])
   const warnings: string[] = []
   const translation = translate(await withIncludes(root, file, warnings), env)
-  return { ...translation, warnings: [...warnings, ...translation.warnings], file, skipsFaultyEngines: true }
+  return { ...translation, warnings: [...warnings, ...translation.warnings], file, skipsInvalidEngines: true }
 }
 
 /** `x-` keys hold YAML anchors, as in Compose, and `$schema` is for editors. */
-function withoutNotes(root: Setting): Setting {
-  return new Setting(new Map(root.entries().filter(([key]) => !/^(x-|\$schema$)/.test(key))), root.place)
+function withoutExtensionKeys(root: Setting): Setting {
+  return new Setting(new Map(root.entries().filter(([key]) => !/^(x-|\$schema$)/.test(key))), root.location)
 }
 
-function fromObject(input: ConfigInput, env: Environment): Draft {
+function fromObject(input: ConfigInput, env: Environment): UnvalidatedConfig {
   const settings = fillVariables(toSetting(input, TOP), env)
   if (settings.get('models') || settings.get('engines')) return { settings }
   return { settings: settings.with(sourcesFromEnvironment(env)), servesAnyModel: true }

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { faultOf, loadFiles } from '../../test/kit/config-files.ts'
 
-test('variables are filled in, as the type that each place wants', async () => {
+test('variables are filled in, as the type that each setting expects', async () => {
   const loaded = await loadFiles(
     `models:
   a:
@@ -104,7 +104,7 @@ test("a deployment takes from its model, but never another provider's key or add
   ])
 })
 
-test('a model lives on in the deployments that can be called', async () => {
+test('a model is served by the deployments that can be called', async () => {
   const loaded = await loadFiles(
     'models:\n  a: { model: vllm/a, base_url: "${GONE}", api_key: first, retries: 1, deployments: [{ model: ollama/a }] }',
   )
@@ -192,7 +192,7 @@ test.each([
   ['store: redis://:hunter2@127.0.0.1', 'Add "secrets"'],
   ['store: postgres://a:hunter2@127.0.0.1', 'is not a kind of store'],
   ['models: { a: { model: vllm/a, base_url: "a:hunter2@host" } }', 'is not a web address'],
-])('the fault in %j does not show the secret', async (text, cause) => {
+])('the error in %j does not show the secret', async (text, cause) => {
   const message = await faultOf(loadFiles(text))
   expect(message).toContain(cause)
   expect(message).not.toContain('hunter2')

@@ -6,7 +6,7 @@ import type { Setting } from './setting.ts'
 
 const SHARED_STORE = /^rediss?:\/\//
 
-/** Everything but the models and engines. Unlike one of those, nothing here can be left out and the rest served. */
+/** Everything except the models and engines. An error in any of these settings stops start-up. */
 export async function readOtherSettings(root: Setting, folder: string): Promise<LoadedConfig['config']> {
   const config = applySchema(ConfigSchema, root.with({ models: undefined, engines: undefined, collections: undefined }))
   checkKeysDiffer(config, root)
@@ -26,7 +26,7 @@ function checkKeysDiffer({ keys }: Config, root: Setting): void {
   for (const [name, { key }] of Object.entries(keys)) {
     const owner = owners.get(key)
     if (owner !== undefined) {
-      throw root.near('keys', name, 'key').fault(`has the same value as the key "${owner}". Give each key its own`)
+      throw root.near('keys', name, 'key').error(`has the same value as the key "${owner}". Give each key its own`)
     }
     owners.set(key, name)
   }
@@ -36,18 +36,18 @@ async function checkAllowHosts(hosts: string[], at: Setting): Promise<void> {
   if (hosts.length === 0) return
   const { allowHostFault } = await import('../retrieval/pages/allow-hosts.ts')
   for (const [index, host] of hosts.entries()) {
-    const fault = allowHostFault(host)
-    if (fault) throw at.near(index).fault(`cannot be used: ${fault}`)
+    const problem = allowHostFault(host)
+    if (problem) throw at.near(index).error(`cannot be used: ${problem}`)
   }
 }
 
 function checkStore(store: string, secrets: string[], at: Setting): void {
   if (!SHARED_STORE.test(store)) {
     if (!isAddress(store)) return
-    throw at.fault('is not a kind of store. Give memory, the path of an SQLite file, or a redis:// or rediss:// URL')
+    throw at.error('is not a kind of store. Give memory, the path of an SQLite file, or a redis:// or rediss:// URL')
   }
-  if (!URL.canParse(store)) throw at.fault('is not a valid URL. Percent-encode any / ? # or @ in its password')
+  if (!URL.canParse(store)) throw at.error('is not a valid URL. Percent-encode any / ? # or @ in its password')
   if (secrets.length === 0) {
-    throw at.fault('is shared, so every node must seal with one secret. Add "secrets", or set DOORNOTE_SECRET')
+    throw at.error('is shared, so every node must seal with one secret. Add "secrets", or set DOORNOTE_SECRET')
   }
 }

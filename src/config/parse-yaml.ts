@@ -13,7 +13,7 @@ import {
   type Scalar,
   type YAMLMap,
 } from 'yaml'
-import { faultAt, MAX_DEPTH, MAX_VALUES, type Place, pathTo, Setting } from './setting.ts'
+import { errorAt, MAX_DEPTH, MAX_VALUES, pathTo, Setting, type SourceLocation } from './setting.ts'
 
 const INDENT = 'Line it up with the keys beside it, and quote a value that holds ": "'
 const TOO_DEEP = `is nested more than ${MAX_DEPTH} deep. Flatten it`
@@ -46,107 +46,117 @@ const PASTED: [RegExp, string][] = [
   [/^[\u200B-\u200F\u2060]|[\u200B\u200E\u200F\u2060]$/, 'has an invisible character. Retype it'],
 ]
 
-type PlaceAt = (offset: number, path?: string) => Place
+type LocationAt = (offset: number, path?: string) => SourceLocation
 
-/** The parser is fed by hand, as left alone it spends a gigabyte on a megabyte of brackets before it gives up. */
-function* tokensOf(text: string, lineCounter: LineCounter, placeAt: PlaceAt): Generator<CST.Token> {
+/** Checks the depth after each token. Without that, the parser uses a gigabyte of memory on a megabyte of brackets. */
+function* tokensOf(text: string, lineCounter: LineCounter, locationAt: LocationAt): Generator<CST.Token> {
   const parser = new Parser(lineCounter.addNewLine)
   lineCounter.addNewLine(0)
   for (const lexeme of new Lexer().lex(text)) {
     yield* parser.next(lexeme)
-    if (parser.stack.length > 2 * MAX_DEPTH) throw faultAt(placeAt(parser.offset), TOO_DEEP)
+    if (parser.stack.length > 2 * MAX_DEPTH) throw errorAt(locationAt(parser.offset), TOO_DEEP)
   }
   yield* parser.end()
 }
 
-function syntaxTree(text: string, lineCounter: LineCounter, placeAt: PlaceAt): ParsedNode | null {
+function syntaxTree(text: string, lineCounter: LineCounter, locationAt: LocationAt): ParsedNode | null {
   // The parser's own check for repeated keys takes quadratic time.
   const composer = new Composer({ schema: 'core', resolveKnownTags: false, uniqueKeys: false })
-  const [document, second] = composer.compose(tokensOf(text, lineCounter, placeAt), true, text.length)
+  const [document, second] = composer.compose(tokensOf(text, lineCounter, locationAt), true, text.length)
   const error = document?.errors[0] ?? document?.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED')
   if (error) {
     for (const [pattern, cause] of HIDDEN_CAUSES) {
       const found = pattern.exec(text)
-      if (found) throw faultAt(placeAt(found.index), cause)
+      if (found) throw errorAt(locationAt(found.index), cause)
     }
-    throw faultAt(placeAt(error.pos[0]), SYNTAX[error.code] ?? OTHER_SYNTAX)
+    throw errorAt(locationAt(error.pos[0]), SYNTAX[error.code] ?? OTHER_SYNTAX)
   }
-  if (second) throw faultAt(placeAt(second.range[0]), 'holds a second YAML document. Remove the "---" line')
+  if (second) throw errorAt(locationAt(second.range[0]), 'holds a second YAML document. Remove the "---" line')
   return document?.contents ?? null
 }
 
 /** YAML text as settings, with anchors and merge keys applied. */
 export function parseYaml(text: string, file: string): Setting {
   const lineCounter = new LineCounter()
-  const placeAt: PlaceAt = (offset, path = '') => ({ line: `${file}:${lineCounter.linePos(offset).line}`, path })
-  const contents = syntaxTree(text, lineCounter, placeAt)
+  const locationAt: LocationAt = (offset, path = '') => ({ line: `${file}:${lineCounter.linePos(offset).line}`, path })
+  const contents = syntaxTree(text, lineCounter, locationAt)
 
   const anchors = new Map<string, { setting: Setting; size: number; height: number }>()
   let values = 0
   let deepest = 0
 
-  function count(place: Place, size: number, depth: number): void {
+  function count(location: SourceLocation, size: number, depth: number): void {
     values += size
     deepest = Math.max(deepest, depth)
-    if (depth > MAX_DEPTH) throw faultAt(place, TOO_DEEP)
-    if (values > MAX_VALUES) throw faultAt(place, `takes the file past ${MAX_VALUES} values. Use fewer aliases`)
+    if (depth > MAX_DEPTH) throw errorAt(location, TOO_DEEP)
+    if (values > MAX_VALUES) throw errorAt(location, `takes the file past ${MAX_VALUES} values. Use fewer aliases`)
   }
 
-  function read(node: ParsedNode | null, place: Place, depth: number): Setting {
+  function read(node: ParsedNode | null, location: SourceLocation, depth: number): Setting {
     if (isAlias(node)) {
       const anchor = anchors.get(node.source)
-      if (!anchor) throw faultAt(place, `starts with "*", but no anchor above has that name. ${QUOTE}`)
-      count(place, anchor.size, depth + anchor.height)
+      if (!anchor) throw errorAt(location, `starts with "*", but no anchor above has that name. ${QUOTE}`)
+      count(location, anchor.size, depth + anchor.height)
       return anchor.setting
     }
     const before = { values, deepest }
     deepest = 0
-    count(place, 1, depth)
-    const setting = readValue(node, place, depth)
+    count(location, 1, depth)
+    const setting = readValue(node, location, depth)
     if (node?.anchor) anchors.set(node.anchor, { setting, size: values - before.values, height: deepest - depth })
     deepest = Math.max(deepest, before.deepest)
     return setting
   }
 
-  function readValue(node: Exclude<ParsedNode, Alias.Parsed> | null, place: Place, depth: number) {
-    if (node === null) return new Setting(null, place)
-    if (isScalar(node)) return readScalar(node, place)
-    if (isMap(node)) return new Setting(readMap(node, place, depth), place)
+  function readValue(node: Exclude<ParsedNode, Alias.Parsed> | null, location: SourceLocation, depth: number) {
+    if (node === null) return new Setting(null, location)
+    if (isScalar(node)) return readScalar(node, location)
+    if (isMap(node)) return new Setting(readMap(node, location, depth), location)
     const items = node.items.map((item, index) =>
-      read(item, placeAt(item.range?.[0] ?? node.range[0], pathTo(place.path, index)), depth + 1),
+      read(item, locationAt(item.range?.[0] ?? node.range[0], pathTo(location.path, index)), depth + 1),
     )
-    return new Setting(items, place)
+    return new Setting(items, location)
   }
 
-  function readMap(node: YAMLMap.Parsed, { path }: Place, depth: number): Map<string, Setting> {
+  function readMap(node: YAMLMap.Parsed, { path }: SourceLocation, depth: number): Map<string, Setting> {
     const own = new Map<string, Setting>()
     const merged = new Map<string, Setting>()
     for (const { key, value } of node.items) {
-      const keyPlace = placeAt(key.range[0], path)
-      const name = read(key, keyPlace, depth + 1).text
-      if (name === undefined) throw faultAt(keyPlace, 'has a key that is not text. Put the key in quotes')
-      if (value === null && /[:=]/.test(name))
-        throw faultAt(keyPlace, 'has a key with no value. Put ": " between the two')
-      const setting = read(value, { line: keyPlace.line, path: name === '<<' ? path : pathTo(path, name) }, depth + 1)
-      if (name === '<<') {
-        for (const [shared, item] of setting.items().flatMap((source) => source.entries())) {
-          if (!merged.has(shared)) merged.set(shared, item)
-        }
-      } else if (own.has(name)) {
-        throw faultAt({ line: keyPlace.line, path: pathTo(path, name) }, 'is given twice. Keep one, or join the two')
+      const keyLocation = locationAt(key.range[0], path)
+      const name = keyName(read(key, keyLocation, depth + 1), value !== null, keyLocation)
+      const setting = read(
+        value,
+        { line: keyLocation.line, path: name === '<<' ? path : pathTo(path, name) },
+        depth + 1,
+      )
+      if (name === '<<') mergeInto(merged, setting)
+      else if (own.has(name)) {
+        throw errorAt({ line: keyLocation.line, path: pathTo(path, name) }, 'is given twice. Keep one, or join the two')
       } else own.set(name, setting)
     }
     return merged.size ? new Map([...merged, ...own]) : own
   }
 
-  return read(contents, placeAt(contents?.range[0] ?? 0), 0)
+  return read(contents, locationAt(contents?.range[0] ?? 0), 0)
 }
 
-function readScalar({ value, source, type }: Scalar.Parsed, place: Place): Setting {
-  if (value === null) return new Setting(null, place)
-  if (typeof value === 'number' || typeof value === 'boolean') return new Setting(value, place, { typed: source })
-  if (type !== 'PLAIN') return new Setting(source, place)
+function keyName({ text }: Setting, hasValue: boolean, location: SourceLocation): string {
+  if (text === undefined) throw errorAt(location, 'has a key that is not text. Put the key in quotes')
+  if (!hasValue && /[:=]/.test(text)) throw errorAt(location, 'has a key with no value. Put ": " between the two')
+  return text
+}
+
+/** Applies a merge key (`<<`). Of several maps, the first that has a key wins. */
+function mergeInto(merged: Map<string, Setting>, sources: Setting): void {
+  for (const [key, item] of sources.items().flatMap((source) => source.entries()))
+    if (!merged.has(key)) merged.set(key, item)
+}
+
+function readScalar({ value, source, type }: Scalar.Parsed, location: SourceLocation): Setting {
+  if (value === null) return new Setting(null, location)
+  if (typeof value === 'number' || typeof value === 'boolean') return new Setting(value, location, { typed: source })
+  if (type !== 'PLAIN') return new Setting(source, location)
   const pasted = PASTED.find(([pattern]) => pattern.test(source))
-  if (pasted) throw faultAt(place, pasted[1])
-  return new Setting(source, place, { typed: source })
+  if (pasted) throw errorAt(location, pasted[1])
+  return new Setting(source, location, { typed: source })
 }

@@ -16,15 +16,15 @@ const CAUSES: Record<string, string> = {
 
 /** The settings in a YAML or JSON file. A file that cannot be read is reported at the setting that names it. */
 export async function readConfigFile(file: string, namedBy?: Setting): Promise<Setting> {
-  const fault = (cause: string) =>
-    namedBy?.fault(`names ${file}, which ${cause}`) ?? new DoornoteError('invalid_config', `${file} ${cause}.`)
+  const fileError = (cause: string) =>
+    namedBy?.error(`names ${file}, which ${cause}`) ?? new DoornoteError('invalid_config', `${file} ${cause}.`)
 
   // A stream, as a pipe such as `--config <(…)` has no size to ask for.
   const read = async () => buffer(createReadStream(file, { end: MAX_FILE_BYTES }))
   const bytes = await read().catch((error: NodeJS.ErrnoException) => {
-    throw fault(CAUSES[error.code ?? ''] ?? `cannot be read (${messageOf(error)}). Check the path`)
+    throw fileError(CAUSES[error.code ?? ''] ?? `cannot be read (${messageOf(error)}). Check the path`)
   })
-  if (bytes.length > MAX_FILE_BYTES) throw fault('is larger than 1 MiB. Check that it is the config file')
+  if (bytes.length > MAX_FILE_BYTES) throw fileError('is larger than 1 MiB. Check that it is the config file')
 
   const text = new TextDecoder(getEncoding(bytes.subarray(0, BOM_BYTES), { defaultEncoding: 'utf-8' })).decode(bytes)
   const garbled = text.search(/[\0\uFFFD]/)

@@ -14,10 +14,10 @@ const seconds = z.number().positive().max(86_400)
 const dollars = z.number().nonnegative()
 const json = z.record(z.string(), z.unknown())
 
-/** Text that `faultOf` has nothing to say against. */
-const checked = (faultOf: (value: string) => string | undefined) =>
+/** Text for which `errorOf` returns no error message. */
+const checked = (errorOf: (value: string) => string | undefined) =>
   text.check((context) => {
-    const message = faultOf(context.value)
+    const message = errorOf(context.value)
     if (message) context.issues.push({ code: 'custom', message, input: context.value })
   })
 
@@ -43,7 +43,7 @@ const domainRule = {
   blocked_domains: domains.optional().describe('These domains, with their subdomains, are never searched or read.'),
 }
 
-export const Deployment = z.strictObject({
+export const DeploymentSchema = z.strictObject({
   model: text.describe('PROVIDER/NAME, such as ollama/qwen3. A * takes what the * in the listed name matched.'),
   base_url: url.optional().describe("The server's address. The default is the provider's own."),
   api_key: headerValue.optional().describe("The default is the provider's usual variable."),
@@ -65,11 +65,11 @@ export const Deployment = z.strictObject({
     .describe("For Bedrock. The default is AWS's standard credential chain."),
 })
 
-export const Model = Deployment.extend({
+export const ModelSchema = DeploymentSchema.extend({
   deployments: z
-    .array(Deployment.partial())
+    .array(DeploymentSchema.partial())
     .optional()
-    .describe('More places that serve this model. Each takes from the model whatever it does not set itself.'),
+    .describe('More servers for this model. Each inherits the settings that it does not set.'),
   fallbacks: z.array(text).optional().describe('Models to try when this one fails.'),
   retries: z.int().min(0).max(10).default(2).describe('More tries after a 429, a 5xx or a dead connection.'),
   context_window: count.optional().describe('The context size in tokens. Search results are cut to fit it.'),
@@ -86,7 +86,7 @@ export const Model = Deployment.extend({
   max_rounds: count.optional().describe('Replaces the top-level max_rounds for this model.'),
 })
 
-export const Engine = z.strictObject({
+export const EngineSchema = z.strictObject({
   type: text.toLowerCase().describe('searxng, brave, serper, tavily, exa, parallel, mcp or keyless.'),
   name: text.optional().describe('What requests call it. The default is its type.'),
   base_url: url.optional().describe("The server's address. The default is the service's own."),
@@ -117,7 +117,7 @@ const Key = z.strictObject({
 })
 
 const Search = z.strictObject({
-  read_pages: z.int().min(0).max(10).default(3).describe('Result pages that the loop reads. 0 keeps to snippets.'),
+  read_pages: z.int().min(0).max(10).default(3).describe('Result pages that the loop reads. 0 uses only snippets.'),
   mode: z.enum(['failover', 'merge']).default('failover').describe('Ask the engines in order, or all at once.'),
   timeout: seconds.default(30).describe('Seconds for one search, over all engines.'),
   filter_sources: z.boolean().default(false).describe('Offers the model the filter_sources tool.'),
@@ -165,11 +165,11 @@ const Server = z.strictObject({
 })
 
 export const ConfigSchema = z.strictObject({
-  models: z.record(z.string(), Model).default({}).describe('Each model, under the name that clients ask for.'),
-  engines: z.array(Engine).default([]).describe('Search engines, tried in order.'),
+  models: z.record(z.string(), ModelSchema).default({}).describe('Each model, under the name that clients ask for.'),
+  engines: z.array(EngineSchema).default([]).describe('Search engines, tried in order.'),
   keys: z.record(z.string(), Key).default({}).describe('Who may call the gateway, each under a name.'),
   collections: z
-    .record(z.string(), Engine)
+    .record(z.string(), EngineSchema)
     .default({})
     .describe('Collections that live in another search engine, reached through MCP.'),
   ...domainRule,
@@ -180,7 +180,10 @@ export const ConfigSchema = z.strictObject({
   cache: Cache.prefault({}).describe('How long results and pages are kept.'),
   server: Server.prefault({}).describe('The HTTP server.'),
   store: text.optional().describe('"memory", a redis:// or rediss:// URL, or the path of an SQLite file.'),
-  secrets: z.array(z.string().min(16)).default([]).describe("They seal a turn's state. The first seals, and all open."),
+  secrets: z
+    .array(z.string().min(16))
+    .default([])
+    .describe("They seal a turn's state. The first encrypts; any decrypts."),
   time_zone: timeZone.optional().describe("An IANA name, for today's date. The default is the machine's."),
   data_dir: text.optional().describe("Where data is kept. The default is the platform's data folder."),
 })

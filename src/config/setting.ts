@@ -1,35 +1,35 @@
 import { DoornoteError } from '../core/error.ts'
 
 /** Where a value was written: `file:line` (empty for an object or a variable) and the keys that lead to it. */
-export interface Place {
+export interface SourceLocation {
   line: string
   path: string
 }
 
-export const TOP: Place = { line: '', path: '' }
+export const TOP: SourceLocation = { line: '', path: '' }
 export const MAX_DEPTH = 64
-/** Counted with every alias written out. */
+/** Counted with every alias expanded. */
 export const MAX_VALUES = 200_000
 
 type Scalar = string | number | boolean | null
 
-interface Spelling {
+interface ScalarSource {
   /** A value without quotes, as it was typed, so that `4.10` can still be read as text. */
   typed?: string
   /** The variable that the value reads, when that is not set. */
   unset?: string
 }
 
-/** A value of the config that remembers its place, through includes and translation. */
+/** A config value with its source location, which it keeps through includes and translation. */
 export class Setting {
   readonly value: Scalar | Setting[] | Map<string, Setting>
-  readonly place: Place
+  readonly location: SourceLocation
   readonly typed: string | undefined
   readonly unset: string | undefined
 
-  constructor(value: Setting['value'], place: Place, { typed, unset }: Spelling = {}) {
+  constructor(value: Setting['value'], location: SourceLocation, { typed, unset }: ScalarSource = {}) {
     this.value = value
-    this.place = place
+    this.location = location
     this.typed = typed
     this.unset = unset
   }
@@ -61,7 +61,7 @@ export class Setting {
   entries(): [string, Setting][] {
     if (this.value instanceof Map) return [...this.value]
     if (this.value === null) return []
-    throw this.fault('must be a map. Write "key: value" lines under it, with a space after each colon')
+    throw this.error('must be a map. Write "key: value" lines under it, with a space after each colon')
   }
 
   /** A single value counts as a list of one. */
@@ -69,9 +69,14 @@ export class Setting {
     return Array.isArray(this.value) ? this.value : this.isBlank ? [] : [this]
   }
 
+  /** The text of each item, for comparing two lists. */
+  texts(): (string | undefined)[] {
+    return this.items().map(({ text }) => text)
+  }
+
   /** This map with some keys set, or removed by `undefined`. */
   with(changes: Record<string, unknown>): Setting {
-    return toSetting(new Map<string, unknown>([...this.entries(), ...Object.entries(changes)]), this.place)
+    return toSetting(new Map<string, unknown>([...this.entries(), ...Object.entries(changes)]), this.location)
   }
 
   /** The setting at `key`, unless nothing was written there. */
@@ -82,32 +87,32 @@ export class Setting {
 
   /** The same tree, with each scalar changed. */
   mapScalars(change: (scalar: Setting) => Setting): Setting {
-    const { value, place } = this
+    const { value, location } = this
     if (typeof value !== 'object' || value === null) return change(this)
     const changed = Array.isArray(value)
       ? value.map((item) => item.mapScalars(change))
       : new Map([...value].map(([key, item]) => [key, item.mapScalars(change)]))
-    return new Setting(changed, place)
+    return new Setting(changed, location)
   }
 
-  /** `file:line: path words.` */
-  say(words: string): string {
-    return sayAt(this.place, words)
+  /** `file:line: path message.` */
+  format(message: string): string {
+    return formatAt(this.location, message)
   }
 
-  fault(words: string): DoornoteError {
-    return faultAt(this.place, words)
+  error(message: string): DoornoteError {
+    return errorAt(this.location, message)
   }
 }
 
-function sayAt({ line, path }: Place, words: string): string {
-  const sentence = `${line && `${line}: `}${path || 'the config'} ${words}${/[.?]$/.test(words) ? '' : '.'}`
+function formatAt({ line, path }: SourceLocation, message: string): string {
+  const sentence = `${line && `${line}: `}${path || 'the config'} ${message}${/[.?]$/.test(message) ? '' : '.'}`
   // Names come from the file, and a message must stay one line in a log.
   return sentence.replace(/[\p{Cc}\p{Cf}\u2028\u2029]/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`)
 }
 
-export function faultAt(place: Place, words: string): DoornoteError {
-  return new DoornoteError('invalid_config', sayAt(place, words))
+export function errorAt(location: SourceLocation, message: string): DoornoteError {
+  return new DoornoteError('invalid_config', formatAt(location, message))
 }
 
 export function pathTo(parent: string, key: string | number): string {
@@ -115,30 +120,35 @@ export function pathTo(parent: string, key: string | number): string {
   return parent ? `${parent}.${key}` : key
 }
 
-/** Plain data as settings. Those that it already holds keep their own places, and `undefined` is left out. */
-export function toSetting(data: unknown, place: Place, depth = 0): Setting {
+/** Plain data as settings. Those that it already holds keep their own locations, and `undefined` is left out. */
+export function toSetting(data: unknown, location: SourceLocation, depth = 0): Setting {
   if (data instanceof Setting) return data
   if (depth > MAX_DEPTH)
-    throw faultAt(place, `is nested more than ${MAX_DEPTH} deep. Check that it does not hold itself`)
+    throw errorAt(location, `is nested more than ${MAX_DEPTH} deep. Check that it does not contain itself`)
   const below = (key: string | number, item: unknown) =>
-    toSetting(item, { line: place.line, path: place.line ? place.path : pathTo(place.path, key) }, depth + 1)
-  if (typeof data === 'string' || typeof data === 'number' || typeof data === 'boolean') return new Setting(data, place)
-  if (data === null || data === undefined) return new Setting(null, place)
-  if (data instanceof URL) return new Setting(data.href, place)
-  if (typeof data !== 'object') throw faultAt(place, `is a ${typeof data}. Give text, a number, a list or an object`)
+    toSetting(
+      item,
+      { line: location.line, path: location.line ? location.path : pathTo(location.path, key) },
+      depth + 1,
+    )
+  if (typeof data === 'string' || typeof data === 'number' || typeof data === 'boolean')
+    return new Setting(data, location)
+  if (data === null || data === undefined) return new Setting(null, location)
+  if (data instanceof URL) return new Setting(data.href, location)
+  if (typeof data !== 'object') throw errorAt(location, `is a ${typeof data}. Give text, a number, a list or an object`)
   if (Array.isArray(data)) {
     const items = data.map((item, index) => below(index, item))
-    return new Setting(items, place)
+    return new Setting(items, location)
   }
   const entries: [string, unknown][] = data instanceof Map ? [...data] : Object.entries(data)
   const given = entries.filter(([, item]) => item !== undefined)
-  return new Setting(new Map(given.map(([key, item]) => [key, below(key, item)])), place)
+  return new Setting(new Map(given.map(([key, item]) => [key, below(key, item)])), location)
 }
 
-/** Stops counting once it is past `most`. */
-export function countValues(setting: Setting, most: number): number {
+/** Stops counting above `limit`. */
+export function countValues(setting: Setting, limit: number): number {
   let count = 1
-  for (const child of setting.children) if (count <= most) count += countValues(child, most - count)
+  for (const child of setting.children) if (count <= limit) count += countValues(child, limit - count)
   return count
 }
 

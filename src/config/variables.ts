@@ -5,7 +5,7 @@ const REFERENCE = /\$\$\{|\$\{(?:([A-Za-z_]\w*)(?::-([^{}]*))?\})?/g
 
 const LITERAL = /^(true|false|-?(0|[1-9]\d{0,14})(\.\d+)?)$/
 
-/** Compose and `docker --env-file` keep the quotes that a shell would remove, and a mounted secret its line end. */
+/** Compose and `docker --env-file` keep the quotes that a shell would remove, and a mounted secret keeps its newline. */
 export function unquoted(text: string): string {
   const trimmed = text.trim()
   return /^(["'])(?:(?!\1).)*\1$/s.test(trimmed) ? trimmed.slice(1, -1).trim() : trimmed
@@ -20,25 +20,25 @@ export function readVariable(env: Environment, name: string): string | undefined
 /** Fills in `${NAME}` and `${NAME:-default}`. `$${` stands for `${` itself. */
 export function fillVariables(root: Setting, env: Environment): Setting {
   return root.mapScalars((scalar) => {
-    const { value, place } = scalar
+    const { value, location } = scalar
     if (typeof value !== 'string') return scalar
-    // Taken as it stands, either would make a key that anyone can guess.
+    // Read literally, either form would become a key that anyone can guess.
     if (/^(os\.environ\/\w+|\$[A-Z_][A-Z\d_]*)$/.test(value)) {
-      throw scalar.fault(`is not how this file reads a variable. Write \${NAME}`)
+      throw scalar.error(`is not how this file reads a variable. Write \${NAME}`)
     }
     if (!value.includes('${')) return scalar
     let unset: string | undefined
     const filled = value.replace(REFERENCE, (whole, name?: string, fallback?: string) => {
       if (whole === '$${') return '${'
-      if (!name) throw scalar.fault(`has a \${ that names no variable. Write \${NAME}, \${NAME:-default} or $\${`)
+      if (!name) throw scalar.error(`has a \${ that names no variable. Write \${NAME}, \${NAME:-default} or $\${`)
       const found = readVariable(env, name) ?? fallback
       if (found === undefined) unset ??= name
       return found ?? ''
     })
-    if (unset || !filled) return new Setting(null, place, { unset })
-    // Where the schema wants no one type, as in extra_body, a reference without quotes is typed as YAML would type it.
+    if (unset || !filled) return new Setting(null, location, { unset })
+    // Where the schema allows any type, as in extra_body, an unquoted reference gets the type that YAML would give it.
     const isLiteral = scalar.typed !== undefined && LITERAL.test(filled)
-    return new Setting(isLiteral ? JSON.parse(filled) : filled, place, { typed: filled })
+    return new Setting(isLiteral ? JSON.parse(filled) : filled, location, { typed: filled })
   })
 }
 

@@ -2,9 +2,9 @@ import { formatSelectedBy } from '../../models/formats/registry.ts'
 import { COMPATIBLE_SERVER, PROVIDERS, type Provider } from '../../models/providers/catalog.ts'
 import { Setting, toSetting } from '../setting.ts'
 import { asNumber, readVariable } from '../variables.ts'
-import { type Context, required, subsection } from './context.ts'
-import type { Section } from './leftovers.ts'
+import { required, subsection, type TranslationContext } from './context.ts'
 import { requestDefaults } from './request-defaults.ts'
+import type { SettingsReader } from './unsupported-settings.ts'
 
 /** LiteLLM guesses the provider of a name that has no prefix. */
 const GUESSES: [RegExp, string][] = [
@@ -22,7 +22,7 @@ const AWS: [key: string, param: string, variables: string[]][] = [
 ]
 
 /** One entry of `model_list`. */
-export interface Entry {
+export interface ModelEntry {
   name: Setting
   provider: string
   /** The native keys of a deployment. */
@@ -32,8 +32,8 @@ export interface Entry {
   toolCalling: Setting | undefined
   retries: Setting | undefined
   maxRounds: Setting | undefined
-  /** Why we cannot serve it, where that shows only in LiteLLM's terms. */
-  refusal: string | undefined
+  /** Why it cannot be served, if the cause is a setting that only LiteLLM has. */
+  unavailableReason: string | undefined
 }
 
 export interface EntryDefaults {
@@ -41,12 +41,12 @@ export interface EntryDefaults {
   timeout: Setting | undefined
 }
 
-export function translateEntry(setting: Setting, defaults: EntryDefaults, context: Context): Entry {
-  const { leftovers, variables } = context
-  const entry = leftovers.open(setting)
+export function translateEntry(setting: Setting, defaults: EntryDefaults, context: TranslationContext): ModelEntry {
+  const { unsupported, variables } = context
+  const entry = unsupported.open(setting)
   const name = required(entry, 'model_name')
-  const info = subsection(entry, 'model_info', leftovers)
-  const params = leftovers.open(withCredential(entry, defaults.credentials))
+  const info = subsection(entry, 'model_info', unsupported)
+  const params = unsupported.open(withCredential(entry, defaults.credentials))
 
   const { model, provider } = prefixedModel(params)
   const known = Object.hasOwn(PROVIDERS, provider) ? PROVIDERS[provider] : undefined
@@ -72,7 +72,7 @@ export function translateEntry(setting: Setting, defaults: EntryDefaults, contex
     api_version: params.take('api_version') ?? (provider === 'azure' ? azureVersion(context) : undefined),
     api: formatSelectedBy(mode?.text),
     headers: headersOf(params),
-    extra_body: requestDefaults(params, upstream, leftovers),
+    extra_body: requestDefaults(params, upstream, unsupported),
     drop_params: params.optional('additional_drop_params'),
     timeout: params.optional('timeout') ?? defaults.timeout,
     aws: isBedrock ? awsOf(params, context) : undefined,
@@ -80,30 +80,30 @@ export function translateEntry(setting: Setting, defaults: EntryDefaults, contex
   return {
     name,
     provider,
-    deployment: toSetting(deployment, setting.place),
+    deployment: toSetting(deployment, setting.location),
     contextWindow,
     maxOutputTokens: info.optional('max_output_tokens'),
     toolCalling: info.optional('supports_function_calling'),
     retries: params.optional('num_retries') ?? params.optional('max_retries'),
     maxRounds: params.optional('max_agentic_loops'),
-    refusal: refusalOf(mode, params.take('aws_role_name')),
+    unavailableReason: unavailableReasonOf(mode, params.take('aws_role_name')),
   }
 }
 
-function withCredential(entry: Section, credentials: EntryDefaults['credentials']): Setting {
+function withCredential(entry: SettingsReader, credentials: EntryDefaults['credentials']): Setting {
   const params = entry.take('litellm_params')
-  if (!params) throw entry.setting.fault('has no "litellm_params". Add it, or check its indentation')
+  if (!params) throw entry.setting.error('has no "litellm_params". Add it, or check its indentation')
   const name = params.given('litellm_credential_name')
   if (!name) return params
   const values = credentials.get(name.text ?? '')
-  if (!values) throw name.fault('is not in credential_list. Add it there; credentials in a database cannot be read')
+  if (!values) throw name.error('is not in credential_list. Add it there; credentials in a database cannot be read')
   return params.with({
     ...Object.fromEntries([...values.entries(), ...params.entries()]),
     litellm_credential_name: undefined,
   })
 }
 
-function prefixedModel(params: Section): { model: Setting; provider: string } {
+function prefixedModel(params: SettingsReader): { model: Setting; provider: string } {
   const written = required(params, 'model')
   const custom = params.take('custom_llm_provider')
   if (custom?.unset) return { model: custom, provider: '' }
@@ -114,32 +114,32 @@ function prefixedModel(params: Section): { model: Setting; provider: string } {
   const guess = () => GUESSES.find(([pattern]) => pattern.test(id))?.[1] ?? (hasAddress && 'openai')
   const prefix = custom?.text ?? (id.includes('/') ? undefined : guess())
   const model = prefix && !id.startsWith(`${prefix}/`) ? `${prefix}/${id}` : id
-  return { model: new Setting(model, written.place), provider: model.split('/', 1)[0] ?? '' }
+  return { model: new Setting(model, written.location), provider: model.split('/', 1)[0] ?? '' }
 }
 
 function takesCompletionTokens(
   name: string,
   provider: Provider | undefined,
   baseUrl: Setting | undefined,
-  { env }: Context,
+  { env }: TranslationContext,
 ) {
   if (!provider?.quirks?.includes('max_completion_tokens')) return false
   const address = baseUrl?.text ?? provider.baseUrlVariables.map((variable) => env[variable]).find(Boolean)
   return name !== 'openai' || !address || address.startsWith('https://api.openai.com')
 }
 
-function azureVersion({ variables, env }: Context): Setting | string | undefined {
+function azureVersion({ variables, env }: TranslationContext): Setting | string | undefined {
   return variables.find(['AZURE_API_VERSION']) ?? readVariable(env, 'AZURE_API_VERSION')
 }
 
-function headersOf(params: Section): Setting | undefined {
+function headersOf(params: SettingsReader): Setting | undefined {
   const organization = params.take('organization')
   const headers = params.take('extra_headers') ?? params.take('headers')
   if (!organization) return headers
-  return (headers ?? toSetting({}, organization.place)).with({ 'OpenAI-Organization': organization })
+  return (headers ?? toSetting({}, organization.location)).with({ 'OpenAI-Organization': organization })
 }
 
-function awsOf(params: Section, { variables }: Context): Map<string, Setting> | undefined {
+function awsOf(params: SettingsReader, { variables }: TranslationContext): Map<string, Setting> | undefined {
   const aws = new Map<string, Setting>()
   for (const [key, param, names] of AWS) {
     const setting = params.take(param) ?? variables.find(names)
@@ -149,9 +149,9 @@ function awsOf(params: Section, { variables }: Context): Map<string, Setting> | 
   return aws.size ? aws : undefined
 }
 
-function refusalOf(mode: Setting | undefined, role: Setting | undefined): string | undefined {
+function unavailableReasonOf(mode: Setting | undefined, role: Setting | undefined): string | undefined {
   if (mode && mode.text !== 'chat' && !formatSelectedBy(mode.text))
-    return mode.say('is not chat, the only kind that is served')
+    return mode.format('is not chat, the only kind that is served')
   // Without the role, calls would be made and billed as someone else.
-  return role?.say('cannot be assumed here. Put the role in an AWS profile, and name that in aws_profile_name')
+  return role?.format('cannot be assumed here. Put the role in an AWS profile, and name that in aws_profile_name')
 }

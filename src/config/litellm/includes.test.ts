@@ -17,7 +17,7 @@ test('lists are joined, other sections replaced, and a file counts once', async 
 })
 
 test.each([
-  ['a fault inside it', 'model_list:\n  - litellm_params: {}', 'a.yaml:2: model_list[0] has no "model_name"'],
+  ['an error inside it', 'model_list:\n  - litellm_params: {}', 'a.yaml:2: model_list[0] has no "model_name"'],
   ['a cycle', 'include: [config.yaml]', 'a.yaml:1: include[0] leads back to a file that includes it'],
   ['a missing file', '\ninclude: [b.yaml]', 'a.yaml:2: include[0] names b.yaml, which does not exist'],
   ['a section that would drop the master key', 'general_settings: { a: 1 }', 'which has no master_key'],

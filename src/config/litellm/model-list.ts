@@ -1,48 +1,51 @@
-import { Deployment } from '../schema.ts'
+import { DeploymentSchema } from '../schema.ts'
 import { readsUnset, Setting, toSetting } from '../setting.ts'
 import { asBoolean, asNumber } from '../variables.ts'
-import { type Context, required } from './context.ts'
-import { type Entry, translateEntry } from './deployment.ts'
-import type { Section } from './leftovers.ts'
+import { required, type TranslationContext } from './context.ts'
+import { type ModelEntry, translateEntry } from './deployment.ts'
+import type { SettingsReader } from './unsupported-settings.ts'
 
 const HAS_GROUNDING = /^bedrock(_converse)?\/.*amazon\.nova-(2-|premier)/
 const EVERY_PROVIDER = /^\*(\/\*)?$/
 const MAX_RETRIES = 10
-/** A key left blank in a deployment takes nothing from the model. */
-const INHERITS_NOTHING = Object.fromEntries(Object.keys(Deployment.shape).map((key) => [key, null]))
+/** A key left blank in a deployment inherits nothing from the model. */
+const INHERITS_NOTHING = Object.fromEntries(Object.keys(DeploymentSchema.shape).map((key) => [key, null]))
 
-export interface Models {
+export interface TranslatedModels {
   /** Each in the native shape. */
   served: Map<string, Setting>
   /** Each with the reason. */
-  refused: Map<string, string>
+  unavailable: Map<string, string>
   servesAnyModel: boolean
 }
 
-export interface Sections {
-  top: Section
-  router: Section
-  litellm: Section
+export interface ModelSections {
+  top: SettingsReader
+  router: SettingsReader
+  litellm: SettingsReader
 }
 
 /** `model_list` as models. The entries of one name become the deployments of one model. */
-export function translateModelList({ top, router, litellm }: Sections, context: Context): Models {
-  const { leftovers } = context
+export function translateModelList(
+  { top, router, litellm }: ModelSections,
+  context: TranslationContext,
+): TranslatedModels {
+  const { unsupported } = context
   const retries = router.optional('num_retries') ?? litellm.optional('num_retries')
   const defaults = {
     credentials: credentialsOf(top, context),
     timeout: router.optional('timeout') ?? litellm.optional('request_timeout'),
   }
-  const models: Models = { served: new Map(), refused: new Map(), servesAnyModel: false }
-  const groups = new Map<string, [Entry, ...Entry[]]>()
+  const models: TranslatedModels = { served: new Map(), unavailable: new Map(), servesAnyModel: false }
+  const groups = new Map<string, [ModelEntry, ...ModelEntry[]]>()
   for (const setting of top.take('model_list')?.items() ?? []) {
     const entry = translateEntry(setting, defaults, context)
     const name = entry.name.text
-    if (name === undefined) leftovers.warn(entry.name, `${readsUnset(entry.name)}, so the model is left out`)
-    else if (entry.refusal) models.refused.set(name, entry.refusal)
+    if (name === undefined) unsupported.warn(entry.name, `${readsUnset(entry.name)}, so the model is left out`)
+    else if (entry.unavailableReason) models.unavailable.set(name, entry.unavailableReason)
     else if (name === '*' && EVERY_PROVIDER.test(entry.deployment.get('model')?.text ?? '')) {
       models.servesAnyModel = true
-      leftovers.warn(entry.name, "serves any provider/name from the provider's usual variables, with no other option")
+      unsupported.warn(entry.name, "serves any provider/name from the provider's usual variables, with no other option")
     } else if (!groups.get(name)?.push(entry)) groups.set(name, [entry])
   }
   const hasEngines = Boolean(top.setting.get('search_tools')?.items().length)
@@ -50,31 +53,35 @@ export function translateModelList({ top, router, litellm }: Sections, context: 
     const model = modelOf(group, retries, context)
     models.served.set(
       name,
-      model.with({ web_search: searchesHere(group, hasEngines, context) ? undefined : 'provider' }),
+      model.with({ web_search: searchesInGateway(group, hasEngines, context) ? undefined : 'provider' }),
     )
   }
   return models
 }
 
-function credentialsOf(top: Section, { leftovers }: Context): Map<string, Setting> {
+function credentialsOf(top: SettingsReader, { unsupported }: TranslationContext): Map<string, Setting> {
   const entries = (top.take('credential_list')?.items() ?? []).map((setting) => {
-    const credential = leftovers.open(setting)
-    const values = credential.take('credential_values') ?? new Setting(null, setting.place)
+    const credential = unsupported.open(setting)
+    const values = credential.take('credential_values') ?? new Setting(null, setting.location)
     return [required(credential, 'credential_name').text ?? '', values] as const
   })
   return new Map(entries)
 }
 
-function modelOf(group: [Entry, ...Entry[]], defaultRetries: Setting | undefined, { leftovers }: Context): Setting {
+function modelOf(
+  group: [ModelEntry, ...ModelEntry[]],
+  defaultRetries: Setting | undefined,
+  { unsupported }: TranslationContext,
+): Setting {
   const [first, ...more] = group
-  // Whichever deployment gets a request must be able to take it.
-  const least = (pick: (entry: Entry) => Setting | undefined) =>
+  // A request may go to any deployment, so the lowest limit applies.
+  const least = (pick: (entry: ModelEntry) => Setting | undefined) =>
     group.flatMap((entry) => pick(entry) ?? []).sort((a, b) => (asNumber(a.text) ?? 0) - (asNumber(b.text) ?? 0))[0]
   const retries = least((entry) => entry.retries) ?? defaultRetries
   const hasTooManyRetries = retries && (asNumber(retries.text) ?? 0) > MAX_RETRIES
-  if (hasTooManyRetries) leftovers.warn(retries, `is lowered to ${MAX_RETRIES}`)
+  if (hasTooManyRetries) unsupported.warn(retries, `is lowered to ${MAX_RETRIES}`)
   const deployments = more.map(({ deployment }) =>
-    toSetting({ ...INHERITS_NOTHING, ...Object.fromEntries(deployment.entries()) }, deployment.place),
+    toSetting({ ...INHERITS_NOTHING, ...Object.fromEntries(deployment.entries()) }, deployment.location),
   )
   const hasGrounding = group.every(({ deployment }) => HAS_GROUNDING.test(deployment.get('model')?.text ?? ''))
   return first.deployment.with({
@@ -88,8 +95,8 @@ function modelOf(group: [Entry, ...Entry[]], defaultRetries: Setting | undefined
   })
 }
 
-function searchesHere(group: Entry[], hasEngines: boolean, { interception }: Context): boolean {
-  // With nothing to search with and no wish to intercept, the provider's own search is the one that works.
+function searchesInGateway(group: ModelEntry[], hasEngines: boolean, { interception }: TranslationContext): boolean {
+  // With no engines and no interception, only the provider's own search can work.
   if (!interception) return hasEngines
   const family = (provider: string) => provider.replace(/^bedrock_converse$/, 'bedrock')
   const enabled = interception.providers?.map(family)

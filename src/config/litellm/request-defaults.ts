@@ -2,48 +2,58 @@ import type { Format } from '../../core/message.ts'
 import { formatOf } from '../../models/formats/registry.ts'
 import { Setting, toSetting } from '../setting.ts'
 import { asNumber } from '../variables.ts'
-import type { Leftovers, Section } from './leftovers.ts'
+import type { SettingsReader, UnsupportedSettings } from './unsupported-settings.ts'
 
 /** The loop decides these for each request. A server refuses `stream_options` on one that is not streamed. */
-const OURS = ['stream', 'stream_options']
+const LOOP_FIELDS = ['stream', 'stream_options']
 
-interface Upstream {
+interface BodyOptions {
   format: Format
   /** OpenAI's newer models refuse `max_tokens`. */
   wantsCompletionTokens: boolean
   contextWindow: number | undefined
 }
 
-/** The defaults in `litellm_params` that the upstream's format can take, under the entry's own `extra_body`. */
-export function requestDefaults(params: Section, upstream: Upstream, leftovers: Leftovers): Setting | undefined {
-  const { format, wantsCompletionTokens } = upstream
-  let body = new Setting(null, params.setting.place)
+/** The defaults in `litellm_params` that the options's format can take, under the entry's own `extra_body`. */
+export function requestDefaults(
+  params: SettingsReader,
+  options: BodyOptions,
+  unsupported: UnsupportedSettings,
+): Setting | undefined {
+  const { format, wantsCompletionTokens } = options
+  let body = new Setting(null, params.setting.location)
   const { parameters, parameterPaths } = formatOf(format)
   for (const name of parameters) {
     const field = parameterPaths?.[name] ?? name
-    const given = name === 'max_tokens' ? outputLimit(params, upstream, leftovers) : params.optional(name)
+    const given = name === 'max_tokens' ? outputLimit(params, options, unsupported) : params.optional(name)
     if (!given) continue
     const value = name === 'stop' ? given.items() : name === 'user' ? given : withNumbers(given)
     const [key = '', inner] = (field === 'max_tokens' && wantsCompletionTokens ? 'max_completion_tokens' : field).split(
       '.',
     )
-    body = body.with({ [key]: inner ? (body.get(key) ?? toSetting({}, body.place)).with({ [inner]: value }) : value })
+    body = body.with({
+      [key]: inner ? (body.get(key) ?? toSetting({}, body.location)).with({ [inner]: value }) : value,
+    })
   }
   const extra = params.take('extra_body')?.entries() ?? []
-  for (const [key, setting] of extra) if (OURS.includes(key)) leftovers.ignore(key, setting)
-  body = body.with(Object.fromEntries(extra.filter(([key]) => !OURS.includes(key))))
+  for (const [key, setting] of extra) if (LOOP_FIELDS.includes(key)) unsupported.ignore(key, setting)
+  body = body.with(Object.fromEntries(extra.filter(([key]) => !LOOP_FIELDS.includes(key))))
   return body.children.length ? body : undefined
 }
 
-function outputLimit(params: Section, { contextWindow }: Upstream, leftovers: Leftovers): Setting | undefined {
+function outputLimit(
+  params: SettingsReader,
+  { contextWindow }: BodyOptions,
+  unsupported: UnsupportedSettings,
+): Setting | undefined {
   const limit = params.optional('max_completion_tokens') ?? params.optional('max_tokens')
   if (!limit || (asNumber(limit.text) ?? 0) < (contextWindow ?? Number.POSITIVE_INFINITY)) return limit
-  leftovers.warn(limit, 'is ignored, as it would leave no room for the prompt')
+  unsupported.warn(limit, 'is ignored, as it would leave no room for the prompt')
   return undefined
 }
 
 /** A variable always gives text. */
 function withNumbers(setting: Setting): Setting {
   const number = asNumber(setting.text)
-  return number === undefined ? setting : new Setting(number, setting.place)
+  return number === undefined ? setting : new Setting(number, setting.location)
 }

@@ -1,34 +1,36 @@
 import { bestPattern, fillWildcard } from '../../core/wildcard.ts'
 import { readsUnset, Setting } from '../setting.ts'
-import { type Context, required } from './context.ts'
-import type { Models, Sections } from './model-list.ts'
+import { required, type TranslationContext } from './context.ts'
+import type { ModelSections, TranslatedModels } from './model-list.ts'
 
-/** The model that serves `name`: the one so called, or a wildcard with the name filled in. */
-function modelNamed(name: string, { served }: Models): Setting | undefined {
+/** The model that serves `name`: the one with that name, or a wildcard with the name filled in. */
+function modelNamed(name: string, { served }: TranslatedModels): Setting | undefined {
   const pattern = bestPattern([...served.keys()], name)
   if (pattern === undefined || pattern === name) return served.get(name)
-  const filled = (place: Setting) => {
-    const { text, place: at } = place.near('model')
-    return text === undefined
-      ? place
-      : place.with({
-          model: new Setting(fillWildcard(text, pattern, name), at),
-        })
+  const filled = (deployment: Setting) => {
+    const { text, location } = deployment.near('model')
+    return deployment.with(
+      text === undefined ? {} : { model: new Setting(fillWildcard(text, pattern, name), location) },
+    )
   }
   const model = served.get(pattern)
   return model && filled(model).with({ deployments: model.get('deployments')?.items().map(filled) })
 }
 
-/** Makes each alias a model of its own. Gives the name that each stands for. */
-export function addAliases(models: Models, { router, litellm }: Sections, { leftovers }: Context): Map<string, string> {
+/** Makes each alias a model of its own. Returns each alias with the name of its target. */
+export function addAliases(
+  models: TranslatedModels,
+  { router, litellm }: ModelSections,
+  { unsupported }: TranslationContext,
+): Map<string, string> {
   const listed = { ...models, served: new Map(models.served) }
   const targets = new Map<string, string>()
   const aliases = [router.take('model_group_alias'), litellm.take('model_alias_map')].flatMap(
     (map) => map?.entries() ?? [],
   )
   for (const [alias, written] of aliases) {
-    const target = written.value instanceof Map ? required(leftovers.open(written), 'model') : written
-    if (!target.text && !target.unset) throw target.fault('must be the name of a model. Write one from model_list')
+    const target = written.value instanceof Map ? required(unsupported.open(written), 'model') : written
+    if (!target.text && !target.unset) throw target.error('must be the name of a model. Write one from model_list')
     const name = target.text ?? ''
     const model = target.unset ? undefined : modelNamed(name, listed)
     if (model) {
@@ -37,25 +39,30 @@ export function addAliases(models: Models, { router, litellm }: Sections, { left
     } else {
       const cause = target.unset ? readsUnset(target) : `names "${name}", which is not in model_list`
       models.served.delete(alias)
-      models.refused.set(alias, models.refused.get(name) ?? target.say(cause))
+      models.unavailable.set(alias, models.unavailable.get(name) ?? target.format(cause))
     }
   }
   return targets
 }
 
 /** Gives each model its fallbacks: its own, else those of the model that it is an alias of, else the general ones. */
-export function addFallbacks(models: Models, aliases: Map<string, string>, sections: Sections, context: Context): void {
-  const { leftovers } = context
+export function addFallbacks(
+  models: TranslatedModels,
+  aliases: Map<string, string>,
+  sections: ModelSections,
+  context: TranslationContext,
+): void {
+  const { unsupported } = context
   const option = (key: string) => sections.router.optional(key) ?? sections.litellm.optional(key)
   function usable(list: Setting): Setting {
     const entries = list.items().filter((entry) => {
-      if (!leftovers.unlessUnset(entry)) return false
-      if (entry.text === undefined) throw entry.fault('must be the name of a model. Write one from model_list')
+      if (!unsupported.unlessUnset(entry)) return false
+      if (entry.text === undefined) throw entry.error('must be the name of a model. Write one from model_list')
       if (modelNamed(entry.text, models)) return true
-      leftovers.warn(entry, `names "${entry.text}", which is not served, so it is ignored`)
+      unsupported.warn(entry, `names "${entry.text}", which is not served, so it is ignored`)
       return false
     })
-    return new Setting(entries, list.place)
+    return new Setting(entries, list.location)
   }
 
   const defaults = option('default_fallbacks')
@@ -64,7 +71,7 @@ export function addFallbacks(models: Models, aliases: Map<string, string>, secti
     ?.items()
     .flatMap((rule) => rule.entries()) ?? []) {
     if (name === '*' || models.served.has(name)) lists.set(name, usable(list))
-    else leftovers.warn(list, 'is ignored, as no model has that name')
+    else unsupported.warn(list, 'is ignored, as no model has that name')
   }
   for (const [name, model] of models.served) {
     const fallbacks = lists.get(name) ?? lists.get(aliases.get(name) ?? name) ?? lists.get('*')

@@ -2,7 +2,7 @@ import { engineType } from '../../retrieval/search/engine-types.ts'
 import { didYouMean } from '../did-you-mean.ts'
 import { engineVariables } from '../engine-variables.ts'
 import { readsUnset, type Setting, toSetting } from '../setting.ts'
-import { type Context, required, subsection } from './context.ts'
+import { required, subsection, type TranslationContext } from './context.ts'
 
 const TYPES = new Map([
   ['exa_ai', 'exa'],
@@ -15,7 +15,7 @@ const LITELLM_OPTIONS = new Set(
 )
 
 /** `search_tools` as engines: those of the loop first, and the others for requests that name them. */
-export function translateSearchTools(list: Setting | undefined, context: Context): Setting[] {
+export function translateSearchTools(list: Setting | undefined, context: TranslationContext): Setting[] {
   const engines = (list?.items() ?? []).map((entry) => translateSearchTool(entry, context))
   const nameOf = (engine: Setting) => engine.get('name')?.text ?? ''
   const chosen = chosenName([...new Set(engines.map(nameOf))], context)
@@ -25,21 +25,21 @@ export function translateSearchTools(list: Setting | undefined, context: Context
   ]
 }
 
-function chosenName(names: string[], { interception, leftovers }: Context): string | undefined {
+function chosenName(names: string[], { interception, unsupported }: TranslationContext): string | undefined {
   const wanted = interception?.searchToolName
   if (!wanted) return names[0]
   if (wanted.text !== undefined && names.includes(wanted.text)) return wanted.text
   const cause = wanted.unset ? readsUnset(wanted) : `names "${wanted.text ?? ''}", which is not in search_tools`
   // Among several, a guess could send queries to a service that the operator did not mean.
-  if (names.length > 1) throw wanted.fault(`${cause}.${didYouMean(wanted.text ?? '', names) || ' Name one of them'}`)
-  leftovers.warn(wanted, `${cause}. ${names.length ? `"${names[0]}" is used` : 'Add it there'}`)
+  if (names.length > 1) throw wanted.error(`${cause}.${didYouMean(wanted.text ?? '', names) || ' Name one of them'}`)
+  unsupported.warn(wanted, `${cause}. ${names.length ? `"${names[0]}" is used` : 'Add it there'}`)
   return names[0]
 }
 
-function translateSearchTool(entry: Setting, { leftovers, variables }: Context): Setting {
-  const tool = leftovers.open(entry)
+function translateSearchTool(entry: Setting, { unsupported, variables }: TranslationContext): Setting {
+  const tool = unsupported.open(entry)
   const name = required(tool, 'search_tool_name')
-  const options = subsection(tool, 'litellm_params', leftovers)
+  const options = subsection(tool, 'litellm_params', unsupported)
   const provider = required(options, 'search_provider')
   const written = provider.text?.toLowerCase() ?? ''
   const type = TYPES.get(written) ?? written
@@ -55,16 +55,16 @@ function translateSearchTool(entry: Setting, { leftovers, variables }: Context):
 
   const supported = engineType(type)?.params
   const params = options.rest().filter(([key, option]) => {
-    leftovers.stopAtGuard(key, option)
+    unsupported.rejectRestriction(key, option)
     // Without its filter the tool would return what the operator meant to keep out.
     if (key === 'search_domain_filter' && option.items().length) {
-      throw option.fault(
+      throw option.error(
         'guards content, and Doornote has no such rule for one engine. Use allowed_domains at the top of the file',
       )
     }
     if (supported?.includes(key) ?? !LITELLM_OPTIONS.has(key)) return true
-    leftovers.warn(option, `is ignored, as the ${type} engine does not support it`)
+    unsupported.warn(option, `is ignored, as the ${type} engine does not support it`)
     return false
   })
-  return toSetting({ ...engine, params: params.length ? new Map(params) : undefined }, entry.place)
+  return toSetting({ ...engine, params: params.length ? new Map(params) : undefined }, entry.location)
 }

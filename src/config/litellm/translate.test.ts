@@ -156,7 +156,7 @@ test('environment_variables and credential_list are resolved into the settings',
   })
 })
 
-test('LITELLM_MASTER_KEY stands in where the file names no key', async () => {
+test('LITELLM_MASTER_KEY is used where the file names no key', async () => {
   expect((await load({ model_list }, { LITELLM_MASTER_KEY: 'sk-1' })).keys).toEqual({
     master: { key: 'sk-1', admin: true },
   })
@@ -184,7 +184,7 @@ test("a search tool's options reach its engine, and one that we lack gets a warn
   expect(loaded.warnings).toEqual([expect.stringContaining('colour is ignored'), expect.stringContaining('Serper')])
 })
 
-test("when the loop's engine is left out, no other takes its place", async () => {
+test("when the loop's engine is left out, no other replaces it", async () => {
   const { engines } = await load({ search_tools: [tool('one', { api_base: 'os.environ/GONE' }), tool('two')] })
   expect(engines).toMatchObject([{ name: 'two', on_request_only: true }])
 })
@@ -269,7 +269,7 @@ test('aliases cannot multiply a model without end', () => {
   expect(() => translate(root, {})).toThrow('more than 200000 values')
 })
 
-test('a file with any values in any places is translated or refused as invalid_config', () => {
+test('a file with any values under any keys is translated or refused as invalid_config', () => {
   const options = { enabled_providers: ['openai'], search_tool_name: 'one', max_agentic_loops: 2 }
   const full = {
     environment_variables: { A: 'b' },

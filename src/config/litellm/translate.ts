@@ -4,13 +4,13 @@ import { modelWarning } from '../models.ts'
 import { ConfigSchema } from '../schema.ts'
 import { countValues, MAX_VALUES, Setting, toSetting } from '../setting.ts'
 import { fillVariables, readVariable } from '../variables.ts'
-import { type Context, subsection } from './context.ts'
+import { subsection, type TranslationContext } from './context.ts'
 import { fileVariables } from './file-variables.ts'
 import { readInterception } from './interception.ts'
-import { Leftovers, type Section } from './leftovers.ts'
 import { translateModelList } from './model-list.ts'
 import { addAliases, addFallbacks } from './routing.ts'
 import { translateSearchTools } from './search-tools.ts'
+import { type SettingsReader, UnsupportedSettings } from './unsupported-settings.ts'
 
 const MASTER_KEY = 'LITELLM_MASTER_KEY'
 const LISTED_AS = new Map([
@@ -19,7 +19,7 @@ const LISTED_AS = new Map([
 ])
 
 export interface Translation extends Omit<LoadedConfig, 'config' | 'file'> {
-  /** In the native shape. Each value keeps its place in the LiteLLM file, for the checks that follow. */
+  /** In the native shape. Each value keeps its location in the LiteLLM file, for the checks that follow. */
   settings: Setting
 }
 
@@ -27,61 +27,66 @@ export interface Translation extends Omit<LoadedConfig, 'config' | 'file'> {
 export function translate(root: Setting, env: Environment): Translation {
   const { native, foreign } = splitOffNativeKeys(root, env)
   const variables = fileVariables(root.get('environment_variables'), env)
-  const leftovers = new Leftovers()
-  const top = leftovers.open(variables.fill(foreign.with({ environment_variables: undefined })))
-  const litellm = subsection(top, 'litellm_settings', leftovers)
-  const general = subsection(top, 'general_settings', leftovers)
-  const sections = { top, litellm, router: subsection(top, 'router_settings', leftovers) }
-  const interception = readInterception(litellm, subsection(top, 'callback_settings', leftovers), leftovers)
-  const context: Context = { env, variables, leftovers, interception }
+  const unsupported = new UnsupportedSettings()
+  const top = unsupported.open(variables.fill(foreign.with({ environment_variables: undefined })))
+  const litellm = subsection(top, 'litellm_settings', unsupported)
+  const general = subsection(top, 'general_settings', unsupported)
+  const sections = { top, litellm, router: subsection(top, 'router_settings', unsupported) }
+  const interception = readInterception(litellm, subsection(top, 'callback_settings', unsupported), unsupported)
+  const context: TranslationContext = { env, variables, unsupported, interception }
 
   const models = translateModelList(sections, context)
   addFallbacks(models, addAliases(models, sections, context), sections, context)
   const master = masterKey(general, context)
   const parallel = general.optional('global_max_parallel_requests')
   const add = (key: string, entries: Record<string, unknown>) =>
-    (native.get(key) ?? toSetting({}, root.place)).with(entries)
+    (native.get(key) ?? toSetting({}, root.location)).with(entries)
   if (master && native.near('keys').get('master')) {
-    throw native.near('keys', 'master').fault('has the name that master_key takes. Rename it')
+    throw native.near('keys', 'master').error('has the name that master_key takes. Rename it')
   }
   const settings = native.with({
     models: models.served,
     engines: translateSearchTools(top.take('search_tools'), context),
     max_rounds: native.given('max_rounds') ?? interception?.maxLoops,
-    ...(master && { keys: add('keys', { master: toSetting({ key: master, admin: true }, master.place) }) }),
+    ...(master && { keys: add('keys', { master: toSetting({ key: master, admin: true }, master.location) }) }),
     ...(parallel && { server: add('server', { max_concurrent_requests: parallel }) }),
   })
 
   for (const variable of variables.unused())
-    leftovers.warn(variable, 'is ignored. Set it in the environment if it is needed')
-  const refusals = [...models.refused].map(([name, reason]) => modelWarning(reason, name, models.served.has(name)))
+    unsupported.warn(variable, 'is ignored. Set it in the environment if it is needed')
+  const modelWarnings = [...models.unavailable].map(([name, reason]) =>
+    modelWarning(reason, name, models.served.has(name)),
+  )
   // Each alias is a copy of its model.
   if (countValues(settings, MAX_VALUES) > MAX_VALUES) {
-    throw root.fault(`has more than ${MAX_VALUES} values with its aliases and fallbacks written out. Use fewer`)
+    throw root.error(`has more than ${MAX_VALUES} values with its aliases and fallbacks written out. Use fewer`)
   }
   return {
     settings,
     servesAnyModel: models.servesAnyModel,
-    unavailableModels: Object.fromEntries([...models.refused].filter(([name]) => !models.served.has(name))),
-    warnings: [...leftovers.close(), ...refusals],
+    unavailableModels: Object.fromEntries([...models.unavailable].filter(([name]) => !models.served.has(name))),
+    warnings: [...unsupported.close(), ...modelWarnings],
   }
 }
 
-/** Our own keys may stand beside LiteLLM's, so that nobody has to convert a file to add one rule. */
+/** Our own keys may be mixed with LiteLLM's, so that nobody has to convert a file to add one rule. */
 function splitOffNativeKeys(root: Setting, env: Environment): { native: Setting; foreign: Setting } {
   const native = new Map<string, Setting>()
   const foreign = new Map<string, Setting>()
   for (const [key, setting] of root.entries()) {
     const list = LISTED_AS.get(key)
-    if (list) throw setting.fault(`cannot stand in a LiteLLM file. Use ${list}, or remove LiteLLM's sections`)
+    if (list) throw setting.error(`cannot stand in a LiteLLM file. Use ${list}, or remove LiteLLM's sections`)
     const side = Object.hasOwn(ConfigSchema.shape, key) ? native : foreign
     side.set(key, setting)
   }
-  return { native: fillVariables(new Setting(native, root.place), env), foreign: new Setting(foreign, root.place) }
+  return {
+    native: fillVariables(new Setting(native, root.location), env),
+    foreign: new Setting(foreign, root.location),
+  }
 }
 
-/** A `master_key` that is named but has no value is kept, so that start-up stops at it. */
-function masterKey(general: Section, { env, variables }: Context): Setting | undefined {
+/** A `master_key` that is named but has no value is kept, so that it causes an error at start-up. */
+function masterKey(general: SettingsReader, { env, variables }: TranslationContext): Setting | undefined {
   const inEnvironment = readVariable(env, MASTER_KEY)
   return (
     general.take('master_key') ??

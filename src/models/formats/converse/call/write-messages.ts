@@ -22,11 +22,11 @@ export function writeMessages(
   supports: ConverseCapabilities,
   upstream: Upstream,
 ): { system: Block[]; messages: WireMessage[] } {
-  const writer = new PartWriter(hasTools, supports, upstream)
+  const writePart = partWriter(hasTools, supports, upstream)
   const system: Block[] = []
   const messages: WireMessage[] = []
   for (const { role, parts, extras } of history) {
-    const blocks = parts.flatMap((part) => writer.write(part))
+    const blocks = parts.flatMap(writePart)
     if (!blocks.some(isContent)) {
       if (role === 'user' && messages.at(-1)?.role !== role) messages.push({ role, content: [] })
       continue
@@ -63,69 +63,60 @@ function userContent(blocks: Block[], supports: ConverseCapabilities): Block[] {
   return results
 }
 
-class PartWriter {
-  readonly #hasTools: boolean
-  readonly #supports: ConverseCapabilities
-  readonly #upstream: Upstream
-  readonly #ids = new UniqueNames()
-  readonly #documents = new UniqueNames()
-  /** The latest call under each id, and the id that it went out with. Other servers reuse ids such as `call_0`. */
-  readonly #calls = new Map<string, { call: ToolCallPart; toolUseId: string }>()
+function partWriter(hasTools: boolean, supports: ConverseCapabilities, upstream: Upstream) {
+  const ids = new UniqueNames()
+  const documents = new UniqueNames()
+  /** The latest call with each id, and the id that was sent for it. Other servers reuse ids such as `call_0`. */
+  const calls = new Map<string, { call: ToolCallPart; toolUseId: string }>()
 
-  constructor(hasTools: boolean, supports: ConverseCapabilities, upstream: Upstream) {
-    this.#hasTools = hasTools
-    this.#supports = supports
-    this.#upstream = upstream
+  function write(part: Part): Block[] {
+    const blocks = blocksOf(part)
+    return 'extras' in part ? [...blocks, ...cachePointFor(part.extras, supports)] : blocks
   }
 
-  write(part: Part): Block[] {
-    const blocks = this.#blocksOf(part)
-    return 'extras' in part ? [...blocks, ...cachePointFor(part.extras, this.#supports)] : blocks
-  }
-
-  #blocksOf(part: Part): Block[] {
+  function blocksOf(part: Part): Block[] {
     switch (part.type) {
       case 'text':
         return part.text.trim() ? [{ text: part.text }] : []
       case 'image':
       case 'file':
-        return [writeMedia(part, this.#documents, this.#upstream)]
+        return [writeMedia(part, documents, upstream)]
       case 'reasoning':
-        return this.#reasoning(part)
+        return writeReasoning(part)
       case 'tool_call':
-        return this.#call(part)
+        return writeCall(part)
       case 'tool_result':
-        return this.#result(part)
+        return writeResult(part)
       case 'foreign':
-        throw cannotExpress(part.name, this.#upstream)
+        throw cannotExpress(part.name, upstream)
       default:
         // Nova does not reveal the results of its own searches, so only its answer can be sent back.
         return []
     }
   }
 
-  #reasoning({ text, opaque }: ReasoningPart): Block[] {
-    if (!this.#supports.signatures || !this.#upstream.accepts(opaque)) return []
+  function writeReasoning({ text, opaque }: ReasoningPart): Block[] {
+    if (!supports.signatures || !upstream.accepts(opaque)) return []
     const { signature, redacted } = opaque.data
     if (typeof redacted === 'string') return [{ reasoningContent: { redactedContent: redacted } }]
     return typeof signature === 'string' ? [{ reasoningContent: { reasoningText: { text, signature } } }] : []
   }
 
-  #call(call: ToolCallPart): Block[] {
-    const toolUseId = wireName(this.#ids.take(call.id))
-    this.#calls.set(call.id, { call, toolUseId })
-    if (!this.#hasTools) return []
+  function writeCall(call: ToolCallPart): Block[] {
+    const toolUseId = wireName(ids.take(call.id))
+    calls.set(call.id, { call, toolUseId })
+    if (!hasTools) return []
     return [{ toolUse: { toolUseId, name: wireName(call.name), input: parseObject(call.arguments) ?? {} } }]
   }
 
-  #result(result: ToolResultPart): Block[] {
+  function writeResult(result: ToolResultPart): Block[] {
     const { callId, isError } = result
-    const { richResults } = this.#supports
-    const content = richResults || !this.#hasTools ? result.content : withFailureSaid(result)
-    const { call, toolUseId = wireName(callId) } = this.#calls.get(callId) ?? {}
-    const blocks = content.flatMap((part) => this.#blocksOf(part))
-    const points = content.flatMap((part) => ('extras' in part ? cachePointFor(part.extras, this.#supports) : []))
-    if (!this.#hasTools) {
+    const { richResults } = supports
+    const content = richResults || !hasTools ? result.content : withFailureSaid(result)
+    const { call, toolUseId = wireName(callId) } = calls.get(callId) ?? {}
+    const blocks = content.flatMap((part) => blocksOf(part))
+    const points = content.flatMap((part) => ('extras' in part ? cachePointFor(part.extras, supports) : []))
+    if (!hasTools) {
       const title = `${isError ? 'Failure' : 'Result'} of ${call ? `${call.name} ${call.arguments}` : 'a tool call'}:`
       return [{ text: title }, ...blocks, ...points]
     }
@@ -135,4 +126,6 @@ class PartWriter {
     const toolResult = { toolUseId, content: inside.length > 0 ? inside : [{ text: NO_TEXT }], status }
     return [{ toolResult }, ...beside, ...points]
   }
+
+  return write
 }

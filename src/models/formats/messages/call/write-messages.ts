@@ -33,11 +33,11 @@ export function writeMessages(
   upstream: Upstream,
   supports: MessagesCapabilities,
 ): { system: Block[]; params: MessageParam[] } {
-  const writer = new BlockWriter(upstream, supports.signatures)
+  const writeBlocks = blockWriter(upstream, supports)
   const system: Block[] = []
   const params: MessageParam[] = []
   for (const { role, parts, extras } of messages) {
-    const content = writer.write(parts)
+    const content = writeBlocks(parts)
     const { cache_control, ...fields } = fieldsOf(extras) ?? {}
     if (cache_control && content.length > 0) content.push({ ...(content.pop() as Block), cache_control })
     if (role !== 'system') appendMessage(params, { ...fields, role, content })
@@ -67,22 +67,15 @@ function applyOrderRules(params: MessageParam[]): void {
   if (role === 'assistant' && typeof end?.text === 'string') content.splice(-1, 1, { ...end, text: end.text.trimEnd() })
 }
 
-class BlockWriter {
-  readonly #upstream: Upstream
-  readonly #signatures: boolean
+function blockWriter(upstream: Upstream, { signatures }: MessagesCapabilities) {
   /** Each call's id as it was last written. */
-  readonly #ids = new Map<string, string>()
-  readonly #taken = new UniqueNames()
+  const ids = new Map<string, string>()
+  const taken = new UniqueNames()
 
-  constructor(upstream: Upstream, signatures: boolean) {
-    this.#upstream = upstream
-    this.#signatures = signatures
-  }
-
-  write(parts: readonly Part[]): Block[] {
+  function write(parts: readonly Part[]): Block[] {
     const blocks: Block[] = []
     for (const part of parts) {
-      const block = this.#blockOf(part)
+      const block = blockOf(part)
       if (!block) continue
       const last = blocks.at(-1)
       if (block.type !== 'text' || /\S/.test(stringIn(block.text) ?? '')) blocks.push(block)
@@ -92,28 +85,28 @@ class BlockWriter {
     return blocks
   }
 
-  #blockOf(part: Part): Block | undefined {
-    if (part.type === 'foreign') return foreignValue(part, FORMAT, this.#upstream) as Block
+  function blockOf(part: Part): Block | undefined {
+    if (part.type === 'foreign') return foreignValue(part, FORMAT, upstream) as Block
     if (part.type === 'server_call' || part.type === 'server_result') return blockIn(part.opaque)
-    if (part.type === 'reasoning') return this.#thinkingOf(part)
+    if (part.type === 'reasoning') return thinkingOf(part)
     const fields = fieldsOf(part.extras)
     if (typeof fields?.type === 'string') return fields as Block
     switch (part.type) {
       case 'text':
-        return { type: 'text', text: part.text, citations: this.#citationsOf(part), ...fields }
+        return { type: 'text', text: part.text, citations: citationsOf(part), ...fields }
       case 'image':
         return { type: 'image', source: sourceOf(part.media), ...fields }
       case 'file':
-        return { type: 'document', source: this.#documentOf(part.media), title: part.name, ...fields }
+        return { type: 'document', source: documentOf(part.media), title: part.name, ...fields }
       case 'tool_call': {
         const input = parseObject(part.arguments) ?? {}
-        return { type: 'tool_use', id: this.#newId(part.id), name: part.name, input, ...fields }
+        return { type: 'tool_use', id: newId(part.id), name: part.name, input, ...fields }
       }
       case 'tool_result': {
-        const content = this.write(part.content)
+        const content = write(part.content)
         return {
           type: 'tool_result',
-          tool_use_id: this.#ids.get(part.callId) ?? part.callId,
+          tool_use_id: ids.get(part.callId) ?? part.callId,
           content: content.length > 0 ? content : part.isError ? 'The call failed.' : undefined,
           is_error: part.isError,
           ...fields,
@@ -122,31 +115,33 @@ class BlockWriter {
     }
   }
 
-  #thinkingOf({ text, opaque }: ReasoningPart): Block | undefined {
-    if (!this.#signatures || !this.#upstream.accepts(opaque)) return undefined
+  function thinkingOf({ text, opaque }: ReasoningPart): Block | undefined {
+    if (!signatures || !upstream.accepts(opaque)) return undefined
     const { signature, redacted } = opaque.data
     if (redacted) return { type: 'redacted_thinking', data: redacted }
     return signature ? { type: 'thinking', thinking: text, signature } : undefined
   }
 
-  #citationsOf({ citations }: TextPart): Block[] | undefined {
-    const blocks = citations?.flatMap(({ opaque }) => (this.#upstream.accepts(opaque) && blockIn(opaque)) || [])
+  function citationsOf({ citations }: TextPart): Block[] | undefined {
+    const blocks = citations?.flatMap(({ opaque }) => (upstream.accepts(opaque) && blockIn(opaque)) || [])
     return blocks?.length ? blocks : undefined
   }
 
   /** Other models write ids such as `functions.f:0`, and use one again in each round. Anthropic refuses both. */
-  #newId(id: string): string {
-    const unique = wireName(this.#taken.take(id))
-    this.#ids.set(id, unique)
+  function newId(id: string): string {
+    const unique = wireName(taken.take(id))
+    ids.set(id, unique)
     return unique
   }
 
-  #documentOf(media: Media): JsonObject {
+  function documentOf(media: Media): JsonObject {
     if ('url' in media || media.mediaType === 'application/pdf') return sourceOf(media)
     if (!/^text\/|[/+](json|xml)$/.test(media.mediaType))
-      throw cannotExpress(`A file of type ${media.mediaType}`, this.#upstream)
+      throw cannotExpress(`A file of type ${media.mediaType}`, upstream)
     return { type: 'text', media_type: 'text/plain', data: Buffer.from(media.data, 'base64').toString() }
   }
+
+  return write
 }
 
 function sourceOf(media: Media): JsonObject {

@@ -3,8 +3,8 @@ import { readsUnset, type Setting } from '../setting.ts'
 
 const words = (list: string) => list.trim().split(/\s+/)
 
-/** Settings and callbacks that hold something back. To ignore one would let through what the operator meant to stop. */
-const GUARDS: [what: string, names: string[], pattern: RegExp, wayOut: string][] = [
+/** Settings and callbacks that restrict requests. Ignoring one would allow what the operator meant to block. */
+const RESTRICTIONS: [what: string, names: string[], pattern: RegExp, advice: string][] = [
   [
     'access',
     words(`allowed_ips allowed_routes admin_only_routes custom_auth enable_jwt_auth litellm_jwtauth enable_oauth2_auth
@@ -40,7 +40,7 @@ const HINTS = new Map([
 ])
 
 /** A callback is an entry of a list, so its path does not name it. */
-const subject = (name: string, { place }: Setting) => (place.path.endsWith(name) ? '' : `("${name}") `)
+const subject = (name: string, { location }: Setting) => (location.path.endsWith(name) ? '' : `("${name}") `)
 
 function isOff({ value, unset, children }: Setting): boolean {
   return !unset && (value === false || value === '' || (typeof value === 'object' && children.length === 0))
@@ -51,39 +51,39 @@ function holdsMasterKey(name: string, setting: Setting): boolean {
   return setting.value instanceof Map && [...setting.value].some(([key, item]) => holdsMasterKey(key, item))
 }
 
-/** Hands out the settings of one map, and remembers which were never asked for. */
-export interface Section {
+/** One map of a LiteLLM file. It records which keys were read, so that the others can be reported. */
+export interface SettingsReader {
   readonly setting: Setting
-  /** The value at `key`. One that reads an unset variable is returned as such. */
+  /** The value at `key`. It may refer to an unset variable. */
   take(key: string): Setting | undefined
-  /** As `take`, for a value that we can do without: an unset variable gets a warning. */
+  /** Like `take`, but a value that refers to an unset variable is ignored with a warning. */
   optional(key: string): Setting | undefined
-  /** All that has not been taken, which is hereby taken. */
+  /** Takes all the entries that have not been taken yet. */
   rest(): [string, Setting][]
 }
 
-/** Sees to it that no setting of a LiteLLM file is dropped without a word. */
-export class Leftovers {
-  readonly #sections: { section: Section; asked: Set<string> }[] = []
+/** Makes sure that no setting of a LiteLLM file is dropped without a warning or an error. */
+export class UnsupportedSettings {
+  readonly #sections: { section: SettingsReader; readKeys: Set<string> }[] = []
   readonly #warnings = new Map<string, string>()
 
-  open(setting: Setting): Section {
+  open(setting: Setting): SettingsReader {
     const entries = setting.entries()
-    const asked = new Set<string>()
-    const section: Section = {
+    const readKeys = new Set<string>()
+    const section: SettingsReader = {
       setting,
       take: (key) => {
-        asked.add(key)
+        readKeys.add(key)
         return setting.given(key)
       },
       optional: (key) => this.unlessUnset(section.take(key)),
       rest: () => {
-        const rest = entries.filter(([key, item]) => !asked.has(key) && !item.isBlank)
-        for (const [key] of rest) asked.add(key)
+        const rest = entries.filter(([key, item]) => !readKeys.has(key) && !item.isBlank)
+        for (const [key] of rest) readKeys.add(key)
         return rest
       },
     }
-    this.#sections.push({ section, asked })
+    this.#sections.push({ section, readKeys })
     return section
   }
 
@@ -94,35 +94,35 @@ export class Leftovers {
   }
 
   /** One warning for each `topic`, however many entries share it. */
-  warn(at: Setting, words: string, topic = `${at.place.path.replace(/\[\d+\]/g, '')} ${words}`): void {
-    if (!this.#warnings.has(topic)) this.#warnings.set(topic, at.say(words))
+  warn(at: Setting, message: string, topic = `${at.location.path.replace(/\[\d+\]/g, '')} ${message}`): void {
+    if (!this.#warnings.has(topic)) this.#warnings.set(topic, at.format(message))
   }
 
-  /** Stops at a guard, and warns of anything else. */
+  /** Throws for a restriction, and warns of any other setting. */
   ignore(name: string, setting: Setting, known: Iterable<string> = []): void {
-    this.stopAtGuard(name, setting)
+    this.rejectRestriction(name, setting)
     if (holdsMasterKey(name, setting)) {
-      throw setting.fault('is not read, and the gateway would be open. Put master_key under general_settings')
+      throw setting.error('is not read, and the gateway would be open. Put master_key under general_settings')
     }
-    if (SWITCH_LISTS.has(name)) for (const item of setting.items()) this.stopAtGuard(item.text ?? '', item)
+    if (SWITCH_LISTS.has(name)) for (const item of setting.items()) this.rejectRestriction(item.text ?? '', item)
     const hint = HINTS.get(name)
     const misspelt = nearest(name, known, 1)
     const advice = hint ? ` ${hint}` : misspelt ? didYouMean(name, [misspelt]) : ''
     this.warn(setting, `${subject(name, setting)}is ignored.${advice}`, hint && name)
   }
 
-  stopAtGuard(name: string, setting: Setting): void {
-    const guard = GUARDS.find(([, names, pattern]) => names.includes(name) || pattern.test(name))
+  rejectRestriction(name: string, setting: Setting): void {
+    const guard = RESTRICTIONS.find(([, names, pattern]) => names.includes(name) || pattern.test(name))
     if (!guard || isOff(setting)) return
-    throw setting.fault(
+    throw setting.error(
       `${subject(name, setting)}guards ${guard[0]}, and Doornote cannot keep it. Remove it, and ${guard[3]}`,
     )
   }
 
-  /** Ignores whatever is left in every section, and gives all the warnings. */
+  /** Reports every key that was never read, and returns all the warnings. */
   close(): string[] {
-    for (const { section, asked } of this.#sections) {
-      const known = [...asked]
+    for (const { section, readKeys } of this.#sections) {
+      const known = [...readKeys]
       for (const [key, setting] of section.rest()) this.ignore(key, setting, known)
     }
     return [...this.#warnings.values()]
