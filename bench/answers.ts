@@ -8,10 +8,10 @@ import { startLlama } from '../test/real/llama.ts'
 import { realModel } from '../test/real/programs.ts'
 import { holdsAnswer, isEcho, isRight } from './answers/judge.ts'
 import { type Question, questionsFor } from './answers/questions.ts'
-import { type Size, startWay, WAYS } from './answers/ways.ts'
+import { type Size, startVariant, VARIANTS } from './answers/variants.ts'
 import { percent, printTable } from './report.ts'
 
-const LEAST_PER_LANGUAGE = 20
+const MIN_PER_LANGUAGE = 20
 
 const { values: flags } = parseArgs({
   options: {
@@ -29,9 +29,11 @@ if (!model) throw new Error('No model could be downloaded.')
 const speaksKorean = /qwen/i.test(model.name)
 const questions = await questionsFor(flags.tuning ? 'tuning' : 'report', speaksKorean)
 const llama = await startLlama(model)
-const askers = await Promise.all(WAYS.map((way) => startWay(way, { ...model, ...llama }, flags.size as Size)))
+const askers = await Promise.all(
+  VARIANTS.map((variant) => startVariant(variant, { ...model, ...llama }, flags.size as Size)),
+)
 
-async function askEveryWay(question: Question) {
+async function askEveryVariant(question: Question) {
   const { id, set, query, answers } = question
   const outcomes = []
   for (const [at, ask] of askers.entries()) {
@@ -43,18 +45,18 @@ async function askEveryWay(question: Question) {
       shown: asked.prompt.split('\n').some((line) => !isEcho(line) && holdsAnswer(line, answers)),
     }
     if (flags.log)
-      appendFileSync(flags.log, `${JSON.stringify({ id, way: WAYS[at].name, query, answers, ...outcome })}\n`)
+      appendFileSync(flags.log, `${JSON.stringify({ id, way: VARIANTS[at].name, query, answers, ...outcome })}\n`)
     outcomes.push(outcome)
   }
   return { set, outcomes }
 }
 
-const done: Awaited<ReturnType<typeof askEveryWay>>[] = []
+const done: Awaited<ReturnType<typeof askEveryVariant>>[] = []
 const startedAt = Date.now()
 const minutes = () => (Date.now() - startedAt) / 60_000
 for (const question of questions) {
-  if (minutes() >= Number(flags.minutes) && done.length >= LEAST_PER_LANGUAGE * (speaksKorean ? 2 : 1)) break
-  done.push(await askEveryWay(question))
+  if (minutes() >= Number(flags.minutes) && done.length >= MIN_PER_LANGUAGE * (speaksKorean ? 2 : 1)) break
+  done.push(await askEveryVariant(question))
 }
 
 console.log(
@@ -74,12 +76,12 @@ printTable(
   [...new Set(done.map(({ set }) => set))].flatMap((name) => {
     const rows = done.filter(({ set }) => set === name).map(({ outcomes }) => outcomes)
     const alone = (winner: number, loser: number) => rows.filter((row) => row[winner].right && !row[loser].right).length
-    return WAYS.map((way, at) => {
+    return VARIANTS.map((variant, at) => {
       const mean = (field: 'right' | 'inputTokens' | 'shown' | 'cited' | 'echo') =>
         rows.reduce((sum, row) => sum + Number(row[at][field]), 0) / rows.length
       return [
         `${name} (${rows.length})`,
-        way.name,
+        variant.name,
         percent(mean('right')),
         Math.round(mean('inputTokens')),
         percent(mean('shown')),

@@ -1,5 +1,5 @@
 import { render } from 'preact'
-import { Gate } from './gate.tsx'
+import { KeyPrompt } from './key-prompt.tsx'
 import './styles/base.css'
 import './styles/controls.css'
 import './styles/checklist.css'
@@ -9,7 +9,7 @@ import './styles/explore.css'
 import './styles/playground.css'
 import './styles/answer.css'
 import './styles/status.css'
-import { language } from './words/words.ts'
+import { language } from './i18n/strings.ts'
 
 document.documentElement.lang = language
-render(<Gate />, document.body)
+render(<KeyPrompt />, document.body)

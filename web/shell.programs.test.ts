@@ -7,7 +7,7 @@ import { searchEngine } from '../test/kit/web.ts'
 
 const open = usePanel()
 
-/** What is wider than the room it has, among the things that should never scroll sideways. */
+/** The elements that overflow horizontally but should not. */
 const overflowing = (page) =>
   page
     .locator('html, .rail, main > section, .conversation, dialog')
@@ -76,7 +76,7 @@ test("Status shows a key its own usage and tools, and an admin everyone's", asyn
   await textOf(admin.locator('.chart.spend figcaption')).toContain('$0.75')
   await send('/v1/search/spare', { query: 'four' })
   await button(admin, 'Refresh').click()
-  await table('Engines').toMatch(/spare\s+searxng\s+(Resting|Failing)[\s\S]*500/)
+  await table('Engines').toMatch(/spare\s+searxng\s+(In cooldown|Failing)[\s\S]*500/)
 })
 
 test('Status charts each day, shows the days as a table, and still shows engines when usage cannot be read', async () => {

@@ -1,13 +1,13 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
 import type { Api } from './api/client.ts'
 import type { Status } from './api/types.ts'
-import { allowedTools, Checklist, type Ticked } from './explore/checklist.tsx'
+import { allowedTools, Checklist, type ToolSelection } from './explore/checklist.tsx'
 import { Explore } from './explore/explore.tsx'
+import { strings } from './i18n/strings.ts'
 import logo from './logo.svg'
 import { Playground } from './playground/playground.tsx'
 import { StatusView } from './status/status-view.tsx'
 import { Icon } from './ui/icon.tsx'
-import { words } from './words/words.ts'
 
 const VIEWS = ['explore', 'playground', 'status'] as const
 
@@ -23,7 +23,7 @@ export const Brand = () => (
 /** The frame around the views. Explore and the playground stay mounted, so that leaving one loses nothing. */
 export function Shell({ api, status, onChangeKey }: { api: Api; status: Status; onChangeKey(): void }) {
   const [view, setView] = useState(viewInAddress)
-  const [ticked, setTicked] = useState<Ticked>({ tools: allowedTools(status), collections: [] })
+  const [selection, setSelection] = useState<ToolSelection>({ tools: allowedTools(status), collections: [] })
   const [drawerOpen, setDrawerOpen] = useState(false)
   const opener = useRef<HTMLButtonElement>(null)
   const explore = useRef<HTMLElement>(null)
@@ -40,16 +40,16 @@ export function Shell({ api, status, onChangeKey }: { api: Api; status: Status; 
     return () => opener.current?.focus()
   }, [drawerOpen])
 
-  const checklist = <Checklist status={status} ticked={ticked} onChange={setTicked} />
+  const checklist = <Checklist status={status} selection={selection} onChange={setSelection} />
   return (
     <div class="shell">
       <header class="rail">
         <Brand />
-        <nav aria-label={words.views}>
+        <nav aria-label={strings.views}>
           {VIEWS.map((each) => (
             <a key={each} href={`#${each}`} aria-current={each === view ? 'page' : undefined}>
               <Icon name={each} />
-              {words[each]}
+              {strings[each]}
             </a>
           ))}
         </nav>
@@ -57,20 +57,20 @@ export function Shell({ api, status, onChangeKey }: { api: Api; status: Status; 
         {status.key.required && (
           <div class="key">
             <span>
-              {status.key.name} {status.key.admin && <span class="chip">{words.admin}</span>}
+              {status.key.name} {status.key.admin && <span class="chip">{strings.admin}</span>}
             </span>
             <button type="button" class="link" onClick={onChangeKey}>
-              {words.changeKey}
+              {strings.changeKey}
             </button>
           </div>
         )}
       </header>
       <main class={inDrawer ? 'with-drawer' : undefined}>
-        <section class="playground" aria-label={words.playground} hidden={view !== 'playground'}>
-          <Playground api={api} status={status} ticked={ticked}>
+        <section class="playground" aria-label={strings.playground} hidden={view !== 'playground'}>
+          <Playground api={api} status={status} selection={selection}>
             <button type="button" ref={opener} aria-expanded={inDrawer} onClick={() => setDrawerOpen(!drawerOpen)}>
               <Icon name="globe" />
-              {words.webSearch}
+              {strings.webSearch}
             </button>
           </Playground>
         </section>
@@ -78,14 +78,14 @@ export function Shell({ api, status, onChangeKey }: { api: Api; status: Status; 
           ref={explore}
           class="explore"
           tabIndex={-1}
-          aria-label={inDrawer ? words.webSearch : words.explore}
+          aria-label={inDrawer ? strings.webSearch : strings.explore}
           hidden={view !== 'explore' && !inDrawer}
           onKeyDown={(event) => inDrawer && event.key === 'Escape' && !event.isComposing && setDrawerOpen(false)}
         >
           {inDrawer && (
             <div class="drawer-head">
-              <h2>{words.webSearch}</h2>
-              <button type="button" class="quiet" aria-label={words.close} onClick={() => setDrawerOpen(false)}>
+              <h2>{strings.webSearch}</h2>
+              <button type="button" class="quiet" aria-label={strings.close} onClick={() => setDrawerOpen(false)}>
                 <Icon name="close" />
               </button>
               {checklist}

@@ -1,4 +1,4 @@
-/** Only so much of a reply is read, so that one which lists all the evidence does not hit the answer by the way. */
+/** Only the start of a reply is judged, so that one which lists all the evidence does not pass by accident. */
 export const JUDGED_CHARACTERS = 250
 
 const FILLERS = new Set(['a', 'an', 'the', 'of', 'in', 'on', 'at', 'and'])

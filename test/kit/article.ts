@@ -11,7 +11,7 @@ export const paragraphs = (texts = PARAGRAPHS) => texts.map((text) => `<p>${text
 
 const links = (...names) => names.map((name) => `<li><a href="/${name.toLowerCase()}">${name}</a></li>`).join('')
 
-/** A page with a site's usual frame around `main`. */
+/** A page with typical site boilerplate around `main`. */
 export const sitePage = (main, head = '') => `<!doctype html><html lang="en">
   <head><title>Sea wall to be rebuilt | Harbour Post</title>${head}</head>
   <body><header class="site-header"><nav><ul>${links('Home', 'News', 'Sport', 'Weather', 'Contact')}</ul></nav></header>

@@ -52,7 +52,7 @@ export async function bytesLoaded(page, extension) {
   return files.filter(({ name }) => name.endsWith(extension)).reduce((sum, file) => sum + file.encodedBodySize, 0)
 }
 
-/** What axe holds against the page as it stands, minor points left out. */
+/** The accessibility violations that axe finds, except minor ones. */
 export async function violations(page) {
   if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source)
   const report = await page.evaluate(() => window.axe.run({ preload: false, resultTypes: ['violations'] }))

@@ -83,7 +83,7 @@ async function isAuthentic({ url, headers, bytes }) {
   return again.headers.authorization === headers.authorization
 }
 
-/** The blocks with which Nova tells of a search of its own. */
+/** The blocks in which Nova reports its own search. */
 export const novaSearch = (query, toolUseId = 'tooluse_grounding', status = 'success') => [
   { toolUse: { toolUseId, name: 'nova_grounding', type: 'server_tool_use', input: { query } } },
   { toolResult: { toolUseId, type: 'nova_grounding_result', status, content: [{ text: '[HIDDEN]' }] } },

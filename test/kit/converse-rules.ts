@@ -79,7 +79,7 @@ function claudeFault(body, model, blocks) {
   if (isForced && /(opus|sonnet)-5-5|fable-5-[12]/.test(model))
     return 'tool_choice: forcing is not supported by this model.'
   if (thinking?.type !== 'enabled') return thinking?.budget_tokens && 'budget_tokens: Extra inputs are not permitted'
-  // Worded so that no repair takes them up: a request that we write must never draw one.
+  // These messages match no automatic repair, so a request that causes one fails the test.
   if (isForced) return 'A budget cannot be used when a tool is forced.'
   if (!(thinking.budget_tokens >= 1024 && thinking.budget_tokens < maxTokens))
     return 'The budget must be 1024 or more, and below the limit.'

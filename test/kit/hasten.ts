@@ -1,7 +1,7 @@
 import { Socket } from 'node:net'
 import { onTestFinished, vi } from 'vitest'
 
-/** For one test, a timer or a socket's time-out of exactly `ms` runs out almost at once. No other is touched. */
+/** For one test, makes each timer or socket timeout of exactly `ms` fire almost at once. */
 export function hasten(ms) {
   const soon = (delay) => (delay === ms ? 50 : delay)
   const [timer, socketTimer] = [globalThis.setTimeout, Socket.prototype.setTimeout]

@@ -26,7 +26,7 @@ export const button = (within, name) => within.getByRole('button', { name, exact
 
 export const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText())
 
-/** Markdown that tries each way of getting more than text into a page. */
+/** Markdown that tries each way to inject markup into a page. */
 export const LADEN = [
   '<script>window.ran = 1</script><img src="https://images.test/a.png" onerror="window.ran = 1">',
   '<pre>\n<svg onload="window.ran = 1"></svg> <style>* { display: none }</style>',

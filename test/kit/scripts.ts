@@ -47,7 +47,7 @@ export const researches =
 /** Cuts text into pieces of `size` UTF-16 units, through characters and markers alike. */
 export const inPieces = (text, size = 3) => text.match(new RegExp(`[^]{1,${size}}`, 'g')) ?? []
 
-/** A promise and the function that fulfils it, for holding a stand-in until the test has seen something. */
+/** A promise and its resolver, to pause a mock server until the test is ready. */
 export function gate() {
   let open
   const opened = new Promise((resolve) => {

@@ -5,9 +5,9 @@ export const FETCH_PRICE = 0.002
 const sum = (list, measure) => list.reduce((total, each) => total + measure(each), 0)
 
 /**
- * Holds the gateway's usage rows against what the stand-ins sold. What reached a model or a client must be charged, and
- * nothing that was not sent whole may be, but for the `abandoned` calls of clients that left. A query that several
- * keys ask is charged to one of them, so it counts in the totals alone.
+ * Compares the gateway's usage rows with what the mock servers served. Whatever reached a model or a client must be
+ * charged. An incomplete reply must not be, except for the `abandoned` calls of clients that disconnected. A query that
+ * several keys send is charged to one of them, so it counts only in the totals.
  */
 export function auditBudgets(rows, sold, keys, abandoned, find) {
   const books = {}

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto'
 
-/** Random choices that depend on the labels alone, so that a seed repeats them in whatever order requests run. */
+/** A random generator seeded by the labels, so that a run is repeatable in any order of requests. */
 export function diceFor(...labels) {
   let state = hash('sha1', labels.join(' '), 'buffer').readUInt32BE() || 1
   function next() {

@@ -1,6 +1,6 @@
 /**
- * A mark is a word that tells whose text it stands in: a key's name and one of its visits. A receipt is a word that
- * tells one reply of an engine or a site. Both are letters only, which masking leaves alone.
+ * A mark is a unique word that identifies a key and one of its sessions. A receipt identifies one reply of an engine or
+ * a site. Both are letters only, so masking leaves them alone.
  */
 const inLetters = (number) => String(number).replace(/\d/g, (digit) => 'abcdefghij'[digit])
 

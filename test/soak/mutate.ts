@@ -39,7 +39,7 @@ export function mutate(value, dice) {
 /** How many times more cases to try than CI does, as in `FUZZ=100 FUZZ_SEED=7`. */
 export const FUZZ = { times: Number(process.env.FUZZ ?? 1), seed: Number(process.env.FUZZ_SEED ?? 1) }
 
-/** Runs `tryCase(dice)`, which gives `[fault, example]` or nothing, and gives the first example of each fault. */
+/** Runs `tryCase(random)`, which returns `[fault, example]` or nothing. Returns the first example of each fault. */
 export async function fuzz(name, cases, tryCase) {
   const found = {}
   for (let number = 0; number < cases * FUZZ.times; number++) {

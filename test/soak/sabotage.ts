@@ -12,7 +12,7 @@ const someOf = (bytes, dice) => bytes.subarray(0, dice.below(bytes.length))
 const firstOf = (frames, dice) => Buffer.concat(frames.slice(0, dice.below(frames.length)))
 const asJson = { 'content-type': 'application/json' }
 
-/** Each gets the response, the sound reply as `{ head(), frames, whole }`, and dice. */
+/** Each gets the response, the correct reply as `{ head(), frames, whole }`, and a random generator. */
 const FAULTS = {
   refuses: (response, _, dice) =>
     response.writeHead(dice.pick([400, 500, 502, 503]), asJson).end('{"error":{"message":"The stand-in refuses."}}'),
@@ -43,7 +43,7 @@ async function dribble(response, whole, dice) {
   response.end()
 }
 
-/** Holds back what a stand-in writes, and at its end hands it to `send(reply)` with the response's own methods back. */
+/** Buffers a mock server's reply. At its end, restores the response's methods and calls `send(reply)`. */
 export function holdReply(response, send) {
   const frames = []
   let head = []

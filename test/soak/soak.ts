@@ -25,9 +25,9 @@ const keysFor = (requests) => ({
 })
 
 /**
- * Sends the built gateway at least `requests` mixed requests while all around it fails by `seed`. `store` is `redis` or
- * `sqlite`. Gives `findings` (a kind of fault to its first examples), `counts`, the `books`, and what the process held
- * `before` (after a warm-up of a fifth of them) and `after`.
+ * Sends the built gateway at least `requests` mixed requests, with faults injected by `seed`. `store` is `redis` or
+ * `sqlite`. Returns `findings` (the first examples of each kind of fault), `counts`, the `ledgers`, and the process's
+ * memory and sockets `before` (after a warm-up of a fifth of the requests) and `after`.
  */
 export async function soak({ seed, requests, store, preloads, settleTries = SETTLE_TRIES }) {
   const counts = { requests: 0 }

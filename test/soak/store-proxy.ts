@@ -11,7 +11,7 @@ const FAULTS = {
   'stalls before a reply': { side: 'reply', act: (link) => Object.assign(link, { stalled: true }) },
 }
 
-/** Stands before a Redis on loopback. `upset(dice)` sets a fault for the next bytes, and `mend()` takes it back. */
+/** A proxy for a loopback Redis. `injectFault(random)` breaks the next bytes, and `clearFault()` cancels that. */
 export async function storeProxy(port) {
   let fault
   const links = new Set()

@@ -13,7 +13,7 @@ function habitOf(dice) {
   return {}
 }
 
-/** One caller's visit: a request, and at times a second that goes on from it. What is wrong goes to `find`. */
+/** One client session: a request, and sometimes a follow-up. Faults are reported to `find`. */
 export async function visit(number, { seed, keys, client, world, count, find, abandoned }) {
   const dice = diceFor(seed, 'visit', number)
   const kind = dice.pick(KINDS)
@@ -21,10 +21,10 @@ export async function visit(number, { seed, keys, client, world, count, find, ab
   const key = kind === 'mcp' ? keys.at(-1) : dice.pick(keys)
   const mark = markOf(key, number)
 
-  /** What the visit may be charged for. A call with a `mark` is this visit's alone. */
+  /** What the session may be charged for. A call with a `mark` belongs to this session alone. */
   const calls = []
 
-  /** Gives the answer, if one came whole. */
+  /** Returns the answer if it was complete. */
   async function ask(path, body, { as = key, isWhole }) {
     const reply = await client.send(path, `key-${as}`, body, habitOf(dice))
     const about = `visit ${number}: ${JSON.stringify(body ?? path).slice(0, 300)} -> ${reply.status} ${reply.text.slice(-700)}`

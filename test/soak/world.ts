@@ -22,8 +22,8 @@ const TIMEOUT_SECONDS = 1.5
 const FILLER = 'The harbour office keeps a table of the tides for each day of the year, and posts it by the gate.'
 
 /**
- * The models, engines and sites of a soak. `sold` holds each search and asked-for page that was sent out, by its
- * receipt, as `{ kind, mark, key, delivered }`: it is delivered once a model or a client has shown the receipt.
+ * The mock models, engines and sites of a soak test. `served` maps the receipt of each search and requested page to `{
+ * kind, mark, key, delivered }`. It is delivered once a model or a client has seen the receipt.
  */
 export async function startWorld(seed, count) {
   const sold = new Map()

@@ -25,7 +25,7 @@ type Judged = { example: Example; candidates: { candidate: Candidate; probabilit
 const isRight = ({ supporting }: Example, { overlap }: Candidate) => supporting.includes(overlap.source)
 
 function learn(examples: Example[]): Weights {
-  // Where people judged a source not to support the sentence, it is still the related one: that teaches only the gate.
+  // A source that annotators judged unsupportive is still the related one, so it is a negative only for `gate`.
   const choices = examples
     .filter(({ kind }) => kind !== 'unsupported')
     .map((example) => ({
@@ -64,7 +64,7 @@ function score(judged: Judged[], model: SupportModel, accepted: Verdict[]) {
 function withThresholds(weights: Weights, judged: Judged[]): SupportModel {
   const grid = Array.from({ length: 750 }, (_, step) => (step + 250) / 1000)
   const at = (probability: number) => ({ ...weights, likely: probability, sure: probability })
-  // For calibrated chances, F1 peaks where the threshold is half of that peak. That is steadier than the peak's place.
+  // For calibrated probabilities, the best threshold is half of the best F1. That is more stable than the argmax.
   const peak = Math.max(...grid.map((probability) => score(judged, at(probability), ['sure', 'likely']).f1))
   const sure = grid
     .map((probability) => ({ probability, ...score(judged, at(probability), ['sure']) }))

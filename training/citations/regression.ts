@@ -19,7 +19,7 @@ function scalesOf(rows: number[][]) {
   })
 }
 
-function addSlopes(slopes: number[], weights: number[], { rows, right }: Choice): void {
+function addGradient(slopes: number[], weights: number[], { rows, right }: Choice): void {
   const odds = rows.map((row) => Math.exp(dot(weights, row)))
   const all = odds.reduce((sum, value) => sum + value, 1)
   const allRight = odds.reduce((sum, value, i) => (right[i] ? sum + value : sum), 0)
@@ -39,7 +39,7 @@ export function regress(choices: Choice[], penalty: number): number[] {
   const [weights, momentum, square] = [0, 0, 0].map(() => scales.map(() => 0))
   for (let step = 1; step <= STEPS; step++) {
     const slopes = weights.map((weight, at) => (at === 0 ? 0 : penalty * weight))
-    for (const choice of scaled) addSlopes(slopes, weights, choice)
+    for (const choice of scaled) addGradient(slopes, weights, choice)
     slopes.forEach((slope, at) => {
       momentum[at] = 0.9 * momentum[at] + 0.1 * slope
       square[at] = 0.99 * square[at] + 0.01 * slope ** 2

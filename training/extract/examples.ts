@@ -39,8 +39,8 @@ export function readExamples(pack: string, truths: Truth[]): Example[] {
 }
 
 /**
- * WCXB's text often stops partway through a long thread or manual. The blocks after its end that are made like its
- * content are then no proof of anything, and would teach the model to stop early too.
+ * WCXB's text often stops partway through a long thread or manual. Later blocks from the same template are down-
+ * weighted, or the model would learn to stop early too.
  */
 function findCutOff(truth: Truth, { items }: Layout, targets: number[]): boolean[] {
   const last = truth.type !== 'article' ? targets.findLastIndex((target) => target > 0.5) : items.length

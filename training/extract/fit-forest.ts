@@ -14,8 +14,8 @@ export interface Sample {
 
 type Tree = { leaf_value: number } | { split_feature: number; threshold: number; left_child: Tree; right_child: Tree }
 
-/** A block whose weight times its difficulty is below this is drawn by lot, and weighs more if it is drawn. */
-const ALWAYS_DRAWN = 0.0012
+/** A block whose weight times difficulty is below this is sampled at random, and its weight is raised to match. */
+const ALWAYS_SAMPLED = 0.0012
 
 export function fitForest(samples: Sample[], parameters: object): Forest {
   const random = randomNumbers(2)
@@ -26,7 +26,7 @@ export function fitForest(samples: Sample[], parameters: object): Forest {
   for (const { example, rows, probabilities } of samples) {
     example.weights.forEach((weight, at) => {
       const target = example.targets[at]
-      const odds = Math.min(1, (weight * (0.15 + Math.abs(probabilities[at] - target))) / ALWAYS_DRAWN)
+      const odds = Math.min(1, (weight * (0.15 + Math.abs(probabilities[at] - target))) / ALWAYS_SAMPLED)
       if (random() >= odds) return
       table.set(rows.subarray(at * FEATURES, (at + 1) * FEATURES), end)
       table.set([target, weight / odds], end + FEATURES)
@@ -55,7 +55,7 @@ function flatten(trees: Tree[]): Forest {
   const forest = { features: new Uint8Array(size), thresholds: new Float32Array(size), leaves: new Float32Array(size) }
   const place = (tree: Tree, start: number, node: number): void => {
     if ('leaf_value' in tree) {
-      // A leaf above the last level fills all the leaves below it. Rounding it helps the file to pack.
+      // A leaf above the last level fills all the leaves below it. Rounding makes the file compress better.
       if (node >= TREE_SIZE) forest.leaves[start + node - TREE_SIZE] = Math.round(tree.leaf_value * 2048) / 2048
       else for (const child of [2 * node, 2 * node + 1]) place(tree, start, child)
       return

@@ -14,12 +14,12 @@ import {
 import { TokenTable } from '../../src/retrieval/readers/html/classifier/token-table.ts'
 import { type Example, randomNumbers } from './examples.ts'
 
-/** A word of fewer sites would only learn those sites by heart. */
+/** A word that occurs on fewer sites would only overfit them. */
 const MIN_SITES = 5
 const EPOCHS = 4
 const RATE = 0.1
-/** Starts each weight's step size low, so that a rare word stays near zero. */
-const CAUTION = 0.005
+/** AdaGrad's initial accumulator. It keeps the first steps small, so that a rare word's weight stays near zero. */
+const INITIAL_ACCUMULATOR = 0.005
 const KIND_RATE = 0.3
 /** The `inner` model also learns from this many blocks on either side of the content. */
 const MARGIN = 4
@@ -32,7 +32,7 @@ const KIND_OF_TYPE: Record<string, number> = {
   product: WEIGHT.product,
 }
 
-/** The tokens that enough sites use, and each example's tokens as slots among them. No label is looked at. */
+/** The tokens that enough sites use, and each example's tokens as weight offsets. Labels are not used. */
 export class Vocabulary {
   readonly table: TokenTable
   private readonly lookedUp = new Map<Example, WeightOffsets>()
@@ -61,7 +61,7 @@ export function fitLexicon(examples: Example[], vocabulary: Vocabulary): Lexicon
   const { table } = vocabulary
   const weights = new Float32Array((table.tokens.length + 1) * WEIGHTS_PER_TOKEN)
   const gradient = new Float32Array(weights.length)
-  const history = new Float32Array(weights.length).fill(CAUTION)
+  const history = new Float32Array(weights.length).fill(INITIAL_ACCUMULATOR)
   const random = randomNumbers(1)
   for (let epoch = 0; epoch < EPOCHS; epoch++) {
     const order = examples.map((example) => ({ example, rank: random() })).sort((a, b) => a.rank - b.rank)

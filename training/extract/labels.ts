@@ -21,13 +21,13 @@ export function label(truth: Truth, blocks: Block[]): Labels {
   const content = sizes.reduce((sum, size, at) => sum + size * (targets[at] || 0), 0)
   const all = sizes.reduce((sum, size) => sum + size, 0)
   const found = words.reduce((sum, list, at) => sum + list.length * (targets[at] || 0), 0)
-  // Where little of the truth is on the page, the labels say little.
+  // Labels are unreliable if little of the ground truth is on the page.
   const trust = truth.text === undefined ? 1 : Math.min(1, found / (wordsOf(truth.text).length + 1) / 0.8)
   const scale = (trust * (SET_WEIGHTS[truth.set] ?? 1)) / (0.8 * content + 0.05 * all + 20)
   return { targets: targets.map((target) => target || 0), weights: sizes.map((size) => size * scale) }
 }
 
-/** Lays the truth over the page, longest shared runs first. Each word of the truth is used once. */
+/** Aligns the ground truth with the page, longest common runs first. Each of its words is used once. */
 function fromText(wanted: string[], blocks: string[][]): number[] {
   const page = blocks.flat()
   const matched = new Uint8Array(page.length)
@@ -48,7 +48,7 @@ function fromText(wanted: string[], blocks: string[][]): number[] {
     offset += length
     return matched.subarray(offset - length, offset).reduce((sum, bit) => sum + bit, 0) / (length || 1)
   })
-  claimLeftovers(
+  labelRemainingBlocks(
     shares,
     blocks,
     wanted.filter((_, at) => !used[at]),
@@ -75,8 +75,8 @@ function sharedRuns(page: string[], wanted: string[]) {
   return runs.sort((a, b) => b.length - a.length)
 }
 
-/** Short or reworded blocks share no long run. They take what is left of the truth, those nearest the content first. */
-function claimLeftovers(shares: number[], blocks: string[][], leftovers: string[]): void {
+/** Short or reworded blocks have no long common run. They match the remaining words, nearest to the content first. */
+function labelRemainingBlocks(shares: number[], blocks: string[][], leftovers: string[]): void {
   const left = new Map<string, number>()
   for (const word of leftovers) left.set(word, (left.get(word) ?? 0) + 1)
   const anchors = shares.flatMap((share, at) => (share > 0.5 ? [at] : []))

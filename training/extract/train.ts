@@ -45,7 +45,7 @@ function train(examples: Example[]): Weights {
   return { lexicon: fitLexicon(examples, vocabulary), forest: fitForest(samples, TREES) }
 }
 
-/** The format is told at `readModel`. */
+/** `readModel` describes the format. */
 function write(file: string, { lexicon, forest }: Weights): void {
   const arrays = [
     lexicon.table.tokens,

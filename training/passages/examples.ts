@@ -30,7 +30,7 @@ export function exampleOf({ set, query, documents, goldDocument, gold }: Case): 
     const total = overlaps.reduce((sum, overlap) => sum + overlap, 0)
     return overlaps.flatMap((overlap, row) => (overlap > 0 ? [{ row, share: overlap / total }] : []))
   })
-  // An answer that stands twice in one sentence is one place.
+  // An answer that occurs twice in one sentence counts once.
   const distinct = new Map(places.filter((place) => place.length > 0).map((place) => [JSON.stringify(place), place]))
   return {
     set,

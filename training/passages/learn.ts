@@ -7,8 +7,8 @@ const EPOCHS = 20
 const BATCH = 8
 const RATE = 0.01
 const SEED = 1
-const NEGLIGIBLE_SLOPE = 2e-4
-/** The pull of each weight towards zero. */
+const MIN_GRADIENT = 2e-4
+/** L2 weight decay. */
 const DECAY = { linear: 0.002, hidden: 0.006 }
 /** `nq-pages` is small, and the nearest to real use. */
 const SET_WEIGHTS: Record<string, number> = { 'nq-pages': 3, korquad: 0.5 }
@@ -28,8 +28,8 @@ function softmax(scores: number[]): number[] {
   return raised.map((value) => value / total)
 }
 
-/** For each row, the slope of the loss: minus the log of the chance of picking any one marked place. */
-function slopesOf(network: RankingNetwork, { rows, places }: Example): number[] {
+/** For each row, the gradient of the loss: the negative log-probability of picking any marked answer. */
+function lossGradients(network: RankingNetwork, { rows, places }: Example): number[] {
   const scores = rows.map((row) => scoreOf(network, row))
   const slopes = softmax(scores)
   const chances = softmax(places.map((place) => place.reduce((sum, { row, share }) => sum + share * scores[row], 0)))
@@ -43,8 +43,8 @@ function addScaled(sum: Float64Array, row: Float64Array, scale: number): void {
 }
 
 function addGradient(gradient: RankingNetwork, network: RankingNetwork, example: Example): void {
-  for (const [index, slope] of slopesOf(network, example).entries()) {
-    if (Math.abs(slope) < NEGLIGIBLE_SLOPE) continue
+  for (const [index, slope] of lossGradients(network, example).entries()) {
+    if (Math.abs(slope) < MIN_GRADIENT) continue
     const features = example.rows[index]
     const scale = slope * (SET_WEIGHTS[example.set] ?? 1)
     addScaled(gradient.linear, features, scale)

@@ -1,5 +1,5 @@
 import { createParser } from 'eventsource-parser'
-import { words } from '../words/words.ts'
+import { strings } from '../i18n/strings.ts'
 import type { ChatRequest, Chunk, Refusal } from './types.ts'
 
 export class Failure extends Error {
@@ -11,7 +11,7 @@ export class Failure extends Error {
   }
 }
 
-export const asFailure = (error: unknown) => (error instanceof Failure ? error : new Failure(words.unreachable))
+export const asFailure = (error: unknown) => (error instanceof Failure ? error : new Failure(strings.unreachable))
 
 export const API_URL = new URL('v1', location.href).href
 
@@ -23,8 +23,8 @@ export interface Api {
 
 export function createApi(key: string): Api {
   async function send(path: string, body: object | undefined, signal: AbortSignal): Promise<Response> {
-    // A header cannot hold other characters, so no gateway has such a key.
-    if (/[^ -~]/.test(key)) throw new Failure(words.wrongKey, 'invalid_api_key')
+    // An HTTP header cannot hold other characters, so such a key is never valid.
+    if (/[^ -~]/.test(key)) throw new Failure(strings.wrongKey, 'invalid_api_key')
     const response = await fetch(API_URL + path, {
       method: body ? 'POST' : 'GET',
       headers: { 'content-type': 'application/json', ...(key && { 'x-api-key': key }) },
@@ -34,7 +34,7 @@ export function createApi(key: string): Api {
     if (response.ok) return response
     // A proxy in between may answer with a page of its own.
     const { error }: Refusal = await response.json().catch(() => ({}))
-    throw new Failure(error?.message ?? words.httpError(response.status), error?.code)
+    throw new Failure(error?.message ?? strings.httpError(response.status), error?.code)
   }
 
   return {
@@ -47,7 +47,7 @@ export function createApi(key: string): Api {
           ended = data === '[DONE]'
           if (ended) return
           const chunk: Chunk = JSON.parse(data)
-          if (chunk.error) throw new Failure(chunk.error.message ?? words.cutOff, chunk.error.code)
+          if (chunk.error) throw new Failure(chunk.error.message ?? strings.cutOff, chunk.error.code)
           onChunk(chunk)
         },
       })
@@ -55,7 +55,7 @@ export function createApi(key: string): Api {
       await body
         ?.pipeThrough(new TextDecoderStream())
         .pipeTo(new WritableStream({ write: (text) => parser.feed(text) }))
-      if (!ended) throw new Failure(words.cutOff)
+      if (!ended) throw new Failure(strings.cutOff)
     },
   }
 }

@@ -1,11 +1,11 @@
 import type { ComponentChildren } from 'preact'
 import type { Status } from '../api/types.ts'
-import { words } from '../words/words.ts'
+import { strings } from '../i18n/strings.ts'
 
 const TOOLS = ['web_search', 'fetch_url'] as const
 
 /** What the playground's model gets. */
-export interface Ticked {
+export interface ToolSelection {
   tools: string[]
   collections: string[]
 }
@@ -17,20 +17,20 @@ const toggled = (list: string[], name: string) =>
 
 interface Props {
   status: Status
-  ticked: Ticked
-  onChange(ticked: Ticked): void
+  selection: ToolSelection
+  onChange(selection: ToolSelection): void
 }
 
-export function Checklist({ status, ticked, onChange }: Props) {
+export function Checklist({ status, selection, onChange }: Props) {
   const allowed = allowedTools(status)
-  const all = allowed.length > 0 && ticked.tools.length === allowed.length
-  const box = (list: keyof Ticked, name: string, label: ComponentChildren, disabled = false) => (
+  const all = allowed.length > 0 && selection.tools.length === allowed.length
+  const box = (list: keyof ToolSelection, name: string, label: ComponentChildren, disabled = false) => (
     <label key={name}>
       <input
         type="checkbox"
         disabled={disabled}
-        checked={ticked[list].includes(name)}
-        onChange={() => onChange({ ...ticked, [list]: toggled(ticked[list], name) })}
+        checked={selection[list].includes(name)}
+        onChange={() => onChange({ ...selection, [list]: toggled(selection[list], name) })}
       />
       <span>{label}</span>
     </label>
@@ -39,20 +39,21 @@ export function Checklist({ status, ticked, onChange }: Props) {
     <div class="checklist">
       <fieldset>
         <legend>
-          <span>{words.tools}</span> <span aria-live="polite">{words.enabled(ticked.tools.length, TOOLS.length)}</span>
+          <span>{strings.tools}</span>{' '}
+          <span aria-live="polite">{strings.enabled(selection.tools.length, TOOLS.length)}</span>
         </legend>
         <label>
           <input
             type="checkbox"
             disabled={allowed.length === 0}
             checked={all}
-            indeterminate={!all && ticked.tools.length > 0}
-            onChange={() => onChange({ ...ticked, tools: all ? [] : allowed })}
+            indeterminate={!all && selection.tools.length > 0}
+            onChange={() => onChange({ ...selection, tools: all ? [] : allowed })}
           />
-          {words.selectAll}
+          {strings.selectAll}
         </label>
         {TOOLS.map((tool) => {
-          const hint = allowed.includes(tool) ? words.toolHints[tool] : words.notForKey
+          const hint = allowed.includes(tool) ? strings.toolHints[tool] : strings.notForKey
           const label = (
             <>
               <code>{tool}</code> <small>{hint}</small>
@@ -64,7 +65,7 @@ export function Checklist({ status, ticked, onChange }: Props) {
       {status.collections.length > 0 && (
         <fieldset>
           <legend>
-            <span>{words.collections}</span>
+            <span>{strings.collections}</span>
           </legend>
           {status.collections.map((name) => box('collections', name, name))}
         </fieldset>

@@ -47,7 +47,7 @@ test('a newcomer sees the Search tab, searches, and learns who answered and what
   await button(page, 'Search the web').click()
   await textOf(facts).toMatch(/From the cache, (just now|\d+ (second|minute)s? ago)/)
   expect(engine.queries).toHaveLength(1)
-  await button(page, 'Search afresh').click()
+  await button(page, 'Search without cache').click()
   await textOf(facts).toContain('Not from the cache')
   expect(engine.queries).toHaveLength(2)
 
@@ -56,7 +56,7 @@ test('a newcomer sees the Search tab, searches, and learns who answered and what
   await eventually(() => page.locator('.results li').count()).toBe(1)
 })
 
-test('no results, a failed engine and a stopped gateway each look like what they are', async () => {
+test('no results, a failed engine and a stopped gateway each show their own message', async () => {
   const gateway = await startGateway({
     results: (query, reply) => (query === 'none' ? [] : reply.writeHead(500).end()),
   })
@@ -92,7 +92,7 @@ test('one click reads a result, which can be seen raw, copied, cut and questione
   await page.getByLabel('Length in characters').fill('120')
   await page.keyboard.press('Enter')
   await textOf(page.getByRole('status')).toMatch(/\d+ of [\d,]+ characters/)
-  await button(page, 'Read on').click()
+  await button(page, 'Read more').click()
   await textOf(raw).not.toContain('High tide')
   await page.getByLabel('Question').fill('What do ferries cost?')
   await page.keyboard.press('Enter')

@@ -1,11 +1,11 @@
 import { useState } from 'preact/hooks'
 import type { Api } from '../api/client.ts'
+import { strings } from '../i18n/strings.ts'
 import { panelOf, Tabs } from '../ui/tabs.tsx'
-import { words } from '../words/words.ts'
 import { FetchTab } from './fetch-tab.tsx'
 import { SearchTab } from './search-tab.tsx'
 
-const TABS = { search: words.search, fetch: words.fetchUrl }
+const TABS = { search: strings.search, fetch: strings.fetchUrl }
 
 export function Explore({ api, collections }: { api: Api; collections: string[] }) {
   const [tab, setTab] = useState<keyof typeof TABS>('search')
@@ -16,7 +16,7 @@ export function Explore({ api, collections }: { api: Api; collections: string[] 
   }
   return (
     <div class="column">
-      <Tabs id="explore" class="tabs" label={words.explore} names={TABS} selected={tab} onSelect={setTab} />
+      <Tabs id="explore" class="tabs" label={strings.explore} names={TABS} selected={tab} onSelect={setTab} />
       <div {...panelOf('explore', 'search')} hidden={tab !== 'search'}>
         <SearchTab api={api} collections={collections} onOpen={open} />
       </div>

@@ -2,21 +2,21 @@ import { useEffect, useRef, useState } from 'preact/hooks'
 import type { Api } from '../api/client.ts'
 import type { Page } from '../api/types.ts'
 import { useRequest } from '../api/use-request.ts'
+import { count, day, duration } from '../i18n/format.ts'
+import { strings } from '../i18n/strings.ts'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { Form, textIn } from '../ui/form.tsx'
 import { LongMarkdown } from '../ui/markdown.tsx'
 import { Busy, Empty, Problem } from '../ui/notices.tsx'
 import { panelOf, Tabs } from '../ui/tabs.tsx'
 import { readable, WebLink } from '../ui/web-link.tsx'
-import { count, day, duration } from '../words/figures.ts'
-import { words } from '../words/words.ts'
 import { CacheNote } from './cache-note.tsx'
 
-const LOOKS = { rendered: words.rendered, raw: words.raw }
+const DISPLAY_MODES = { rendered: strings.rendered, raw: strings.raw }
 
 /** `opened` is a search result that the user wants read. */
 export function FetchTab({ api, opened }: { api: Api; opened: { url: string } | undefined }) {
-  const [look, setLook] = useState<keyof typeof LOOKS>('rendered')
+  const [look, setLook] = useState<keyof typeof DISPLAY_MODES>('rendered')
   const [{ reply: page, failure, busy, milliseconds = 0 }, start] = useRequest<Page & { asked: object }>()
   const address = useRef<HTMLInputElement>(null)
   const read = (asked: object) =>
@@ -45,38 +45,42 @@ export function FetchTab({ api, opened }: { api: Api; opened: { url: string } | 
             inputMode="url"
             autocapitalize="off"
             spellcheck={false}
-            aria-label={words.url}
+            aria-label={strings.url}
             placeholder="https://example.com/page"
           />
           <button type="submit" class="primary">
-            {words.fetch}
+            {strings.fetch}
           </button>
         </div>
         <label class="option">
-          {words.length}
-          <input name="length" type="number" min={1} placeholder={words.optional} />
+          {strings.length}
+          <input name="length" type="number" min={1} placeholder={strings.optional} />
         </label>
         <label class="option wide">
-          {words.question}
-          <input name="question" placeholder={words.questionPlaceholder} />
+          {strings.question}
+          <input name="question" placeholder={strings.questionPlaceholder} />
         </label>
       </Form>
 
       <div role="status">
-        {busy && <Busy>{words.fetching}</Busy>}
+        {busy && <Busy>{strings.fetching}</Busy>}
         {!busy && page && (
           <p class="facts">
-            <strong>{words.tokens(count(page.tokens))}</strong>
-            {page.truncated && <span>{words.partOfPage(count(page.content.length), count(page.total_length))}</span>}
+            <strong>{strings.tokens(count(page.tokens))}</strong>
+            {page.truncated && <span>{strings.partOfPage(count(page.content.length), count(page.total_length))}</span>}
             <span>{duration(milliseconds)}</span>
-            <CacheNote reply={page} afresh={words.fetchAfresh} onAfresh={() => read({ ...page.asked, fresh: true })} />
+            <CacheNote
+              reply={page}
+              refreshLabel={strings.fetchUncached}
+              onRefresh={() => read({ ...page.asked, fresh: true })}
+            />
           </p>
         )}
       </div>
-      {failure && <Problem title={words.fetchFailed} failure={failure} />}
+      {failure && <Problem title={strings.fetchFailed} failure={failure} />}
       {!busy && !failure && !page && (
         <Empty icon="page">
-          <p>{words.fetchEmpty}</p>
+          <p>{strings.fetchEmpty}</p>
         </Empty>
       )}
       {page && (
@@ -91,7 +95,14 @@ export function FetchTab({ api, opened }: { api: Api; opened: { url: string } | 
                 {page.date && ` · ${day(page.date)}`}
               </p>
             </div>
-            <Tabs id="page" class="segments" label={words.showAs} names={LOOKS} selected={look} onSelect={setLook} />
+            <Tabs
+              id="page"
+              class="segments"
+              label={strings.showAs}
+              names={DISPLAY_MODES}
+              selected={look}
+              onSelect={setLook}
+            />
             <CopyButton text={page.content} />
           </header>
           <div {...panelOf('page', look)}>
@@ -102,7 +113,7 @@ export function FetchTab({ api, opened }: { api: Api; opened: { url: string } | 
             )}
             {page.next_index !== undefined && (
               <button type="button" onClick={() => read({ ...page.asked, start_index: page.next_index })}>
-                {words.readOn}
+                {strings.readMore}
               </button>
             )}
           </div>

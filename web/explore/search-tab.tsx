@@ -2,12 +2,12 @@ import { useState } from 'preact/hooks'
 import type { Api } from '../api/client.ts'
 import type { SearchReply } from '../api/types.ts'
 import { useRequest } from '../api/use-request.ts'
+import { day, duration } from '../i18n/format.ts'
+import { strings } from '../i18n/strings.ts'
 import { Form, textIn } from '../ui/form.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Busy, Empty, Problem } from '../ui/notices.tsx'
 import { readable, WEB_ADDRESS, WebLink } from '../ui/web-link.tsx'
-import { day, duration } from '../words/figures.ts'
-import { words } from '../words/words.ts'
 import { CacheNote } from './cache-note.tsx'
 
 interface Props {
@@ -32,20 +32,20 @@ export function SearchTab({ api, collections, onOpen }: Props) {
     <>
       <Form class="asking" onSubmit={onSubmit}>
         <div class="main-row">
-          <input name="query" aria-label={words.query} placeholder={words.queryPlaceholder} enterkeyhint="search" />
+          <input name="query" aria-label={strings.query} placeholder={strings.queryPlaceholder} enterkeyhint="search" />
           <button type="submit" class="primary">
-            {collection ? words.searchDocuments : words.searchWeb}
+            {collection ? strings.searchDocuments : strings.searchWeb}
           </button>
         </div>
         <label class="option">
-          {words.resultCount}
+          {strings.resultCount}
           <input name="count" type="number" min={1} max={20} defaultValue={5} required />
         </label>
         {collections.length > 0 && (
           <label class="option">
-            {words.searchIn}
+            {strings.searchIn}
             <select value={collection} onChange={(event) => setCollection(event.currentTarget.value)}>
-              <option value="">{words.web}</option>
+              <option value="">{strings.web}</option>
               {collections.map((name) => (
                 <option key={name}>{name}</option>
               ))}
@@ -55,16 +55,16 @@ export function SearchTab({ api, collections, onOpen }: Props) {
       </Form>
 
       <div role="status">
-        {busy && <Busy>{words.searching}</Busy>}
+        {busy && <Busy>{strings.searching}</Busy>}
         {!busy && reply && (
           <p class="facts">
-            <strong>{words.results(reply.results.length)}</strong>
-            <span>{words.answeredBy(reply.engine)}</span>
+            <strong>{strings.results(reply.results.length)}</strong>
+            <span>{strings.answeredBy(reply.engine)}</span>
             <span>{duration(milliseconds)}</span>
             <CacheNote
               reply={reply}
-              afresh={words.searchAfresh}
-              onAfresh={() => search({ ...reply.asked, max_age: 0 })}
+              refreshLabel={strings.searchUncached}
+              onRefresh={() => search({ ...reply.asked, max_age: 0 })}
             />
           </p>
         )}
@@ -72,15 +72,15 @@ export function SearchTab({ api, collections, onOpen }: Props) {
           <p class="masked">
             <Icon name="shield" />
             <span>
-              <strong>{words.masked(reply.masked)}.</strong> {words.sentAs}: {reply.query}
+              <strong>{strings.masked(reply.masked)}.</strong> {strings.sentAs}: {reply.query}
             </span>
           </p>
         )}
       </div>
-      {failure && <Problem title={words.searchFailed} failure={failure} />}
+      {failure && <Problem title={strings.searchFailed} failure={failure} />}
       {!busy && !failure && !reply?.results.length && (
         <Empty icon="explore">
-          <p>{reply ? words.noResults : words.searchEmpty}</p>
+          <p>{reply ? strings.noResults : strings.searchEmpty}</p>
         </Empty>
       )}
       {reply && reply.results.length > 0 && (
@@ -98,7 +98,7 @@ export function SearchTab({ api, collections, onOpen }: Props) {
               {WEB_ADDRESS.test(url) && (
                 <button type="button" class="quiet" onClick={() => onOpen(url)}>
                   <Icon name="page" />
-                  {words.openInFetch}
+                  {strings.openInFetch}
                 </button>
               )}
             </li>

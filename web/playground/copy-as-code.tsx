@@ -1,10 +1,10 @@
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { API_URL } from '../api/client.ts'
 import type { ChatRequest } from '../api/types.ts'
+import { strings } from '../i18n/strings.ts'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { panelOf, Tabs } from '../ui/tabs.tsx'
-import { words } from '../words/words.ts'
 import { snippetsOf } from './snippets.ts'
 
 const LANGUAGES = { curl: 'curl', python: 'Python', typescript: 'TypeScript' }
@@ -20,7 +20,7 @@ export function CopyAsCode(props: Props) {
     <>
       <button type="button" class="quiet" onClick={() => setOpen(true)}>
         <Icon name="code" />
-        {words.copyAsCode}
+        {strings.copyAsCode}
       </button>
       {open && <CodeDialog {...props} onClose={() => setOpen(false)} />}
     </>
@@ -34,22 +34,22 @@ function CodeDialog({ request, needsKey, onClose }: Props & { onClose(): void })
   useLayoutEffect(() => dialog.current?.showModal(), [])
   const code = snippetsOf(request, API_URL, needsKey)[language]
   return (
-    <dialog ref={dialog} class="card" aria-label={words.copyAsCode} onClose={onClose}>
+    <dialog ref={dialog} class="card" aria-label={strings.copyAsCode} onClose={onClose}>
       <header>
         <Tabs
           id={id}
           class="segments"
-          label={words.codeLanguage}
+          label={strings.codeLanguage}
           names={LANGUAGES}
           selected={language}
           onSelect={setLanguage}
         />
         <CopyButton text={code} />
-        <button type="button" class="quiet" aria-label={words.close} onClick={() => dialog.current?.close()}>
+        <button type="button" class="quiet" aria-label={strings.close} onClick={() => dialog.current?.close()}>
           <Icon name="close" />
         </button>
       </header>
-      {request.tools && <p class="soft">{words.clientCode}</p>}
+      {request.tools && <p class="soft">{strings.clientCode}</p>}
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       <div {...panelOf(id, language)} tabIndex={0}>
         <pre class="verbatim boxed">{code}</pre>

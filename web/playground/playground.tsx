@@ -2,85 +2,88 @@ import type { ComponentChildren } from 'preact'
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
 import type { Api } from '../api/client.ts'
 import type { Status } from '../api/types.ts'
-import type { Ticked } from '../explore/checklist.tsx'
+import type { ToolSelection } from '../explore/checklist.tsx'
+import { strings } from '../i18n/strings.ts'
 import { Form } from '../ui/form.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Empty } from '../ui/notices.tsx'
-import { words } from '../words/words.ts'
 import { AnswerView } from './answer-view.tsx'
-import { LanePicker, laneFor } from './lane-picker.tsx'
-import type { Lane } from './run-answer.ts'
+import { defaultChoice, ModelPicker } from './model-picker.tsx'
+import type { ModelChoice } from './run-answer.ts'
 import { type Turn, useChat } from './use-chat.ts'
 
-const sideOf = (index: number, lanes: number) => (lanes > 1 ? 'AB'[index] : undefined)
+const sideOf = (index: number, choices: number) => (choices > 1 ? 'AB'[index] : undefined)
 
 interface Props {
   api: Api
   status: Status
-  ticked: Ticked
-  /** Leads the bottom toolbar. */
+  selection: ToolSelection
+  /** Shown first in the bottom toolbar. */
   children: ComponentChildren
 }
 
-export function Playground({ api, status, ticked, children }: Props) {
-  const [lanes, setLanes] = useState([laneFor(status, status.models[0]?.name ?? '')])
+export function Playground({ api, status, selection, children }: Props) {
+  const [choices, setChoices] = useState([defaultChoice(status, status.models[0]?.name ?? '')])
   const [draft, setDraft] = useState('')
   const { turns, busy, ask, stop, clear } = useChat(api)
-  const hasModels = lanes.every(({ model }) => model.trim())
+  const hasModels = choices.every(({ model }) => model.trim())
 
   function send() {
     if (busy || !hasModels || !draft.trim()) return
     ask(
       draft.trim(),
-      lanes.map((lane) => ({ ...lane, model: lane.model.trim() })),
-      ticked,
+      choices.map((choice) => ({ ...choice, model: choice.model.trim() })),
+      selection,
     )
     setDraft('')
   }
 
   function toggleCompare() {
-    const opposite = (lane: Lane): Lane => ({ ...lane, placement: lane.placement === 'none' ? 'gateway' : 'none' })
-    setLanes(lanes.length > 1 ? lanes.slice(0, 1) : [...lanes, ...lanes.map(opposite)])
+    const opposite = (choice: ModelChoice): ModelChoice => ({
+      ...choice,
+      placement: choice.placement === 'none' ? 'gateway' : 'none',
+    })
+    setChoices(choices.length > 1 ? choices.slice(0, 1) : [...choices, ...choices.map(opposite)])
   }
 
   return (
     <>
-      <div class="lanes">
-        {lanes.map((lane, index) => (
-          <LanePicker
+      <div class="model-pickers">
+        {choices.map((choice, index) => (
+          <ModelPicker
             key={index}
             status={status}
-            lane={lane}
-            side={sideOf(index, lanes.length)}
-            onChange={(changed) => setLanes(lanes.with(index, changed))}
+            choice={choice}
+            side={sideOf(index, choices.length)}
+            onChange={(changed) => setChoices(choices.with(index, changed))}
           />
         ))}
       </div>
       <Conversation turns={turns} status={status} />
       <p class="unseen" role="status">
-        {busy ? words.working : turns.at(-1)?.answers.every(({ state }) => state === 'done') && words.answered}
+        {busy ? strings.working : turns.at(-1)?.answers.every(({ state }) => state === 'done') && strings.answered}
       </p>
       <Form class="composer" onSubmit={send}>
         <textarea
           rows={1}
           value={draft}
-          aria-label={words.message}
-          placeholder={words.messagePlaceholder}
+          aria-label={strings.message}
+          placeholder={strings.messagePlaceholder}
           onInput={(event) => setDraft(event.currentTarget.value)}
         />
         <div class="toolbar">
           {children}
-          <button type="button" class="quiet" aria-pressed={lanes.length > 1} onClick={toggleCompare}>
+          <button type="button" class="quiet" aria-pressed={choices.length > 1} onClick={toggleCompare}>
             <Icon name="compare" />
-            <span>{words.compare}</span>
+            <span>{strings.compare}</span>
           </button>
           <button type="button" class="quiet" disabled={turns.length === 0} onClick={clear}>
             <Icon name="plus" />
-            <span>{words.newChat}</span>
+            <span>{strings.newChat}</span>
           </button>
           <button type="button" class="primary" disabled={!busy && !hasModels} onClick={busy ? stop : send}>
             <Icon name={busy ? 'stop' : 'send'} />
-            {busy ? words.stop : words.send}
+            {busy ? strings.stop : strings.send}
           </button>
         </div>
       </Form>
@@ -104,15 +107,15 @@ function Conversation({ turns, status }: { turns: Turn[]; status: Status }) {
 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
-    <section class="conversation" ref={scroller} aria-label={words.conversation} tabIndex={0}>
+    <section class="conversation" ref={scroller} aria-label={strings.conversation} tabIndex={0}>
       {turns.map((turn, index) => (
         <TurnView key={index} turn={turn} needsKey={status.key.required} />
       ))}
       {turns.length === 0 && status.models.length === 0 && <NoModel canType={status.serves_any_model} />}
       {turns.length === 0 && status.models.length > 0 && (
         <Empty icon="playground">
-          <h2>{words.chatEmpty}</h2>
-          <p>{words.chatHint}</p>
+          <h2>{strings.chatEmpty}</h2>
+          <p>{strings.chatHint}</p>
         </Empty>
       )}
     </section>
@@ -121,7 +124,7 @@ function Conversation({ turns, status }: { turns: Turn[]; status: Status }) {
 
 function TurnView({ turn, needsKey }: { turn: Turn; needsKey: boolean }) {
   const { question, answers } = turn
-  // The same element again is not drawn again, so a long chat streams as lightly as a new one.
+  // Preact skips an unchanged element, so streaming stays fast in a long chat.
   return useMemo(
     () => (
       <div class={answers.length > 1 ? 'turn paired' : 'turn'}>
@@ -137,11 +140,11 @@ function TurnView({ turn, needsKey }: { turn: Turn; needsKey: boolean }) {
 
 const NoModel = ({ canType }: { canType: boolean }) => (
   <div class="card no-model">
-    <h2>{words.noModel}</h2>
-    <p>{words.noModelCommand}</p>
+    <h2>{strings.noModel}</h2>
+    <p>{strings.noModelCommand}</p>
     <pre class="verbatim boxed">npm start -- --model ollama/qwen3</pre>
-    <p>{words.noModelConfig}</p>
+    <p>{strings.noModelConfig}</p>
     <pre class="verbatim boxed">{'models:\n  qwen:\n    model: ollama/qwen3'}</pre>
-    {canType && <p>{words.noModelTyped}</p>}
+    {canType && <p>{strings.noModelTyped}</p>}
   </div>
 )

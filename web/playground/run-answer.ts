@@ -1,16 +1,16 @@
 import { type Api, asFailure, type Failure } from '../api/client.ts'
 import type { Annotation, ChatRequest, Chunk, Message, Step, ToolCall } from '../api/types.ts'
-import type { Ticked } from '../explore/checklist.tsx'
+import type { ToolSelection } from '../explore/checklist.tsx'
 
 export const PLACEMENTS = ['gateway', 'client', 'provider', 'none'] as const
 
-/** One side of the playground. */
-export interface Lane {
+/** The model and search placement of one side of the playground. */
+export interface ModelChoice {
   model: string
   placement: (typeof PLACEMENTS)[number]
 }
 
-export interface Answer extends Lane {
+export interface Answer extends ModelChoice {
   state: 'running' | 'done' | 'stopped' | 'failed'
   text: string
   reasoning: string
@@ -33,8 +33,8 @@ interface Run {
 /** After this many rounds of calls in the browser, the model must answer. */
 export const MAX_CLIENT_ROUNDS = 10
 
-export const newAnswer = (lane: Lane): Answer => ({
-  ...lane,
+export const newAnswer = (choice: ModelChoice): Answer => ({
+  ...choice,
   state: 'running',
   text: '',
   reasoning: '',
@@ -43,18 +43,21 @@ export const newAnswer = (lane: Lane): Answer => ({
 })
 
 /** Fills in `run.answer` as the reply comes. It never rejects: a failure is part of the answer. */
-export async function runAnswer(run: Run, messages: Message[], ticked: Ticked): Promise<void> {
+export async function runAnswer(run: Run, messages: Message[], selection: ToolSelection): Promise<void> {
   const { answer, signal } = run
   const { model, placement } = answer
   const startedAt = performance.now()
   // The empty list also holds back the search of a model that is set to `web_search: always`.
   const plain: ChatRequest = { model, messages, stream: true, doornote: { trace: true, tools: [] } }
-  const options = { tools: ticked.tools, ...(ticked.collections.length > 0 && { collections: ticked.collections }) }
+  const options = {
+    tools: selection.tools,
+    ...(selection.collections.length > 0 && { collections: selection.collections }),
+  }
   try {
     if (placement === 'none') await streamRound(run, plain)
     else if (placement === 'client') await loopInBrowser(run, plain, options)
     else {
-      const declared = ticked.tools.length > 0 && { web_search_options: {} }
+      const declared = selection.tools.length > 0 && { web_search_options: {} }
       await streamRound(run, { ...plain, ...declared, doornote: { trace: true, placement, ...options } })
     }
     answer.state = 'done'

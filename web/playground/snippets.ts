@@ -1,6 +1,6 @@
 import type { ChatRequest } from '../api/types.ts'
 
-/** JSON's strings and numbers are Python's too. Only its three words differ, and they end a line. */
+/** JSON is valid Python, except for `true`, `false` and `null`, which always end a line here. */
 function python(value: unknown): string {
   const names: Record<string, string> = { true: 'True', false: 'False', null: 'None' }
   return JSON.stringify(value, null, 4)

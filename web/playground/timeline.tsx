@@ -1,8 +1,8 @@
 import type { CallStep, ModelStep, ResultStep, Step } from '../api/types.ts'
+import { count, duration } from '../i18n/format.ts'
+import { strings } from '../i18n/strings.ts'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { readable, WebLink } from '../ui/web-link.tsx'
-import { count, duration } from '../words/figures.ts'
-import { words } from '../words/words.ts'
 
 type Row = ModelStep | (CallStep & { result: ResultStep | undefined })
 
@@ -28,9 +28,9 @@ export function Timeline({ steps, running }: { steps: Step[]; running: boolean }
   return (
     <details class="timeline" open>
       <summary>
-        <strong>{words.timeline}</strong>
+        <strong>{strings.timeline}</strong>
         <span class="soft">
-          {words.calls(rows.length - rounds.length)} · {words.tokens(count(tokens))}
+          {strings.calls(rows.length - rounds.length)} · {strings.tokens(count(tokens))}
         </span>
       </summary>
       <ol>
@@ -40,9 +40,9 @@ export function Timeline({ steps, running }: { steps: Step[]; running: boolean }
           ) : (
             <li key={index}>
               <div class="step">
-                <span>{rows[index + 1]?.type === 'call' ? words.modelCalls : words.modelAnswers}</span>
+                <span>{rows[index + 1]?.type === 'call' ? strings.modelCalls : strings.modelAnswers}</span>
                 <Cost
-                  tokens={words.inAndOut(count(row.input_tokens), count(row.output_tokens))}
+                  tokens={strings.inAndOut(count(row.input_tokens), count(row.output_tokens))}
                   milliseconds={row.milliseconds}
                 />
               </div>
@@ -69,13 +69,13 @@ function Call({ call, result, running }: { call: CallStep; result: ResultStep | 
         <span>
           <code class="tool">{call.tool}</code> {Object.values(call.input).join(' · ')}
         </span>
-        <Cost tokens={tokens === undefined ? undefined : words.tokens(count(tokens))} milliseconds={milliseconds} />
+        <Cost tokens={tokens === undefined ? undefined : strings.tokens(count(tokens))} milliseconds={milliseconds} />
       </div>
       <p class="tags">
-        <span class="chip">{words.ranBy[call.ran_by]}</span>
+        <span class="chip">{strings.ranBy[call.ran_by]}</span>
         {engine && <span class="chip">{engine}</span>}
-        {cached && <span class="chip warm">{words.cached}</span>}
-        {masked.length > 0 && <span class="chip warm">{words.masked(masked)}</span>}
+        {cached && <span class="chip warm">{strings.cached}</span>}
+        {masked.length > 0 && <span class="chip warm">{strings.masked(masked)}</span>}
       </p>
       {error && (
         <p class="bad">
@@ -83,7 +83,7 @@ function Call({ call, result, running }: { call: CallStep; result: ResultStep | 
         </p>
       )}
       {sources.length > 0 && (
-        <ul class="sources" aria-label={words.sources}>
+        <ul class="sources" aria-label={strings.sources}>
           {sources.map(({ number, url, title }, index) => (
             <li key={index}>
               <span class="number">{number || index + 1}</span>
@@ -95,12 +95,12 @@ function Call({ call, result, running }: { call: CallStep; result: ResultStep | 
       )}
       {text !== undefined && (
         <details class="fold">
-          <summary>{words.modelRead}</summary>
+          <summary>{strings.modelRead}</summary>
           <pre class="verbatim boxed">{text}</pre>
           <CopyButton text={text} />
         </details>
       )}
-      {result && text === undefined && <p class="soft">{words.readHidden}</p>}
+      {result && text === undefined && <p class="soft">{strings.readHidden}</p>}
     </li>
   )
 }

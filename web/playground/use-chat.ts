@@ -1,22 +1,22 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
 import type { Api } from '../api/client.ts'
 import type { Message } from '../api/types.ts'
-import type { Ticked } from '../explore/checklist.tsx'
-import { type Answer, type Lane, newAnswer, runAnswer } from './run-answer.ts'
+import type { ToolSelection } from '../explore/checklist.tsx'
+import { type Answer, type ModelChoice, newAnswer, runAnswer } from './run-answer.ts'
 
 export interface Turn {
   question: string
-  /** One for each lane. */
+  /** One for each side. */
   answers: Answer[]
 }
 
-/** Tokens come faster than anyone reads, so the page is drawn once for all that came in this time. */
-const DRAW_MS = 40
+/** Renders are batched: one for all tokens that arrive in this time. */
+const RENDER_INTERVAL_MS = 40
 
-/** A lane goes on from its own answers, and from the first lane's where it had none yet. */
-function historyOf(turns: readonly Turn[], lane: number): Message[] {
+/** Each side continues from its own answers, or from the first side's where it has none. */
+function historyOf(turns: readonly Turn[], column: number): Message[] {
   return turns.flatMap(({ question, answers }): Message[] => {
-    const text = (answers[lane] ?? answers[0])?.text
+    const text = (answers[column] ?? answers[0])?.text
     if (!text?.trim()) return []
     return [
       { role: 'user', content: question },
@@ -31,10 +31,10 @@ export function useChat(api: Api) {
   const stop = () => running.current?.abort()
   useEffect(() => stop, [])
 
-  function ask(question: string, lanes: readonly Lane[], ticked: Ticked) {
+  function ask(question: string, choices: readonly ModelChoice[], selection: ToolSelection) {
     const controller = new AbortController()
     running.current = controller
-    const answers = lanes.map(newAnswer)
+    const answers = choices.map(newAnswer)
     const snapshot = () => [...turns, { question, answers: answers.map((answer) => ({ ...answer })) }]
     let due = false
     function onChange() {
@@ -43,12 +43,12 @@ export function useChat(api: Api) {
       setTimeout(() => {
         due = false
         if (running.current === controller) setTurns(snapshot())
-      }, DRAW_MS)
+      }, RENDER_INTERVAL_MS)
     }
     setTurns(snapshot())
-    for (const [lane, answer] of answers.entries()) {
-      const messages: Message[] = [...historyOf(turns, lane), { role: 'user', content: question }]
-      runAnswer({ api, answer, signal: controller.signal, onChange }, messages, ticked)
+    for (const [column, answer] of answers.entries()) {
+      const messages: Message[] = [...historyOf(turns, column), { role: 'user', content: question }]
+      runAnswer({ api, answer, signal: controller.signal, onChange }, messages, selection)
     }
   }
 

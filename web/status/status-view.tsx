@@ -2,15 +2,15 @@ import { useEffect } from 'preact/hooks'
 import type { Api } from '../api/client.ts'
 import type { Engine, Model, Status, Usage } from '../api/types.ts'
 import { useRequest } from '../api/use-request.ts'
+import { count, fromNow } from '../i18n/format.ts'
+import { strings } from '../i18n/strings.ts'
 import { Icon } from '../ui/icon.tsx'
 import { Busy, Problem } from '../ui/notices.tsx'
-import { count, fromNow } from '../words/figures.ts'
-import { words } from '../words/words.ts'
 import { Table } from './table.tsx'
 import { DAYS, UsageSection } from './usage-section.tsx'
 
 export function StatusView({ api }: { api: Api }) {
-  // Apart, because the engines' health is still wanted while the store that holds the usage is down.
+  // Loaded separately, so that engine health still shows while the usage store is down.
   const [{ reply: status, failure, busy }, startStatus] = useRequest<Status>()
   const [usage, startUsage] = useRequest<Usage>()
   function load() {
@@ -21,23 +21,23 @@ export function StatusView({ api }: { api: Api }) {
   const problem = failure ?? usage.failure
 
   return (
-    <section class="status" aria-label={words.status}>
+    <section class="status" aria-label={strings.status}>
       <div class="column">
         <header>
-          <h2>{words.status}</h2>
+          <h2>{strings.status}</h2>
           <span class="soft">
-            {status && (status.key.admin ? words.usageOfAll(DAYS) : words.usageOfKey(DAYS, status.key.name))}
+            {status && (status.key.admin ? strings.usageOfAll(DAYS) : strings.usageOfKey(DAYS, status.key.name))}
           </span>
           <button type="button" class="quiet" onClick={load}>
             <Icon name="refresh" />
-            {words.refresh}
+            {strings.refresh}
           </button>
         </header>
-        {problem && <Problem title={words.statusFailed} failure={problem} />}
-        {busy && !status && <Busy>{words.working}</Busy>}
+        {problem && <Problem title={strings.statusFailed} failure={problem} />}
+        {busy && !status && <Busy>{strings.working}</Busy>}
         {status && (
           <>
-            {!status.store.connected && <p class="bad">{words.storeDown}</p>}
+            {!status.store.connected && <p class="bad">{strings.storeDown}</p>}
             {usage.reply && <UsageSection usage={usage.reply} status={status} />}
             <div class="pair">
               <Engines engines={status.engines} />
@@ -45,7 +45,7 @@ export function StatusView({ api }: { api: Api }) {
             </div>
             <p class="facts">
               <span>Doornote {status.version}</span>
-              <span>{words.store(status.store.kind)}</span>
+              <span>{strings.store(status.store.kind)}</span>
               <a href="openapi.json">OpenAPI</a>
             </p>
           </>
@@ -57,21 +57,21 @@ export function StatusView({ api }: { api: Api }) {
 
 const Health = ({ state, last_error: error, resting_until: until }: Engine) => (
   <>
-    <span class={`health ${state}`}>{words.states[state]}</span>
+    <span class={`health ${state}`}>{strings.states[state]}</span>
     {state !== 'ok' && error && <small>{error}</small>}
-    {until && <small>{words.backAt(fromNow(until, 'future'))}</small>}
+    {until && <small>{strings.nextTry(fromNow(until, 'future'))}</small>}
   </>
 )
 
 const Engines = ({ engines }: { engines: Engine[] }) => (
   <section class="card">
-    <h3>{words.engines}</h3>
+    <h3>{strings.engines}</h3>
     {engines.length === 0 ? (
-      <p class="soft">{words.noEngines}</p>
+      <p class="soft">{strings.noEngines}</p>
     ) : (
       <Table
-        label={words.engines}
-        head={[words.name, words.type, words.health]}
+        label={strings.engines}
+        head={[strings.name, strings.type, strings.health]}
         rows={engines.map((engine) => [engine.name, engine.type, <Health key={engine.name} {...engine} />])}
       />
     )}
@@ -80,17 +80,17 @@ const Engines = ({ engines }: { engines: Engine[] }) => (
 
 const Models = ({ models }: { models: Model[] }) => (
   <section class="card">
-    <h3>{words.models}</h3>
+    <h3>{strings.models}</h3>
     {models.length === 0 ? (
-      <a href="#playground">{words.noModel}</a>
+      <a href="#playground">{strings.noModel}</a>
     ) : (
       <Table
-        label={words.models}
-        head={[words.name, words.provider, words.search, words.contextWindow]}
+        label={strings.models}
+        head={[strings.name, strings.provider, strings.search, strings.contextWindow]}
         rows={models.map(({ name, provider, web_search: search, context_window: context }) => [
           name,
           provider,
-          words.searchSettings[search],
+          strings.searchSettings[search],
           context ? count(context) : '–',
         ])}
       />

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks'
 import type { Status, Usage, UsageRow } from '../api/types.ts'
-import { count, day, dollars, percent } from '../words/figures.ts'
-import { words } from '../words/words.ts'
+import { count, day, dollars, percent } from '../i18n/format.ts'
+import { strings } from '../i18n/strings.ts'
 import { Table } from './table.tsx'
 
 export const DAYS = 30
@@ -17,7 +17,7 @@ function totalOf(rows: readonly UsageRow[]) {
   }
 }
 
-const MEASURES = [words.searches, words.fetches, words.spend, words.modelTokens]
+const MEASURES = [strings.searches, strings.fetches, strings.spend, strings.modelTokens]
 
 function cellsOf(rows: readonly UsageRow[]): string[] {
   const { searches, fetches, spend, tokens } = totalOf(rows)
@@ -43,25 +43,25 @@ export function UsageSection({ usage: { today, data }, status }: { usage: Usage;
           </div>
         ))}
         <div class="card">
-          <dt>{words.hitRate}</dt>
+          <dt>{strings.hitRate}</dt>
           <dd>
             {hits + misses > 0 ? percent(hits / (hits + misses)) : '–'}{' '}
-            <small>{words.lookups(count(hits), count(hits + misses))}</small>
+            <small>{strings.lookups(count(hits), count(hits + misses))}</small>
           </dd>
         </div>
       </dl>
       <div class="pair">
-        <Chart title={words.searchesByDay} days={days} measure="searches" format={count} />
-        <Chart title={words.spendByDay} days={days} measure="spend" format={dollars} />
+        <Chart title={strings.searchesByDay} days={days} measure="searches" format={count} />
+        <Chart title={strings.spendByDay} days={days} measure="spend" format={dollars} />
       </div>
       {data.length > 0 && (
         <details class="fold">
-          <summary>{words.asTable}</summary>
+          <summary>{strings.asTable}</summary>
           <div class="card">
             <Table
               class="numbers"
-              label={words.day}
-              head={[words.day, ...MEASURES]}
+              label={strings.day}
+              head={[strings.day, ...MEASURES]}
               rows={groupedBy('day', data, day)}
             />
           </div>
@@ -69,8 +69,8 @@ export function UsageSection({ usage: { today, data }, status }: { usage: Usage;
       )}
       {status.key.admin && status.key.required && data.length > 0 && (
         <section class="card">
-          <h3>{words.keys}</h3>
-          <Table class="numbers" label={words.keys} head={[words.key, ...MEASURES]} rows={groupedBy('key', data)} />
+          <h3>{strings.keys}</h3>
+          <Table class="numbers" label={strings.keys} head={[strings.key, ...MEASURES]} rows={groupedBy('key', data)} />
         </section>
       )}
     </>

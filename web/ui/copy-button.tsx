@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks'
-import { words } from '../words/words.ts'
+import { strings } from '../i18n/strings.ts'
 import { Icon } from './icon.tsx'
 
 const SHOWN_MS = 2000
@@ -29,7 +29,7 @@ export function CopyButton({ text }: { text: string }) {
   return (
     <button type="button" class="quiet" onClick={onClick}>
       <Icon name={state === 'copied' ? 'check' : 'copy'} />
-      <span aria-live="polite">{words[state]}</span>
+      <span aria-live="polite">{strings[state]}</span>
     </button>
   )
 }

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact'
 
-/** Safari ends a composition before it reports the key, which then has only this code to tell by. */
+/** Safari ends an IME composition before it reports the key, so only this key code identifies it. */
 const COMPOSING = 229
 
 export const textIn = (fields: FormData, name: string) => String(fields.get(name) ?? '').trim()

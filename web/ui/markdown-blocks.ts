@@ -6,16 +6,16 @@ const OPEN_TOKENS = 3
 /** The same holds for a block's last items, rows or lines. */
 const OPEN_PARTS = 3
 
-/** The settled start of a list, table or fenced code that is still growing. */
-interface Begun {
+/** The finished start of a list, table or fenced code block that is still streaming. */
+interface OpenBlock {
   token: MarkedToken
-  /** The lines that the rest needs before it to be read as the same kind of block. */
+  /** The lines to put before the remaining text, so that it parses as the same kind of block. */
   opening: string
   /** Of the source, from the opening on. */
   length: number
 }
 
-function begunBy(token: MarkedToken | undefined): Begun | undefined {
+function openBlockOf(token: MarkedToken | undefined): OpenBlock | undefined {
   const lines = (count: number) => `${token?.raw.split('\n', count).join('\n')}\n`
   if (token?.type === 'list' && token.items.length > OPEN_PARTS) {
     const items = token.items.slice(0, -OPEN_PARTS)
@@ -37,33 +37,33 @@ function joined(start: MarkedToken | undefined, rest: MarkedToken): MarkedToken 
   return rest
 }
 
-const NOTHING: { text: string; blocks: MarkedToken[]; begun?: Begun } = { text: '', blocks: [] }
+const NOTHING: { text: string; blocks: MarkedToken[]; openBlock?: OpenBlock } = { text: '', blocks: [] }
 
-/** Gives a text's blocks. While it grows, only its end is parsed again, and what is settled stays the same objects. */
+/** An incremental parser: as the text grows, only its end is parsed again, and finished blocks keep their identity. */
 export function createBlockReader(): (text: string, growing: boolean) => MarkedToken[] {
   let settled = NOTHING
   return (source, growing) => {
     const text = source.replace(/\r\n?/g, '\n')
-    // A link and its definition find each other only in the whole text.
+    // Reference links need the whole text.
     const needsWhole = !growing && /\[[^[\]]+\]:/.test(text)
     if (needsWhole || !text.startsWith(settled.text)) settled = NOTHING
 
-    const { blocks, begun: earlier } = settled
+    const { blocks, openBlock: earlier } = settled
     const opening = earlier?.opening ?? ''
     const rest = opening + text.slice(settled.text.length)
     const tokens = tokensOf(rest)
     const continued = (token: MarkedToken, index: number) => (index === 0 ? joined(earlier?.token, token) : token)
     const all = tokens.map(continued)
 
-    const begun = begunBy(tokens.at(-1))
-    const closed = tokens.slice(0, begun ? -1 : -OPEN_TOKENS)
+    const openBlock = openBlockOf(tokens.at(-1))
+    const closed = tokens.slice(0, openBlock ? -1 : -OPEN_TOKENS)
     const closedText = closed.map(({ raw }) => raw).join('')
     // The parser drops a repeated definition, and then its tokens do not tell where they end.
-    if ((begun || closed.length > 0) && rest.startsWith(closedText + tokens[closed.length]?.raw.trimEnd())) {
+    if ((openBlock || closed.length > 0) && rest.startsWith(closedText + tokens[closed.length]?.raw.trimEnd())) {
       settled = {
-        text: text.slice(0, settled.text.length - opening.length + closedText.length + (begun?.length ?? 0)),
+        text: text.slice(0, settled.text.length - opening.length + closedText.length + (openBlock?.length ?? 0)),
         blocks: blocks.concat(all.slice(0, closed.length)),
-        begun: begun && { ...begun, token: continued(begun.token, closed.length) },
+        openBlock: openBlock && { ...openBlock, token: continued(openBlock.token, closed.length) },
       }
     }
     return blocks.concat(all)

@@ -3,7 +3,7 @@ import type { MarkedToken, Token } from 'marked'
 import { type ComponentChildren, createContext } from 'preact'
 import { useContext, useState } from 'preact/hooks'
 import type { Annotation } from '../api/types.ts'
-import { words } from '../words/words.ts'
+import { strings } from '../i18n/strings.ts'
 import type { CitationToken } from './markdown-tokens.ts'
 import { readable, WebLink } from './web-link.tsx'
 
@@ -41,7 +41,7 @@ export function Inline({ as: Tag, tokens }: Props) {
         if (token.autolink) return <WebLink url={token.href}>{token.text}</WebLink>
         return <WebLink url={decodeHTMLStrict(token.href)}>{elementsOf(token.tokens, depth + 1)}</WebLink>
       case 'image':
-        return `[${words.image}${token.text && `: ${decodeHTMLStrict(token.text)}`}]`
+        return `[${strings.image}${token.text && `: ${decodeHTMLStrict(token.text)}`}]`
       case 'citation': {
         const toggle = (event: Event) => {
           // It may stand inside a link.
@@ -75,8 +75,8 @@ function Quote({ index }: { index: number }) {
   if (!citation) return null
   const { url, title, content } = citation
   return (
-    <figure class="quote" aria-label={words.citation} ref={reveal}>
-      {content && content !== title ? <blockquote>{content}</blockquote> : <p class="soft">{words.noQuote}</p>}
+    <figure class="quote" aria-label={strings.citation} ref={reveal}>
+      {content && content !== title ? <blockquote>{content}</blockquote> : <p class="soft">{strings.noQuote}</p>}
       <figcaption>
         <WebLink url={url}>{title || url}</WebLink>
         <span class="address">{readable(url)}</span>

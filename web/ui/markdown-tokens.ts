@@ -9,7 +9,7 @@ const CITATION = new RegExp(`^${MARK}(\\d+) ([^${MARK}]*)${MARK}`)
 export interface CitationToken {
   type: 'citation'
   raw: string
-  /** Among the annotations. */
+  /** An index into the annotations. */
   index: number
   label: string
 }

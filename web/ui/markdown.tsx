@@ -20,7 +20,7 @@ export function Markdown({ text, annotations = NONE, growing = false }: Props) {
   const read = useMemo(createBlockReader, [])
   const content = useMemo(() => {
     const blocks = read(withCitationMarks(text, annotations), growing)
-    return inGroups(blocks, (group) => <div>{eachOnce(group, (token) => blockOf(token, 0))}</div>)
+    return inGroups(blocks, (group) => <div>{memoizeEach(group, (token) => blockOf(token, 0))}</div>)
   }, [text, annotations, growing])
   return (
     <Annotations.Provider value={annotations}>
@@ -33,7 +33,7 @@ export function Markdown({ text, annotations = NONE, growing = false }: Props) {
 
 const STEP_CHARACTERS = 16_000
 
-/** A long text comes a step at a time, so that its start shows at once and the page keeps answering. */
+/** Renders a long text in steps, so that its start shows at once and the page stays responsive. */
 export function LongMarkdown({ text }: { text: string }) {
   const [shown, setShown] = useState({ text, length: STEP_CHARACTERS })
   const length = shown.text === text ? shown.length : STEP_CHARACTERS
@@ -43,15 +43,15 @@ export function LongMarkdown({ text }: { text: string }) {
   return <Markdown text={text.slice(0, length)} growing={length < text.length} />
 }
 
-/** Preact skips an element that it has drawn before, and this gives the same one while `of` holds the same values. */
+/** Memoizes an element while `of` holds the same values, so that Preact skips it. */
 const Once = ({ of, draw }: { of: unknown[]; draw(): ComponentChildren }) => useMemo(draw, of)
 
-const eachOnce = <Part,>(parts: Part[], draw: (part: Part) => ComponentChildren) =>
+const memoizeEach = <Part,>(parts: Part[], draw: (part: Part) => ComponentChildren) =>
   parts.map((part, index) => <Once key={index} of={[part]} draw={() => draw(part)} />)
 
 const GROUP_SIZE = 32
 
-/** A group that has not changed is skipped whole, so the end of a long text is drawn as lightly as its start. */
+/** An unchanged group is skipped, so rendering cost does not grow with the text. */
 function inGroups<Part>(parts: Part[], draw: (group: Part[]) => ComponentChildren) {
   return Array.from({ length: Math.ceil(parts.length / GROUP_SIZE) }, (_, index) => {
     const group = parts.slice(index * GROUP_SIZE, (index + 1) * GROUP_SIZE)
@@ -59,7 +59,7 @@ function inGroups<Part>(parts: Part[], draw: (group: Part[]) => ComponentChildre
   })
 }
 
-/** The page has its own first two levels. */
+/** The panel itself uses `h1` and `h2`. */
 const HEADINGS = ['h3', 'h4', 'h5'] as const
 
 const rowOf = (cells: Tokens.TableCell[]) => (
@@ -100,7 +100,7 @@ function blockOf(token: MarkedToken, depth: number): ComponentChildren {
       const itemOf = ({ task, checked, tokens }: Tokens.ListItem) => (
         <li class={task ? (checked ? 'done' : 'to-do') : undefined}>{inside(tokens)}</li>
       )
-      const items = inGroups(token.items, (group) => eachOnce(group, itemOf))
+      const items = inGroups(token.items, (group) => memoizeEach(group, itemOf))
       return token.start === '' ? <ul>{items}</ul> : <ol start={token.start}>{items}</ol>
     }
     case 'table':
@@ -108,7 +108,7 @@ function blockOf(token: MarkedToken, depth: number): ComponentChildren {
         <table tabIndex={0}>
           <thead>{rowOf(token.header)}</thead>
           {inGroups(token.rows, (rows) => (
-            <tbody>{eachOnce(rows, rowOf)}</tbody>
+            <tbody>{memoizeEach(rows, rowOf)}</tbody>
           ))}
         </table>
       )

@@ -1,10 +1,10 @@
 import type { ComponentChildren } from 'preact'
 import type { Failure } from '../api/client.ts'
-import { words } from '../words/words.ts'
+import { strings } from '../i18n/strings.ts'
 import { Icon, type IconName } from './icon.tsx'
 
 export function Problem({ title, failure, onRetry }: { title: string; failure: Failure; onRetry?(): void }) {
-  const cause = words.causes[failure.code ?? '']
+  const cause = strings.causes[failure.code ?? '']
   return (
     <div class="problem" role="alert">
       <p>
@@ -14,7 +14,7 @@ export function Problem({ title, failure, onRetry }: { title: string; failure: F
       <p class={cause && 'soft'}>{failure.message}</p>
       {onRetry && (
         <button type="button" onClick={onRetry}>
-          {words.retry}
+          {strings.retry}
         </button>
       )}
     </div>

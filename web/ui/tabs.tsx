@@ -1,5 +1,5 @@
 interface Props<Name extends string> {
-  /** Starts the ids that tie each tab to its panel. */
+  /** The prefix of the ids that link each tab to its panel. */
   id: string
   label: string
   class: 'tabs' | 'segments'

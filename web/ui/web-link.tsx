@@ -2,7 +2,7 @@ import type { ComponentChildren } from 'preact'
 
 export const WEB_ADDRESS = /^https?:\/\//i
 
-/** Korean paths read as Korean. The host stays in ASCII, so that it cannot pass for another. */
+/** Decodes the path, so that Korean is readable. The host stays in ASCII, to prevent spoofing. */
 export function readable(url: string): string {
   try {
     return decodeURI(url).replace(/\p{C}/gu, encodeURIComponent)

@@ -12,8 +12,8 @@ const ANSWER_TOKENS = 64
 
 export type Size = keyof typeof TOKENS_BY_CONTEXT_SIZE
 
-/** The ways differ only in a user's setting, and in how much of each page the site serves. */
-export const WAYS = [
+/** The variants differ only in one setting, and in how much of each page the site serves. */
+export const VARIANTS = [
   { name: 'Our passages', readPages: PAGES_READ, servesTops: false },
   { name: 'Snippets only', readPages: 0, servesTops: false },
   { name: 'Top of each page', readPages: PAGES_READ, servesTops: true },
@@ -35,8 +35,8 @@ function pageOf(title: string, text: string): string {
   return `<!doctype html><html><head><title>${escaped(title)}</title></head><body><article>${body}</article></body></html>`
 }
 
-/** The pages that are read, cut to even shares of what the snippets leave of the budget. A short page gives up its rest. */
-function topsOf(results: (Question['results'][number] & { url: string })[], size: Size): string[] {
+/** The pages, cut to equal shares of the budget left after snippets. A short page's unused share goes to the others. */
+function truncatedPages(results: (Question['results'][number] & { url: string })[], size: Size): string[] {
   const retrievedAt = new Date().toISOString()
   const listed = results.map((result) => `${renderHeader({ ...result, number: 1, retrievedAt })}\n${result.snippet}`)
   let left = TOKENS_BY_CONTEXT_SIZE[size] - estimateTokens([...listed, renderInstruction(retrievedAt)].join('\n\n'))
@@ -50,10 +50,14 @@ function topsOf(results: (Question['results'][number] & { url: string })[], size
 }
 
 /** A gateway before llama.cpp, with its own engine and site. Gives the function that asks it a question. */
-export async function startWay(way: (typeof WAYS)[number], model: { name: string; url: string }, size: Size) {
+export async function startVariant(
+  variant: (typeof VARIANTS)[number],
+  model: { name: string; url: string },
+  size: Size,
+) {
   let found: object[] = []
   const [web, engine] = await Promise.all([site(), searchEngine(() => found)])
-  // It passes all on as it is, and keeps the prompts.
+  // A proxy that records the prompts.
   const tap = await serve(({ url, method, text }, response) => {
     const forwarded = request(model.url + url, { method }, (reply) => {
       reply.pipe(response.writeHead(reply.statusCode, reply.headers))
@@ -64,7 +68,7 @@ export async function startWay(way: (typeof WAYS)[number], model: { name: string
   const gateway = await startDoornote({
     models: { real: { model: `llamacpp/${model.name}`, base_url: `${tap.url}/v1` } },
     engines: [{ type: 'searxng', base_url: engine.url }],
-    search: { read_pages: way.readPages },
+    search: { read_pages: variant.readPages },
     fetch: { allow_hosts: [web.host] },
     cache: { search_ttl: 0 },
   })
@@ -77,11 +81,11 @@ export async function startWay(way: (typeof WAYS)[number], model: { name: string
 
   return async ({ query, results }: Question) => {
     const listed = results.map((result) => ({ ...result, url: `${web.url}/page/${++serial}` }))
-    const texts = way.servesTops ? topsOf(listed, size) : listed.map(({ text }) => text)
+    const texts = variant.servesTops ? truncatedPages(listed, size) : listed.map(({ text }) => text)
     for (const [at, { url, title }] of listed.entries()) web.pages[new URL(url).pathname] = pageOf(title, texts[at])
     found = listed.map(({ url, title, snippet }) => ({ url, title, content: snippet }))
     // With the pages in the cache, a busy machine cannot miss the deadline for reading them.
-    for (const { url } of listed.slice(0, way.readPages)) await send('/v1/fetch', { url })
+    for (const { url } of listed.slice(0, variant.readPages)) await send('/v1/fetch', { url })
 
     const json = await send('/v1/chat/completions', {
       model: 'real',

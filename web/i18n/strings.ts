@@ -3,4 +3,4 @@ import { korean } from './korean.ts'
 
 export const language = navigator.languages.map((tag) => /^(en|ko)\b/.exec(tag)?.[1]).find(Boolean) ?? 'en'
 
-export const words = language === 'ko' ? korean : english
+export const strings = language === 'ko' ? korean : english

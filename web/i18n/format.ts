@@ -1,4 +1,4 @@
-import { language, words } from './words.ts'
+import { language, strings } from './strings.ts'
 
 export const count = new Intl.NumberFormat(language).format
 
@@ -15,7 +15,7 @@ const relative = new Intl.RelativeTimeFormat(language)
 export function fromNow(time: string, tense: 'past' | 'future'): string {
   const sign = tense === 'past' ? -1 : 1
   const seconds = Math.max(0, (sign * (Date.parse(time) - Date.now())) / 1000)
-  if (tense === 'past' && seconds < 1) return words.justNow
+  if (tense === 'past' && seconds < 1) return strings.justNow
   const [size, unit] =
     seconds < 60 ? [1, 'second' as const] : seconds < 7200 ? [60, 'minute' as const] : [3600, 'hour' as const]
   return relative.format(sign * Math.floor(seconds / size), unit)
