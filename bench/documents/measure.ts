@@ -5,7 +5,7 @@ import MiniSearch from 'minisearch'
 import { cutPassages } from '../../src/retrieval/collections/cut-passages.ts'
 import { indexPaths } from '../../src/retrieval/collections/index-paths.ts'
 import { openCollections } from '../../src/retrieval/collections/open-collections.ts'
-import { markdownSections } from '../../src/retrieval/collections/sections.ts'
+import { markdownSections } from '../../src/retrieval/readers/sections.ts'
 import { createHttpClient } from '../../src/runtime/http-client.ts'
 
 export interface Job {

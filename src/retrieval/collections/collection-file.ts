@@ -23,7 +23,7 @@ export function checkedName(given: string): string {
 }
 
 /**
- * Each collection has a file of its own, so that none sways another's ranking or waits for another's writer. The hash
+ * Each collection has a file of its own, so that none affects another's ranking or waits for another's writer. The hash
  * keeps `HR` and `hr` apart where the file system ignores case.
  */
 export function collectionFile(dataDir: string, name: string): string {

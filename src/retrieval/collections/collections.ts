@@ -1,6 +1,6 @@
 import type { SearchResult } from '../search/engine.ts'
 
-/** `url` names the document and the place in it, `title` gives its path and heading or page, and `snippet` is verbatim. */
+/** `url` names the document and the location in it, `title` gives its path and heading or page, and `snippet` is verbatim. */
 export interface DocumentResult extends SearchResult {
   collection: string
   /** The header of the table whose rows the snippet holds, where the snippet lacks it. */
@@ -10,7 +10,7 @@ export interface DocumentResult extends SearchResult {
 /** The private collections: indexed files, and those that live in another search engine. */
 export interface Collections {
   names(): Promise<string[]>
-  /** Best first. A collection that does not exist fails with `not_found`. Who may read what is decided above this. */
+  /** Best first. A collection that does not exist fails with `not_found`. The caller checks permissions. */
   search(
     query: string,
     options: { collections: readonly string[]; count: number; signal?: AbortSignal | undefined },

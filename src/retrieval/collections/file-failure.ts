@@ -10,7 +10,7 @@ const CAUSES: Record<string, string> = {
 }
 
 /** Why a file or folder could not be read, as a sentence. */
-export function causeOf(error: unknown): string {
+export function fileErrorMessage(error: unknown): string {
   const { code = '', path } = error as NodeJS.ErrnoException
   if (code === 'ENOENT' && path?.includes('\ufffd')) return 'Its name is not UTF-8. Rename it.'
   return CAUSES[code] ?? messageOf(error)

@@ -7,7 +7,7 @@ export const isBusy = (error: unknown) => codeOf(error).startsWith('SQLITE_BUSY'
 
 export const isDamage = (error: unknown) => /^SQLITE_(?:CORRUPT|NOTADB)/.test(codeOf(error))
 
-/** A fault of a collection's file, by the collection's name: a gateway's callers read these too. */
+/** An error in a collection's file. It names the collection and not the path, because gateway clients see it. */
 export function indexFailure(name: string, doing: 'read' | 'written', cause: unknown): DoornoteError {
   if (cause instanceof DoornoteError && cause.code !== 'invalid_config') return cause
   let why = messageOf(rootOf(cause)).replace(/\.$/, '')

@@ -1,15 +1,26 @@
 import { createHash } from 'node:crypto'
 import { readFileSync, statSync } from 'node:fs'
 import { DoornoteError } from '../../core/error.ts'
-import type { DocumentReader } from './document-reader.ts'
-import { causeOf } from './file-failure.ts'
+import type { FileSection } from '../readers/file-reader.ts'
+import { detectKind, FILE_TYPES, kindByExtension } from '../readers/file-types.ts'
+import type { ReaderLimits, ReaderPool } from '../readers/reader-pool.ts'
+import { fileErrorMessage } from './file-failure.ts'
 import type { IndexedFile, IndexWriter } from './index-writer.ts'
-import { isDocument, unreadKind } from './read-document.ts'
-import type { Section } from './sections.ts'
 
 export const MAX_FILE_BYTES = 200 * 1024 * 1024
 
-export type Outcome = 'added' | 'updated' | 'unchanged' | { reason: string; kept: boolean }
+export const INDEX_READER_LIMITS: ReaderLimits = {
+  memoryMb: 2048,
+  seconds: 300,
+  // A worker costs two more copies of the text, so it is used only for files that could exhaust this thread's memory.
+  inline: { text: 64 * 1024 * 1024, markup: 4 * 1024 * 1024 },
+}
+
+const EXTENSIONS = Object.values(FILE_TYPES)
+  .flatMap(({ extensions }) => extensions)
+  .join(', ')
+
+type FileOutcome = 'added' | 'updated' | 'unchanged' | { reason: string; kept: boolean }
 
 function stampOf(path: string): string {
   // The change time shows an edit even where a copy or an archive has put the old modification time back.
@@ -23,28 +34,30 @@ function stampOf(path: string): string {
  * into something unreadable loses it, since a citation would quote what the file no longer says.
  */
 export async function indexFile(
-  { writer, reader, signal }: { writer: IndexWriter; reader: DocumentReader; signal: AbortSignal | undefined },
+  { writer, readers, signal }: { writer: IndexWriter; readers: ReaderPool; signal: AbortSignal | undefined },
   { path, name }: Pick<IndexedFile, 'path' | 'name'>,
   before: IndexedFile | undefined,
-): Promise<Outcome> {
+): Promise<FileOutcome> {
   const same = before?.name === name ? before : undefined
   let file: IndexedFile
-  let sections: Section[] | undefined
+  let sections: FileSection[] | undefined
   try {
-    if (!isDocument(path)) throw unreadKind()
+    const kind = kindByExtension(path)
+    if (!kind) throw new DoornoteError('unsupported_content_type', `Only ${EXTENSIONS} files are read.`)
     const stamp = stampOf(path)
     if (same?.stamp === stamp) return 'unchanged'
     const bytes = readFileSync(path)
     file = { path, name, stamp, hash: createHash('sha256').update(bytes).digest('base64') }
-    if (same?.hash !== file.hash) sections = await reader.read(path, bytes)
+    if (same?.hash !== file.hash)
+      ({ sections } = await readers.read({ kind: detectKind(bytes, path) ?? kind, bytes }, signal))
   } catch (error) {
     signal?.throwIfAborted()
     const kept = before !== undefined && !(error instanceof DoornoteError)
     if (before && !kept) writer.dropFile(path)
-    return { reason: causeOf(error), kept }
+    return { reason: fileErrorMessage(error), kept }
   }
   if (!sections) {
-    writer.restamp(path, file.stamp)
+    writer.updateStamp(path, file.stamp)
     return 'unchanged'
   }
   if (before) writer.dropFile(path)

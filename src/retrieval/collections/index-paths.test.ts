@@ -124,7 +124,7 @@ test('what cannot be opened keeps its text, and what has changed into nonsense l
   expect(await titles('tea')).toEqual(['d/a.md', 'd/sub/c.md'])
 })
 
-test('clutter is passed over, link loops end, and a link out of the folder is not followed', async () => {
+test('hidden and system files are skipped, link loops end, and a link out of the folder is not followed', async () => {
   const clutter = ['.git/a.md', '.a.md', 'node_modules/p/a.md', '~$a.docx', '__MACOSX/a.md', '../secret.txt']
   const { index, titles, at } = startDocuments(
     Object.fromEntries(['a.md', '..data/b.md', ...clutter].map((path) => [`d/${path}`, 'tea'])),

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
 import { termsOf } from '../../evidence/terms.ts'
+import type { StoredPassage } from './passage-location.ts'
 
 /** Raise this when `termsOf` changes in a way that `SAMPLE` does not show. */
 const TERMS_VERSION = 2
@@ -8,20 +9,12 @@ const SAMPLE = `The employees' generously running policies weren't e-mailed: na�
   1,000.50 3.14 v2.1 2024-03-05 10km Q3 HR-4471 snake_case camelCase C++ C# U.S. AT&T a@b.co 50% $5 children went
   서울특별시에서는 휴가를 3일간 API를 집 ㄱㄴ ${'한글'.normalize('NFD')} 東京都の天気 カタカナ 𠮷 ภาษาไทย Привет Ελλάδα العربية हिन्दी 🙂`
 
-/** Terms of one fingerprint cannot be found by the terms of another, so an index records the one that built it. */
+/** Identifies the tokenizer. An index records it, and is rebuilt when it changes. */
 export const termsFingerprint = () =>
   `${TERMS_VERSION}:${createHash('sha256').update(termsOf(SAMPLE).join(' ')).digest('hex').slice(0, 16)}`
 
-/** The terms of what stands around a passage: its file's name and folder, its headings and its table's header. */
-export function placeTermsOf({
-  file,
-  headings,
-  context,
-}: {
-  file: string
-  headings: string[]
-  context: string | null
-}) {
+/** The terms of a passage's file name and folder, headings and table header. They fill the `place` column. */
+export function locationTermsOf({ file, headings, context }: Pick<StoredPassage, 'file' | 'headings' | 'context'>) {
   const name = file
     .replace(/\.\w+$/, '')
     .split('/')

@@ -1,11 +1,11 @@
-import { setImmediate as nextTurn } from 'node:timers/promises'
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises'
 import { termsOf } from '../../evidence/terms.ts'
 import type { Database } from '../../runtime/store/open-database.ts'
+import type { FileSection } from '../readers/file-reader.ts'
 import { cutPassages } from './cut-passages.ts'
-import { placeTermsOf, termsFingerprint } from './index-terms.ts'
+import { locationTermsOf, termsFingerprint } from './index-terms.ts'
 import type { Root } from './roots.ts'
 import { rowOf, rowsOf } from './schema.ts'
-import type { Section } from './sections.ts'
 import { type WriteOptions, writeTransaction } from './write-transaction.ts'
 
 export interface IndexedFile {
@@ -18,17 +18,17 @@ export interface IndexedFile {
 }
 
 const COMMON_TERM_PASSAGES = 200
-/** The event loop gets a turn after so many passages, for signals, searches and the native side's clean-up. */
-const PASSAGES_A_TURN = 200
+/** Yields to the event loop after this many passages, for signals, searches and the driver's finalizers. */
+const PASSAGES_PER_YIELD = 200
 
 type OnProgress = (done: number, total: number) => void
 type Totals = { files: number; passages: number }
 
-export type IndexWriter = ReturnType<typeof writerOn>
+export type IndexWriter = ReturnType<typeof createIndexWriter>
 
-function writerOn(db: Database, signal: AbortSignal | undefined) {
+function createIndexWriter(db: Database, signal: AbortSignal | undefined) {
   const insertFile = db.prepare('INSERT INTO files (path, name, stamp, hash) VALUES (:path, :name, :stamp, :hash)')
-  const updateStamp = db.prepare('UPDATE files SET stamp = ? WHERE path = ?')
+  const setStamp = db.prepare('UPDATE files SET stamp = ? WHERE path = ?')
   const insertPassage = db.prepare('INSERT INTO passages (file, headings, page, text, context) VALUES (?, ?, ?, ?, ?)')
   const insertRoot = db.prepare('REPLACE INTO roots VALUES (?, ?, ?, ?)')
   const insertTerms = db.prepare('INSERT INTO terms (rowid, place, body) VALUES (?, ?, ?)')
@@ -41,13 +41,13 @@ function writerOn(db: Database, signal: AbortSignal | undefined) {
   const built = rowOf<Totals & { fingerprint: string }>(db, 'SELECT * FROM collection')
   const stale = built?.fingerprint !== termsFingerprint()
   let changed = stale
-  // Terms are written last and in one sweep: between other writes, FTS5 would flush a small segment for every file.
+  // Terms are written last and in one pass: between other writes, FTS5 would flush a small segment for every file.
   let firstNewPassage = stale ? 0 : Number.MAX_SAFE_INTEGER
-  let sinceTurn = 0
+  let sinceYield = 0
 
-  async function breathe() {
-    sinceTurn = 0
-    await nextTurn()
+  async function pause() {
+    sinceYield = 0
+    await yieldToEventLoop()
     signal?.throwIfAborted()
   }
 
@@ -57,17 +57,17 @@ function writerOn(db: Database, signal: AbortSignal | undefined) {
     const batch = db.prepare(
       `SELECT json_group_array(json_array(id, name, json(headings), text, context)) AS rows FROM (
         SELECT p.id, f.name, p.headings, p.text, p.context FROM passages p JOIN files f ON f.id = p.file
-        WHERE p.id >= ? ORDER BY p.id LIMIT ${PASSAGES_A_TURN})`,
+        WHERE p.id >= ? ORDER BY p.id LIMIT ${PASSAGES_PER_YIELD})`,
     )
     let from = firstNewPassage
-    for (let done = 0; done < total; done += PASSAGES_A_TURN) {
+    for (let done = 0; done < total; done += PASSAGES_PER_YIELD) {
       onProgress?.(done, total)
-      await breathe()
+      await pause()
       const rows: [number, string, string[], string, string | null][] = JSON.parse(
         (batch.get(from) as { rows: string }).rows,
       )
       for (const [id, file, headings, text, context] of rows) {
-        insertTerms.run(id, placeTermsOf({ file, headings, context }).join(' '), termsOf(text).join(' '))
+        insertTerms.run(id, locationTermsOf({ file, headings, context }).join(' '), termsOf(text).join(' '))
         from = id + 1
       }
     }
@@ -90,13 +90,13 @@ function writerOn(db: Database, signal: AbortSignal | undefined) {
       ),
     putRoot: ({ path, label, device, isFile }: Root) => void insertRoot.run(path, label, device, Number(isFile)),
     dropRoot: (path: string) => void deleteRoot.run(path),
-    restamp: (path: string, stamp: string) => void updateStamp.run(stamp, path),
+    updateStamp: (path: string, stamp: string) => void setStamp.run(stamp, path),
     dropFile,
 
-    async addFile(file: IndexedFile, sections: readonly Section[]) {
+    async addFile(file: IndexedFile, sections: readonly FileSection[]) {
       const id = insertFile.run(file).lastInsertRowid
       changed = true
-      for (const { headings, page, text } of sections) {
+      for (const { headings = [], page, text } of sections) {
         for (const passage of cutPassages(text)) {
           const { lastInsertRowid } = insertPassage.run(
             id,
@@ -106,12 +106,12 @@ function writerOn(db: Database, signal: AbortSignal | undefined) {
             passage.context ?? null,
           )
           firstNewPassage = Math.min(firstNewPassage, Number(lastInsertRowid))
-          if (++sinceTurn >= PASSAGES_A_TURN) await breathe()
+          if (++sinceYield >= PASSAGES_PER_YIELD) await pause()
         }
       }
     },
 
-    /** Brings the terms and totals up to date. Terms of another fingerprint are all made again from the stored text. */
+    /** Brings the terms and totals up to date. If the fingerprint has changed, all terms are rebuilt from the stored text. */
     async finish(onProgress?: OnProgress): Promise<Totals> {
       if (built && !changed) return { files: built.files, passages: built.passages }
       await writeTerms(onProgress)
@@ -136,5 +136,5 @@ export function writeIndex<T>(
   options: WriteOptions,
   change: (writer: IndexWriter) => Promise<T>,
 ) {
-  return writeTransaction(dataDir, name, options, (db) => change(writerOn(db, options.signal)))
+  return writeTransaction(dataDir, name, options, (db) => change(createIndexWriter(db, options.signal)))
 }

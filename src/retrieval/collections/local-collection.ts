@@ -6,9 +6,9 @@ import { collectionFile, noSuchCollection } from './collection-file.ts'
 import { indexFailure } from './index-failure.ts'
 import { termsFingerprint } from './index-terms.ts'
 import { openIndex } from './schema.ts'
-import { type Hit, searcherOn } from './search-index.ts'
+import { createIndexSearch, type ScoredPassage } from './search-index.ts'
 
-/** How long one search waits for the terms to be rebuilt. The rebuilding goes on without it. */
+/** How long one search waits for the terms to be rebuilt. The rebuild continues after that. */
 const REBUILD_WAIT_MS = 30_000
 
 async function connect(dataDir: string, name: string) {
@@ -16,7 +16,7 @@ async function connect(dataDir: string, name: string) {
   const state = db.prepare('SELECT fingerprint, passages FROM collection')
   return {
     state: () => state.get() as { fingerprint: string; passages: number } | undefined,
-    search: searcherOn(db),
+    search: createIndexSearch(db),
     /** An index run that ends meanwhile changes nothing that `work` sees. */
     inSnapshot<T>(work: () => T): T {
       db.exec('BEGIN')
@@ -30,13 +30,13 @@ async function connect(dataDir: string, name: string) {
   }
 }
 
-type Connection = Awaited<ReturnType<typeof connect>>
+type IndexConnection = Awaited<ReturnType<typeof connect>>
 
 /** One indexed collection, for as long as a process searches it. Each call sees the last finished index run. */
 export function localCollection(dataDir: string, name: string, closing: AbortSignal) {
   const file = collectionFile(dataDir, name)
   const fingerprint = termsFingerprint()
-  let open: { identity: string; connection: Promise<Connection> } | undefined
+  let open: { identity: string; connection: Promise<IndexConnection> } | undefined
   let rebuilding: Promise<void> | undefined
 
   async function close() {
@@ -46,7 +46,7 @@ export function localCollection(dataDir: string, name: string, closing: AbortSig
   }
 
   /** Undefined where there is no file. It may have been deleted or replaced since the last call. */
-  async function read<T>(work: (connection: Connection) => T): Promise<T | undefined> {
+  async function read<T>(work: (connection: IndexConnection) => T): Promise<T | undefined> {
     try {
       const stats = statSync(file, { throwIfNoEntry: false })
       const identity = `${stats?.dev}:${stats?.ino}`
@@ -71,7 +71,11 @@ export function localCollection(dataDir: string, name: string, closing: AbortSig
     })
   }
 
-  async function search(terms: readonly string[], count: number, signal: AbortSignal | undefined): Promise<Hit[]> {
+  async function search(
+    terms: readonly string[],
+    count: number,
+    signal: AbortSignal | undefined,
+  ): Promise<ScoredPassage[]> {
     const hits = await read(({ state, search }) => {
       const built = state()
       return built && (built.fingerprint === fingerprint ? search(terms, count, built.passages) : 'stale')

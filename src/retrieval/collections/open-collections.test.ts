@@ -64,7 +64,7 @@ test('a query is only ever words', async () => {
   await fc.assert(property, { seed: 8, numRuns: 100 })
 })
 
-test("one collection's text neither shows in another's results nor sways their order", async () => {
+test("one collection's text neither shows in another's results nor affects their order", async () => {
   const files = {
     'a/1.md': 'merger plan',
     'a/2.md': 'lunch',
@@ -79,7 +79,7 @@ test("one collection's text neither shows in another's results nor sways their o
   expect(await search('merger plan', ['HR', 'hr', 'hr'], 2)).toMatchObject([{ title: 'a/1.md' }, { collection: 'HR' }])
 })
 
-test('file names, headings and table headers are searched, and anchors tell like headings apart', async () => {
+test('file names, headings and table headers are searched, and anchors tell equal headings apart', async () => {
   const rows = Array.from({ length: 200 }, (_, at) => `| City${at} | ${at} |`).join('\n')
   const { index, search } = startDocuments({
     'd/leave.md': '# Sick days\n## Limits\nTen.\n# Holidays\n## Limits\nTwenty.',

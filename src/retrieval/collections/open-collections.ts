@@ -4,7 +4,7 @@ import type { EngineSettings } from '../search/engine-types.ts'
 import { hasFile, namesOnDisk, noSuchCollection } from './collection-file.ts'
 import type { Collections, DocumentResult } from './collections.ts'
 import { localCollection } from './local-collection.ts'
-import { citePlace } from './place.ts'
+import { citeLocation } from './passage-location.ts'
 import { remoteCollection } from './remote-collection.ts'
 
 export interface CollectionsOptions {
@@ -14,7 +14,7 @@ export interface CollectionsOptions {
   http: HttpClient
 }
 
-/** The first of each list, then the second of each: another engine's scores cannot be compared with ours. */
+/** Takes the first of each list, then the second, and so on, because another engine's scores cannot be compared with ours. */
 const interleave = <T>(lists: readonly T[][]): T[] =>
   lists
     .flatMap((list) => list.map((item, rank) => ({ item, rank })))
@@ -54,7 +54,7 @@ export function openCollections({ dataDir, remote, http }: CollectionsOptions): 
       .flat()
       .sort((a, b) => b.hit.score - a.hit.score)
       .map(({ hit, collection }) => ({
-        ...citePlace(collection, hit),
+        ...citeLocation(collection, hit),
         snippet: hit.text,
         ...(hit.context && { context: hit.context }),
         collection,

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, join, relative, resolve, sep } from 'node:path'
 import { DoornoteError } from '../../core/error.ts'
-import { causeOf } from './file-failure.ts'
+import { fileErrorMessage } from './file-failure.ts'
 import { printable } from './printable.ts'
 
 /** A folder or file that was named to be indexed. */
@@ -25,7 +25,7 @@ export function nearest(path: string, paths: { has(path: string): boolean }): st
 export const nameUnder = (root: Root, path: string) =>
   [root.label, ...relative(root.path, path).split(sep)].filter(Boolean).join('/').normalize('NFC')
 
-function freeLabel(path: string, taken: ReadonlySet<string>): string {
+function uniqueLabel(path: string, taken: ReadonlySet<string>): string {
   const name = (basename(path) || 'root').normalize('NFC')
   let label = taken.has(name) ? `${name} (${basename(dirname(path)).normalize('NFC')})` : name
   for (let number = 2; taken.has(label); number++) label = `${name} (${number})`
@@ -41,20 +41,24 @@ export function checkPath(path: string): void {
   try {
     if (statSync(path).isDirectory()) readdirSync(path)
   } catch (cause) {
-    throw new DoornoteError('not_found', `Cannot index ${printable(path)}: ${causeOf(cause)} Nothing was changed.`, {
-      cause,
-    })
+    throw new DoornoteError(
+      'not_found',
+      `Cannot index ${printable(path)}: ${fileErrorMessage(cause)} Nothing was changed.`,
+      {
+        cause,
+      },
+    )
   }
 }
 
-/** The roots for the paths given, beside those `known`. A path that reaches a known root by a link is that root. */
+/** The roots for the paths given, in addition to the `known` ones. A path that reaches a known root by a link is that root. */
 export function rootsFor(given: readonly string[], known: ReadonlyMap<string, Root>): Map<string, Root> {
   const all = new Map(known)
   const labels = new Set([...known.values()].map(({ label }) => label))
   const byRealPath = new Map([...known.keys()].filter(existsSync).map((path) => [realpathSync.native(path), path]))
   const roots = new Map<string, Root>()
 
-  function spelled(path: string): string {
+  function canonicalPath(path: string): string {
     const real = realpathSync.native(path)
     const outer = nearest(path, all) ? undefined : nearest(real, byRealPath)
     if (outer) return join(byRealPath.get(outer) ?? outer, relative(outer, real))
@@ -66,7 +70,7 @@ export function rootsFor(given: readonly string[], known: ReadonlyMap<string, Ro
   for (const path of given
     .map((path) => resolve(path))
     .sort()
-    .map(spelled)) {
+    .map(canonicalPath)) {
     const stats = statSync(path)
     const outer = all.get(nearest(path, all) ?? '')
     if (outer?.path === path && stats.isDirectory() && looksUnmounted(path, outer)) {
@@ -75,7 +79,7 @@ export function rootsFor(given: readonly string[], known: ReadonlyMap<string, Ro
         `${printable(path)} is empty, and its drive seems not to be mounted. Nothing was changed.`,
       )
     }
-    const label = outer ? nameUnder(outer, path) : freeLabel(path, labels)
+    const label = outer ? nameUnder(outer, path) : uniqueLabel(path, labels)
     const root = { path, label, device: String(stats.dev), isFile: !stats.isDirectory() }
     roots.set(path, root)
     all.set(path, root)
@@ -84,7 +88,7 @@ export function rootsFor(given: readonly string[], known: ReadonlyMap<string, Ro
   return roots
 }
 
-/** Whether a root that is missing was deleted, as against out of reach: its folder is there, and it is not. */
+/** Whether a root that is missing was deleted, rather than unreachable: its parent folder exists and does not list it. */
 export function wasDeleted(root: Root): boolean {
   try {
     const folder = dirname(root.path)

@@ -1,16 +1,14 @@
 import { termsOf } from '../../evidence/terms.ts'
 import type { Database } from '../../runtime/store/open-database.ts'
-import { placeTermsOf } from './index-terms.ts'
-import type { Place } from './place.ts'
+import { locationTermsOf } from './index-terms.ts'
+import type { StoredPassage } from './passage-location.ts'
 
-export interface Hit extends Place {
-  text: string
-  context: string | null
+export interface ScoredPassage extends StoredPassage {
   /** Scaled by the query's own weight, so that the scores of two collections can be compared. */
   score: number
 }
 
-interface Term {
+interface QueryTerm {
   term: string
   passages: number
   weight: number
@@ -21,21 +19,21 @@ export const MATCHED_PASSAGES = 3000
 /** A term that only adds to the score of those costs about a twentieth as much for each passage that holds it. */
 const WEIGHED_PASSAGES = 30_000
 const MAX_COMMON_TERMS = 3
-/** The best that FTS5 finds are scored again here, with every term. */
+/** FTS5's best matches are scored again here, with every term. */
 const CANDIDATES = 40
-/** Of a longer query, the rarest terms count. */
+/** In a longer query, only the rarest terms are used. */
 export const MAX_QUERY_TERMS = 64
-const PLACE_WEIGHT = 2
+const LOCATION_WEIGHT = 2
 const K1 = 1.2
 const B = 0.35
 
-const joined = (terms: readonly Term[], operator: 'OR' | 'AND') =>
+const joined = (terms: readonly QueryTerm[], operator: 'OR' | 'AND') =>
   terms.map(({ term }) => `"${term.replaceAll('"', '""')}"`).join(` ${operator} `)
 
-const anyOf = (terms: readonly Term[]) => joined(terms, 'OR')
+const anyOf = (terms: readonly QueryTerm[]) => joined(terms, 'OR')
 
-/** The first terms that together stand in at most `most` passages. */
-function within(terms: readonly Term[], most: number): Term[] {
+/** The first terms that together occur in at most `most` passages. */
+function within(terms: readonly QueryTerm[], most: number): QueryTerm[] {
   let sum = 0
   return terms.filter(({ passages }) => {
     sum += passages
@@ -44,7 +42,7 @@ function within(terms: readonly Term[], most: number): Term[] {
 }
 
 /** FTS5 expressions for the likely passages, to be tried in turn until there are enough. `terms` has the rarest first. */
-function* expressionsFor(terms: readonly Term[]): Generator<string> {
+function* expressionsFor(terms: readonly QueryTerm[]): Generator<string> {
   const rare = within(terms, MATCHED_PASSAGES)
   const common = terms.slice(rare.length)
   if (common.length === 0) return yield anyOf(rare)
@@ -57,8 +55,8 @@ function* expressionsFor(terms: readonly Term[]): Generator<string> {
   yield anyOf(common.slice(0, 1))
 }
 
-/** BM25, with the terms of a passage's place counted extra. */
-function rank(candidates: readonly Omit<Hit, 'score'>[], terms: readonly Term[], queryWeight: number): Hit[] {
+/** BM25, with the terms of a passage's location counted extra. */
+function rank(candidates: readonly StoredPassage[], terms: readonly QueryTerm[], queryWeight: number): ScoredPassage[] {
   const slots = new Map(terms.map(({ term }, slot) => [term, slot]))
   const bodies = candidates.map(({ text }) => termsOf(text))
   const averageLength = bodies.reduce((sum, body) => sum + body.length, 1) / bodies.length
@@ -72,7 +70,7 @@ function rank(candidates: readonly Omit<Hit, 'score'>[], terms: readonly Term[],
       }
     }
     add(body, 1 / (1 - B + (B * body.length) / averageLength))
-    add(placeTermsOf(candidate), PLACE_WEIGHT)
+    add(locationTermsOf(candidate), LOCATION_WEIGHT)
     const score = terms.reduce((sum, { weight }, slot) => sum + weight * (1 - K1 / ((counts[slot] ?? 0) + K1)), 0)
     return { ...candidate, score: score / queryWeight }
   })
@@ -80,7 +78,7 @@ function rank(candidates: readonly Omit<Hit, 'score'>[], terms: readonly Term[],
 }
 
 /** Searches one collection's file. */
-export function searcherOn(db: Database) {
+export function createIndexSearch(db: Database) {
   const frequency = db.prepare(
     `SELECT coalesce((SELECT passages FROM common_terms WHERE term = :term),
       (SELECT doc FROM vocabulary WHERE term = :term), 0) AS passages`,
@@ -88,12 +86,12 @@ export function searcherOn(db: Database) {
   const matching = db.prepare(
     `SELECT json_group_array(json_array(p.id, f.name, json(p.headings), p.page, p.text, p.context)) AS rows FROM (
       SELECT id FROM (
-        SELECT rowid AS id, bm25(terms, ${PLACE_WEIGHT}, 1) AS score FROM terms WHERE terms MATCH ? LIMIT ${MATCHED_PASSAGES}
+        SELECT rowid AS id, bm25(terms, ${LOCATION_WEIGHT}, 1) AS score FROM terms WHERE terms MATCH ? LIMIT ${MATCHED_PASSAGES}
       ) ORDER BY score LIMIT ?
     ) best JOIN passages p ON p.id = best.id JOIN files f ON f.id = p.file`,
   )
 
-  return (queryTerms: readonly string[], count: number, allPassages: number): Hit[] => {
+  return (queryTerms: readonly string[], count: number, allPassages: number): ScoredPassage[] => {
     const weighed = [...new Set(queryTerms)].map((term) => {
       const { passages } = frequency.get({ term }) as { passages: number }
       return { term, passages, weight: Math.log(1 + (Math.max(0, allPassages - passages) + 0.5) / (passages + 0.5)) }
@@ -104,7 +102,7 @@ export function searcherOn(db: Database) {
       .slice(0, MAX_QUERY_TERMS)
     if (terms.length === 0) return []
 
-    const candidates = new Map<number, Omit<Hit, 'score'>>()
+    const candidates = new Map<number, StoredPassage>()
     const wanted = Math.max(CANDIDATES, count)
     for (const expression of expressionsFor(terms)) {
       if (candidates.size >= wanted) break

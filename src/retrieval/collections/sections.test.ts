@@ -1,12 +1,12 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { estimateTokens } from '../../evidence/estimate-tokens.ts'
+import { MAX_HEADING_LENGTH, markdownSections } from '../readers/sections.ts'
 import { cutPassages, MAX_PASSAGE_TOKENS } from './cut-passages.ts'
-import { MAX_HEADING_LENGTH, markdownSections } from './sections.ts'
 
 const outline = (markdown) => markdownSections(markdown).map(({ headings, text }) => [headings.join(' > '), text])
 
-test('text stands under every heading above it', () => {
+test('text is listed under every heading above it', () => {
   const markdown =
     'Intro\n\nLeave\n=====\n## **Sick** [days](x.md) ##\nTen.\n\nC#\n---\nTwo.\n# Alone\n# Pay\n**Never late.**'
   expect(outline(markdown)).toEqual([

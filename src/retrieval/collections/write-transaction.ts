@@ -28,7 +28,7 @@ async function lock(db: Database, { signal, waitMs = MAX_WAIT_MS, onWait }: Writ
   }
 }
 
-/** Runs `change` as one transaction: readers, and whoever comes after a kill, see all of it or none of it. */
+/** Runs `change` as one transaction: readers see all of it or none of it, even after a crash. */
 export async function writeTransaction<T>(
   dataDir: string,
   name: string,

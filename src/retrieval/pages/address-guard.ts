@@ -3,7 +3,7 @@ import ipaddr from 'ipaddr.js'
 import { DoornoteError } from '../../core/error.ts'
 import type { HostMatcher } from './allow-hosts.ts'
 
-/** `private` is what `allow_hosts` lists. A host that is in neither zone is refused. */
+/** `private` is what `allow_hosts` lists. Any other host that is not public is refused. */
 export type AddressSpace = 'public' | 'private'
 
 const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3')
@@ -19,8 +19,8 @@ export function isPublicAddress(text: string): boolean {
 }
 
 /**
- * The zone of a host with these addresses, or a refusal. A name that only a proxy can resolve has no addresses, and is
- * judged by its form.
+ * The address space of a host with these addresses. Throws if the host is not allowed. A name that only a proxy can
+ * resolve has no addresses, and is refused if it looks like an intranet name.
  */
 export function addressSpaceOf(
   host: string,
@@ -31,9 +31,9 @@ export function addressSpaceOf(
   if (listed(host, port)) return 'private'
   if (addresses.length === 0 && LOCAL_NAME.test(host)) throw refusal(host, port, 'is an intranet name')
   const unlisted = addresses.filter((address) => !listed(address, port))
-  const barred = unlisted.find((address) => !isPublicAddress(address))
-  if (barred === host) throw refusal(host, port, 'is not a public address')
-  if (barred) throw refusal(host, port, `resolves to ${barred}, which is not a public address`)
+  const blocked = unlisted.find((address) => !isPublicAddress(address))
+  if (blocked === host) throw refusal(host, port, 'is not a public address')
+  if (blocked) throw refusal(host, port, `resolves to ${blocked}, which is not a public address`)
   return unlisted.length < addresses.length ? 'private' : 'public'
 }
 
@@ -42,7 +42,7 @@ function refusal(host: string, port: number, reason: string): DoornoteError {
   return new DoornoteError('address_blocked', `${host} ${reason}. To read it, add "${entry}" to fetch.allow_hosts.`)
 }
 
-export function ledIntoPrivate(url: URL): DoornoteError {
+export function publicToPrivateError(url: URL): DoornoteError {
   return new DoornoteError(
     'address_blocked',
     `${url.host} is a private host (fetch.allow_hosts), and a public page or result may not lead to one.`,

@@ -1,8 +1,8 @@
 import { isIP } from 'node:net'
 import ipaddr from 'ipaddr.js'
 
-type Range = ReturnType<typeof ipaddr.parseCIDR>
-type Entry = ({ name: string } | { range: Range }) & { port?: number | undefined }
+type AddressRange = ReturnType<typeof ipaddr.parseCIDR>
+type AllowedHost = ({ name: string } | { range: AddressRange }) & { port?: number | undefined }
 
 /** Whether `allow_hosts` lists a host, given as a name or as an address without brackets. */
 export type HostMatcher = (host: string, port: number) => boolean
@@ -10,12 +10,12 @@ export type HostMatcher = (host: string, port: number) => boolean
 const HOST_AND_PORT = /^(\[[^\]]+\]|[^\s:/?#@\\*[\]]+)(?::(\d+))?$/
 const MAX_PORT = 65_535
 
-/** A URL's host as resolvers and lists spell it: no brackets, and no final dot. */
+/** A URL's host with no brackets, and no final dot. */
 export function bareHost(hostname: string): string {
   return hostname.replace(/^\[|\]$|\.$/g, '')
 }
 
-function parse(typed: string): Entry | undefined {
+function parse(typed: string): AllowedHost | undefined {
   const entry = typed.trim()
   if (entry.includes('/')) {
     const isRange = isIP(entry.split('/', 1)[0] ?? '') && ipaddr.isValidCIDR(entry)
@@ -31,7 +31,7 @@ function parse(typed: string): Entry | undefined {
   return { range: [address, address.kind() === 'ipv4' ? 32 : 128], port }
 }
 
-/** Why `entry` cannot stand in `fetch.allow_hosts`, or undefined when it can. */
+/** Why `entry` is not valid in `fetch.allow_hosts`, or undefined if it is. */
 export function allowHostFault(entry: string): string | undefined {
   if (parse(entry)) return undefined
   const quoted = JSON.stringify(entry)
@@ -40,7 +40,7 @@ export function allowHostFault(entry: string): string | undefined {
   return `${quoted} is not a name, name:port, address, address:port or range such as 10.0.0.0/8`
 }
 
-/** Entries must have passed `allowHostFault`. A name stands for itself alone, not for its subdomains. */
+/** Entries must have passed `allowHostFault`. A name does not match its subdomains. */
 export function allowHostMatcher(allowHosts: readonly string[]): HostMatcher {
   const entries = allowHosts.flatMap((entry) => parse(entry) ?? [])
   if (entries.length === 0) return () => false

@@ -1,30 +1,30 @@
 import type { Caller, Use } from '../../runtime/access/caller.ts'
 
 /**
- * Runs `work`, and charges for it only if it calls `admit`, which fails past the caller's caps. One fetch can be
- * several requests, of which the cache may hold any.
+ * Runs `work`, and charges for it only if it calls `charge`, which throws if a cap is reached. One fetch can be
+ * several requests, and any of them may be cached.
  */
 export async function chargeOnDemand<T>(
   caller: Caller,
   use: Use,
-  work: (admit: () => Promise<void>) => Promise<T>,
+  work: (charge: () => Promise<void>) => Promise<T>,
 ): Promise<T> {
-  let admitted: Promise<void> | undefined
-  let booked: Promise<unknown> | undefined
-  const admit = () => {
-    admitted ??= new Promise((resolve, reject) => {
-      const charge = caller.charge(use, () => {
+  let approved: Promise<void> | undefined
+  let recorded: Promise<unknown> | undefined
+  const charge = () => {
+    approved ??= new Promise((resolve, reject) => {
+      const charging = caller.charge(use, () => {
         resolve()
         return done
       })
-      booked = charge.catch(reject)
+      recorded = charging.catch(reject)
     })
-    return admitted
+    return approved
   }
-  const done: Promise<T> = Promise.resolve(admit).then(work)
+  const done: Promise<T> = Promise.resolve(charge).then(work)
   try {
     return await done
   } finally {
-    await booked
+    await recorded
   }
 }

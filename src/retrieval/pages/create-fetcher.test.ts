@@ -15,7 +15,7 @@ import { DoornoteError } from '../../core/error.ts'
 import { createCache } from '../../runtime/store/cache.ts'
 import { createMemoryStore } from '../../runtime/store/memory-store.ts'
 import { MAX_REDIRECTS } from './create-fetcher.ts'
-import { SLOW_PAGE_MS } from './hop-loader.ts'
+import { SLOW_PAGE_MS } from './url-loader.ts'
 
 const page = article('The answer.')
 const until = (condition) => vi.waitUntil(condition, { timeout: 20_000, interval: 5 })
@@ -70,7 +70,7 @@ test('a spent budget sends nothing, and does not fail another caller of the same
   expect(caller.paid).toHaveLength(1)
 })
 
-test('domain rules hold on every hop, on cache hits and on a shared request', async () => {
+test('domain rules hold on every redirect, on cache hits and on a shared request', async () => {
   const final = held()
   const { port, asked } = await site({
     '/start': (response) => redirects(`http://b.test:${port}/middle`)(response),

@@ -44,10 +44,10 @@ test.each([
 ])('%s that was taken for public is judged again as the socket opens', async (_, host, allowHosts) => {
   const server = await site({})
   const lookup = async () => [{ address: '127.0.0.1', family: 4 }]
-  const network = createGuardedClient({ allowHosts, env: {}, timeoutMs: 20_000, lookup })
-  onTestFinished(() => network.close())
-  const target = { url: new URL(`http://${host}:${server.port}/`), zone: 'public' }
-  const getting = network.get(target, '*/*', new AbortController().signal, (reply) => reply.text())
+  const client = createGuardedClient({ allowHosts, env: {}, timeoutMs: 20_000, lookup })
+  onTestFinished(() => client.close())
+  const checked = { url: new URL(`http://${host}:${server.port}/`), space: 'public' }
+  const getting = client.get(checked, '*/*', new AbortController().signal, (reply) => reply.text())
   await expect(getting).rejects.toMatchObject({ code: 'address_blocked' })
   expect(server.connections).toBe(0)
 })
@@ -105,11 +105,11 @@ test('only a few requests run at once for one host, and the rest follow', async 
   expect(most).toBe(MAX_REQUESTS_PER_HOST)
 })
 
-test('the line for a host is bounded, holds up no other host, and empties when its callers leave', async () => {
+test('the queue for a host is bounded, holds up no other host, and empties when its callers leave', async () => {
   const [busy, other] = [await site({ '/': page }), await site({ '/': page })]
-  const network = createGuardedClient({ allowHosts: ['127.0.0.1'], env: {}, timeoutMs: 20_000 })
-  onTestFinished(() => network.close())
-  const get = ({ url }, { signal }, read) => network.get({ url: new URL(url), zone: 'private' }, '*/*', signal, read)
+  const client = createGuardedClient({ allowHosts: ['127.0.0.1'], env: {}, timeoutMs: 20_000 })
+  onTestFinished(() => client.close())
+  const get = ({ url }, { signal }, read) => client.get({ url: new URL(url), space: 'private' }, '*/*', signal, read)
   const text = (reply) => reply.text()
   const controllers = Array.from({ length: MAX_REQUESTS_PER_HOST + MAX_WAITING_PER_HOST }, () => new AbortController())
   const stuck = Promise.allSettled(controllers.map((one) => get(busy, one, () => once(one.signal, 'abort'))))

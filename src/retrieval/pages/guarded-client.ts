@@ -10,28 +10,27 @@ import { createSemaphore } from '../../runtime/semaphore.ts'
 import { type AddressSpace, addressSpaceOf } from './address-guard.ts'
 import { allowHostMatcher, bareHost } from './allow-hosts.ts'
 
-/** Every address of a name. */
-export type Lookup = (name: string) => Promise<LookupAddress[]>
-
-/** A URL that the address guard has passed. */
+/** A URL that has passed the address guard. */
 export interface CheckedUrl {
   url: URL
-  zone: AddressSpace
+  space: AddressSpace
 }
 
 export interface GuardedClient {
-  /** Resolves and judges the URL's host, without connecting to it. */
-  target(url: URL): Promise<CheckedUrl>
+  /** Resolves and checks the URL's host, without connecting to it. */
+  check(url: URL): Promise<CheckedUrl>
   /** One GET that follows no redirect. A body that `read` leaves unread stays open until `signal` aborts. */
-  get<T>(target: CheckedUrl, accept: string, signal: AbortSignal, read: (reply: HttpReply) => Promise<T>): Promise<T>
+  get<T>(check: CheckedUrl, accept: string, signal: AbortSignal, read: (reply: HttpReply) => Promise<T>): Promise<T>
   close(): Promise<void>
 }
 
-interface GuardedClientOptions {
+export interface GuardedClientOptions {
+  /** Entries must have passed `allowHostFault`. */
   allowHosts: readonly string[]
   env: Environment
   timeoutMs: number
-  lookup?: Lookup | undefined
+  /** Replaces the system's resolver. Gives every address of a name. */
+  lookup?: ((name: string) => Promise<LookupAddress[]>) | undefined
 }
 
 export const MAX_REQUESTS_PER_HOST = 6
@@ -42,7 +41,7 @@ const NAME_TTL_MS = 30_000
 /** Behind a proxy the local resolver may never answer for an outside name. */
 const LOOKUP_BEHIND_PROXY_MS = 1000
 
-/** The only way from this folder to a socket. */
+/** An HTTP client behind the address guard. All page requests go through it. */
 export function createGuardedClient({
   allowHosts,
   env,
@@ -54,7 +53,7 @@ export function createGuardedClient({
   const names = new LRUCache<string, Promise<LookupAddress[]>>({ max: MAX_NAMES, ttl: NAME_TTL_MS })
   const namesBehindProxy = new LRUCache<string, Promise<LookupAddress[]>>({ max: MAX_NAMES, ttl: NAME_TTL_MS })
   const connecting = new Set<Socket>()
-  // Each zone has its own sockets, so a request that was judged public never reuses one to a private host.
+  // Each address space has its own connection pool, so a public request never reuses a socket to a private host.
   const clients = { public: clientFor('public'), private: clientFor('private') }
 
   function resolve(host: string): Promise<LookupAddress[]> {
@@ -62,31 +61,31 @@ export function createGuardedClient({
     if (family) return Promise.resolve([{ address: host, family }])
     const known = names.get(host)
     if (known) return known
-    const found = lookup(host)
-    names.set(host, found)
-    found.catch(() => names.delete(host))
-    return found
+    const resolved = lookup(host)
+    names.set(host, resolved)
+    resolved.catch(() => names.delete(host))
+    return resolved
   }
 
-  function judge(host: string, port: number, found: LookupAddress[]): AddressSpace {
-    const addresses = found.map(({ address }) => address)
+  function spaceOf(host: string, port: number, resolved: LookupAddress[]): AddressSpace {
+    const addresses = resolved.map(({ address }) => address)
     return addressSpaceOf(host, port, addresses, listed)
   }
 
-  /** The socket is given the very addresses that were judged, so a name cannot change its answer in between. */
-  function clientFor(zone: AddressSpace) {
+  /** The socket uses the same addresses that were checked, which prevents DNS rebinding. */
+  function clientFor(space: AddressSpace) {
     const connect: buildConnector.connector = async (options, done) => {
       try {
         const host = bareHost(options.hostname)
-        const found = await resolve(host)
-        if (judge(host, portOf(options), found) !== zone) {
+        const resolved = await resolve(host)
+        if (spaceOf(host, portOf(options), resolved) !== space) {
           throw new DoornoteError('address_blocked', `${host} changed its address between public and private.`)
         }
         const open = buildConnector({
           timeout: CONNECT_TIMEOUT_MS,
           maxCachedSessions: 0,
           autoSelectFamily: true,
-          lookup: (_name, _options, answer) => process.nextTick(answer, null, found),
+          lookup: (_name, _options, answer) => process.nextTick(answer, null, resolved),
         })
         const socket: unknown = open(options, (...outcome) => {
           if (socket instanceof Socket) connecting.delete(socket)
@@ -102,30 +101,30 @@ export function createGuardedClient({
 
   /** A name that the proxy alone can resolve has no addresses here. */
   function resolveBehindProxy(host: string): Promise<LookupAddress[]> {
-    const patience = { ms: LOOKUP_BEHIND_PROXY_MS, signal: undefined, late: () => new Error('no answer') }
+    const deadline = { ms: LOOKUP_BEHIND_PROXY_MS, signal: undefined, late: () => new Error('no answer') }
     const known = namesBehindProxy.get(host)
     if (known) return known
-    const found = withDeadline(patience, () => resolve(host)).catch(() => [])
-    namesBehindProxy.set(host, found)
-    return found
+    const resolved = withDeadline(deadline, () => resolve(host)).catch(() => [])
+    namesBehindProxy.set(host, resolved)
+    return resolved
   }
 
   const hasProxy = Boolean(env.http_proxy || env.HTTP_PROXY || env.https_proxy || env.HTTPS_PROXY)
 
   return {
-    async target(url) {
+    async check(url) {
       const host = bareHost(url.hostname)
       try {
-        return { url, zone: judge(host, portOf(url), await (hasProxy ? resolveBehindProxy(host) : resolve(host))) }
+        return { url, space: spaceOf(host, portOf(url), await (hasProxy ? resolveBehindProxy(host) : resolve(host))) }
       } catch (error) {
         throw unreachable(url, error)
       }
     },
-    get({ url, zone }, accept, signal, read) {
+    get({ url, space }, accept, signal, read) {
       return semaphore(url.host, signal, async () => {
         try {
           const headers = { accept, 'accept-encoding': 'gzip, br' }
-          return await read(await clients[zone].request({ url, headers, signal, timeoutMs }))
+          return await read(await clients[space].request({ url, headers, signal, timeoutMs }))
         } catch (error) {
           signal.throwIfAborted()
           throw unreachable(url, error)
@@ -157,7 +156,7 @@ function causeOf(error: unknown): string {
   if (error instanceof AggregateError) return causeOf(error.errors[0])
   const code = error instanceof Error && 'code' in error ? String(error.code) : ''
   const message = messageOf(error).trim()
-  if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') return `DNS found no address for that name (${code})`
+  if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') return `DNS resolved no address for that name (${code})`
   if (/CERT|SIGNATURE/.test(code)) {
     return `its TLS certificate was refused (${message}). A company's own authority goes in NODE_EXTRA_CA_CERTS`
   }

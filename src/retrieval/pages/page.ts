@@ -1,13 +1,14 @@
 import type { DomainRule } from '../../core/tool.ts'
 import type { Caller } from '../../runtime/access/caller.ts'
+import type { FileKind } from '../readers/file-types.ts'
 
 export interface Page {
   /** Where the page was found: after redirects, but not after a frame or refresh within the site. */
   url: string
   title: string
-  /** The whole page: Markdown for HTML, and the text itself for anything else. */
+  /** The whole page: Markdown for HTML and Word, and the text itself for anything else. */
   content: string
-  kind: 'html' | 'markdown' | 'text' | 'json' | 'pdf'
+  kind: FileKind
   author?: string
   date?: string
   language?: string

@@ -3,30 +3,30 @@ import { startsLike } from '../../core/wildcard.ts'
 
 export interface RobotsRule {
   allow: boolean
-  /** As `spell` gives it, cut at each `*`. */
+  /** As `normalizePath` gives it, cut at each `*`. */
   pieces: string[]
   length: number
 }
 
-/** Stands for a final `$` in a pattern, and is put after each path. `spell` lets no other one through. */
+/** Replaces a final `$` in a pattern, and is appended to each path. `normalizePath` escapes any other newline. */
 const END = '\n'
 const RECORD = /^[ \t\xa0\uFEFF]*(user-agent|allow|disallow)[ \t]*:([^#\r\n]*)/gim
 const NEEDS_ESCAPE = /[^\w.~\-/?&=%;:@+,]+/g
 
-/** One spelling for paths that mean the same. A literal `*` or `$` is always escaped. */
-function spell(path: string): string {
+/** Gives equivalent paths the same form. A literal `*` or `$` is always escaped. */
+function normalizePath(path: string): string {
   const escaped = path.replace(NEEDS_ESCAPE, (run) => Buffer.from(run).toString('hex').replace(/../g, '%$&'))
   return escaped.includes('%') ? comparablePath(escaped) : escaped
 }
 
 function toRule(allow: boolean, pattern: string): RobotsRule {
   const anchored = pattern.endsWith('$')
-  const pieces = (anchored ? pattern.slice(0, -1) : pattern).split('*').map(spell)
+  const pieces = (anchored ? pattern.slice(0, -1) : pattern).split('*').map(normalizePath)
   if (anchored) pieces[pieces.length - 1] += END
   return { allow, pieces, length: pieces.join('*').length }
 }
 
-/** The rules of a robots.txt (RFC 9309) that bind the product `token`, the weightiest first. */
+/** The rules of a robots.txt (RFC 9309) that apply to the product `token`, in order of precedence. */
 export function parseRobots(text: string, token: string): RobotsRule[] {
   const ours = token.toLowerCase()
   const groups = new Map<string, RobotsRule[]>()
@@ -55,6 +55,6 @@ export function parseRobots(text: string, token: string): RobotsRule[] {
 export function robotsAllow(rules: readonly RobotsRule[], url: URL): boolean {
   if (rules.length === 0 || url.pathname === '/robots.txt') return true
   // Taken from `href`, because `search` drops a bare `?`.
-  const path = spell(url.href.slice(url.origin.length)) + END
+  const path = normalizePath(url.href.slice(url.origin.length)) + END
   return rules.find(({ pieces }) => startsLike(path, pieces))?.allow ?? true
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import { SERVER_TOOL_NAMES } from '../../../core/tool.ts'
+import { FILE_KINDS } from '../../../retrieval/readers/file-types.ts'
 
 // The replies of Doornote's own routes. Nothing is parsed with these: a test holds them to what the routes send.
 
@@ -29,7 +30,7 @@ export const FetchReply = z.object({
   url: text.describe('After redirects'),
   title: text,
   content: text,
-  kind: z.enum(['html', 'markdown', 'text', 'json', 'pdf']),
+  kind: z.enum(FILE_KINDS),
   author: text.optional(),
   date: text.optional(),
   language: text.optional(),

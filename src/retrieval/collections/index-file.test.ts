@@ -4,9 +4,9 @@ import { expect, onTestFinished, test } from 'vitest'
 import { docxOf, startDocuments, wordParagraph } from '../../../test/kit/documents.ts'
 import { pdfOf } from '../../../test/kit/pdf.ts'
 import { sharedPath, sharedTest } from '../../../test/kit/shared.ts'
-import { createDocumentReader } from './document-reader.ts'
-import { MAX_FILE_BYTES } from './index-file.ts'
-import { MAX_DOCX_XML_BYTES } from './read-docx.ts'
+import { MAX_DOCX_XML_BYTES } from '../readers/read-docx.ts'
+import { createReaderPool } from '../readers/reader-pool.ts'
+import { INDEX_READER_LIMITS, MAX_FILE_BYTES } from './index-file.ts'
 
 const LEAVE = '# 휴가 규정\n\n연차는 15일이다.\nCafé staff get two more.\n'
 const utf16 = Buffer.from(`\ufeff${LEAVE}`, 'utf16le')
@@ -119,15 +119,18 @@ test('each unreadable file is named with its cause, and the rest are indexed', a
 }, 120_000)
 
 test.each([
-  [{ heapMb: 32, seconds: 300 }, '32 MB of memory'],
-  [{ heapMb: 2048, seconds: 0.001 }, '0.001 seconds'],
+  [{ memoryMb: 32, seconds: 300 }, '32 MB of memory'],
+  [{ memoryMb: 2048, seconds: 0.001 }, '0.001 seconds'],
 ])(
   'a file that needs more than %o fails alone',
   async (limits, cause) => {
-    const reader = createDocumentReader(undefined, limits)
+    const reader = createReaderPool({ ...INDEX_READER_LIMITS, ...limits })
     onTestFinished(reader.close)
-    await expect(reader.read('a.docx', await docxOf(wordParagraph('Word').repeat(100_000)))).rejects.toThrow(cause)
-    expect(await reader.read('a.txt', Buffer.from('Next.'))).toMatchObject([{ text: 'Next.' }])
+    const bytes = await docxOf(wordParagraph('Word').repeat(100_000))
+    await expect(reader.read({ kind: 'docx', bytes })).rejects.toThrow(cause)
+    expect(await reader.read({ kind: 'text', bytes: Buffer.from('Next.') })).toMatchObject({
+      sections: [{ text: 'Next.' }],
+    })
   },
   120_000,
 )

@@ -1,5 +1,8 @@
+import type { FileReader } from './file-reader.ts'
+import { read as readText } from './read-text.ts'
+
 const FRONT_MATTER = /^---\r?\n([\s\S]{0,8192}?)\n---\r?\n/
-/** Code comes first, so that a heading or link inside it is passed over. An unclosed fence runs to the end. */
+/** Code comes first, so that a heading or link inside it is skipped. An unclosed fence runs to the end. */
 const CODE = /^ {0,12}(```|~~~)[\s\S]*?(?:^ {0,12}\1|(?![\s\S]))|`[^`\n]{1,500}`/.source
 const HEADING = new RegExp(`${CODE}|^# +(.+)`, 'gm')
 const LINK = new RegExp(`${CODE}|(\\]\\(|^\\[[^^\\]\\n]{1,200}\\]: +)([^\\s()<>#][^\\s()<>]{0,2000})(?=[\\s)]|$)`, 'gm')
@@ -9,15 +12,19 @@ const HIDDEN = new RegExp(
   'gim',
 )
 
-/** A Markdown page as it was written, but with absolute links, and without the HTML that a reader would not see. */
-export function readMarkdown(written: string, url: string): { title: string; content: string } {
+/** A fetched page gets absolute links, and loses the HTML that a browser would not show. */
+export const read: FileReader = async (bytes, options) => {
+  const { url } = options
+  const { sections } = await readText(bytes, options)
+  if (!url) return { sections }
+  const written = sections[0]?.text ?? ''
   const text = written.replace(HIDDEN, (match, _fence, commentEnd, _tag, elementEnd) =>
     commentEnd || elementEnd ? '' : match,
   )
   const content = text.replace(LINK, (match, _fence, opening: string | undefined, link: string) =>
     opening && !URL.canParse(link) && URL.canParse(link, url) ? opening + new URL(link, url).href : match,
   )
-  return { title: titleOf(text), content }
+  return { title: titleOf(text), sections: [{ text: content }] }
 }
 
 function titleOf(text: string): string {

@@ -1,14 +1,15 @@
 import { readFileSync } from 'node:fs'
 import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { answers, article, refusal, sends, site, startFetcher } from '../../../test/kit/fetching.ts'
-import { pdfOf } from '../../../test/kit/pdf.ts'
-import { sharedPath, sharedTest } from '../../../test/kit/shared.ts'
-import { createContentReader, MAX_INLINE_BYTES } from './content-reader.ts'
-import { decodeText } from './decode-text.ts'
-import { MAX_PAGE_BYTES, MAX_PDF_BYTES } from './download.ts'
-import { MAX_PDF_PAGES } from './read-content.ts'
-import { readPdf } from './read-pdf.ts'
+import { docxOf, wordParagraph } from '../../../../test/kit/documents.ts'
+import { answers, article, refusal, sends, site, startFetcher } from '../../../../test/kit/fetching.ts'
+import { pdfOf } from '../../../../test/kit/pdf.ts'
+import { sharedPath, sharedTest } from '../../../../test/kit/shared.ts'
+import { decodeText } from '../../readers/decode-text.ts'
+import { read as readPdf } from '../../readers/read-pdf.ts'
+import { createReaderPool } from '../../readers/reader-pool.ts'
+import { FETCH_READER_LIMITS } from '../url-loader.ts'
+import { MAX_BINARY_BYTES, MAX_PAGE_BYTES, PDF_LIMITS } from './http.ts'
 
 const read = async (route, path = '/page') => startFetcher()((await site({ [path]: route })).url + path)
 const latin1 = (text) => Buffer.from(text, 'latin1')
@@ -39,14 +40,14 @@ test.each(['text/html', 'text/html; charset=utf-8', 'text/plain', 'text/html; ch
 
 test('a stray byte does not cost the page', async () => {
   expect((await read(sends(latin1(`<!-- \xa9 -->${article('Plain.')}`)))).content).toContain('Plain.')
-  expect(decodeText(Buffer.concat([Buffer.from(KOREAN.repeat(9)), latin1('\xea')]))).toContain(KOREAN)
+  expect(await decodeText(Buffer.concat([Buffer.from(KOREAN.repeat(9)), latin1('\xea')]))).toContain(KOREAN)
 })
 
-test('bytes are decoded by their BOM or label', () => {
-  expect(decodeText(Buffer.from('\uFEFF글'))).toBe('글')
-  expect(decodeText(Buffer.from('\uFEFF글', 'utf16le').swap16())).toBe('글')
-  expect(decodeText(latin1('\x93\x80\x94'), { charset: 'iso-8859-1' })).toBe('“€”')
-  expect(() => decodeText(Buffer.from('no BOM', 'utf16le'))).toThrow(/character encoding/)
+test('bytes are decoded by their BOM or label', async () => {
+  expect(await decodeText(Buffer.from('\uFEFF글'))).toBe('글')
+  expect(await decodeText(Buffer.from('\uFEFF글', 'utf16le').swap16())).toBe('글')
+  expect(await decodeText(latin1('\x93\x80\x94'), { charset: 'iso-8859-1' })).toBe('“€”')
+  await expect(decodeText(Buffer.from('no BOM', 'utf16le'))).rejects.toThrow(/character encoding/)
 })
 
 test('B39 and B42: a hidden body is read, and hidden asides are not', async () => {
@@ -119,7 +120,7 @@ test.each([
   ['a challenge', challenge, 'page_blocked', /challenge/],
   ['a challenge header', answers(503, { 'cf-mitigated': 'challenge' }), 'page_blocked', /challenge/],
   ['a login form', login, 'page_blocked', /login/],
-  ['a large script shell', shell + ' '.repeat(MAX_INLINE_BYTES), 'page_unreadable', /JavaScript/],
+  ['a large script shell', shell + ' '.repeat(FETCH_READER_LIMITS.inline.markup), 'page_unreadable', /JavaScript/],
   ['401', answers(401), 'page_blocked', /login \(HTTP 401/],
   ['402', answers(402), 'page_blocked', /paywall/],
   ['500', answers(500), 'page_unreachable', /HTTP 500/],
@@ -152,7 +153,7 @@ test('a large page is read whole, in a worker', async () => {
     (_, index) => `<p>Paragraph ${index} says something of its own, in a sentence.</p>`,
   )
   const html = `<article>${lines.join('')}</article>`
-  expect(html.length).toBeGreaterThan(MAX_INLINE_BYTES)
+  expect(html.length).toBeGreaterThan(FETCH_READER_LIMITS.inline.markup)
   const { content, cutBy } = await read(html)
   expect(content.match(/Paragraph \d+/g)).toHaveLength(lines.length)
   expect(cutBy).toBeUndefined()
@@ -182,24 +183,27 @@ sharedTest('a Korean PDF with a predefined CMap is read', async () => {
 })
 
 test('a long PDF is cut at its limits, and says so', async () => {
-  const pages = Array.from({ length: MAX_PDF_PAGES + 1 }, (_, index) => `Page ${index + 1}`)
+  const pages = Array.from({ length: PDF_LIMITS.maxPages + 1 }, (_, index) => `Page ${index + 1}`)
   const { content, cutBy } = await read(sends(pdfOf(pages), 'application/pdf'))
   expect(content).toMatch(/Page 500$/)
   expect(cutBy).toMatch(/500 of 501 pages/)
   const pdf = pdfOf(['one', 'two', 'three'])
-  expect(await readPdf(pdf, { maxCharacters: 4 })).toMatchObject({ pages: ['one', 'two'], totalPages: 3 })
-  expect((await readPdf(pdf)).pages).toEqual(['one', 'two', 'three'])
+  expect(await readPdf(pdf, { maxCharacters: 4 })).toMatchObject({
+    sections: [{ text: 'one' }, { text: 'two' }],
+    cutBy: expect.stringContaining('2 of 3'),
+  })
+  expect((await readPdf(pdf, {})).sections.map(({ text }) => text)).toEqual(['one', 'two', 'three'])
 })
 
 test.each([
-  ['declared', (response) => response.writeHead(200, { 'content-length': MAX_PDF_BYTES + 1 }).write('%PDF-1.4')],
-  ['found', sends(gzipSync('%PDF-'.padEnd(MAX_PDF_BYTES + 1)), '', { 'content-encoding': 'gzip' })],
+  ['declared', (response) => response.writeHead(200, { 'content-length': MAX_BINARY_BYTES + 1 }).write('%PDF-1.4')],
+  ['found', sends(gzipSync('%PDF-'.padEnd(MAX_BINARY_BYTES + 1)), '', { 'content-encoding': 'gzip' })],
 ])('a PDF that is %s to be too large is refused', async (_, route) => {
   await expect(read(route)).rejects.toMatchObject(refusal('page_too_large', /32 MB/))
 })
 
 test('a small PDF that inflates without end is stopped by its use of memory', async () => {
-  const reader = createContentReader({ maxMemoryMb: 128 })
+  const reader = createReaderPool({ ...FETCH_READER_LIMITS, memoryMb: 128, seconds: 120 })
   onTestFinished(() => reader.close())
   // Run-length coding makes 128 spaces of two bytes, and deflate packs those a thousandfold.
   const stream = deflateSync(Buffer.alloc(2 ** 24, '\x81 ', 'latin1')).toString('latin1')
@@ -207,4 +211,28 @@ test('a small PDF that inflates without end is stopped by its use of memory', as
   const bytes = new Uint8Array(pdfOf([{ stream: bomb }]))
   const reading = reader.read({ url: 'bomb.pdf', kind: 'pdf', bytes }, new AbortController().signal)
   await expect(reading).rejects.toMatchObject(refusal('page_too_large', /128 MB of memory/))
+})
+
+const DOCX_TYPE = 'application/vnd.openxmlformats-officedocument.wordprocessingml.document'
+
+test.each([DOCX_TYPE, 'application/octet-stream', 'application/zip', 'text/html'])(
+  'a Word file sent as %s is read as Markdown',
+  async (type) => {
+    const docx = await docxOf(wordParagraph('출장비', '1') + wordParagraph('Trips need a form.'))
+    expect(await read(sends(docx, type))).toMatchObject({ kind: 'docx', content: '# 출장비\n\nTrips need a form.' })
+  },
+)
+
+test.each([
+  ['damaged', sends('PK\x03\x04\0', ''), 'page_unreadable', /damaged/],
+  ['replaced by a login page', sends(login, DOCX_TYPE), 'page_blocked', /login/],
+  [
+    'too large',
+    (response) =>
+      response.writeHead(200, { 'content-type': DOCX_TYPE, 'content-length': MAX_BINARY_BYTES + 1 }).write('PK'),
+    'page_too_large',
+    /32 MB/,
+  ],
+])('a Word file that is %s is refused', async (_, route, code, reason) => {
+  await expect(read(route, '/a.docx')).rejects.toMatchObject(refusal(code, reason))
 })

@@ -1,12 +1,6 @@
+import { stripVTControlCharacters } from 'node:util'
 import { type Block, readBlocks } from '../../evidence/blocks.ts'
-
-/** A part of a document that can be cited by itself. */
-export interface Section {
-  /** The headings above the text, outermost first. */
-  headings: string[]
-  page?: number
-  text: string
-}
+import type { FileContent, FileSection } from './file-reader.ts'
 
 /** A longer line is body text that has a heading's style. */
 export const MAX_HEADING_LENGTH = 200
@@ -28,9 +22,9 @@ function asHeading(markdown: string, { kind, level, start, end }: Block) {
   return dashes ? { level: 2, end: end + dashes[0].trimEnd().length } : undefined
 }
 
-/** Splits Markdown at its headings. A heading with nothing under it is its own text, so that it can be found. */
-export function markdownSections(markdown: string): Section[] {
-  const sections: Section[] = []
+/** Splits Markdown at its headings. A heading with nothing under it becomes the section's text, so that it is searchable. */
+export function markdownSections(markdown: string): FileSection[] {
+  const sections: FileSection[] = []
   let open: { level: number; title: string }[] = []
   let start = 0
 
@@ -50,4 +44,24 @@ export function markdownSections(markdown: string): Section[] {
   }
   endSection(markdown.length, 0)
   return sections
+}
+
+/** Removes control characters, trailing spaces and inline images, and normalises to NFC. */
+const cleanText = (text: string) =>
+  (text.includes('\x1b') ? stripVTControlCharacters(text) : text)
+    .replace(/[^\P{Cc}\t\n]|\ufeff|(?<![ \t])[ \t]+$|data:image\/[\w+.-]+;base64,[\w+/=]+/gmu, '')
+    // Normalising a long text at once would take five times its size in memory.
+    .replace(/.[\p{M}\u1160-\u11ff]+/gu, (letter) => letter.normalize('NFC'))
+
+/** Splits a file at its headings and cleans its text. Text above the first heading is listed under the title. */
+export function sectionsForIndex({ sections, title, plainText }: FileContent): FileSection[] {
+  return sections.flatMap((section) => {
+    const whole = section.text.replace(/\r\n?|[\v\f\x85]/g, '\n')
+    if (plainText) return { ...section, text: cleanText(whole) }
+    return markdownSections(whole).map(({ headings = [], text }) => ({
+      ...section,
+      headings: (headings.length === 0 && title ? [title] : headings).map(cleanText),
+      text: cleanText(text),
+    }))
+  })
 }

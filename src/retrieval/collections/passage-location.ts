@@ -1,10 +1,12 @@
 import { printable } from './printable.ts'
 
-/** Where a passage stands. `file` is its path from the indexed folder, that folder's name included. */
-export interface Place {
+/** A passage as the index stores it. `file` is its path from the indexed folder, that folder's name included. */
+export interface StoredPassage {
   file: string
   headings: string[]
   page: number | null
+  text: string
+  context: string | null
 }
 
 // Korean stays readable. Only what would end a URL or a Markdown link is escaped.
@@ -23,11 +25,14 @@ const anchorOf = (heading: string) =>
     .replace(/\s+/g, '-')
 
 /**
- * How a place is cited. The anchor holds every heading above it, since "Exceptions" may stand under several.
+ * The title and URL that cite a passage. The anchor holds every heading above it, since "Exceptions" may appear under several.
  *
  * @example { title: 'hr/leave.md > Leave > Sick days', url: 'doc://handbook/hr/leave.md#leave/sick-days' }
  */
-export function citePlace(collection: string, { file, headings, page }: Place): { title: string; url: string } {
+export function citeLocation(
+  collection: string,
+  { file, headings, page }: StoredPassage,
+): { title: string; url: string } {
   const fragment = page ? `page=${page}` : headings.map(anchorOf).filter(Boolean).join('/')
   return {
     title: printable(page ? `${file}, page ${page}` : [file, ...headings].join(' > ')),

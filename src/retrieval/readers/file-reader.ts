@@ -1,0 +1,35 @@
+import type { ExtractedPage } from './html/extract-page.ts'
+
+/** Plain data, so that it can be sent to a worker. */
+export interface ReadOptions {
+  /**
+   * Where the file was fetched. A web page is reduced to its main, visible content. A file with no URL is being
+   * indexed: all of it is kept, and it is split at its headings.
+   */
+  url?: string
+  /** From the `Content-Type` header. */
+  charset?: string | undefined
+  maxPages?: number
+  /** No new page is started after this much text. */
+  maxCharacters?: number
+}
+
+/** A part of a file that can be cited by itself. */
+export interface FileSection {
+  text: string
+  page?: number
+  /** The headings above the text, outermost first. */
+  headings?: string[]
+}
+
+export interface FileContent extends Partial<Omit<ExtractedPage, 'markdown'>> {
+  /** Markdown, in reading order. A file with no pages is one section. */
+  sections: FileSection[]
+  /** The text is not Markdown, so a line that starts with `#` is not a heading. */
+  plainText?: boolean
+  /** What was left unread, and why. */
+  cutBy?: string
+}
+
+/** Throws a `DoornoteError` that names the cause if the file cannot be read. It may block its thread. */
+export type FileReader = (bytes: Buffer, options: ReadOptions) => Promise<FileContent>

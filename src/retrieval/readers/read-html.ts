@@ -1,0 +1,29 @@
+import { decodeAsDeclared, decodeText, plainUtf8, refuseGarbled } from './decode-text.ts'
+import type { FileContent, FileReader } from './file-reader.ts'
+import { readBody } from './html/body.ts'
+import { htmlToMarkdown } from './html/html-to-markdown.ts'
+import { renderMarkdown } from './html/markdown/render.ts'
+import { readHead } from './html/metadata.ts'
+import { parseHtml } from './html/parse-html.ts'
+
+export const read: FileReader = async (bytes, { url, charset }) => {
+  if (!url) return wholeHtml(await decodeText(bytes, { markup: true }))
+  const utf8 = plainUtf8(bytes)
+  const html = utf8 ?? (await decodeAsDeclared(bytes, { charset, markup: true }))
+  const { title, markdown, author, date, language, forward, obstacle } = htmlToMarkdown(html, { url })
+  // A refresh to the page's own URL is ignored.
+  if (forward && forward.split('#', 1)[0] !== url) return { sections: [], forward }
+  if (obstacle) return { sections: [], obstacle }
+  // Only the extracted text is checked: invalid bytes in a comment or a script do no harm.
+  if (utf8 === undefined) refuseGarbled(title + markdown)
+  return { title, author, date, language, sections: [{ text: markdown }] }
+}
+
+/** All visible text, where `htmlToMarkdown` keeps only the main content. */
+export function wholeHtml(html: string): FileContent {
+  const page = parseHtml(html)
+  const head = readHead(page, undefined)
+  const { dom, blocks } = readBody(page, head)
+  const all = blocks.map(() => true)
+  return { title: head.title, sections: [{ text: renderMarkdown(dom, head.base, blocks, all) }] }
+}
