@@ -10,7 +10,7 @@ import { openSqliteStore } from '../../src/runtime/store/sqlite-store.ts'
 const SCHEDULER_FILE = '/proc/thread-self/schedstat'
 const hasScheduler = existsSync(SCHEDULER_FILE)
 
-/** This thread's own CPU time in ms. Only Linux tells; elsewhere the clock stands in. */
+/** This thread's own CPU time in ms. Only Linux reports it; elsewhere wall-clock time is used. */
 const threadMs = () =>
   hasScheduler ? Number.parseInt(readFileSync(SCHEDULER_FILE, 'latin1'), 10) / 1e6 : performance.now()
 

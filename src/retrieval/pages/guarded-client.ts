@@ -156,7 +156,7 @@ function causeOf(error: unknown): string {
   if (error instanceof AggregateError) return causeOf(error.errors[0])
   const code = error instanceof Error && 'code' in error ? String(error.code) : ''
   const message = messageOf(error).trim()
-  if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') return `DNS resolved no address for that name (${code})`
+  if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') return `DNS found no address for that name (${code})`
   if (/CERT|SIGNATURE/.test(code)) {
     return `its TLS certificate was refused (${message}). A company's own authority goes in NODE_EXTRA_CA_CERTS`
   }
