@@ -9,9 +9,7 @@ export type { Usage } from './core/event.ts'
 export type { DomainRule, UserLocation } from './core/tool.ts'
 export type * from './entry/library/types.ts'
 export type { Answer, AnswerCitation, AnswerSource, AskEvent, ToolFailure } from './gateway/answer.ts'
-export type { Asking } from './gateway/asking.ts'
-export type { FetchedPage } from './gateway/fetch-page.ts'
-export type { CallOptions, ToolDefinition, Tools } from './gateway/tools.ts'
+export type { PendingAnswer as Asking } from './gateway/pending-answer.ts'
 export {
   type ExtractedPage,
   type HtmlToMarkdownOptions,
@@ -19,6 +17,8 @@ export {
 } from './retrieval/readers/html/html-to-markdown.ts'
 export type { EngineOptions, SearchEngine, SearchResult } from './retrieval/search/engine.ts'
 export type { SearchReply } from './retrieval/search/searcher.ts'
+export type { CallOptions, ToolDefinition, Tools } from './tools/client-tools.ts'
+export type { FetchedPage, FetchOptions } from './tools/fetch-content.ts'
 export type { Masked, MaskOptions, Passage, PassageOptions, Support, SupportOptions }
 
 /** A text to choose from. Results name it by its index in the list. */

@@ -1,6 +1,6 @@
 import MiniSearch from 'minisearch'
 import { queryTermsOf, termsOf } from '../../src/evidence/terms.ts'
-import { DEFAULT_RESULTS } from '../../src/tools/definitions.ts'
+import { DEFAULT_RESULTS } from '../../src/tools/web-search.ts'
 import { type Case, openPack } from '../passages/pack.ts'
 import { holdsAnswer, wordsOf } from './judge.ts'
 

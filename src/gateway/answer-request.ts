@@ -12,11 +12,11 @@ import type {
   ServedRequest,
 } from '../models/formats/served-format.ts'
 import type { Caller } from '../runtime/access/caller.ts'
+import { keepPrivateAnswer, recallPrivateAnswers } from '../tools/guard/private-answers.ts'
 import { estimatePrompt } from '../turn/context-budget.ts'
 import type { Core } from './core.ts'
 import { readOwnOptions } from './own-options.ts'
 import { planTurn, withVendorSearch } from './plan-turn.ts'
-import { keepPrivateAnswer, recallPrivateAnswers } from './private-answers.ts'
 import { chargingHosted, takeTurn } from './take-turn.ts'
 
 export const KEEP_ALIVE_MS = 5000

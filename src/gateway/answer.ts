@@ -12,7 +12,7 @@ export interface AnswerCitation {
   title: string
   /** Verbatim from the source; its title where no passage matches. */
   quote: string
-  /** `text.slice(start, end)` is the link that stands for it. */
+  /** `text.slice(start, end)` is its link. */
   start: number
   end: number
 }
@@ -48,12 +48,12 @@ export type AskEvent =
 
 const withoutSeal = ({ opaque: _, ...source }: Source): AnswerSource => source
 
-/** Makes a turn's events into a user's, and gathers them into the answer. */
+/** Converts a turn's events to the library's events, and collects them into the answer. */
 export class AnswerWriter {
   readonly #linked = new LinkedText()
   readonly #citations: AnswerCitation[] = []
   readonly #failures: ToolFailure[] = []
-  /** What parts the text of one round from that of the next. */
+  /** The separator between one round's text and the next. */
   #gap = ''
 
   take(event: TurnEvent): AskEvent | undefined {

@@ -8,8 +8,8 @@ import type { Model } from '../turn/model.ts'
 import { queryFrom } from '../turn/plain-query.ts'
 import { runTurn } from '../turn/run-turn.ts'
 import { type Answer, AnswerWriter } from './answer.ts'
-import type { Listener } from './asking.ts'
 import type { Core } from './core.ts'
+import type { Listener } from './pending-answer.ts'
 import { planTurn } from './plan-turn.ts'
 import { takeTurn } from './take-turn.ts'
 
@@ -19,13 +19,13 @@ export interface Question extends Pick<SearchDeclaration, 'domains' | 'location'
   model: string | undefined
   system?: string | undefined
   collections?: readonly string[] | undefined
-  /** False keeps to the collections. */
+  /** False searches only the collections. */
   web?: boolean | undefined
   fresh?: boolean | undefined
   maxOutputTokens?: number | undefined
 }
 
-/** It calls no tool and writes nothing, so the loop searches for it and then gives the evidence itself. */
+/** Used when there is no model. It writes nothing, so the loop runs the search and returns the passages. */
 const SILENT_MODEL: Model = {
   contextWindow: undefined,
   maxOutputTokens: undefined,

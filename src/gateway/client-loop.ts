@@ -1,6 +1,5 @@
 import type { JsonObject } from '../core/json.ts'
 import type { Message, ServerCallPart, ServerResultPart } from '../core/message.ts'
-import type { TurnRequest } from '../core/request.ts'
 import type { FunctionTool } from '../core/tool.ts'
 import { createCiter } from '../evidence/citer.ts'
 import { traceStep } from '../models/formats/chat-completions/serve/trace.ts'
@@ -20,7 +19,7 @@ export interface ClientTurn {
   options: Pick<OwnOptions, 'tools' | 'collections' | 'fresh'>
   /** What the user has written, oldest first. */
   questions: readonly string[]
-  /** Those of the turn's earlier rounds. */
+  /** The results of the turn's earlier rounds. */
   results: readonly ServerResultPart[]
 }
 
@@ -39,18 +38,7 @@ async function openToolbox(core: Core, caller: Caller, { options, questions, res
   if (collections?.length) await checkExist(core, collections)
   const asked = questions.map((text): Message => ({ role: 'user', parts: [{ type: 'text', text }] }))
   const messages = [...asked, asMessage(results)]
-  const request: TurnRequest = {
-    messages,
-    serverTools,
-    fresh,
-    tools: [],
-    stream: false,
-    store: true,
-    atRoundLimit: 'answer',
-    besideClientCall: 'run',
-    callIdPrefix: 'call',
-  }
-  const toolbox = new Toolbox(core.services, caller, request, () => messages)
+  const toolbox = new Toolbox(core.services, caller, { messages, serverTools, fresh, tools: [], store: true })
   restoreResults(messages, toolbox.registry)
   return toolbox
 }
@@ -59,7 +47,7 @@ export async function listTools(core: Core, caller: Caller, options: ClientTurn[
   return (await openToolbox(core, caller, { options, questions: [], results: [] })).definitions
 }
 
-/** Runs one round's calls, and gives its steps under the ids of those calls. A call that fails is a result too. */
+/** Runs one round's calls, and returns trace steps with the ids of those calls. A failed call is a result too. */
 export async function runRound(core: Core, caller: Caller, turn: ClientTurn, round: ClientRound) {
   const toolbox = await openToolbox(core, caller, turn)
   const steps: JsonObject[] = []

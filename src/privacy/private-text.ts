@@ -31,20 +31,20 @@ const ENDINGS = new RegExp(`(?<=[가-힣])${ENDING}{1,4}$`)
 /** A particle on a Latin word or a number, and the English possessive. */
 const LOOSE_ENDINGS = new RegExp(`(?<=[a-z\\d)"'’”])${ENDING}{1,4}(?![가-힣])|['’]s\\b`, 'g')
 
-const squeeze = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '')
+const alphanumeric = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '')
 
 function identifiersOf(text: string): string[] {
   return matchesOf(TOKEN, text)
     .flatMap(([token]) => (/[/:@]/.test(token) ? [token, ...token.split(/[/:@]/)] : [token]))
     .filter((token) => (IDENTIFIER_SIGN.test(token) || CAMEL_CASE.test(token)) && !QUANTITY.test(token))
-    .map(squeeze)
+    .map(alphanumeric)
     .filter((identifier) => identifier.length >= SHORTEST_IDENTIFIER)
 }
 
 function numbersOf(text: string): string[] {
   return matchesOf(NUMBER, text)
     .filter(([number]) => !DATE.test(number))
-    .map(([number]) => squeeze(number))
+    .map(([number]) => alphanumeric(number))
     .filter((digits) => digits.length >= SHORTEST_LONG_NUMBER)
 }
 
@@ -73,11 +73,11 @@ function phrasesOf(words: Word[]): string[] {
   })
 }
 
-/** A text's pieces of one kind, and the text in the form in which another's pieces are looked for. */
-type Reader = (text: string) => { pieces: string[]; body: string }
+/** A text's identifiers, numbers or phrases, and its `body`, normalized so that such pieces can be searched in it. */
+type Extracted = { pieces: string[]; body: string }
 
-const READERS: [PrivateLeak, Reader][] = [
-  ['identifier', (text) => ({ pieces: identifiersOf(text), body: squeeze(text) })],
+const EXTRACTORS: [PrivateLeak, (text: string) => Extracted][] = [
+  ['identifier', (text) => ({ pieces: identifiersOf(text), body: alphanumeric(text) })],
   ['number', (text) => ({ pieces: numbersOf(text), body: text.replace(/(?<=\d)[-,. ](?=\d)/g, '') })],
   [
     'phrase',
@@ -94,24 +94,25 @@ const READERS: [PrivateLeak, Reader][] = [
  */
 export function findPrivateLeak(query: string, { privateTexts, publicTexts }: KnownTexts): PrivateLeak | undefined {
   if (privateTexts.length === 0) return undefined
-  const plain = (text: string) => fold(text).text.normalize('NFC')
-  const plainPrivate = privateTexts.map(plain)
-  for (const [leak, read] of READERS) {
-    const asked = read(plain(query))
-    const repeated = new Set<string>()
-    for (const text of plainPrivate) {
-      const { pieces, body } = read(text)
-      // Both ways round, because the query may write a piece with other gaps, or repeat only a part of it.
-      for (const piece of pieces) if (asked.body.includes(piece)) repeated.add(piece)
-      const held = leak === 'phrase' ? body : pieces.join(' ')
-      for (const piece of asked.pieces) if (held.includes(piece)) repeated.add(piece)
-    }
+  const normalizedPrivate = privateTexts.map(normalize)
+  for (const [kind, extract] of EXTRACTORS) {
+    const asked = extract(normalize(query))
+    let repeated = [...new Set(normalizedPrivate.flatMap((text) => sharedPieces(kind, asked, extract(text))))]
     for (const text of publicTexts) {
-      if (repeated.size === 0) break
-      const { body } = read(plain(text))
-      for (const piece of repeated) if (body.includes(piece)) repeated.delete(piece)
+      if (repeated.length === 0) break
+      const { body } = extract(normalize(text))
+      repeated = repeated.filter((piece) => !body.includes(piece))
     }
-    if (repeated.size > 0) return leak
+    if (repeated.length > 0) return kind
   }
   return undefined
+}
+
+const normalize = (text: string) => fold(text).text.normalize('NFC')
+
+/** Compares in both directions, because the query may space a piece differently or repeat only part of it. */
+function sharedPieces(kind: PrivateLeak, query: Extracted, text: Extracted): string[] {
+  const searchable = kind === 'phrase' ? text.body : text.pieces.join(' ')
+  const inQuery = text.pieces.filter((piece) => query.body.includes(piece))
+  return [...inQuery, ...query.pieces.filter((piece) => searchable.includes(piece))]
 }

@@ -1,18 +1,22 @@
 import { DoornoteError } from '../core/error.ts'
 import type { Source } from '../core/source.ts'
 import { cutToTokens } from '../evidence/estimate-tokens.ts'
-import { filterDefinition } from './definitions.ts'
-import type { ServerTool, ToolContext } from './server-tool.ts'
+import type { ToolServices } from './retrieve.ts'
+import { defineTool, type ServerTool } from './server-tool.ts'
+import type { SourceRegistry } from './source-registry.ts'
 import { requiredText } from './tool-input.ts'
 
-const WANTED_TOKENS = 2000
+const PREFERRED_TOKENS = 2000
 const MIN_QUOTE_LENGTH = 12
 const MAX_QUOTES = 100
+const DESCRIPTION =
+  'Run JavaScript over the full text of the sources found so far, and read what it prints. There is no network.'
+const CODE_DESCRIPTION = 'It sees `sources`, an array of {number, url, title, text}. Print with console.log'
 
-export function filterSources({ services, registry }: ToolContext): ServerTool {
+export function filterSources(services: ToolServices, registry: SourceRegistry): ServerTool {
   const textOf = (source: Source) => registry.fullTextOf(source) ?? source.passages.map(({ text }) => text).join('\n')
 
-  /** A printed line that stands in a source has now been read, so it can be quoted. */
+  /** A printed line that occurs in a source becomes a passage of that source, so it can be quoted. */
   function quotedIn(output: string): Source[] {
     const lines = [...new Set(output.split('\n').map((line) => line.trim()))]
       .filter((line) => line.length >= MIN_QUOTE_LENGTH)
@@ -25,9 +29,9 @@ export function filterSources({ services, registry }: ToolContext): ServerTool {
   }
 
   return {
-    definition: filterDefinition(),
-    wantedTokens: WANTED_TOKENS,
-    async gather(input, signal) {
+    definition: defineTool('filter_sources', DESCRIPTION, { code: { type: 'string', description: CODE_DESCRIPTION } }),
+    preferredTokens: PREFERRED_TOKENS,
+    async run(input, signal) {
       const code = requiredText(input, 'code')
       const sources = registry.all.map((source) => ({
         number: source.number,
@@ -40,7 +44,7 @@ export function filterSources({ services, registry }: ToolContext): ServerTool {
       const { output, fault } = await (await services.sandbox()).run(code, sources, { signal })
       if (fault) throw new DoornoteError('invalid_tool_input', `The code failed: ${cutToTokens(fault, 200)}`)
       return {
-        present(maxTokens) {
+        toOutput(maxTokens) {
           const content = cutToTokens(output, maxTokens)
           const cut = content.length < output.length ? '\n(The output was cut. Print less.)' : ''
           return { sources: quotedIn(content), content, notice: content ? content + cut : 'The code printed nothing.' }

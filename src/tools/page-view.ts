@@ -3,6 +3,9 @@ import type { Passage } from '../core/source.ts'
 import { cutToTokens, splitsPair } from '../evidence/estimate-tokens.ts'
 import { selectPassages } from '../evidence/select-passages.ts'
 
+/** With a query, the reader wants an answer and not the whole page. */
+export const DEFAULT_PASSAGES_LENGTH = 6000
+
 export interface ViewOptions {
   maxCharacters?: number | undefined
   maxTokens?: number | undefined
@@ -14,8 +17,9 @@ export interface ViewOptions {
 /** The part of a page that a reader gets. */
 export interface PageView {
   passages: Passage[]
+  /** Whether this is less than the whole page. */
   truncated: boolean
-  /** The `start_index` that reads on, where the page was cut by length. */
+  /** The start index of the next part, if the page was cut by length. */
   nextIndex?: number
   /** Says what was left out, and how to get it. */
   notice?: string
@@ -30,10 +34,10 @@ export function viewPage(page: { title: string; content: string; cutBy?: string 
     throw new DoornoteError('invalid_tool_input', message, { param: 'start_index' })
   }
 
-  const start = onCharacter(page.content, startIndex)
-  // One emoji is two long, and a reader that got nothing could never read on.
+  const start = characterBoundary(page.content, startIndex)
+  // An emoji is two code units. Return at least one character, or paging would never advance.
   const length = Math.max(maxCharacters, splitsPair(page.content, start + 1) ? 2 : 1)
-  let text = page.content.slice(start, onCharacter(page.content, start + length))
+  let text = page.content.slice(start, characterBoundary(page.content, start + length))
   if (maxTokens !== undefined) text = cutToTokens(text, maxTokens)
   const end = start + text.length
   if (end === total) {
@@ -64,6 +68,6 @@ export function viewPage(page: { title: string; content: string; cutBy?: string 
 }
 
 /** Steps back out of the middle of a surrogate pair. */
-function onCharacter(text: string, index: number): number {
+function characterBoundary(text: string, index: number): number {
   return splitsPair(text, index) ? index - 1 : index
 }

@@ -1,39 +1,45 @@
-import { documentsDefinition } from './definitions.ts'
-import { selectSources } from './select-sources.ts'
-import type { Candidate, ServerTool, ToolContext } from './server-tool.ts'
+import type { SearchDeclaration } from '../core/tool.ts'
+import { search } from './retrieve.ts'
+import { type Candidate, listSources, type SearchHits, selectSources } from './select-sources.ts'
+import { defineTool, type ServerTool, type ToolContext } from './server-tool.ts'
 import { requiredText } from './tool-input.ts'
-import { TOKENS_BY_CONTEXT_SIZE } from './web-search.ts'
+import { QUERY_PROPERTY, TOKENS_BY_CONTEXT_SIZE } from './web-search.ts'
 
-export const DOCUMENT_RESULTS = 8
-export const NO_DOCUMENTS = 'No document matched. Try other words.'
+const DOCUMENT_RESULTS = 8
 
-export function searchDocuments(collections: readonly string[], context: ToolContext): ServerTool {
-  const { services, request, registry, question } = context
+export function searchDocuments(
+  collections: readonly string[],
+  context: ToolContext,
+  contextSize: SearchDeclaration['contextSize'] = 'medium',
+): ServerTool {
+  const { registry, question } = context
+  const description = `Search the user's private documents (${collections.join(', ')}).`
   return {
-    definition: documentsDefinition(collections),
-    wantedTokens: TOKENS_BY_CONTEXT_SIZE[request.serverTools.search?.contextSize ?? 'medium'],
-    async gather(input, signal) {
+    definition: defineTool('search_documents', description, { query: QUERY_PROPERTY }),
+    preferredTokens: TOKENS_BY_CONTEXT_SIZE[contextSize],
+    async run(input, signal) {
       const query = requiredText(input, 'query')
-      const results = await (await services.collections()).search(query, {
-        collections,
-        count: DOCUMENT_RESULTS,
-        signal,
-      })
-      const retrievedAt = new Date().toISOString()
-      const candidates = new Map<string, Candidate>()
-      for (const { url, title, snippet, context: header } of results) {
-        // Rows are kept apart by their table, so that none is read under another's header.
-        const place = `${url}\n${header ?? ''}`
-        const earlier = candidates.get(place)
-        if (earlier) earlier.text = `${earlier.text ?? ''}\n\n${snippet}`
-        else candidates.set(place, { url, title, snippet, context: header, retrievedAt, private: true })
-      }
+      const reply = await search(context, query, { collections, count: DOCUMENT_RESULTS, signal })
       return {
-        present: (maxTokens) => ({
-          sources: selectSources([...candidates.values()], { query, question, maxTokens, registry }),
-          notice: results.length === 0 ? NO_DOCUMENTS : undefined,
+        toOutput: (maxTokens) => ({
+          sources: registry
+            ? selectSources(groupByDocument(reply), { query, question, maxTokens, registry })
+            : listSources(reply).map((source) => ({ ...source, private: true })),
+          notice: reply.results.length === 0 ? 'No document matched. Try other words.' : undefined,
         }),
       }
     },
   }
+}
+
+/** Rows of different tables stay in different groups, so no row is shown under the wrong header. */
+function groupByDocument({ results, retrievedAt }: SearchHits): Candidate[] {
+  const groups = new Map<string, Candidate>()
+  for (const { url, title, snippet, context } of results) {
+    const key = `${url}\n${context ?? ''}`
+    const group = groups.get(key)
+    if (group) group.text = `${group.text ?? ''}\n\n${snippet}`
+    else groups.set(key, { url, title, snippet, context, retrievedAt, private: true })
+  }
+  return [...groups.values()]
 }

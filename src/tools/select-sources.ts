@@ -1,15 +1,39 @@
 import type { Passage, Source } from '../core/source.ts'
 import { cutToTokens, estimateTokens } from '../evidence/estimate-tokens.ts'
 import { selectPassages } from '../evidence/select-passages.ts'
+import type { SearchResult } from '../retrieval/search/engine.ts'
 import { renderHeader } from './render-sources.ts'
-import type { Candidate } from './server-tool.ts'
 import type { SourceRegistry } from './source-registry.ts'
 
-/** A result with less than this beside its header tells the model nothing, so a later one is left out instead. */
+/** A shorter snippet is useless, so the last results are dropped before any snippet is cut below this. */
 const MIN_SNIPPET_TOKENS = 30
 /** The snippets' part of the budget when pages were read too. */
 const SNIPPET_SHARE = 0.4
 const EDGE_DOTS = /^(?:…|\.{3}) ?| ?(?:…|\.{3})$/g
+
+/** A page or document that has no source number or selected passages yet. */
+export interface Candidate extends Omit<Source, 'number' | 'passages'> {
+  snippet?: string
+  /** The table header that its passages belong under. */
+  context?: string | undefined
+  /** Passages are selected from this, with the budget that the snippets leave. */
+  text?: string
+}
+
+export interface SearchHits {
+  results: readonly (SearchResult & Pick<Candidate, 'context'>)[]
+  retrievedAt: string
+}
+
+/** Every result with its whole snippet, numbered from 1. */
+export function listSources({ results, retrievedAt }: SearchHits): Source[] {
+  return results.map(({ snippet, context, ...result }, index) => ({
+    ...result,
+    number: index + 1,
+    retrievedAt,
+    passages: [passageOf(snippet, context)],
+  }))
+}
 
 export interface SelectionOptions {
   query: string
@@ -36,10 +60,12 @@ export function selectSources(
   const share = Math.max(MIN_SNIPPET_TOKENS, Math.floor(((hasPages ? SNIPPET_SHARE : 1) * left) / kept.length))
   const chosen = kept.map((candidate) => {
     const { snippet = '', text } = candidate
-    const shown = registry.seen(candidate.url).some((read) => holds(read, snippet)) ? '' : bestOf(snippet, query, share)
+    const shown = registry.seen(candidate.url).some((read) => contains(read, snippet))
+      ? ''
+      : bestOf(snippet, query, share)
     left -= estimateTokens(shown) + 1
     const passages: Passage[] = shown ? [passageOf(shown, candidate.context)] : []
-    // What did not fit of a long snippet competes with the pages.
+    // A snippet that was cut is ranked together with the pages.
     return { candidate, passages, rest: text ?? (shown.length < snippet.length ? snippet : '') }
   })
 
@@ -48,8 +74,8 @@ export function selectSources(
     const texts = chosen.map(({ candidate, rest }) => ({ title: candidate.title, text: rest }))
     const best = selectPassages(query, texts, { maxTokens: left, question, seen })
     for (const { source, text, context } of best.sort((a, b) => a.start - b.start)) {
-      const said = withoutTitle(text, kept[source]?.title ?? '')
-      if (said) chosen[source]?.passages.push(passageOf(said, kept[source]?.context ?? context))
+      const body = withoutTitle(text, kept[source]?.title ?? '')
+      if (body) chosen[source]?.passages.push(passageOf(body, kept[source]?.context ?? context))
     }
   }
 
@@ -65,23 +91,23 @@ function bestOf(snippet: string, query: string, maxTokens: number): string {
   const [best] = selectPassages(query, [{ title: '', text: snippet }], { maxTokens })
   const rest = snippet.slice(best?.start ?? 0).trimStart()
   const cut = cutToTokens(rest, maxTokens)
-  // Half a word or number would read as another: $3 for $30.
+  // Do not cut inside a word or number: $30 would become $3.
   return /\S/.test(rest.charAt(cut.length)) ? cut.replace(/(?<=\S)\s+\S{0,24}$/, '') : cut
 }
 
-/** A page's first heading mostly says what the source's header has just said. */
+/** A page's first heading usually repeats the title, which the source's header already shows. */
 function withoutTitle(text: string, title: string): string {
   const [line = '', heading] = /^# (.+)\s*/.exec(text) ?? []
   return heading && title.startsWith(heading) ? text.slice(line.length) : text
 }
 
-const holds = (passage: string, snippet: string) => passage.includes(snippet.replace(EDGE_DOTS, ''))
+const contains = (passage: string, snippet: string) => passage.includes(snippet.replace(EDGE_DOTS, ''))
 
-/** Engines cut a snippet out of the page, so a passage may hold all of it, and in whole sentences. */
+/** Drops the snippet if a passage from the page contains all of it. */
 function withoutRepeat(passages: Passage[]): Passage[] {
   const [first, ...others] = passages
   if (!first || others.length === 0) return passages
-  return others.some(({ text, context }) => holds(text, first.text) && (!first.context || context === first.context))
+  return others.some(({ text, context }) => contains(text, first.text) && (!first.context || context === first.context))
     ? others
     : passages
 }

@@ -1,67 +1,47 @@
 import type { CallReport } from '../core/event.ts'
 import type { JsonObject } from '../core/json.ts'
-import type { Message } from '../core/message.ts'
-import type { TurnRequest } from '../core/request.ts'
 import type { Source } from '../core/source.ts'
 import type { FunctionTool } from '../core/tool.ts'
-import type { Collections } from '../retrieval/collections/collections.ts'
-import type { Fetcher } from '../retrieval/pages/page.ts'
-import type { Searcher } from '../retrieval/search/searcher.ts'
-import type { Caller } from '../runtime/access/caller.ts'
-import type { Sandbox } from '../runtime/sandbox/sandbox.ts'
+import type { RetrievalContext } from './retrieve.ts'
 import type { SourceRegistry } from './source-registry.ts'
 
-/** What the tools stand on. The parts that not every user needs are loaded on first use. */
-export interface ToolServices {
-  searcher: Searcher
-  fetcher(): Promise<Fetcher>
-  collections(): Promise<Collections>
-  sandbox(): Promise<Sandbox>
-  /** How many of a search's top pages the loop reads. */
-  readPages: number
-  today(timeZone: string | undefined): string
-}
+export type { ToolServices } from './retrieve.ts'
 
-export interface ToolContext {
-  services: ToolServices
-  caller: Caller
-  request: TurnRequest
-  /** The conversation so far, this turn's results included. */
-  messages(): readonly Message[]
-  registry: SourceRegistry
-  /** The user's last words. */
+export interface ToolContext extends Required<RetrievalContext> {
+  /** Absent when a model in the client calls the tool (MCP, the library), because we do not see its conversation. */
+  registry?: SourceRegistry
+  /** The user's last message, or '' if it is unknown. */
   question: string
   today: string
+  fresh?: boolean | undefined
+  store?: boolean | undefined
 }
 
-/** A page or document before it has a number and its passages are chosen. */
-export interface Candidate extends Omit<Source, 'number' | 'passages'> {
-  /** Is shown while the budget allows. */
-  snippet?: string
-  /** The table header that its passages need to be understood. */
-  context?: string | undefined
-  /** Competes for the rest of the budget. */
-  text?: string
-}
-
-/** What a call has to show, once it knows how much room there is. */
-export interface Presentation {
+export interface ToolOutput {
   sources: Source[]
   /** A line for the model, after the sources. */
   notice?: string | undefined
   content?: string
+  /** In JSON, `[2]` is an array and not a footnote marker. */
+  isJson?: boolean
 }
 
-export interface Gathered {
-  /** Runs in call order, so that source numbers do not depend on which call was quicker. */
-  present(maxTokens: number): Presentation
+export interface ToolResult {
+  /** Cuts the result to a token budget. Called in call order, so source numbers do not depend on timing. */
+  toOutput(maxTokens: number): ToolOutput
   report?: Omit<CallReport, 'milliseconds'>
 }
 
 export interface ServerTool {
   definition: FunctionTool
-  /** The tokens that one result should take where the model has room. */
-  wantedTokens: number
+  /** The size of one result when the model's context has room for it. */
+  preferredTokens: number
   maxUses?: number | undefined
-  gather(input: JsonObject, signal: AbortSignal): Promise<Gathered>
+  run(input: JsonObject, signal: AbortSignal | undefined): Promise<ToolResult>
+}
+
+/** The first property is required, and the others are optional. */
+export function defineTool(name: string, description: string, properties: JsonObject): FunctionTool {
+  const parameters = { type: 'object', properties, required: Object.keys(properties).slice(0, 1) }
+  return { type: 'function', name, description, parameters }
 }

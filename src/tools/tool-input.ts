@@ -14,8 +14,11 @@ export function requiredText(input: JsonObject, name: string): string {
   throw new DoornoteError('invalid_tool_input', `The arguments must be a JSON object with the text "${name}".`)
 }
 
-/** A whole number from `min` up. Anything else counts as not given. */
+/** A whole number, `min` or more. Models write null, "" or 0 for an argument that they mean to omit. */
 export function numberArgument(input: JsonObject, name: string, min: number): number | undefined {
-  const value = Math.floor(Number(input[name] ?? Number.NaN))
-  return value >= min ? value : undefined
+  if (input[name] == null) return undefined
+  const value = Math.floor(Number(input[name]))
+  if (value >= min) return value
+  if (value === 0) return undefined
+  throw new DoornoteError('invalid_tool_input', `${name} must be a whole number, ${min} or more.`, { param: name })
 }

@@ -9,9 +9,11 @@ import type { Caller } from '../runtime/access/caller.ts'
 import { randomId } from '../runtime/ids.ts'
 import { fetchUrl } from './fetch-url.ts'
 import { filterSources } from './filter-sources.ts'
-import { ANSWER_NOW, renderInstruction, renderSources } from './render-sources.ts'
+import { conversationHistory } from './guard/conversation-history.ts'
+import { PrivateTextGuard } from './guard/private-text-guard.ts'
+import { ANSWER_NOW, renderFailure, renderForLoop } from './render-sources.ts'
 import { searchDocuments } from './search-documents.ts'
-import type { Gathered, ServerTool, ToolContext, ToolServices } from './server-tool.ts'
+import type { ServerTool, ToolContext, ToolOutput, ToolResult, ToolServices } from './server-tool.ts'
 import { SourceRegistry } from './source-registry.ts'
 import { textArgument } from './tool-input.ts'
 import { webSearch } from './web-search.ts'
@@ -31,11 +33,14 @@ export interface Batch {
   calls: readonly ServerCallPart[]
   /** For all the results together. */
   maxTokens: number
-  /** Whether the next round is the last, whatever `exhausted` says. */
+  /** Whether the next round is the last, even if the tools are not exhausted. */
   isLast: boolean
   signal: AbortSignal
   onResult(call: ServerCallPart, result: ServerResultPart, report: CallReport): void
 }
+
+/** The parts of a request that the tools read. */
+export type ToolRequest = Pick<TurnRequest, 'messages' | 'serverTools' | 'tools' | 'fresh' | 'store' | 'privateAnswers'>
 
 /** The server tools of one turn: what the model is offered, how often it may call them, and what it reads back. */
 export class Toolbox {
@@ -43,20 +48,39 @@ export class Toolbox {
   readonly question: string
   readonly #tools = new Map<ServerToolName, ServerTool>()
   readonly #uses = new Map<ServerToolName, number>()
-  readonly #context: ToolContext
+  readonly context: ToolContext
+  readonly #clientTools: ToolRequest['tools']
   #callsLeft: number
 
-  constructor(services: ToolServices, caller: Caller, request: TurnRequest, messages: () => readonly Message[]) {
-    const { search, fetch, collections, filter, maxCalls = Number.POSITIVE_INFINITY } = request.serverTools
+  /** `messages` gives the conversation so far, this turn's results included. */
+  constructor(
+    services: ToolServices,
+    caller: Caller,
+    request: ToolRequest,
+    messages = (): readonly Message[] => request.messages,
+  ) {
+    const { serverTools, fresh, store, privateAnswers } = request
+    const { search, fetch, collections, filter, maxCalls = Number.POSITIVE_INFINITY } = serverTools
+    const { registry } = this
+    const { isKeyless } = services.searcher
+    const history = conversationHistory({
+      messages,
+      registry,
+      privateAnswers,
+      isKeyless,
+      urlSources: fetch?.urlSources,
+    })
+    const guard = new PrivateTextGuard(history)
     this.question = questionOf(request.messages)
     this.#callsLeft = maxCalls
+    this.#clientTools = request.tools
     const today = services.today(search?.location?.timezone)
-    const context = { services, caller, request, messages, registry: this.registry, question: this.question, today }
-    this.#context = context
+    const context = { services, caller, guard, registry, question: this.question, today, fresh, store }
+    this.context = context
     if (search) this.#offer('web_search', webSearch(search, context))
     if (fetch) this.#offer('fetch_url', fetchUrl(fetch, context))
-    if (collections?.length) this.#offer('search_documents', searchDocuments(collections, context))
-    if (filter) this.#offer('filter_sources', filterSources(context))
+    if (collections?.length) this.#offer('search_documents', searchDocuments(collections, context, search?.contextSize))
+    if (filter) this.#offer('filter_sources', filterSources(services, registry))
   }
 
   get definitions(): FunctionTool[] {
@@ -64,27 +88,27 @@ export class Toolbox {
   }
 
   get today(): string {
-    return this.#context.today
+    return this.context.today
   }
 
-  /** Whether nothing new can be found any more. */
+  /** Whether every search and fetch tool has reached its limit. */
   get exhausted(): boolean {
-    const finders = [...this.#tools].filter(([name]) => name !== 'filter_sources')
-    return this.#callsLeft <= 0 || finders.every(([name]) => this.isUsedUp(name))
+    const retrievalTools = [...this.#tools].filter(([name]) => name !== 'filter_sources')
+    return this.#callsLeft <= 0 || retrievalTools.every(([name]) => this.isUsedUp(name))
   }
 
   isUsedUp(tool: ServerToolName): boolean {
     return (this.#uses.get(tool) ?? 0) >= (this.#tools.get(tool)?.maxUses ?? Number.POSITIVE_INFINITY)
   }
 
-  /** What the model calls a tool, if it is offered. */
+  /** The name under which the model is offered a tool, if it is. */
   nameOf(tool: ServerToolName): string | undefined {
     return this.#tools.get(tool)?.definition.name
   }
 
-  /** The tool that the model means. It may use the usual name for one declared under another, or Anthropic's for fetch. */
+  /** The tool that a call names. A renamed tool also matches its default name, and `web_fetch` matches fetch_url. */
   toolNamed(name: string): ServerToolName | undefined {
-    if (this.#isClients(name)) return undefined
+    if (this.#isClientTool(name)) return undefined
     const usual = name === 'web_fetch' ? 'fetch_url' : name
     for (const [tool, { definition }] of this.#tools) if (name === definition.name || usual === tool) return tool
     return undefined
@@ -99,31 +123,33 @@ export class Toolbox {
       const value = textArgument(given, name)
       if (value) input[name] = value
     }
-    // The client sees what really happens: the query as it leaves, and the address behind a number.
-    if (tool === 'web_search' && input.query) input.query = this.#context.services.searcher.mask(input.query)
+    // The client sees what really happens: the masked query, and the URL of a source number.
+    if (tool === 'web_search' && input.query) input.query = this.context.services.searcher.mask(input.query)
     if (input.url) input.url = this.registry.get(Number(input.url.replace(/^\[|\]$/g, '')))?.url ?? input.url
     return { type: 'server_call', id: randomId(), tool, input, made }
   }
 
-  /** Runs the calls at once, and hands over their results in call order. A failed call is a result too. */
+  /** Runs the calls in parallel, and reports their results in call order. A failed call is a result too. */
   async run({ calls, maxTokens, isLast, signal, onResult }: Batch): Promise<void> {
     const startedAt = performance.now()
     // Each call listens for the abort, and Node warns of a leak past ten listeners.
     if (calls.length > 1) setMaxListeners(0, signal)
-    const running = calls.map((call, index) => ({ call, outcome: this.#gather(call, index, signal).catch(asFailure) }))
+    const running = calls.map((call, index) => ({
+      call,
+      outcome: this.#start(call, index, signal).catch(failedResult),
+    }))
     const closing = isLast || this.exhausted
     for (const { call, outcome } of running) {
-      const gathered = await outcome
+      const { toOutput, report } = await outcome
       signal.throwIfAborted()
-      const share = Math.min(this.#tools.get(call.tool)?.wantedTokens ?? 0, Math.floor(maxTokens / calls.length))
-      const result = this.#resultOf(call, gathered, share - FOOTER_TOKENS)
+      const share = Math.min(this.#tools.get(call.tool)?.preferredTokens ?? 0, Math.floor(maxTokens / calls.length))
+      const result = this.#resultOf(call, () => toOutput(share - FOOTER_TOKENS))
       if (closing && call === calls.at(-1)) result.text += `\n${ANSWER_NOW}`
-      const report = 'failure' in gathered ? {} : gathered.report
       onResult(call, result, { ...report, milliseconds: performance.now() - startedAt })
     }
   }
 
-  async #gather({ tool: name, input, made }: ServerCallPart, index: number, signal: AbortSignal): Promise<Gathered> {
+  async #start({ tool: name, input, made }: ServerCallPart, index: number, signal: AbortSignal): Promise<ToolResult> {
     const tool = this.#tools.get(name)
     if (!tool) throw new DoornoteError('forbidden', `${name} is not available.`)
     if (index >= MAX_CALLS_PER_ROUND) {
@@ -131,48 +157,38 @@ export class Toolbox {
     }
     if (this.isUsedUp(name)) throw new DoornoteError('max_uses_exceeded', `${name} may be used ${tool.maxUses} times.`)
     this.#uses.set(name, (this.#uses.get(name) ?? 0) + 1)
-    return tool.gather(made ? (parseObject(made.arguments) ?? {}) : input, signal)
+    return tool.run(made ? (parseObject(made.arguments) ?? {}) : input, signal)
   }
 
-  #resultOf({ id: callId, tool }: ServerCallPart, gathered: Gathered | Failure, maxTokens: number): ServerResultPart {
+  #resultOf({ id: callId, tool }: ServerCallPart, getOutput: () => ToolOutput): ServerResultPart {
+    const part = { type: 'server_result', callId, tool } as const
     try {
-      if ('failure' in gathered) throw gathered.failure
-      const { sources, notice, content } = gathered.present(maxTokens)
-      const shown =
-        tool === 'filter_sources' || sources.length === 0
-          ? [notice]
-          : [renderSources(sources), notice, renderInstruction(this.#context.today)]
-      const text = shown.filter(Boolean).join('\n\n')
-      return { type: 'server_result', callId, tool, text, sources, ...(content !== undefined && { content }) }
+      const output = getOutput()
+      const { sources, notice = '', content } = output
+      const text = tool === 'filter_sources' ? notice : renderForLoop(output, this.today)
+      return { ...part, text, sources, ...(content !== undefined && { content }) }
     } catch (error) {
       if (!(error instanceof DoornoteError)) throw error
-      const { code, message } = error
-      return {
-        type: 'server_result',
-        callId,
-        tool,
-        text: `The call failed. ${message}`,
-        sources: [],
-        error: { code, message },
-      }
+      return { ...part, text: renderFailure(error), sources: [], error: { code: error.code, message: error.message } }
     }
   }
 
   #offer(name: ServerToolName, tool: ServerTool) {
-    while (this.#isClients(tool.definition.name)) tool.definition.name = `doornote_${tool.definition.name}`
+    while (this.#isClientTool(tool.definition.name)) tool.definition.name = `doornote_${tool.definition.name}`
     this.#tools.set(name, tool)
   }
 
-  #isClients(name: string): boolean {
-    return this.#context.request.tools.some((tool) => (tool.type === 'function' ? tool.name : tool.value.name) === name)
+  #isClientTool(name: string): boolean {
+    return this.#clientTools.some((tool) => (tool.type === 'function' ? tool.name : tool.value.name) === name)
   }
 }
 
-interface Failure {
-  failure: unknown
-}
-
-const asFailure = (failure: unknown): Failure => ({ failure })
+/** Delays a failure until its result is due, so that failures too come in call order. */
+const failedResult = (error: unknown): ToolResult => ({
+  toOutput() {
+    throw error
+  },
+})
 
 export function questionOf(messages: readonly Message[]): string {
   const asked = messages.findLast(({ role, parts }) => role === 'user' && parts.some((part) => part.type === 'text'))

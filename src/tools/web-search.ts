@@ -1,43 +1,50 @@
-import type { SearchDeclaration } from '../core/tool.ts'
+import type { FunctionTool, SearchDeclaration } from '../core/tool.ts'
 import type { SearchReply } from '../retrieval/search/searcher.ts'
-import { DEFAULT_RESULTS, MAX_RESULTS, searchDefinition } from './definitions.ts'
-import { refusePrivateText } from './private-guard.ts'
 import { readTopPages } from './read-top-pages.ts'
-import { selectSources } from './select-sources.ts'
-import type { ServerTool, ToolContext } from './server-tool.ts'
+import { search } from './retrieve.ts'
+import { listSources, selectSources } from './select-sources.ts'
+import { defineTool, type ServerTool, type ToolContext } from './server-tool.ts'
 import { numberArgument, requiredText } from './tool-input.ts'
 
+export const DEFAULT_RESULTS = 5
+export const MAX_RESULTS = 20
 export const TOKENS_BY_CONTEXT_SIZE = { low: 600, medium: 1500, high: 4000 }
+export const QUERY_PROPERTY = { type: 'string', description: 'A few keywords, in the language of the pages wanted' }
+
+/** The date has no time of day, so a prompt cache stays valid all day. */
+export function searchDefinition(today: string, declared: SearchDeclaration = {}): FunctionTool {
+  const { name = 'web_search', description = 'Search the web for current facts and their sources.' } = declared
+  return defineTool(name, `${description} Today's date is ${today}.`, {
+    query: QUERY_PROPERTY,
+    top_n: { type: 'integer', description: `How many results (default ${DEFAULT_RESULTS})` },
+  })
+}
 
 export function webSearch(declared: SearchDeclaration, context: ToolContext): ServerTool {
-  const { services, caller, request, registry, question, today } = context
+  const { registry, question, today, fresh, store } = context
   const { domains, location, recency, maxUses, contextSize = 'medium' } = declared
   return {
     definition: searchDefinition(today, declared),
-    wantedTokens: TOKENS_BY_CONTEXT_SIZE[contextSize],
+    preferredTokens: TOKENS_BY_CONTEXT_SIZE[contextSize],
     maxUses,
-    async gather(input, signal) {
-      const asked = requiredText(input, 'query')
-      refusePrivateText(asked, context)
+    async run(input, signal) {
       const count = Math.min(numberArgument(input, 'top_n', 1) ?? DEFAULT_RESULTS, MAX_RESULTS)
-      const { fresh, store } = request
-      const options = { caller, count, domains, location, recency, fresh, store, signal }
-      const reply = await services.searcher.search(asked, options)
+      const request = { count, domains, location, recency, fresh, store, signal }
+      const reply = await search(context, requiredText(input, 'query'), request)
       const { query, engine, cached, masked } = reply
-      const candidates = await readTopPages(reply, domains, context, signal)
+      const candidates = registry ? await readTopPages(context, reply, request) : []
       return {
         report: { engine, cached, masked },
-        present: (maxTokens) => ({
-          sources: selectSources(candidates, { query, question, maxTokens, registry }),
-          notice: searchNotice(reply),
+        toOutput: (maxTokens) => ({
+          sources: registry ? selectSources(candidates, { query, question, maxTokens, registry }) : listSources(reply),
+          notice: noticeOf(reply),
         }),
       }
     },
   }
 }
 
-/** What the model should know of a search, beside its results. */
-export function searchNotice({ masked, results }: SearchReply): string {
+function noticeOf({ masked, results }: SearchReply): string {
   return [
     ...(masked.length > 0 ? [`Personal data (${masked.join(', ')}) was taken out of the query.`] : []),
     ...(results.length === 0 ? ['The search found no results. Try other words.'] : []),

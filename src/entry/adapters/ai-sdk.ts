@@ -1,5 +1,5 @@
 import { jsonSchema, type Tool, type ToolModelMessage, type ToolResultPart, tool } from 'ai'
-import type { CallOptions, ToolDefinition } from '../../gateway/tools.ts'
+import type { CallOptions, ToolDefinition } from '../../tools/client-tools.ts'
 import type { Doornote, ToolsOptions } from '../library/types.ts'
 import { strictly } from './strictly.ts'
 import { textOrThrow } from './text-or-throw.ts'

@@ -1,6 +1,6 @@
 import type { BetaRunnableTool } from '@anthropic-ai/sdk/lib/tools/BetaRunnableTool'
 import type { Message, Tool, ToolResultBlockParam } from '@anthropic-ai/sdk/resources/messages'
-import type { CallOptions } from '../../gateway/tools.ts'
+import type { CallOptions } from '../../tools/client-tools.ts'
 import type { Doornote, ToolsOptions } from '../library/types.ts'
 import { textOrThrow } from './text-or-throw.ts'
 

@@ -5,7 +5,7 @@ import type {
   ChatCompletionToolMessageParam,
 } from 'openai/resources/chat/completions'
 import type { FunctionTool, Response, ResponseInputItem } from 'openai/resources/responses/responses'
-import type { CallOptions } from '../../gateway/tools.ts'
+import type { CallOptions } from '../../tools/client-tools.ts'
 import type { Doornote, ToolsOptions } from '../library/types.ts'
 import { strictly } from './strictly.ts'
 

@@ -1,5 +1,5 @@
 import { isObject } from '../../core/json.ts'
-import type { ToolDefinition } from '../../gateway/tools.ts'
+import type { ToolDefinition } from '../../tools/client-tools.ts'
 
 /** OpenAI's strict mode wants every property required, so an optional one may be null instead. */
 export function strictly({ parameters, ...tool }: ToolDefinition) {

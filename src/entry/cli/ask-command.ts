@@ -1,6 +1,6 @@
 import { HOW_TO_ADD_A_MODEL } from '../../config/chosen-model.ts'
 import type { Answer, AskEvent } from '../../gateway/answer.ts'
-import type { Asking } from '../../gateway/asking.ts'
+import type { PendingAnswer } from '../../gateway/pending-answer.ts'
 import { joinPassages } from '../../tools/render-sources.ts'
 import { bind } from '../library/bind.ts'
 import { entry, harmless, note, print, printJson, styled, warn } from './output.ts'
@@ -22,8 +22,8 @@ export async function askCommand(words: string[], flags: Flags): Promise<void> {
   const streams = !flags.json && model !== undefined
   const answer = await withCore(settings, (core) => {
     const doornote = bind(core, { model, answersWithoutModel: true })
-    const asking = doornote.ask(words.join(' '), { ...scopeOf(flags), web: flags.web })
-    return streams ? stream(asking) : asking
+    const pending = doornote.ask(words.join(' '), { ...scopeOf(flags), web: flags.web })
+    return streams ? stream(pending) : pending
   })
 
   if (flags.json) printJson(answer)
@@ -37,14 +37,14 @@ export async function askCommand(words: string[], flags: Flags): Promise<void> {
   if (answer.failures.length > 0 && answer.usage.searches === 0 && answer.sources.length === 0) process.exitCode = 1
 }
 
-async function stream(asking: Asking): Promise<Answer> {
+async function stream(pending: PendingAnswer): Promise<Answer> {
   let midLine = false
   const endLine = () => {
     if (midLine) print('')
     midLine = false
   }
   try {
-    for await (const event of asking.stream()) {
+    for await (const event of pending.stream()) {
       if (event.type === 'text' && event.text) {
         process.stdout.write(withNumbers(event))
         midLine = !event.text.endsWith('\n')
@@ -57,7 +57,7 @@ async function stream(asking: Asking): Promise<Answer> {
   } finally {
     endLine()
   }
-  return asking
+  return pending
 }
 
 /** The list of sources follows, so a number reads better than a link. A link in the model's own words stays. */

@@ -14,7 +14,7 @@ import { createRoster, type Member } from '../../retrieval/search/roster.ts'
 import { withDeadline } from '../../runtime/deadline.ts'
 import { createHttpClient } from '../../runtime/http-client.ts'
 import { openStore } from '../../runtime/store/open-store.ts'
-import { searchDefinition } from '../../tools/definitions.ts'
+import { searchDefinition } from '../../tools/web-search.ts'
 import { type ConfigFlags, readSettings } from './session.ts'
 
 export interface Finding {

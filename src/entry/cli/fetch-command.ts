@@ -1,5 +1,5 @@
+import type { FetchOptions } from '../../tools/fetch-content.ts'
 import { bind } from '../library/bind.ts'
-import type { FetchOptions } from '../library/types.ts'
 import { harmless, note, print, printJson, styled } from './output.ts'
 import { type ConfigFlags, readSettings, withCore } from './session.ts'
 

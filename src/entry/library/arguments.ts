@@ -9,7 +9,7 @@ const count = z.int().positive()
 const flag = z.boolean().optional()
 const signal = z.instanceof(AbortSignal).optional()
 
-/** A mistyped option is refused: ignored, it could search more widely than was meant. */
+/** An unknown option is refused, because ignoring a typo could widen the search. */
 export const ToolsArguments = z.strictObject({
   collections: CollectionNames.optional(),
   domains: z.strictObject({ allowed: DomainList.optional(), blocked: DomainList.optional() }).optional(),

@@ -1,11 +1,11 @@
 import { HOW_TO_ADD_A_MODEL } from '../../config/chosen-model.ts'
 import { DoornoteError } from '../../core/error.ts'
-import { startAsking } from '../../gateway/asking.ts'
-import { clientTools } from '../../gateway/client-tools.ts'
 import type { Core } from '../../gateway/core.ts'
-import { fetchPage } from '../../gateway/fetch-page.ts'
-import { search } from '../../gateway/search.ts'
-import { DEFAULT_RESULTS } from '../../tools/definitions.ts'
+import { startAnswer } from '../../gateway/pending-answer.ts'
+import { clientTools } from '../../tools/client-tools.ts'
+import { fetchContent } from '../../tools/fetch-content.ts'
+import { search } from '../../tools/retrieve.ts'
+import { DEFAULT_RESULTS } from '../../tools/web-search.ts'
 import { AskArguments, FetchArguments, readOptions, readText, SearchArguments, ToolsArguments } from './arguments.ts'
 import type { Doornote } from './types.ts'
 
@@ -15,26 +15,26 @@ export interface Defaults {
   answersWithoutModel?: boolean
 }
 
-/** The library's methods on a wired core, as its one local user. */
+/** The library's methods on an assembled core, run as the local caller. */
 export function bind(core: Core, defaults: Defaults = {}): Doornote {
   let closing: Promise<void> | undefined
-  function caller() {
+  function context() {
     if (closing)
       throw new DoornoteError('invalid_request', 'This Doornote is closed. Make another with createDoornote.')
-    return core.access.local
+    return { services: core.services, caller: core.access.local }
   }
 
   return {
     async search(query, options) {
       const { topN: count = DEFAULT_RESULTS, ...rest } = readOptions(SearchArguments, options)
-      return search(core, caller(), readText('query', query), { ...rest, count })
+      return search(context(), readText('query', query), { ...rest, count })
     },
     async fetch(url: string | URL, options) {
       const address = readText('url', url instanceof URL ? url.href : url)
-      return fetchPage(core, caller(), address, readOptions(FetchArguments, options))
+      return fetchContent(context(), address, readOptions(FetchArguments, options))
     },
     ask: (question, options) =>
-      startAsking(options?.signal, async (listener) => {
+      startAnswer(options?.signal, async (listener) => {
         const text = readText('question', question)
         const { model = defaults.model, ...rest } = readOptions(AskArguments, options)
         if (model === undefined && !defaults.answersWithoutModel) {
@@ -42,9 +42,9 @@ export function bind(core: Core, defaults: Defaults = {}): Doornote {
           throw new DoornoteError('model_not_found', message, { param: 'model' })
         }
         const { ask } = await import('../../gateway/ask.ts')
-        return ask(core, caller(), { ...rest, text, model }, listener)
+        return ask(core, context().caller, { ...rest, text, model }, listener)
       }),
-    tools: (options) => clientTools(core, caller(), readOptions(ToolsArguments, options)),
+    tools: (options) => clientTools(context(), readOptions(ToolsArguments, options)),
     close() {
       closing ??= core.close()
       return closing

@@ -6,7 +6,7 @@ import { pdfOf } from '../../../test/kit/pdf.ts'
 import { scratch } from '../../../test/kit/scratch.ts'
 import { answers, calls, gate, inOrder, refuses, researches, searches } from '../../../test/kit/scripts.ts'
 import { article, site, TIDES } from '../../../test/kit/web.ts'
-import { MAX_UNREAD_EVENTS, startAsking } from '../../gateway/asking.ts'
+import { MAX_UNREAD_EVENTS, startAnswer } from '../../gateway/pending-answer.ts'
 import {
   createDoornote,
   DoornoteError,
@@ -125,12 +125,12 @@ describe('ask', () => {
       }
     }
     let read = 0
-    for await (const _ of startAsking(undefined, work).stream()) {
+    for await (const _ of startAnswer(undefined, work).stream()) {
       await new Promise(setImmediate)
       expect(written - read++).toBeLessThanOrEqual(MAX_UNREAD_EVENTS + 1)
     }
     expect(read).toBe(1001)
-    await startAsking(undefined, work)
+    await startAnswer(undefined, work)
     expect(written).toBe(1000)
   })
 

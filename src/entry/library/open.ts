@@ -7,7 +7,7 @@ import type { SearchEngine } from '../../retrieval/search/engine.ts'
 import { bind } from './bind.ts'
 import type { Doornote, DoornoteOptions, OwnEngine } from './types.ts'
 
-const fault = (message: string) => new DoornoteError('invalid_config', message)
+const configError = (message: string) => new DoornoteError('invalid_config', message)
 
 const isOwn = (engine: unknown): engine is OwnEngine =>
   typeof engine === 'function' || (isObject(engine) && typeof engine.search === 'function')
@@ -17,20 +17,21 @@ function asEngine(own: OwnEngine): SearchEngine {
   return { name: own.name || 'custom', search }
 }
 
-/** A config holds only data, so this keeps the place of a function while the engines around it are checked. */
-const placeOf = (index: number) => ({ type: 'mcp', command: `engines[${index}]` })
+/** A config holds only data, so a custom engine is replaced by a placeholder while the list is validated. */
+const placeholderFor = (index: number) => ({ type: 'mcp', command: `engines[${index}]` })
 
 export async function openDoornote(options: DoornoteOptions): Promise<Doornote> {
-  if (!isObject(options as unknown)) throw fault("createDoornote takes an object, such as { config: 'doornote.yaml' }.")
+  if (!isObject(options as unknown))
+    throw configError("createDoornote takes an object, such as { config: 'doornote.yaml' }.")
   const { config: file, env = process.env, onNotice = console.warn, engines: given, ...keys } = options
-  if (given !== undefined && !Array.isArray(given as unknown)) throw fault('engines must be a list.')
+  if (given !== undefined && !Array.isArray(given as unknown)) throw configError('engines must be a list.')
   if (file !== undefined) checkBesideFile(file, { ...keys, engines: given?.find((engine) => !isOwn(engine)) })
 
   const own = new Map<string | undefined, SearchEngine>()
   const listed = given?.map((engine, index) => {
     if (!isOwn(engine)) return engine
-    own.set(placeOf(index).command, asEngine(engine))
-    return placeOf(index)
+    own.set(placeholderFor(index).command, asEngine(engine))
+    return placeholderFor(index)
   })
   const hasKeys = listed !== undefined || Object.keys(keys).length > 0
   const read = await loadConfig(file ?? (hasKeys ? { ...keys, engines: listed } : undefined), env)
@@ -46,8 +47,8 @@ export async function openDoornote(options: DoornoteOptions): Promise<Doornote> 
 
 function checkBesideFile(file: unknown, keys: Record<string, unknown>) {
   if (typeof file !== 'string' || !file) {
-    throw fault('config must be the path of a file. To give settings as an object, put them at the top level.')
+    throw configError('config must be the path of a file. To give settings as an object, put them at the top level.')
   }
   const beside = Object.keys(keys).find((key) => keys[key] !== undefined)
-  if (beside) throw fault(`${beside} cannot stand beside config. Move it into ${file}.`)
+  if (beside) throw configError(`${beside} cannot stand beside config. Move it into ${file}.`)
 }

@@ -1,23 +1,23 @@
 import type { ConfigInput } from '../../config/schema.ts'
 import type { DomainRule, UserLocation } from '../../core/tool.ts'
-import type { Asking } from '../../gateway/asking.ts'
-import type { FetchedPage, PlainFetch } from '../../gateway/fetch-page.ts'
-import type { Tools } from '../../gateway/tools.ts'
+import type { PendingAnswer } from '../../gateway/pending-answer.ts'
 import type { Recency, SearchEngine } from '../../retrieval/search/engine.ts'
 import type { SearchReply } from '../../retrieval/search/searcher.ts'
+import type { Tools } from '../../tools/client-tools.ts'
+import type { FetchedPage, FetchOptions } from '../../tools/fetch-content.ts'
 
-/** A search of your own. Masking, the cache, domain rules, the deadline and fail-over are put around it. */
+/** A search of your own. Masking, the cache, domain rules, the deadline and fail-over apply to it too. */
 export type OwnEngine = SearchEngine['search'] | SearchEngine
 
 /** A config file, or the config's keys. With neither, models and engines come from their usual variables. */
 export interface DoornoteOptions extends Omit<ConfigInput, 'engines'> {
-  /** The path of a Doornote or LiteLLM file. Of the config's keys, only engines of your own may stand beside it. */
+  /** The path of a Doornote or LiteLLM file. Of the config's keys, only engines of your own may be given with it. */
   config?: string
   /** Tried in order. */
   engines?: readonly (NonNullable<ConfigInput['engines']>[number] | OwnEngine)[]
   /** In place of `process.env`. */
   env?: Readonly<Record<string, string | undefined>>
-  /** Hears config warnings, and where keyless queries go. By default each is a line on stderr. */
+  /** Receives config warnings, and where keyless queries go. By default each is a line on stderr. */
   onNotice?: (notice: string) => void
 }
 
@@ -33,7 +33,7 @@ export interface SearchOptions extends ToolsOptions {
   /** How many results: 5 by default, and at most 100. */
   topN?: number
   recency?: Recency
-  /** ISO 639-1. By default it is told from the query. */
+  /** ISO 639-1. By default it is detected from the query. */
   language?: string
   /** Asks only the engine of this name. */
   engine?: string
@@ -42,14 +42,12 @@ export interface SearchOptions extends ToolsOptions {
   signal?: AbortSignal
 }
 
-export type FetchOptions = PlainFetch
-
 export interface AskOptions extends ToolsOptions {
   /** A name from the config, or PROVIDER/NAME where it lists no models. By default the first, else DOORNOTE_MODEL. */
   model?: string
   /** Instructions for the model. */
   system?: string
-  /** False keeps to `collections`, so that no query leaves. */
+  /** False searches only `collections`, so that no query leaves. */
   web?: boolean
   /** Takes no search result older than 60 seconds. */
   fresh?: boolean
@@ -77,7 +75,7 @@ export interface Doornote {
    * @example const { text, citations } = await doornote.ask('When is high tide?', { model: 'ollama/qwen3' })
    * @example for await (const event of doornote.ask('Why?').stream()) if (event.type === 'text') show(event.text)
    */
-  ask(question: string, options?: AskOptions): Asking
+  ask(question: string, options?: AskOptions): PendingAnswer
   /**
    * The tools for one conversation of a model that you run yourself. The SDK adapters are made of these.
    *

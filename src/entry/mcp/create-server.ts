@@ -1,15 +1,15 @@
 import { ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server'
-import { clientTools } from '../../gateway/client-tools.ts'
 import type { Core } from '../../gateway/core.ts'
 import type { Caller } from '../../runtime/access/caller.ts'
 import { checkCollections } from '../../runtime/access/permissions.ts'
 import { packageVersion } from '../../runtime/package-files.ts'
-import type { ReadingMemory } from '../../tools/reading-memory.ts'
+import { clientTools } from '../../tools/client-tools.ts'
+import type { ClientHistory } from '../../tools/guard/client-history.ts'
 
 export interface McpSession {
   caller: Caller
-  memory: ReadingMemory
-  /** In place of all those that the caller may read. */
+  history: ClientHistory
+  /** By default, all that the caller may read. */
   collections?: readonly string[] | undefined
 }
 
@@ -17,11 +17,12 @@ export interface McpSession {
  * An MCP server with the caller's tools. They are worked out for each request, so a new collection and a new day show
  * at once. Results have no `structuredContent`: beside it, Claude Code and Codex would drop the text.
  */
-export function createMcpServer(core: Core, { caller, memory, collections: chosen }: McpSession): Server {
+export function createMcpServer(core: Core, { caller, history, collections: chosen }: McpSession): Server {
   if (chosen?.length) checkCollections(chosen, caller)
   async function currentTools() {
     const names = chosen ?? (await (await core.services.collections()).names())
-    return clientTools(core, caller, { memory, collections: names.filter((name) => caller.mayReadCollection(name)) })
+    const collections = names.filter((name) => caller.mayReadCollection(name))
+    return clientTools({ services: core.services, caller }, { collections }, history)
   }
 
   const server = new Server({ name: 'doornote', version: packageVersion() }, { capabilities: { tools: {} } })

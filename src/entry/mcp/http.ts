@@ -3,14 +3,14 @@ import { toNodeHandler } from '@modelcontextprotocol/node'
 import { createMcpHandler } from '@modelcontextprotocol/server'
 import { LRUCache } from 'lru-cache'
 import type { Core } from '../../gateway/core.ts'
-import { ReadingMemory } from '../../tools/reading-memory.ts'
+import { ClientHistory } from '../../tools/guard/client-history.ts'
 import { createMcpServer, type McpSession } from './create-server.ts'
 
-/** Over HTTP there are no sessions, so what a key has read is remembered until it has been silent this long. */
-export const KEY_MEMORY_MS = 60 * 60 * 1000
+/** Over HTTP there are no sessions, so what a key has read is remembered until it has been idle this long. */
+export const KEY_HISTORY_MS = 60 * 60 * 1000
 const MAX_REMEMBERED_KEYS = 1000
 
-export interface McpRequest extends Omit<McpSession, 'memory'> {
+export interface McpRequest extends Omit<McpSession, 'history'> {
   request: IncomingMessage
   response: ServerResponse
   body: unknown
@@ -18,14 +18,14 @@ export interface McpRequest extends Omit<McpSession, 'memory'> {
 
 /** Streamable HTTP, for requests whose key and origin have been checked. */
 export function createMcpEndpoint(core: Core): (asked: McpRequest) => Promise<void> {
-  const memories = new LRUCache<string, ReadingMemory>({
+  const histories = new LRUCache<string, ClientHistory>({
     max: MAX_REMEMBERED_KEYS,
-    ttl: KEY_MEMORY_MS,
+    ttl: KEY_HISTORY_MS,
     updateAgeOnGet: true,
-    memoMethod: () => new ReadingMemory(),
+    memoMethod: () => new ClientHistory(),
   })
   return ({ request, response, body, ...session }) => {
-    const server = createMcpServer(core, { ...session, memory: memories.memo(session.caller.name) })
+    const server = createMcpServer(core, { ...session, history: histories.memo(session.caller.name) })
     return toNodeHandler(createMcpHandler(() => server))(request, response, body)
   }
 }

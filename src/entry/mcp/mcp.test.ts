@@ -7,7 +7,7 @@ import { KEY, startGateway } from '../../../test/kit/gateway.ts'
 import { configFile, standIns } from '../../../test/kit/library.ts'
 import { gate } from '../../../test/kit/scripts.ts'
 import { article, site, TIDES } from '../../../test/kit/web.ts'
-import { DEFAULT_TOOL_CONTENT_LENGTH } from '../../gateway/client-tools.ts'
+import { DEFAULT_TOOL_CONTENT_LENGTH } from '../../tools/fetch-url.ts'
 
 const PLANS = { 'plans.md': '# Plans\n\nThe codename of the project is BLUEFIN-7731.' }
 

@@ -3,11 +3,11 @@ import { PassThrough } from 'node:stream'
 import { isJSONRPCRequest, type JSONRPCMessage } from '@modelcontextprotocol/server'
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio'
 import type { Core } from '../../gateway/core.ts'
-import { ReadingMemory } from '../../tools/reading-memory.ts'
+import { ClientHistory } from '../../tools/guard/client-history.ts'
 import { createMcpServer } from './create-server.ts'
 
 /** The SDK's transport drops the calls under way when stdin ends, so `echo ... | doornote mcp` would print nothing. */
-class PatientTransport extends StdioServerTransport {
+class DrainingTransport extends StdioServerTransport {
   readonly #input: PassThrough
   readonly #unanswered = new Set<unknown>()
 
@@ -17,14 +17,14 @@ class PatientTransport extends StdioServerTransport {
   }
 
   override async start() {
-    const handOn = this.onmessage
+    const forward = this.onmessage
     this.onmessage = (message) => {
       if (isJSONRPCRequest(message) && message.method !== 'subscriptions/listen') this.#unanswered.add(message.id)
       if ('method' in message && message.method === 'notifications/cancelled') this.#settle(message.params?.requestId)
-      handOn?.(message)
+      forward?.(message)
     }
     await super.start()
-    // A turn later, all that was piped in has been read.
+    // By the next event-loop iteration, all piped input has been read.
     process.stdin.on('end', () => setImmediate(() => this.#settle(undefined))).pipe(this.#input, { end: false })
   }
 
@@ -48,8 +48,8 @@ class PatientTransport extends StdioServerTransport {
 /** Serves the local user on stdin and stdout, until the client has closed stdin and has its answers. */
 export async function serveMcpOnStdio(core: Core, collections: readonly string[] | undefined): Promise<void> {
   if (collections) await (await import('../../gateway/take-turn.ts')).checkExist(core, collections)
-  const session = { caller: core.access.local, memory: new ReadingMemory(), collections }
+  const session = { caller: core.access.local, history: new ClientHistory(), collections }
   const input = new PassThrough()
-  const handle = serveStdio(() => createMcpServer(core, session), { transport: new PatientTransport(input) })
+  const handle = serveStdio(() => createMcpServer(core, session), { transport: new DrainingTransport(input) })
   await once(input, 'close').finally(() => handle.close())
 }

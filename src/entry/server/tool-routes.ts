@@ -1,14 +1,14 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify'
 import * as z from 'zod'
 import { usageOf } from '../../core/event.ts'
-import { fetchPage } from '../../gateway/fetch-page.ts'
 import { CollectionNames } from '../../gateway/own-options.ts'
-import { search } from '../../gateway/search.ts'
 import { Country, DomainList, Language } from '../../models/formats/hosted-options.ts'
 import { parseRequest } from '../../models/formats/parse-request.ts'
 import { withAndWithoutV1 } from '../../models/formats/routes.ts'
 import { mergeByRank } from '../../retrieval/search/clean-results.ts'
-import { MAX_RESULTS } from '../../tools/definitions.ts'
+import { fetchContent } from '../../tools/fetch-content.ts'
+import { search } from '../../tools/retrieve.ts'
+import { MAX_RESULTS } from '../../tools/web-search.ts'
 import type { RouteDependencies } from './request-context.ts'
 
 export const MAX_QUERIES = 5
@@ -49,7 +49,7 @@ function domainsOf(filter: string[]) {
   }
 }
 
-export function routeTools(app: FastifyInstance, { core }: RouteDependencies): void {
+export function routeTools(app: FastifyInstance, { core: { services } }: RouteDependencies): void {
   async function onSearch({ body, params, context }: FastifyRequest<{ Params: { engine?: string } }>) {
     const asked = parseRequest(SearchBody, body)
     const count = asked.max_results ?? 10
@@ -65,7 +65,9 @@ export function routeTools(app: FastifyInstance, { core }: RouteDependencies): v
       collections: asked.collections ?? undefined,
       signal: context.signal,
     }
-    const replies = await Promise.all([asked.query].flat().map((query) => search(core, context.caller, query, options)))
+    const replies = await Promise.all(
+      [asked.query].flat().map((query) => search({ services, caller: context.caller }, query, options)),
+    )
     context.usage = usageOf({ searches: replies.length })
     const lists = replies.map(({ results }) => results)
     return {
@@ -87,21 +89,23 @@ export function routeTools(app: FastifyInstance, { core }: RouteDependencies): v
   for (const url of withAndWithoutV1('/search/tools')) {
     app.get(url, () => ({
       object: 'list',
-      data: core.services.searcher
-        .health()
-        .map(({ name, type }) => ({ search_tool_name: name, search_provider: type })),
+      data: services.searcher.health().map(({ name, type }) => ({ search_tool_name: name, search_provider: type })),
     }))
   }
 
   app.post('/v1/fetch', async ({ body, context }) => {
     const asked = parseRequest(FetchBody, body)
-    const { nextIndex, totalLength, retrievedAt, ...page } = await fetchPage(core, context.caller, asked.url, {
-      maxContentLength: asked.max_content_length ?? undefined,
-      startIndex: asked.start_index ?? undefined,
-      query: asked.query ?? undefined,
-      fresh: asked.fresh ?? undefined,
-      signal: context.signal,
-    })
+    const { nextIndex, totalLength, retrievedAt, ...page } = await fetchContent(
+      { services, caller: context.caller },
+      asked.url,
+      {
+        maxContentLength: asked.max_content_length ?? undefined,
+        startIndex: asked.start_index ?? undefined,
+        query: asked.query ?? undefined,
+        fresh: asked.fresh ?? undefined,
+        signal: context.signal,
+      },
+    )
     context.usage = usageOf({ fetches: 1 })
     return { ...page, next_index: nextIndex, total_length: totalLength, retrieved_at: retrievedAt }
   })

@@ -10,11 +10,10 @@ import type { Caller } from '../../runtime/access/caller.ts'
 import type { SessionStore } from '../../runtime/store/session-store.ts'
 import { renderSources } from '../../tools/render-sources.ts'
 import type { ToolContext } from '../../tools/server-tool.ts'
-import { SourceRegistry } from '../../tools/source-registry.ts'
-import { MAX_CALLS_PER_ROUND, questionOf } from '../../tools/toolbox.ts'
+import { MAX_CALLS_PER_ROUND, Toolbox } from '../../tools/toolbox.ts'
 import type { Core } from '../core.ts'
 import { CodexSearchBody } from './commands.ts'
-import { References, recallShown, type Shown } from './references.ts'
+import { loadReferences, type ReferenceList, References } from './references.ts'
 import { type Outcome, runCommand } from './run-commands.ts'
 
 const DEFAULT_OUTPUT_TOKENS = 2500
@@ -28,8 +27,8 @@ export interface CodexCall {
 }
 
 /**
- * Serves Codex's own search tool. Codex ends its turn on any status but 200, so a command that fails is told to the
- * model in the output.
+ * Serves Codex's own search tool. Codex ends its turn on any status but 200, so a failed command is reported to
+ * the model in the output.
  */
 export function createCodexSearch(core: Core): (call: CodexCall) => Promise<{ output: string; usage: Usage }> {
   const references = new References()
@@ -40,7 +39,7 @@ export function createCodexSearch(core: Core): (call: CodexCall) => Promise<{ ou
       name === 'response_length' ? [] : [list ?? []].flat().map((command) => ({ name, command })),
     )
     const commands = given.slice(0, MAX_CALLS_PER_ROUND)
-    const shown = await recallShown(sessionStore, asked.id)
+    const shown = await loadReferences(sessionStore, asked.id)
     const context = contextOf(core, caller, search, userMessages(asked.input), shown)
     const maxTokens = Math.floor(((asked.max_output_tokens ?? DEFAULT_OUTPUT_TOKENS) - FOOTER_TOKENS) / commands.length)
 
@@ -72,7 +71,7 @@ export function createCodexSearch(core: Core): (call: CodexCall) => Promise<{ ou
   }
 }
 
-/** Of the recent messages, only the user's count: the rest is the model's writing, or could be. */
+/** Only the user's messages are trusted, because the model may have written the others. */
 function userMessages(input: unknown): Message[] {
   const items = typeof input === 'string' ? [{ role: 'user', content: input }] : objectsIn(input)
   return items
@@ -86,32 +85,21 @@ function userMessages(input: unknown): Message[] {
     }))
 }
 
-/** The conversation as the tools' guards need it: what the user wrote, and the sources that the model has read. */
-function contextOf(core: Core, caller: Caller, search: SearchDeclaration, said: Message[], shown: Shown): ToolContext {
+/** The conversation as the private-text guard needs it: what the user wrote, and the sources that the model has read. */
+function contextOf(
+  core: Core,
+  caller: Caller,
+  search: SearchDeclaration,
+  userInput: Message[],
+  shown: ReferenceList,
+): ToolContext {
   const sources = shown.references.map(({ source }) => source)
   const messages: Message[] = [
-    ...said,
+    ...userInput,
     { role: 'assistant', parts: [{ type: 'server_result', callId: '', tool: 'web_search', sources }] },
   ]
-  // A search leaves out the passages that the registry holds, and Codex may have dropped them from its history since.
-  const registry = new SourceRegistry()
-  for (const source of sources) if (source.private) registry.add({ ...source, number: 0 })
-  return {
-    services: core.services,
-    caller,
-    request: {
-      messages,
-      tools: [],
-      serverTools: { search },
-      stream: false,
-      atRoundLimit: 'answer',
-      besideClientCall: 'run',
-      callIdPrefix: 'call',
-      store: true,
-    },
-    messages: () => messages,
-    registry,
-    question: questionOf(said),
-    today: core.services.today(search.location?.timezone),
-  }
+  const toolbox = new Toolbox(core.services, caller, { messages, serverTools: { search }, tools: [], store: true })
+  // Only private sources are registered: a search omits registered passages, and Codex may have dropped them since.
+  for (const source of sources) if (source.private) toolbox.registry.add({ ...source, number: 0 })
+  return toolbox.context
 }

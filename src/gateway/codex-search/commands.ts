@@ -11,7 +11,7 @@ export const CodexSearchBody = z.object({
   max_output_tokens: z.number().positive().nullish(),
 })
 
-// A model writes the commands, so each is checked by itself, and a fault in one is told to the model.
+// A model writes the commands, so each is validated separately, and an error is reported to the model.
 export const SearchCommand = z.object({
   q: z.string(),
   recency: z.number().nonnegative().nullish(),

@@ -1,9 +1,9 @@
 import { DoornoteError } from '../../core/error.ts'
 import { cutToTokens, estimateTokens } from '../../evidence/estimate-tokens.ts'
+import { NOTICE_TOKENS } from '../../tools/fetch-url.ts'
 
-/** A paragraph is cut at a space into lines of about this length, so that a line number is a place in it. */
+/** A paragraph is cut at a space into lines of about this length, so that a line number can point inside it. */
 const LINE = /\S(?:.{0,400}(?=\s|$)|.{0,400})/gu
-const NOTICE_TOKENS = 40
 
 export interface Excerpt {
   text: string
@@ -42,7 +42,7 @@ export function linesFrom(content: string, start: number, maxTokens: number): Ex
   }
 }
 
-const comparable = (text: string) =>
+const normalize = (text: string) =>
   text
     .normalize('NFC')
     .toLowerCase()
@@ -52,8 +52,8 @@ const comparable = (text: string) =>
 /** The lines in which the pattern starts, each with its neighbours. It is plain text, and may run over a line's end. */
 export function linesWith(content: string, pattern: string, maxTokens: number): Excerpt {
   const lines = linesOf(content)
-  const plain = lines.map(comparable)
-  const wanted = comparable(pattern)
+  const plain = lines.map(normalize)
+  const wanted = normalize(pattern)
   const hits = [...plain.keys()].filter((number) => {
     const line = plain[number] ?? ''
     const at = `${line} ${plain[number + 1] ?? ''}`.indexOf(wanted)

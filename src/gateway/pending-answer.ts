@@ -1,11 +1,12 @@
+import { EventEmitter, once } from 'node:events'
 import { DoornoteError } from '../core/error.ts'
 import type { Answer, AskEvent } from './answer.ts'
 
-/** With this many events unread, the model's stream is not read on. */
+/** With this many events unread, reading of the model's stream pauses. */
 export const MAX_UNREAD_EVENTS = 64
 
-/** An answer on its way. Await it, read its events, or both. */
-export interface Asking extends Promise<Answer> {
+/** An answer in progress. Await it, read its events, or both. */
+export interface PendingAnswer extends Promise<Answer> {
   /** Every event from the start, once. A slow reader slows the model, and leaving the loop stops the turn. */
   stream(): AsyncGenerator<AskEvent, void>
 }
@@ -16,30 +17,12 @@ export interface Listener {
   signal: AbortSignal
 }
 
-/** Lets one side sleep until the other has done something. */
-function createBell() {
-  let ring: (() => void) | undefined
-  let rung: Promise<void> | undefined
-  return {
-    wait() {
-      rung ??= new Promise((resolve) => {
-        ring = resolve
-      })
-      return rung
-    },
-    ring() {
-      ring?.()
-      rung = undefined
-    },
-  }
-}
-
-/** Starts `work` at once. Whatever goes wrong in it, bad arguments included, comes out of the promise and the stream. */
-export function startAsking(given: unknown, work: (listener: Listener) => Promise<Answer>): Asking {
+/** Starts `work` at once. Any error in it, bad arguments included, rejects both the promise and the stream. */
+export function startAnswer(given: unknown, work: (listener: Listener) => Promise<Answer>): PendingAnswer {
   const controller = new AbortController()
   const { signal } = controller
   const outer = given instanceof AbortSignal ? given : undefined
-  const [written, read] = [createBell(), createBell()]
+  const queue = new EventEmitter().setMaxListeners(0)
   const unread: AskEvent[] = []
   let reading = false
   let settled = false
@@ -47,20 +30,23 @@ export function startAsking(given: unknown, work: (listener: Listener) => Promis
   const abort = () => controller.abort(outer?.reason)
   if (outer?.aborted) abort()
   outer?.addEventListener('abort', abort)
-  signal.addEventListener('abort', read.ring)
+  signal.addEventListener('abort', () => queue.emit('drain'))
 
   const answer = work({
     signal,
     emit(event) {
       unread.push(event)
-      written.ring()
+      queue.emit('readable')
     },
-    drained: () => (reading && unread.length >= MAX_UNREAD_EVENTS && !signal.aborted ? read.wait() : undefined),
+    drained: () =>
+      reading && unread.length >= MAX_UNREAD_EVENTS && !signal.aborted
+        ? once(queue, 'drain').then(() => {})
+        : undefined,
   })
   const settle = () => {
     settled = true
     outer?.removeEventListener('abort', abort)
-    written.ring()
+    queue.emit('readable')
   }
   // This also marks a failure as handled, for a user who only reads the stream.
   answer.then(settle, settle)
@@ -72,9 +58,9 @@ export function startAsking(given: unknown, work: (listener: Listener) => Promis
       while (unread.length > 0 || !settled) {
         signal.throwIfAborted()
         const event = unread.shift()
-        if (unread.length === 0) read.ring()
+        if (unread.length === 0) queue.emit('drain')
         if (event) yield event
-        else await written.wait()
+        else await once(queue, 'readable')
       }
       yield { type: 'done', answer: await answer }
     } finally {

@@ -1,0 +1,65 @@
+import type { Collections } from '../retrieval/collections/collections.ts'
+import type { Fetcher, Page, PageOptions } from '../retrieval/pages/page.ts'
+import { FRESH_SECONDS } from '../retrieval/search/create-searcher.ts'
+import { isTimeSensitive } from '../retrieval/search/prepare-query.ts'
+import type { Searcher, SearchOptions, SearchReply } from '../retrieval/search/searcher.ts'
+import type { Caller } from '../runtime/access/caller.ts'
+import { checkCollections, checkTool } from '../runtime/access/permissions.ts'
+import type { Sandbox } from '../runtime/sandbox/sandbox.ts'
+import type { PrivateTextGuard } from './guard/private-text-guard.ts'
+
+// Every search, document search and fetch goes through this file, whichever interface asked for it.
+
+/** What the tools depend on. The parts that not every user needs are loaded on first use. */
+export interface ToolServices {
+  searcher: Searcher
+  fetcher(): Promise<Fetcher>
+  collections(): Promise<Collections>
+  sandbox(): Promise<Sandbox>
+  /** How many of a search's top pages the loop reads. */
+  readPages: number
+  today(timeZone: string | undefined): string
+}
+
+export interface RetrievalContext {
+  services: ToolServices
+  caller: Caller
+  /** Set when a model wrote the query or URL. */
+  guard?: PrivateTextGuard
+}
+
+export interface SearchRequest extends Omit<SearchOptions, 'caller'> {
+  /** Searches these private collections instead of the web. */
+  collections?: readonly string[] | undefined
+}
+
+/** Titles, URLs and snippets. No page is read. */
+export async function search(context: RetrievalContext, query: string, request: SearchRequest): Promise<SearchReply> {
+  const { services, caller, guard } = context
+  const { collections, count, signal } = request
+  if (collections?.length) {
+    checkCollections(collections, caller)
+    const results = await (await services.collections()).search(query, { collections, count, signal })
+    return { query, results, engine: 'documents', cached: false, retrievedAt: new Date().toISOString(), masked: [] }
+  }
+  checkTool('web_search', caller)
+  await guard?.checkQuery(query)
+  return services.searcher.search(query, { ...request, caller })
+}
+
+/** The whole page, and the URL that was requested for it: the guard resolves a source number to a URL. */
+export async function fetchPage(
+  { services, caller, guard }: RetrievalContext,
+  target: string,
+  options: Omit<PageOptions, 'caller'>,
+): Promise<{ url: string; page: Page }> {
+  checkTool('fetch_url', caller)
+  const { url, publicOnly } = guard ? await guard.checkUrl(target) : { url: target, publicOnly: options.publicOnly }
+  return { url, page: await (await services.fetcher()).fetch(url, { ...options, caller, publicOnly }) }
+}
+
+/** The `maxAgeSeconds` for a page. `purpose` is the query or question that the page should answer. */
+export function maxPageAge(fresh: boolean | undefined, purpose = ''): number | undefined {
+  if (fresh) return 0
+  return isTimeSensitive(purpose) ? FRESH_SECONDS : undefined
+}
