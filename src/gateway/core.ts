@@ -2,7 +2,7 @@ import type { Models } from '../models/providers/models.ts'
 import type { Access } from '../runtime/access/access.ts'
 import type { Cache } from '../runtime/store/cache.ts'
 import type { Store } from '../runtime/store/store.ts'
-import type { ToolServices } from '../tools/server-tool.ts'
+import type { ToolServices } from '../tools/retrieve.ts'
 
 /** The wired parts, which every way in shares. */
 export interface Core {

@@ -5,8 +5,6 @@ import type { FunctionTool } from '../core/tool.ts'
 import type { RetrievalContext } from './retrieve.ts'
 import type { SourceRegistry } from './source-registry.ts'
 
-export type { ToolServices } from './retrieve.ts'
-
 export interface ToolContext extends Required<RetrievalContext> {
   /** Absent when a model in the client calls the tool (MCP, the library), because we do not see its conversation. */
   registry?: SourceRegistry

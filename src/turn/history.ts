@@ -1,6 +1,6 @@
 import type { Message, Opaque, Part, ServerCallPart, ServerResultPart, ToolCallPart } from '../core/message.ts'
 import type { ServerToolName } from '../core/tool.ts'
-import { renderReminder, renderSources } from '../tools/render-sources.ts'
+import { renderFailure, renderReminder, renderSources } from '../tools/render-sources.ts'
 import type { SourceRegistry } from '../tools/source-registry.ts'
 import { questionOf } from '../tools/toolbox.ts'
 
@@ -26,7 +26,7 @@ export function restoreResults(messages: readonly Message[], registry: SourceReg
   return mapResults(messages, (result) => {
     const page = result.tool === 'fetch_url' ? result.content : undefined
     const sources = result.sources.map((source) => registry.add(source, page))
-    const failure = result.error && `The call failed. ${result.error.message}`
+    const failure = result.error && renderFailure(result.error)
     const text = result.text ?? failure ?? (renderSources(sources) || result.content || 'No results are on record.')
     return { ...result, sources, text }
   })

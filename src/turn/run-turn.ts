@@ -1,4 +1,3 @@
-import { DoornoteError } from '../core/error.ts'
 import type { TurnResult } from '../core/event.ts'
 import { pendingCalls } from './history.ts'
 import { firstStep, nextStep, type Outcome, type Step, type TurnStart } from './next-step.ts'
@@ -9,7 +8,7 @@ import { Turn, type TurnSetting } from './turn.ts'
 /** Runs one turn: rounds with the model, and its calls to server tools between them. */
 export async function runTurn(setting: TurnSetting): Promise<TurnResult> {
   const turn = new Turn(setting)
-  refusePrivateHostedSearch(turn)
+  if (setting.hosted) await turn.toolbox.context.guard.checkProviderSearch()
   const rules = { ...setting.request, maxRounds: setting.model.maxRounds }
 
   let step = firstStep(startOf(turn), rules)
@@ -24,14 +23,6 @@ export async function runTurn(setting: TurnSetting): Promise<TurnResult> {
   const { stopReason, stopSequence, extras, lacksAnswer } = step
   if (lacksAnswer) showPassages(turn, lacksAnswer === 'citations')
   return { stopReason, stopSequence, extras, usage: turn.usage, parts: turn.parts, sources: turn.toolbox.registry.all }
-}
-
-function refusePrivateHostedSearch({ setting: { request, hosted }, toolbox }: Turn) {
-  if (hosted && (request.privateAnswers || toolbox.registry.all.some((source) => source.private))) {
-    const message =
-      "This conversation holds private text, which the provider's search could send out. Search at the gateway."
-    throw new DoornoteError('invalid_request', message)
-  }
 }
 
 function startOf({ setting: { request, model, hosted }, toolbox, earlier }: Turn): TurnStart {
