@@ -2,7 +2,7 @@ import { AzureOpenAI } from 'openai'
 import { afterEach, describe, expect, test, vi } from 'vitest'
 import { estimateTokens } from '../../src/evidence/estimate-tokens.ts'
 import { azureBaseUrl } from '../../src/models/providers/azure.ts'
-import { MAX_REST_MS, MAX_RETRY_WAIT_SECONDS, SHUNNED_MS } from '../../src/models/providers/retry.ts'
+import { MODEL_RETRY_POLICY } from '../../src/models/providers/target.ts'
 import { chatModel, chunkOf, sendChunks } from '../kit/chat-model.ts'
 import { converseModel } from '../kit/converse-model.ts'
 import { startGateway } from '../kit/gateway.ts'
@@ -88,7 +88,7 @@ test.each([{ 'retry-after': '1' }, { 'retry-after-ms': '1000', 'retry-after': '6
 )
 
 test('a longer Retry-After goes to the client', async () => {
-  const seconds = String(MAX_RETRY_WAIT_SECONDS + 5)
+  const seconds = String(MODEL_RETRY_POLICY.maxWaitSeconds + 5)
   const { send, model } = await startGateway({
     model: fails(429, { 'retry-after': seconds }),
     settings: { retries: 2 },
@@ -98,8 +98,8 @@ test('a longer Retry-After goes to the client', async () => {
 })
 
 test.each([
-  ['asked for a rest', fails(429, { 'retry-after': '86400' }), MAX_REST_MS, {}],
-  ['kept a request waiting', staysSilent, SHUNNED_MS, { timeout: 1 }],
+  ['sent a Retry-After', fails(429, { 'retry-after': '86400' }), MODEL_RETRY_POLICY.maxCooldownSeconds * 1000, {}],
+  ['timed out', staysSilent, MODEL_RETRY_POLICY.cooldown.firstSeconds * 1000, { timeout: 1 }],
 ])('a model that %s is passed over for a while', async (_, failure, milliseconds, settings) => {
   const { ask } = await withFallback(inOrder(failure, answers('Own.')), answers('Spare.'), { settings })
   const answer = async () => (await ask()).json.choices[0].message.content

@@ -9,8 +9,9 @@ import type { Core } from '../../gateway/core.ts'
 import { RoutedModel } from '../../models/providers/routed-model.ts'
 import type { Target } from '../../models/providers/target.ts'
 import { listCollections } from '../../retrieval/collections/manage-collections.ts'
+import { createEngines } from '../../retrieval/search/engine-list.ts'
 import { KEYLESS_NOTICE } from '../../retrieval/search/engine-types.ts'
-import { createRoster, type Member } from '../../retrieval/search/roster.ts'
+import type { ManagedEngine } from '../../retrieval/search/managed-engine.ts'
 import { withDeadline } from '../../runtime/deadline.ts'
 import { createHttpClient } from '../../runtime/http-client.ts'
 import { openStore } from '../../runtime/store/open-store.ts'
@@ -57,38 +58,42 @@ export async function* runChecks(flags: ConfigFlags, onNotice: (notice: string) 
   const wiring = { env: process.env, defaultStore: 'memory' } as const
   const core = await assemble({ ...loaded, config: { ...config, store: undefined } }, wiring)
   const http = createHttpClient(process.env)
-  const members = createRoster(config.engines, http, () => new Date())
+  const engines = createEngines(config.engines, http, () => new Date())
   try {
-    if (members.some(({ keyless }) => keyless)) onNotice(KEYLESS_NOTICE)
-    const groups = [checkEngines(members, config), checkModels(core, loaded, flags.model), checkStorage(core, config)]
+    if (engines.some(({ keyless }) => keyless)) onNotice(KEYLESS_NOTICE)
+    const groups = [checkEngines(engines, config), checkModels(core, loaded, flags.model), checkStorage(core, config)]
     for (const group of groups) yield* await group
   } finally {
-    await Promise.all(members.map((member) => member.close()))
+    await Promise.all(engines.map((engine) => engine.close()))
     await Promise.all([http.close(), core.close()])
   }
 }
 
-async function checkEngines(members: Member[], { search }: LoadedConfig['config']): Promise<Finding[]> {
+async function checkEngines(engines: ManagedEngine[], { search }: LoadedConfig['config']): Promise<Finding[]> {
   const addOne = 'Set SEARXNG_URL or a key such as BRAVE_API_KEY, or add one under "engines" in the config.'
-  if (members.length === 0) return [{ subject: 'engines', ...failure('There is none, so no search can run.', addOne) }]
+  if (engines.length === 0) return [{ subject: 'engines', ...failure('There is none, so no search can run.', addOne) }]
   const findings = await Promise.all(
-    members.map(({ name, engine, keyless }) =>
-      check(`engine ${name}`, keyless ? addOne : 'Check that it is up, and its base_url and api_key.', async () => {
-        const attempt = { milliseconds: search.timeout * 1000, patient: true }
-        const results = await engine
-          .search(QUERY, { count: 3, signal: new AbortController().signal }, attempt)
-          .catch((error) => {
-            throw new Error(`It ${messageOf(error)}.`)
-          })
-        if (results.length > 0) return ok('It finds results.')
-        return warning(`It answers, but found nothing for "${QUERY}".`, 'Check that its own sources are turned on.')
-      }),
+    engines.map((engine) =>
+      check(
+        `engine ${engine.name}`,
+        engine.keyless ? addOne : 'Check that it is up, and its base_url and api_key.',
+        async () => {
+          const attempt = { milliseconds: search.timeout * 1000, mayRetry: true }
+          const results = await engine
+            .search(QUERY, { count: 3, signal: new AbortController().signal }, attempt)
+            .catch((error) => {
+              throw new Error(`It ${messageOf(error)}.`)
+            })
+          if (results.length > 0) return ok('It finds results.')
+          return warning(`It answers, but found nothing for "${QUERY}".`, 'Check that its own sources are turned on.')
+        },
+      ),
     ),
   )
   // The keyless services stand in for each other, and one of them is often over its limit.
-  const oneWorks = findings.some(({ verdict }, index) => verdict === 'ok' && members[index]?.keyless)
+  const oneWorks = findings.some(({ verdict }, index) => verdict === 'ok' && engines[index]?.keyless)
   return findings.map((finding, index) =>
-    oneWorks && members[index]?.keyless && finding.verdict === 'fail' ? { ...finding, verdict: 'warn' } : finding,
+    oneWorks && engines[index]?.keyless && finding.verdict === 'fail' ? { ...finding, verdict: 'warn' } : finding,
   )
 }
 

@@ -17,7 +17,7 @@ interface Credentials {
 export interface AwsSigner {
   /** The headers of a POST, with its SigV4 signature among them. */
   sign(url: URL, headers: Record<string, string>, body: string, signal: AbortSignal): Promise<Record<string, string>>
-  /** Has the next request look for credentials afresh. False where they are fixed. */
+  /** Makes the next request load the credentials again. False where they are fixed. */
   forget(): boolean
 }
 
@@ -61,7 +61,7 @@ async function openChain(aws: AwsSettings, region: string, env: Environment): Pr
   })
 }
 
-const WAYS_OUT = 'Set AWS_PROFILE, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_BEARER_TOKEN_BEDROCK.'
+const HOW_TO_FIX = 'Set AWS_PROFILE, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_BEARER_TOKEN_BEDROCK.'
 
 export function createAwsSigner(aws: AwsSettings, region: string, env: Environment): AwsSigner {
   const fixed = fixedCredentials(aws, env)
@@ -73,7 +73,7 @@ export function createAwsSigner(aws: AwsSettings, region: string, env: Environme
       return await (await chain)()
     } catch (cause) {
       chain = undefined
-      const message = `There are no AWS credentials for Bedrock (${messageOf(cause)}). ${WAYS_OUT}`
+      const message = `There are no AWS credentials for Bedrock (${messageOf(cause)}). ${HOW_TO_FIX}`
       throw new DoornoteError('invalid_config', message, { status: 503, cause })
     }
   }
@@ -81,7 +81,7 @@ export function createAwsSigner(aws: AwsSettings, region: string, env: Environme
   function late() {
     // Later requests would otherwise wait for the same search.
     chain = undefined
-    const message = `AWS's credential chain gave no answer in ${CREDENTIALS_DEADLINE_MS / 1000} seconds. ${WAYS_OUT}`
+    const message = `AWS's credential chain gave no answer in ${CREDENTIALS_DEADLINE_MS / 1000} seconds. ${HOW_TO_FIX}`
     return new DoornoteError('timeout', message)
   }
 

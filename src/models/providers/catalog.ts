@@ -17,9 +17,9 @@ export interface Provider {
   basePath?: string
   baseUrlVariables: string[]
   keyVariables: string[]
-  /** The header that takes the key bare. Without one, the key is a bearer token. */
+  /** The header that carries the key, with no prefix. Without one, the key is a bearer token. */
   keyHeader?: string
-  /** At its own address it serves no one without a key. */
+  /** Its default address requires a key. */
   needsKey?: boolean
   /** All its current models take 100,000 tokens or more. */
   largeContext?: boolean

@@ -9,9 +9,9 @@ const IN_INFERENCE_CONFIG = new Map([
   ['max_tokens', 'maxTokens'],
 ])
 
-/** `extra_body` lies under the request, and `drop_params` is taken off. */
+/** The body with the defaults of `extra_body`, and without the fields of `drop_params`. */
 export function configuredBody(body: JsonObject, settings: DeploymentSettings): JsonObject {
-  const merged = under(settings.extra_body ?? {}, body)
+  const merged = withDefaults(settings.extra_body ?? {}, body)
   // Servers refuse stream options on a request that is not streamed, and two output limits at once.
   if (!merged.stream) merged.stream_options = body.stream_options
   if (merged.max_tokens && merged.max_completion_tokens)
@@ -26,12 +26,12 @@ export function configuredBody(body: JsonObject, settings: DeploymentSettings): 
 }
 
 /** Objects of two types have different fields, so they are not mixed: disabled thinking takes no budget. */
-function under(defaults: JsonObject, given: JsonObject): JsonObject {
+function withDefaults(defaults: JsonObject, given: JsonObject): JsonObject {
   const merged = { ...given }
   for (const [name, value] of Object.entries(defaults)) {
     const own = given[name]
     const mixes = isObject(own) && isObject(value) && (!own.type || !value.type || own.type === value.type)
-    merged[name] = mixes ? under(value, own) : (own ?? value)
+    merged[name] = mixes ? withDefaults(value, own) : (own ?? value)
   }
   return merged
 }

@@ -7,13 +7,13 @@ const PROBE_TIMEOUT_MS = 1000
 /** A local server may be restarted with another size, or may not have loaded the model yet. */
 const PROBE_AGAIN_MS = 60_000
 
-export interface Probed {
+export interface ProbeResult {
   size?: number | undefined
-  /** The model's chat template has no place for tools, so the server would drop them unsaid. */
+  /** The model's chat template does not support tools, so the server would drop them silently. */
   lacksTools?: boolean
 }
 
-/** llama.cpp's words. A model may have a second template that it uses for tools. */
+/** From llama.cpp's `/props`. A model may have a second template that it uses for tools. */
 function lacksTools({ chat_template_caps: caps, chat_template_tool_use: forTools }: JsonObject): boolean {
   return isObject(caps) && caps.supports_tools === false && !forTools
 }
@@ -35,16 +35,16 @@ function sizeIn(value: unknown, keys: readonly string[], model: string): number 
 }
 
 /** Asks a local server for the model's context size, and whether it takes tools. What it does not tell is unknown. */
-export function contextProbe(deployment: Deployment, http: HttpClient): (() => Promise<Probed>) | undefined {
+export function contextProbe(deployment: Deployment, http: HttpClient): (() => Promise<ProbeResult>) | undefined {
   const probe = deployment.provider.contextProbe
   if (!probe) return undefined
-  let last: { at: number; probed: Promise<Probed> } | undefined
+  let last: { at: number; probed: Promise<ProbeResult> } | undefined
   const ask = async () => {
     const url = urlOf(deployment.baseUrl, probe.path)
     const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS)
     const reply = await http.request({ url, headers: authHeaders(deployment), signal, timeoutMs: PROBE_TIMEOUT_MS })
-    const told = parseObject(await reply.text()) ?? {}
-    return { size: sizeIn(told, probe.keys, deployment.model), lacksTools: lacksTools(told) }
+    const props = parseObject(await reply.text()) ?? {}
+    return { size: sizeIn(props, probe.keys, deployment.model), lacksTools: lacksTools(props) }
   }
   return () => {
     if (!last || Date.now() - last.at > PROBE_AGAIN_MS) last = { at: Date.now(), probed: ask().catch(() => ({})) }

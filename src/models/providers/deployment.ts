@@ -13,7 +13,7 @@ export interface AwsSettings {
   session_token?: string
 }
 
-/** One place that serves a model, as the config gives it. */
+/** One server or account that serves a model, as the config gives it. */
 export interface DeploymentSettings {
   model: string
   base_url?: string
@@ -36,7 +36,7 @@ export interface Deployment {
   baseUrl: string
   apiKey: string | undefined
   region: string | undefined
-  /** Known only at the maker's own address: any model may stand behind another. */
+  /** True only at the provider's own address: another address may serve any model. */
   hasLargeContext: boolean
   /** Set when the config fixes the format. */
   api: Format | undefined

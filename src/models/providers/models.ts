@@ -4,12 +4,16 @@ import { bestPattern, fillWildcard } from '../../core/wildcard.ts'
 import type { Environment, HttpClient } from '../../runtime/http-client.ts'
 import { resolveDeployment } from './deployment.ts'
 import { Route } from './route.ts'
-import { type ModelSettings, Target } from './target.ts'
+import { MODEL_RETRY_POLICY, type ModelSettings, Target } from './target.ts'
 
 const MAX_NAME_LENGTH = 512
 /** Clients choose the names that a wildcard serves, so only this many are remembered. */
 const MAX_ROUTES = 1000
-const UNLISTED: Omit<ModelSettings, 'model'> = { retries: 2, tool_calling: true, web_search: 'gateway' }
+const UNLISTED: Omit<ModelSettings, 'model'> = {
+  retries: MODEL_RETRY_POLICY.maxRetries,
+  tool_calling: true,
+  web_search: 'gateway',
+}
 
 export interface ModelsOptions {
   models: Readonly<Record<string, ModelSettings>>

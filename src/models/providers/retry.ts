@@ -1,22 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { DoornoteError } from '../../core/error.ts'
 import { isObject } from '../../core/json.ts'
+import { type Backoff, backoffSeconds, groupByHealth, shouldRetry } from '../../runtime/retry-policy.ts'
+import { MODEL_RETRY_POLICY, type Target } from './target.ts'
 
-/** A longer `Retry-After` is not waited for: the client gets it, and decides. */
-export const MAX_RETRY_WAIT_SECONDS = 10
-export const MAX_REST_MS = 300_000
-/** A place that kept a request waiting in vain goes last for this long, so that not every request waits for it. */
-export const SHUNNED_MS = 30_000
-const FIRST_BACKOFF_MS = 200
+const BETWEEN_RETRIES: Backoff = { firstSeconds: 0.2, maxSeconds: Infinity }
 
-/** Both are epoch milliseconds. */
-export interface Restable {
-  /** When its last `Retry-After` runs out. */
-  notBefore: number
-  shunnedUntil: number
-}
-
-export interface Attempts<Target, Result> {
+export interface RetryOptions<Result> {
   targets: readonly Target[]
   retries: number
   signal: AbortSignal
@@ -25,50 +15,49 @@ export interface Attempts<Target, Result> {
   attempt(target: Target): Promise<Result>
 }
 
-const mayPass = ({ code, status }: DoornoteError) =>
+const isTransient = ({ code, status }: DoornoteError) =>
   code !== 'context_overflow' && (status === 408 || status === 429 || status >= 500)
 
-const keptWaiting = ({ code, cause }: DoornoteError) =>
+const isTimeout = ({ code, cause }: DoornoteError) =>
   code === 'timeout' || (isObject(cause) && cause.code === 'UND_ERR_CONNECT_TIMEOUT')
 
 /**
- * Tries each target in order, then all of them again after a wait, as long as the failures are of a kind that may pass.
- * When none answers, the failure is that of the foremost target, which is the one that was asked for.
+ * Tries each target in order, then all of them again after a wait, as long as the failures are transient. When none
+ * answers, it fails with the error of the first target, which is the one that the client asked for.
  */
-export async function withRetries<Target extends Restable, Result>(
-  attempts: Attempts<Target, Result>,
-): Promise<Result> {
-  const { retries, signal, hasBegun, attempt } = attempts
+export async function withRetries<Result>(options: RetryOptions<Result>): Promise<Result> {
+  const { targets, signal, hasBegun, attempt } = options
   const failures = new Map<Target, DoornoteError>()
-  let left = attempts.targets
-  for (let pass = 0; ; pass++) {
-    for (const target of inOrderOfHope(left)) {
+  const left = new Set(targets)
+
+  function recordFailure(target: Target, error: unknown) {
+    if (!(error instanceof DoornoteError) || hasBegun()) throw error
+    // A fallback that cannot express the request is skipped: the request may still be valid for the other targets.
+    const isUnsuitable = error.code === 'invalid_request' && target !== targets[0]
+    if (!isUnsuitable && !isTransient(error)) throw error
+    failures.set(target, error)
+    if (isTimeout(error)) target.cooldown.start('down')
+    // A failure without a `Retry-After` starts no cooldown, and shows that an earlier rate limit is over.
+    else if (error.retryAfterSeconds || target.cooldown.state === 'limited') {
+      target.cooldown.start('limited', error.retryAfterSeconds ?? 0)
+    }
+    if (isUnsuitable || isTimeout(error) || error.code === 'invalid_config') left.delete(target)
+  }
+
+  for (let retries = 0; ; retries++) {
+    const { ready, down, limited } = groupByHealth([...left])
+    // When all are rate limited they are tried anyway, so that one `Retry-After` cannot turn a model off.
+    for (const target of limited.length < left.size ? [...ready, ...down] : limited) {
       try {
         return await attempt(target)
       } catch (error) {
-        if (!(error instanceof DoornoteError) || hasBegun()) throw error
-        // A stand-by that cannot express the request says nothing about the target that it stands by for.
-        const unfit = error.code === 'invalid_request' && target !== attempts.targets[0]
-        if (!unfit && !mayPass(error)) throw error
-        failures.set(target, error)
-        target.notBefore = Date.now() + Math.min((error.retryAfterSeconds ?? 0) * 1000, MAX_REST_MS)
-        if (keptWaiting(error)) target.shunnedUntil = Date.now() + SHUNNED_MS
-        if (unfit || keptWaiting(error) || error.code === 'invalid_config')
-          left = left.filter((other) => other !== target)
+        recordFailure(target, error)
       }
     }
-    const wait = Math.min(...left.map(({ notBefore }) => notBefore)) - Date.now()
-    if (pass >= retries || wait > MAX_RETRY_WAIT_SECONDS * 1000)
-      throw attempts.targets.map((target) => failures.get(target)).find(Boolean)
-    await sleep(Math.max(wait + 5, FIRST_BACKOFF_MS * 2 ** pass), undefined, { signal })
+    const wait = Math.min(...[...left].map(({ cooldown }) => cooldown.waitSeconds))
+    if (!shouldRetry({ ...MODEL_RETRY_POLICY, maxRetries: options.retries }, retries, wait)) {
+      throw targets.map((target) => failures.get(target)).find(Boolean)
+    }
+    await sleep(Math.max(wait * 1000 + 5, backoffSeconds(BETWEEN_RETRIES, retries) * 1000), undefined, { signal })
   }
-}
-
-/** Those that rest are left out, unless all do: one `Retry-After` must not shut a model off unasked. */
-function inOrderOfHope<Target extends Restable>(targets: readonly Target[]): readonly Target[] {
-  if (targets.length === 1) return targets
-  const now = Date.now()
-  const rested = targets.filter(({ notBefore }) => notBefore <= now)
-  const isShunned = ({ shunnedUntil }: Target) => Number(shunnedUntil > now)
-  return (rested.length > 0 ? rested : targets).toSorted((a, b) => isShunned(a) - isShunned(b))
 }

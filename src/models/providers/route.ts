@@ -8,14 +8,14 @@ import { RoutedModel } from './routed-model.ts'
 import type { ModelSettings, RoutingCriteria, Target } from './target.ts'
 import { hidingSecrets } from './upstream.ts'
 
-/** A model's name, and all the places that may answer for it. */
+/** A model's name, and all the deployments that may answer for it. */
 export class Route {
   readonly name: string
   readonly settings: ModelSettings
   readonly targets: readonly Target[]
   readonly #fallbacks: () => Target[]
   readonly #maxRounds: number
-  #turn = 0
+  #requests = 0
 
   constructor(name: string, settings: ModelSettings, targets: Target[], fallbacks: () => Target[], maxRounds: number) {
     this.name = name
@@ -25,10 +25,10 @@ export class Route {
     this.#maxRounds = settings.max_rounds ?? maxRounds
   }
 
-  /** Whether every place that may answer speaks the request's own format. */
+  /** Whether every deployment that may answer speaks the request's own format. */
   passes(criteria: RoutingCriteria): boolean {
     const speaks = (target: Target) => target.formatFor(criteria) === criteria.inboundFormat
-    return this.targets.every(speaks) && this.#standBys(criteria, false).every(speaks)
+    return this.targets.every(speaks) && this.#usableFallbacks(criteria, false).every(speaks)
   }
 
   /** Whether a request may keep the tools that only its own format can express. */
@@ -43,7 +43,7 @@ export class Route {
     hasBegun: () => boolean,
   ): Promise<Usage> {
     return withRetries({
-      targets: [...this.#own(criteria), ...this.#standBys(criteria, false)],
+      targets: [...this.#nextDeployments(criteria), ...this.#usableFallbacks(criteria, false)],
       retries: this.settings.retries,
       signal: passthrough.signal,
       hasBegun,
@@ -58,30 +58,30 @@ export class Route {
 
   /** The model for one turn. */
   async model(criteria: RoutingCriteria, findsSources: boolean): Promise<Model> {
-    const [first, ...more] = this.#own(criteria)
+    const [first, ...more] = this.#nextDeployments(criteria)
     if (!first) {
       const provider = this.targets[0]?.deployment.providerName
       const message = `${provider} has no web search of its own. Set web_search: gateway on the model "${this.name}" (in a LiteLLM file, add ${provider} to enabled_providers).`
       throw new DoornoteError('invalid_request', message)
     }
-    const model = new RoutedModel([first, ...more, ...this.#standBys(criteria, findsSources)], {
+    const model = new RoutedModel([first, ...more, ...this.#usableFallbacks(criteria, findsSources)], {
       criteria,
       retries: this.settings.retries,
       maxRounds: this.#maxRounds,
       needsWindow: findsSources,
     })
-    await model.turnTo(first)
+    await model.switchTo(first)
     return model
   }
 
-  /** They take turns to go first. */
-  #own(criteria: RoutingCriteria): Target[] {
-    const first = this.#turn++ % this.targets.length
+  /** The model's own deployments, in round-robin order. */
+  #nextDeployments(criteria: RoutingCriteria): Target[] {
+    const first = this.#requests++ % this.targets.length
     return [...this.targets.slice(first), ...this.targets.slice(0, first)].filter((own) => own.formatFor(criteria))
   }
 
   /** A fallback keeps its own `web_search`: no query goes to a provider that the operator did not choose for it. */
-  #standBys(criteria: RoutingCriteria, findsSources: boolean): Target[] {
+  #usableFallbacks(criteria: RoutingCriteria, findsSources: boolean): Target[] {
     return this.#fallbacks().filter((target) => {
       const { web_search: placement, web_search_options: byOptions } = target.model
       if (!criteria.hosted) return !findsSources || placement !== 'off'

@@ -18,7 +18,7 @@ interface Routing {
 }
 
 /**
- * A route's model for one turn. It has the limits of whichever target is being asked, and stays with the one that last
+ * A route's model for one turn. It has the limits of the current target, and stays with the one that last
  * answered, whose prefix cache is warm and whose signatures the turn holds.
  */
 export class RoutedModel implements Model {
@@ -63,7 +63,7 @@ export class RoutedModel implements Model {
     return this.#current.connection(this.#format()).upstream.accepts(opaque)
   }
 
-  async turnTo(target: Target): Promise<void> {
+  async switchTo(target: Target): Promise<void> {
     this.#current = target
     const { model, deployment } = target
     const mayLearn = model.context_window === undefined || deployment.provider.contextProbe?.tellsTools
@@ -80,27 +80,27 @@ export class RoutedModel implements Model {
       signal,
       hasBegun: () => begun,
       attempt: async (target) => {
-        if (target !== this.#current) await this.turnTo(target)
+        if (target !== this.#current) await this.switchTo(target)
         const format = this.#format()
         const { upstream, called } = target.connection(format)
         const request = write()
         const lost = bindingField(request, format, target.deployment.settings.drop_params)
         if (lost) throw cannotExpress(`The field ${lost}`, upstream, lost)
-        // On the probe's word only our own tools are withheld: a client's are for the server to judge.
+        // A probe that finds no tool support removes only our tools. A client's tools are still sent.
         const takesTools = request.offersClientTools ? target.model.tool_calling : this.callsTools
         if (!takesTools && request.tools.length > 0) throw refusalOfTools(request, upstream.model)
-        // Where no one waits for the pieces, a reply that breaks off can be asked for again, unless it has searched.
-        const held: TurnEvent[] = []
+        // A reply that is not streamed is buffered, so it can be retried if it breaks off before a search has run.
+        const buffered: TurnEvent[] = []
         const emit = (event: TurnEvent) => {
           if (begun) return sink.emit(event)
-          held.push(event)
+          buffered.push(event)
           begun = request.stream || event.type === 'server_result'
-          if (begun) for (const each of held.splice(0)) sink.emit(each)
+          if (begun) for (const each of buffered.splice(0)) sink.emit(each)
         }
         const end = await (await called)
           .call(request, upstream, { emit, drained: () => sink.drained() }, signal)
           .catch(hidingSecrets(upstream))
-        for (const event of held) sink.emit(event)
+        for (const event of buffered) sink.emit(event)
         return end
       },
     })

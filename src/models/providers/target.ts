@@ -1,5 +1,6 @@
 import type { Format } from '../../core/message.ts'
 import type { Environment, HttpClient } from '../../runtime/http-client.ts'
+import { Cooldown, type RetryPolicy } from '../../runtime/retry-policy.ts'
 import type { CalledFormat, Upstream } from '../formats/called-format.ts'
 import { formatOf } from '../formats/registry.ts'
 import { defaultOutputLimit } from './configured-body.ts'
@@ -7,8 +8,16 @@ import { contextProbe } from './context-probe.ts'
 import type { Deployment, DeploymentSettings } from './deployment.ts'
 import { createUpstream } from './upstream.ts'
 
+/** Only a timeout starts a cooldown without a `Retry-After`. A model's `retries` replaces `maxRetries`. */
+export const MODEL_RETRY_POLICY: RetryPolicy = {
+  maxRetries: 2,
+  maxWaitSeconds: 10,
+  maxCooldownSeconds: 300,
+  cooldown: { firstSeconds: 30, maxSeconds: 30 },
+}
+
 export interface ModelSettings extends DeploymentSettings {
-  /** More places that serve it, each complete in itself. */
+  /** More deployments of the model. They inherit only `model` from it. */
   deployments?: Partial<DeploymentSettings>[]
   fallbacks?: string[]
   retries: number
@@ -26,10 +35,9 @@ export interface RoutingCriteria {
   hosted: boolean
 }
 
-/** A deployment, with what is learnt of it while the gateway runs. */
+/** A deployment that a request can be routed to, with its runtime state. */
 export class Target {
-  notBefore = 0
-  shunnedUntil = 0
+  readonly cooldown = new Cooldown(MODEL_RETRY_POLICY)
   hasIgnoredForcing = false
   readonly deployment: Deployment
   /** The model that lists it, which for a fallback is not the one that was asked for. */

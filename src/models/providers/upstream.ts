@@ -14,7 +14,7 @@ import type { Deployment } from './deployment.ts'
 export const DEFAULT_TIMEOUT_SECONDS = 600
 const MAX_REFUSAL_BYTES = 1024 * 1024
 const SECRET_HEADER = /auth|key|token|secret|cookie/i
-/** A shorter one is a placeholder such as `none`, and hiding it would garble the words. */
+/** A shorter one is a placeholder such as `none`, and hiding it would garble the message. */
 const SHORTEST_SECRET = 8
 const STALE_CREDENTIALS = /security token included in the request is (expired|invalid)/i
 
@@ -29,7 +29,7 @@ function withoutSecrets(text: string, headers: Record<string, string>): string {
   return Object.entries(headers)
     .flatMap(([name, value]) => (SECRET_HEADER.test(name) ? value.replace(/^(bearer|basic) +/i, '') : []))
     .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .reduce((rest, secret) => rest.replaceAll(secret, '[key]'), text)
+    .reduce((safe, secret) => safe.replaceAll(secret, '[key]'), text)
 }
 
 /** The base URL and the path may each have a query. */

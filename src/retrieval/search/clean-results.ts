@@ -11,9 +11,9 @@ const INVISIBLE = /[^\P{Cc}\t-\r]|[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\
 /** Most text has none of those, and this test of it costs a fraction of the replacement. */
 const MAYBE_INVISIBLE = /[^\n -~\u00a0-\u00ac\u00ae-\u200a\u2010-\u2027\u2070-\ud7ff]/
 const TRACKING = /^(?:utm_\w+|gclid|fbclid|msclkid|srsltid|mc_[ce]id|igshid)(?:=|$)/
-/** An address that every reader takes the same way, so it can stay as written, Korean letters and all. */
+/** An address that every URL parser reads the same way, so it can stay as written, Korean letters and all. */
 const PLAIN_URL = /^https?:\/\/[\w.:-]+(?:[/?#][!#-;=?-[\]-_a-~가-힣]*)?$/
-/** Most addresses: parsing would change nothing in them, so they are spared its cost. */
+/** Most addresses: parsing would change nothing in them, so they are not parsed. */
 const SIMPLE_URL = /^https?:\/\/((?:www\.)?((?:[a-z\d]+(?:-[a-z\d]+)*\.)+[a-z]+))((?:\/[\w(-][\w().,~-]*)*)\/?$/
 
 const visible = (text: string) => (MAYBE_INVISIBLE.test(text) ? text.replace(INVISIBLE, '').toWellFormed() : text)

@@ -2,7 +2,7 @@ import { DoornoteError } from '../../core/error.ts'
 import type { HttpClient } from '../../runtime/http-client.ts'
 import { createEndpoint } from './endpoint.ts'
 import type { SearchEngine } from './engine.ts'
-import { type Dialect, type EngineSettings, engineFault, engineType } from './engine-types.ts'
+import { type EngineAdapter, type EngineSettings, engineFault, engineType } from './engine-types.ts'
 
 export interface ClosableEngine extends SearchEngine {
   close(): Promise<void>
@@ -16,11 +16,11 @@ export function createEngine(settings: EngineSettings, http: HttpClient): Closab
   const type = engineType(settings.type)
   const fault = engineFault(settings)
   if (fault || !type) throw new DoornoteError('invalid_config', fault ?? `"${settings.type}" is not a single engine.`)
-  let loading: Promise<Dialect> | undefined
+  let loading: Promise<EngineAdapter> | undefined
   return {
     name: settings.name ?? settings.type,
     async search(query, options) {
-      loading ??= type.load().then(({ dialect }) => dialect(createEndpoint(settings, type, http), settings))
+      loading ??= type.load().then(({ createAdapter }) => createAdapter(createEndpoint(settings, type, http), settings))
       return (await loading).search(query, options)
     },
     async close() {

@@ -5,13 +5,13 @@ import type { Cache } from '../../runtime/store/cache.ts'
 import { cleanResults, mergeByRank } from './clean-results.ts'
 import { domainScopes } from './domain-scope.ts'
 import type { SearchEngine, SearchResult } from './engine.ts'
+import { createEngines, selectEngines } from './engine-list.ts'
 import { type EngineSettings, KEYLESS_NOTICE } from './engine-types.ts'
 import { gatherAnswers } from './fail-over.ts'
+import type { Attempt, ManagedEngine } from './managed-engine.ts'
 import { isTimeSensitive, localeOf, type Privacy, queryPreparer } from './prepare-query.ts'
 import { RECENCY_DAYS } from './query-syntax.ts'
-import { chooseMembers, createRoster, type Member } from './roster.ts'
 import type { Searcher, SearchOptions, SearchReply } from './searcher.ts'
-import type { Attempt } from './tended-engine.ts'
 
 export const FRESH_SECONDS = 60
 export const MAX_COUNT = 100
@@ -33,14 +33,14 @@ export interface SearcherOptions {
   onFirstKeylessQuery?: ((notice: string) => void) | undefined
 }
 
-interface Found {
+interface CachedResults {
   results: SearchResult[]
   retrievedAt: string
 }
 
 export function createSearcher(settings: SearcherOptions): Searcher {
   const { cache, ttlSeconds, now = () => new Date() } = settings
-  const roster = createRoster(settings.engines, settings.http, now)
+  const allEngines = createEngines(settings.engines, settings.http, now)
   const prepare = queryPreparer(settings.privacy)
   const scopeOf = domainScopes()
   let announce = settings.onFirstKeylessQuery
@@ -49,7 +49,7 @@ export function createSearcher(settings: SearcherOptions): Searcher {
     const { caller, recency, signal, store } = options
     signal?.throwIfAborted()
     checkOptions(options)
-    const members = chooseMembers(roster, options.engine)
+    const engines = selectEngines(allEngines, options.engine)
     const count = Math.min(options.count, MAX_COUNT)
     const { query, masked } = prepare(asked)
     const { language, country } = localeOf(query, options)
@@ -60,32 +60,32 @@ export function createSearcher(settings: SearcherOptions): Searcher {
       options.fresh || timeSensitive ? FRESH_SECONDS : Number.POSITIVE_INFINITY,
       options.maxAgeSeconds ?? Number.POSITIVE_INFINITY,
     )
-    // The rules are in the cache key, so a hit has passed the very rules of this search.
-    const terms = [date, language, country, recency, scope.key, count, query]
+    // The rules are in the cache key, so a hit has passed the same rules as this search.
+    const keyParts = [date, language, country, recency, scope.key, count, query]
 
-    async function find(member: Member, attempt: Attempt, signal: AbortSignal): Promise<Found> {
-      if (member.keyless) {
+    async function find(engine: ManagedEngine, attempt: Attempt, signal: AbortSignal): Promise<CachedResults> {
+      if (engine.keyless) {
         announce?.(KEYLESS_NOTICE)
         announce = undefined
       }
       const wanted = scope.hint ? Math.max(count, COUNT_UNDER_RULES) : count
       const request = { count: wanted, recency, language, country, domains: scope.hint, signal }
-      const raw = await member.engine.search(query, request, attempt)
+      const raw = await engine.search(query, request, attempt)
       return { results: cleanResults(raw, scope.allows, count), retrievedAt: now().toISOString() }
     }
 
-    async function ask(member: Member, attempt: Attempt) {
-      const owner = member.perCaller ? caller.name : undefined
-      const key = JSON.stringify(['search', member.cacheKey, owner, ...terms])
-      const use = { kind: 'search', engine: member.name, price: member.price } as const
+    async function ask(engine: ManagedEngine, attempt: Attempt) {
+      const owner = engine.perCaller ? caller.name : undefined
+      const key = JSON.stringify(['search', engine.cacheKey, owner, ...keyParts])
+      const use = { kind: 'search', engine: engine.name, price: engine.price } as const
       const { value, cached } = await cache.through({ key, ttlSeconds, maxAgeSeconds, store, signal, keep }, (signal) =>
-        caller.charge(use, () => find(member, attempt, signal)),
+        caller.charge(use, () => find(engine, attempt, signal)),
       )
-      return { results: value.results, retrievedAt: value.retrievedAt, cached, engine: member.name }
+      return { results: value.results, retrievedAt: value.retrievedAt, cached, engine: engine.name }
     }
 
     const merge = settings.mode === 'merge'
-    const answers = await gatherAnswers({ members, merge, milliseconds: settings.timeoutSeconds * 1000, ask })
+    const answers = await gatherAnswers({ engines, merge, milliseconds: settings.timeoutSeconds * 1000, ask })
     signal?.throwIfAborted()
     const lists = answers.map(({ results }) => results)
     return {
@@ -109,15 +109,15 @@ export function createSearcher(settings: SearcherOptions): Searcher {
         return query
       }
     },
-    isKeyless: roster.some(({ keyless }) => keyless),
-    health: () => roster.map(({ engine }) => engine.health()),
+    isKeyless: allEngines.some(({ keyless }) => keyless),
+    health: () => allEngines.map((engine) => engine.health()),
     async close() {
-      await Promise.all(roster.map((member) => member.close()))
+      await Promise.all(allEngines.map((engine) => engine.close()))
     },
   }
 }
 
-const keep = ({ results }: Found) => results.length > 0
+const keep = ({ results }: CachedResults) => results.length > 0
 
 function checkOptions({ count, recency }: SearchOptions) {
   if (!Number.isInteger(count) || count < 1) {

@@ -16,11 +16,11 @@ export interface DomainScope {
 const OPEN: DomainScope = { allows: () => true, hint: undefined, key: '' }
 
 /** Makes the function that joins a caller's rules with a request's. A key's long lists are parsed only once. */
-export function domainScopes(): (standing: readonly DomainRule[], asked: DomainRule | undefined) => DomainScope {
+export function domainScopes(): (keyRules: readonly DomainRule[], asked: DomainRule | undefined) => DomainScope {
   const known = new WeakMap<readonly DomainRule[], DomainScope>()
-  return (standing, asked) => {
-    const scope = known.get(standing) ?? standing.reduce(narrow, OPEN)
-    known.set(standing, scope)
+  return (keyRules, asked) => {
+    const scope = known.get(keyRules) ?? keyRules.reduce(narrow, OPEN)
+    known.set(keyRules, scope)
     const narrowed = asked ? narrow(scope, asked) : scope
     if (narrowed.hint?.allowed?.length === 0) {
       const message =

@@ -6,15 +6,15 @@ import type { EngineSettings, EngineType } from './engine-types.ts'
 
 export const MAX_REPLY_BYTES = 8 * 1024 * 1024
 
-/** A service's own reading of an error reply, where the status alone would mislead. */
-export type Explain = (status: number, body: JsonObject) => EngineFailure | undefined
+/** Classifies a service's error reply, where the status alone would mislead. */
+export type ClassifyError = (status: number, body: JsonObject) => EngineFailure | undefined
 
 export interface Call {
   method: 'GET' | 'POST'
-  /** The query string or the JSON body. The settings' `params` are laid over them. */
+  /** The query string or the JSON body. The settings' `params` override them. */
   fields: JsonObject
   headers?: Record<string, string>
-  explain?: Explain
+  classifyError?: ClassifyError
   signal: AbortSignal
 }
 
@@ -68,7 +68,8 @@ export function createEndpoint(settings: EngineSettings, type: EngineType, http:
     if (reply.status < 300) return text
     const body = parseObject(text) ?? {}
     throw (
-      call.explain?.(reply.status, body) ?? statusFailure(reply.status, retryAfterSeconds(reply), body, type.keyless)
+      call.classifyError?.(reply.status, body) ??
+      statusFailure(reply.status, retryAfterSeconds(reply), body, type.keyless)
     )
   }
 

@@ -1,12 +1,13 @@
 import { DoornoteError, messageOf } from '../../core/error.ts'
 import { isObject, type JsonObject } from '../../core/json.ts'
+import type { CooldownKind } from '../../runtime/retry-policy.ts'
 
 /**
- * - `down`: the engine cannot answer anyone, so it rests.
- * - `limited`: it asked to be left alone, for `retryAfterSeconds` where it said how long.
- * - `query`: only this search failed, so the engine does not rest.
+ * - `down`: the engine cannot answer any query, so it goes into cooldown.
+ * - `limited`: it is rate limited or out of quota, for `retryAfterSeconds` where it said how long.
+ * - `query`: only this query failed. It fails over, and the engine gets no cooldown.
  */
-export type FailureKind = 'down' | 'limited' | 'query'
+export type FailureKind = CooldownKind | 'query'
 
 /** Why one engine gave no results. The message follows the engine's name, and holds no key and no query. */
 export class EngineFailure extends DoornoteError {
@@ -28,7 +29,7 @@ export function unreachable({ origin }: URL, error: unknown): EngineFailure {
   return new EngineFailure(`gave no answer at ${origin} (${cause})`)
 }
 
-/** In our own words: a service's may echo the query or the key, or tell the model to pay. */
+/** The message is ours, because the service's may echo the query or the key, or tell the model to pay. */
 export function statusFailure(status: number, wait?: number, body: JsonObject = {}, keyless = false): EngineFailure {
   const code = isObject(body.error) ? body.error.code : (body.tag ?? body.code)
   const cause = typeof code === 'string' && /^[a-z]+(_[a-z]+){0,6}$/i.test(code) ? `${status} ${code}` : status
@@ -49,7 +50,7 @@ export const badKey = (cause: string | number) => new EngineFailure(`refused the
 export const noCredit = (cause: string | number) =>
   new EngineFailure(`has no credit or quota left (${cause})`, 'limited')
 
-/** Someone else's error text, fit for a log: short, on one line, and without `secrets` in any usual spelling. */
+/** External error text, made safe for a log: short, on one line, and without `secrets` in any usual spelling. */
 export function redact(text: string, secrets: readonly (string | undefined)[]): string {
   const spellings = secrets.flatMap((secret) => {
     // Hiding a letter or two would garble the text and protect nothing.
@@ -64,7 +65,7 @@ export function redact(text: string, secrets: readonly (string | undefined)[]): 
   })
   return spellings
     .sort((a, b) => b.length - a.length)
-    .reduce((rest, spelling) => rest.replaceAll(spelling, '…'), text)
+    .reduce((safe, spelling) => safe.replaceAll(spelling, '…'), text)
     .slice(0, MAX_FOREIGN_CHARACTERS)
     .replace(/(https?:\/\/)(?:[^\s/]*@)?([^\s/?]*)\S*/g, '$1$2')
     .replace(/[\s\p{Cc}]+/gu, ' ')

@@ -20,25 +20,27 @@ export interface EngineSettings {
   tool?: string | undefined
 }
 
-/** What a file of `engines/` makes: one service's dialect, with nothing around it. */
-export interface Dialect extends Pick<SearchEngine, 'search'> {
+/** What a file of `engines/` makes: the requests and replies of one service, and nothing else. */
+export interface EngineAdapter extends Pick<SearchEngine, 'search'> {
   close?(): Promise<void>
 }
 
+export type AdapterFactory = (endpoint: Endpoint, settings: EngineSettings) => EngineAdapter
+
 export interface EngineType {
-  load(): Promise<{ dialect(endpoint: Endpoint, settings: EngineSettings): Dialect }>
+  load(): Promise<{ createAdapter: AdapterFactory }>
   /** The default `base_url`. Without one, the settings must give it. */
   origin?: string
-  /** Added to `base_url`, as far as that lacks it. */
+  /** Appended to `base_url`, except for the part that it already ends with. */
   path?: string
-  /** Whose `*_API_KEY` and `*_API_BASE` variables to read. With an `origin` too, it needs a key. */
+  /** The prefixes of its `*_API_KEY` and `*_API_BASE` variables. With an `origin` too, it needs a key. */
   variables?: string[]
   /** The list price of one search, in US dollars. */
   price?: number
   /** The only `params` that the service reads, where that list is closed. */
   params?: string[]
   keyless?: true
-  /** Its terms bar sharing one caller's results with another. */
+  /** Its terms forbid sharing one caller's results with another. */
   perCaller?: true
 }
 
@@ -78,7 +80,7 @@ export const ENGINE_TYPES = [...TYPES.keys()]
 
 export const engineType = (type: string): EngineType | undefined => TYPES.get(type)
 
-/** The engines that one entry stands for: `keyless` is its chain, and any other is itself. */
+/** The engines of one config entry. Only `keyless` has more than one. */
 export function expandChain(settings: EngineSettings): EngineSettings[] {
   if (settings.type !== CHAIN) return [settings]
   return [...TYPES].filter(([, { keyless }]) => keyless).map(([type]) => ({ ...settings, type, name: type }))

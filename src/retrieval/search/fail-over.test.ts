@@ -2,15 +2,10 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { countingCaller, listing, standIn, startSearcher } from '../../../test/kit/searcher.ts'
 import { sendJson } from '../../../test/kit/serve.ts'
 import { KEYLESS_NOTICE } from './engine-types.ts'
-import {
-  FIRST_REST_SECONDS,
-  KEYLESS_REST_SECONDS,
-  LONGEST_REST_SECONDS,
-  MAX_RETRIES,
-  MAX_RETRY_AFTER_SECONDS,
-  MAX_WAIT_SECONDS,
-  TendedEngine,
-} from './tended-engine.ts'
+import { ENGINE_RETRY_POLICY, KEYLESS_RETRY_POLICY, ManagedEngine } from './managed-engine.ts'
+
+const { cooldown, maxRetries, maxWaitSeconds, maxCooldownSeconds } = ENGINE_RETRY_POLICY
+const keylessSeconds = KEYLESS_RETRY_POLICY.cooldown.firstSeconds
 
 const failing =
   (status, headers = {}) =>
@@ -18,35 +13,35 @@ const failing =
     sendJson(response, {}, status, headers)
 const settingsOf = (...engines) => engines.map(({ settings }) => settings)
 
-/** A searcher with no cache, whose rests pass only when the test says so. */
+/** A searcher with no cache, whose cooldowns pass only when the test says so. */
 function onClock(engines, settings = {}) {
   let time = Date.parse('2027-01-01T03:00:00Z')
   const searcher = startSearcher(settingsOf(...engines), { ttlSeconds: 0, now: () => new Date(time), ...settings })
   const pass = (seconds) => {
     time += seconds * 1000
   }
-  return { ...searcher, pass, restOf: (at) => (Date.parse(searcher.health()[at].restingUntil) - time) / 1000 }
+  return { ...searcher, pass, cooldownOf: (at) => (Date.parse(searcher.health()[at].restingUntil) - time) / 1000 }
 }
 
 describe('fail-over', () => {
-  test('a failed engine rests, longer each time, and only the one that answered is charged', async () => {
+  test('a failed engine goes into cooldown, longer each time, and only the one that answered is charged', async () => {
     const [down, up] = [await standIn('searxng', failing(500)), await standIn('brave', undefined, { price: 2 })]
-    const { search, health, pass, restOf, caller } = onClock([down, up])
+    const { search, health, pass, cooldownOf, caller } = onClock([down, up])
     expect((await search('a')).engine).toBe('brave')
     expect(caller.uses).toEqual([{ kind: 'search', engine: 'brave', price: 2 }])
     await search('b')
     expect(down.requests).toHaveLength(1)
     expect(health()).toMatchObject([{ state: 'resting', lastError: 'failed (500)' }, { state: 'ok' }])
-    const rests = []
+    const cooldowns = []
     for (let round = 0; round < 5; round++) {
-      rests.push(restOf(0))
-      pass(restOf(0))
+      cooldowns.push(cooldownOf(0))
+      pass(cooldownOf(0))
       await Promise.all([search('c'), search('d')])
     }
-    expect(rests).toEqual([FIRST_REST_SECONDS, 60, 120, 240, LONGEST_REST_SECONDS])
+    expect(cooldowns).toEqual([cooldown.firstSeconds, 60, 120, 240, cooldown.maxSeconds])
   })
 
-  test('a query that an engine refuses does not rest it, and no hits do not fail over', async () => {
+  test('a query that an engine refuses starts no cooldown, and no hits do not fail over', async () => {
     const picky = await standIn('searxng', ({ query }, response) =>
       sendJson(response, { results: [] }, query.q === 'bad' ? 400 : 200),
     )
@@ -67,14 +62,14 @@ describe('fail-over', () => {
     }
   })
 
-  test('a lone engine is always tried, and its first answer ends its rest', async () => {
+  test('a lone engine is always tried, and its first answer ends its cooldown', async () => {
     let status = 429
     const engine = await standIn('brave', (_, response) =>
       sendJson(response, listing('brave', []), status, { 'retry-after': '9999999' }),
     )
-    const { search, failure, health, restOf } = onClock([engine])
+    const { search, failure, health, cooldownOf } = onClock([engine])
     await failure('a')
-    expect(restOf(0)).toBe(MAX_RETRY_AFTER_SECONDS)
+    expect(cooldownOf(0)).toBe(maxCooldownSeconds)
     status = 200
     await search('a')
     expect(health()).toEqual([{ name: 'brave', type: 'brave', state: 'ok' }])
@@ -129,13 +124,13 @@ describe('rate limits', () => {
   test('retries end, and a long Retry-After is passed on instead of waited for', async () => {
     const brief = await standIn('brave', failing(429, { 'retry-after': '0.01' }))
     await startSearcher([brief.settings]).failure('a')
-    expect(brief.requests).toHaveLength(MAX_RETRIES + 1)
-    const long = await standIn('brave', failing(429, { 'retry-after': `${MAX_WAIT_SECONDS + 1}` }))
-    expect((await startSearcher([long.settings]).failure('a')).retryAfterSeconds).toBe(MAX_WAIT_SECONDS + 1)
+    expect(brief.requests).toHaveLength(maxRetries + 1)
+    const long = await standIn('brave', failing(429, { 'retry-after': `${maxWaitSeconds + 1}` }))
+    expect((await startSearcher([long.settings]).failure('a')).retryAfterSeconds).toBe(maxWaitSeconds + 1)
     expect(long.requests).toHaveLength(1)
   })
 
-  test('a limited engine gives way to the next, and is waited for if that one fails', async () => {
+  test('a limited engine is skipped for the next, and is waited for if that one fails', async () => {
     const statuses = [429, 200]
     const limited = await standIn('brave', (_, response) =>
       sendJson(response, listing('brave', []), statuses.shift(), { 'retry-after': '0.05' }),
@@ -148,7 +143,7 @@ describe('rate limits', () => {
   test('requests_per_second spaces the calls, and refuses one whose turn is past the deadline', async () => {
     const times = []
     const engine = { name: 'paced', search: async () => [times.push(performance.now())] }
-    const paced = new TendedEngine(engine, { type: 'brave', requests_per_second: 20 }, false, () => new Date())
+    const paced = new ManagedEngine(engine, { type: 'brave', requests_per_second: 20 }, () => new Date())
     const ask = (milliseconds) =>
       paced.search('a', { count: 1, signal: new AbortController().signal }, { milliseconds })
     const start = performance.now()
@@ -163,7 +158,7 @@ describe('rate limits', () => {
 describe('the keyless chain', () => {
   const ORDER = ['parallel-keyless', 'exa-keyless', 'keenable-keyless', 'tavily-keyless']
 
-  test('it says once where queries go, moves on after any failure, and rests each service', async () => {
+  test('it says once where queries go, moves on after any failure, and gives each service a cooldown', async () => {
     const chain = await standIn('keyless', ({ path, json }, response) => {
       if (path === '/search') return sendJson(response, listing('tavily', ['https://a.test/']))
       sendJson(
@@ -174,16 +169,16 @@ describe('the keyless chain', () => {
       )
     })
     const notices = []
-    const { search, health, restOf } = onClock([chain], { onFirstKeylessQuery: (notice) => notices.push(notice) })
+    const { search, health, cooldownOf } = onClock([chain], { onFirstKeylessQuery: (notice) => notices.push(notice) })
     expect((await search('a')).engine).toBe('tavily-keyless')
     await search('b', { engine: 'keyless' })
     expect(health().map(({ name }) => name)).toEqual(ORDER)
-    expect([0, 1, 2].map(restOf)).toEqual([KEYLESS_REST_SECONDS, 2, KEYLESS_REST_SECONDS])
+    expect([0, 1, 2].map(cooldownOf)).toEqual([keylessSeconds, 2, keylessSeconds])
     expect(chain.requests).toHaveLength(5)
     expect(notices).toEqual([KEYLESS_NOTICE])
   })
 
-  test('services that are all at their limit are left alone, and the error suggests a key', async () => {
+  test('services that are all at their limit are not called, and the error suggests a key', async () => {
     const chain = await standIn('keyless', failing(429, { 'retry-after': '600' }))
     const { failure } = onClock([chain])
     await failure('a')

@@ -11,7 +11,7 @@ export interface Privacy {
   patterns: Record<string, string>
 }
 
-/** Makes the function that turns what was asked into what may leave. */
+/** Makes the function that validates, cleans and masks a query before it is sent. */
 export function queryPreparer({ mode, patterns: sources }: Privacy) {
   const patterns = Object.fromEntries(Object.entries(sources).map(([kind, source]) => [kind, operatorPattern(source)]))
   return (asked: string): { query: string; masked: string[] } => {
@@ -38,7 +38,7 @@ const SCRIPTS = [
   { letters: /[ぁ-ゖァ-ヺ]/, language: 'ja', country: 'JP' },
 ]
 
-/** The language and country that were asked for, else those that the query's script gives away. */
+/** The language and country that were asked for, else those that the query's script suggests. */
 export function localeOf(query: string, options: SearchOptions): { language?: string; country?: string } {
   const tag = options.language
     ? /^([a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_]([a-z]{2})|[-_]\d{3})?$/i.exec(options.language)
@@ -62,5 +62,5 @@ export function localeOf(query: string, options: SearchOptions): { language?: st
 const TIME_SENSITIVE =
   /\b(?:now|today|tonight|tomorrow|yesterday|current(?:ly)?|latest|live|breaking|news|headlines?|weather|forecast|temperature|scores?|prices?|stocks?|exchange rates?|traffic|outages?|status|down|real-?time|this (?:morning|afternoon|evening|week))\b|지금|오늘|내일|어제|현재|방금|최신|실시간|속보|뉴스|날씨|기온|미세먼지|예보|환율|주가|시세|가격|코스피|코스닥|교통|장애|지진|경기 ?결과|스코어|이번 ?주/i
 
-/** Whether the answer may change within minutes. A wrong yes costs only a cache hit. */
+/** Whether the answer may change within minutes. A false positive costs only a cache hit. */
 export const isTimeSensitive = (query: string) => TIME_SENSITIVE.test(query)

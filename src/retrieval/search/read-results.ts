@@ -57,7 +57,7 @@ function readRecord(record: string): SearchResult[] {
   return url ? [{ title, url, snippet, ...(date && { date }) }] : []
 }
 
-/** A tool's sentence for no hits, unless it blames a fault. The query, which it may quote, does not count. */
+/** Whether a tool's text says that nothing matched, and names no error outside the query that it may quote. */
 export const saysNoResults = (text: string) =>
   /^\W{0,8}no (\w+ ){0,2}(results?|matches|documents|hits)\b/i.test(text.trimStart()) &&
   !/\b(limit|quota|error|fail|unavailable|timed? ?out)/i.test(text.replace(/(["'`]).{0,2000}\1/, ''))

@@ -22,7 +22,7 @@ export interface SearchOptions {
 }
 
 export interface SearchReply {
-  /** The query as it left, after masking. */
+  /** The query as it was sent, after masking. */
   query: string
   results: SearchResult[]
   /** The engine that answered; several, joined by `+`, when results were merged. */
@@ -39,6 +39,7 @@ export interface SearchReply {
 export interface EngineHealth {
   name: string
   type: string
+  /** `resting` is the status API's value for a cooldown. */
   state: 'untried' | 'ok' | 'resting' | 'failing'
   lastError?: string
   restingUntil?: string
@@ -47,7 +48,7 @@ export interface EngineHealth {
 /** Search with everything that surrounds an engine: masking, cache, budgets, fail-over and domain rules. */
 export interface Searcher {
   search(query: string, options: SearchOptions): Promise<SearchReply>
-  /** The query as it would leave, or as it is where it would be refused. */
+  /** The query as it would be sent. One that would be refused is returned unchanged. */
   mask(query: string): string
   /** Whether an anonymous service may answer. Its results are no more trusted than any public page. */
   readonly isKeyless: boolean

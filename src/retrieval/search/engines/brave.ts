@@ -1,9 +1,9 @@
 import { decodeHTML } from 'entities/decode'
 import { isObject, type JsonObject } from '../../../core/json.ts'
-import type { Endpoint, Explain } from '../endpoint.ts'
+import type { ClassifyError } from '../endpoint.ts'
 import type { EngineOptions, SearchResult } from '../engine.ts'
 import { badKey, EngineFailure, noCredit, unrecognised } from '../engine-failure.ts'
-import type { Dialect, EngineSettings } from '../engine-types.ts'
+import type { AdapterFactory } from '../engine-types.ts'
 import { clipQuery, wholeList } from '../query-syntax.ts'
 import { readResults, textOf } from '../read-results.ts'
 
@@ -19,7 +19,7 @@ const LANGUAGES =
 const MAX_GOGGLE_SITES = 50
 
 /** Brave's web search or, where `base_url` names that endpoint, its LLM context. */
-export function dialect(endpoint: Endpoint, { api_key = '' }: EngineSettings): Dialect {
+export const createAdapter: AdapterFactory = (endpoint, { api_key = '' }) => {
   const context = endpoint.url.pathname.endsWith('/llm/context')
   return {
     async search(query, options) {
@@ -34,7 +34,7 @@ export function dialect(endpoint: Endpoint, { api_key = '' }: EngineSettings): D
         text_decorations: context ? undefined : false,
       }
       const headers = { 'x-subscription-token': api_key }
-      const reply = await endpoint.json({ method: 'GET', fields, headers, explain, signal })
+      const reply = await endpoint.json({ method: 'GET', fields, headers, classifyError, signal })
       return isObject(reply.grounding) ? contextResults(reply.grounding, reply.sources) : webResults(reply)
     },
   }
@@ -57,7 +57,7 @@ function goggles({ domains }: EngineOptions): string | undefined {
   return rules.join('\n') || undefined
 }
 
-const explain: Explain = (status, { error }) => {
+const classifyError: ClassifyError = (status, { error }) => {
   const code = isObject(error) ? error.code : undefined
   if (code === 'SUBSCRIPTION_TOKEN_INVALID') return badKey(`${status} ${code}`)
   if (code === 'QUOTA_LIMITED' || code === 'USAGE_LIMIT_EXCEEDED') return noCredit(`${status} ${code}`)

@@ -1,31 +1,28 @@
-import type { Endpoint } from '../endpoint.ts'
-import type { Dialect, EngineSettings } from '../engine-types.ts'
+import type { AdapterFactory } from '../engine-types.ts'
 import { since, wholeList } from '../query-syntax.ts'
 import { readResults, textOf } from '../read-results.ts'
 
 const MAX_DOMAINS = 300
 
 /** Exa. It has no language option, and gives no snippet unless `contents` asks for one. */
-export function dialect(endpoint: Endpoint, { api_key = '' }: EngineSettings): Dialect {
-  return {
-    async search(query, { count, recency, country, domains, signal }) {
-      const includeDomains = wholeList(domains?.allowed, MAX_DOMAINS)
-      const fields = {
-        query,
-        type: 'auto',
-        numResults: Math.min(count, 100),
-        contents: { highlights: true },
-        startPublishedDate: since(recency),
-        userLocation: country,
-        includeDomains,
-        excludeDomains: includeDomains ? undefined : domains?.blocked?.slice(0, MAX_DOMAINS),
-      }
-      const reply = await endpoint.json({ method: 'POST', fields, headers: { 'x-api-key': api_key }, signal })
-      return readResults(reply.results, (row) => ({
-        ...row,
-        snippet: textOf(row.highlights) || row.text,
-        date: row.publishedDate,
-      }))
-    },
-  }
-}
+export const createAdapter: AdapterFactory = (endpoint, { api_key = '' }) => ({
+  async search(query, { count, recency, country, domains, signal }) {
+    const includeDomains = wholeList(domains?.allowed, MAX_DOMAINS)
+    const fields = {
+      query,
+      type: 'auto',
+      numResults: Math.min(count, 100),
+      contents: { highlights: true },
+      startPublishedDate: since(recency),
+      userLocation: country,
+      includeDomains,
+      excludeDomains: includeDomains ? undefined : domains?.blocked?.slice(0, MAX_DOMAINS),
+    }
+    const reply = await endpoint.json({ method: 'POST', fields, headers: { 'x-api-key': api_key }, signal })
+    return readResults(reply.results, (row) => ({
+      ...row,
+      snippet: textOf(row.highlights) || row.text,
+      date: row.publishedDate,
+    }))
+  },
+})

@@ -37,7 +37,7 @@ function lastAnswer(events: string): JsonObject {
   return answer
 }
 
-/** A notice tells the model to pay or sign up, so its words are never passed on. */
+/** A notice tells the model to pay or sign up, so its text is never passed on. */
 export function noticeFailure(notice: string): EngineFailure {
   return /limit/i.test(notice)
     ? new EngineFailure('is rate limited (its free allowance is used up)', 'limited')

@@ -1,10 +1,9 @@
 import { ProtocolError, SdkHttpError } from '@modelcontextprotocol/client'
 import { messageOf } from '../../../core/error.ts'
 import { withDeadline } from '../../../runtime/deadline.ts'
-import type { Endpoint } from '../endpoint.ts'
 import type { EngineOptions } from '../engine.ts'
 import { EngineFailure, redact, statusFailure } from '../engine-failure.ts'
-import type { Dialect, EngineSettings } from '../engine-types.ts'
+import type { AdapterFactory } from '../engine-types.ts'
 import { CONNECT_TIMEOUT_MS, connect, type McpConnection } from './mcp-connection.ts'
 import { chooseTool, toolInput, toolResults } from './mcp-tool.ts'
 
@@ -14,7 +13,7 @@ const MIN_SECRET_CHARACTERS = 6
 const late = () => new EngineFailure('did not finish the MCP handshake in time')
 
 /** Any MCP server's search tool. One connection serves all searches, and is made again when it breaks. */
-export function dialect(endpoint: Endpoint, settings: EngineSettings): Dialect {
+export const createAdapter: AdapterFactory = (endpoint, settings) => {
   const values = [endpoint.headers, settings.env ?? {}].flatMap(Object.values)
   const secrets = [...values, ...endpoint.url.searchParams.values(), ...(settings.args ?? [])]
     .flatMap((value: string) => value.split(/[ =]/))

@@ -1,13 +1,12 @@
 import { randomUUID } from 'node:crypto'
 import { parseObject } from '../../../core/json.ts'
-import type { Endpoint } from '../endpoint.ts'
-import type { Dialect } from '../engine-types.ts'
+import type { AdapterFactory } from '../engine-types.ts'
 import { clipQuery } from '../query-syntax.ts'
 import { callKeylessTool, noticeFailure, objective } from './keyless-tool.ts'
 import { MAX_KEYWORD_CHARACTERS, parallelResults } from './parallel.ts'
 
 /** Parallel's anonymous MCP endpoint. */
-export function dialect(endpoint: Endpoint): Dialect {
+export const createAdapter: AdapterFactory = (endpoint) => {
   // Parallel counts its limit by this id, so it stays the same.
   const session = randomUUID()
   return {

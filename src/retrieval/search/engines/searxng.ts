@@ -1,15 +1,15 @@
 import { isObject, type JsonObject } from '../../../core/json.ts'
-import { bearer, type Endpoint, type Explain } from '../endpoint.ts'
+import { bearer, type ClassifyError } from '../endpoint.ts'
 import type { SearchResult } from '../engine.ts'
 import { EngineFailure, redact } from '../engine-failure.ts'
-import type { Dialect, EngineSettings } from '../engine-types.ts'
+import type { AdapterFactory } from '../engine-types.ts'
 import { withSites } from '../query-syntax.ts'
 import { readResults, textOf } from '../read-results.ts'
 
 /** SearXNG, and its ancestor searx. It has no count and no country of its own. */
-export function dialect(endpoint: Endpoint, { api_key }: EngineSettings): Dialect {
+export const createAdapter: AdapterFactory = (endpoint, { api_key }) => {
   const headers = bearer(api_key)
-  const explain: Explain = (status, body) => {
+  const classifyError: ClassifyError = (status, body) => {
     const at = `at ${endpoint.url.origin}`
     if (status === 403) {
       return new EngineFailure(
@@ -33,7 +33,7 @@ export function dialect(endpoint: Endpoint, { api_key }: EngineSettings): Dialec
         language: language && country ? `${language}-${country}` : language,
         time_range: recency,
       }
-      const reply = await endpoint.json({ method: 'GET', fields, headers, explain, signal })
+      const reply = await endpoint.json({ method: 'GET', fields, headers, classifyError, signal })
       const results = readResults(reply.results, (row) => ({
         title: row.title,
         url: row.url,

@@ -1,14 +1,14 @@
-import type { Endpoint, Explain } from '../endpoint.ts'
+import type { ClassifyError } from '../endpoint.ts'
 import type { EngineOptions } from '../engine.ts'
 import { EngineFailure, noCredit } from '../engine-failure.ts'
-import type { Dialect, EngineSettings } from '../engine-types.ts'
+import type { AdapterFactory } from '../engine-types.ts'
 import { withSites } from '../query-syntax.ts'
 import { readResults, textOf } from '../read-results.ts'
 
-const NO_OPERATORS = 'allows no search operators on a free account (400)'
+class OperatorsRefused extends EngineFailure {}
 
 /** Google's results through Serper. A free account may refuse more than ten. */
-export function dialect(endpoint: Endpoint, { api_key = '' }: EngineSettings): Dialect {
+export const createAdapter: AdapterFactory = (endpoint, { api_key = '' }) => {
   async function ask(q: string, { count, recency, language, country, signal }: EngineOptions) {
     const fields = {
       q,
@@ -17,7 +17,13 @@ export function dialect(endpoint: Endpoint, { api_key = '' }: EngineSettings): D
       hl: language,
       tbs: recency && `qdr:${recency[0]}`,
     }
-    const reply = await endpoint.json({ method: 'POST', fields, headers: { 'x-api-key': api_key }, explain, signal })
+    const reply = await endpoint.json({
+      method: 'POST',
+      fields,
+      headers: { 'x-api-key': api_key },
+      classifyError,
+      signal,
+    })
     return readResults(reply.organic ?? reply.news, (row) => ({ ...row, url: row.link }))
   }
 
@@ -26,14 +32,14 @@ export function dialect(endpoint: Endpoint, { api_key = '' }: EngineSettings): D
       try {
         return await ask(withSites(query, options.domains?.allowed, options.domains?.blocked), options)
       } catch (error) {
-        if (error instanceof EngineFailure && error.message === NO_OPERATORS) return ask(plainWords(query), options)
+        if (error instanceof OperatorsRefused) return ask(plainWords(query), options)
         throw error
       }
     },
   }
 }
 
-/** What the query excludes is dropped, lest it be searched for; what it asks for stays as words. */
+/** The query without operators. Excluded terms are removed too, or they would be searched for. */
 function plainWords(query: string): string {
   return query
     .replace(/(?<!\S)-(?:"[^"]*"|\S+)|\b(?:site|filetype|intitle|inurl|intext):|\bOR\b|["()]/g, ' ')
@@ -41,7 +47,8 @@ function plainWords(query: string): string {
     .trim()
 }
 
-const explain: Explain = (status, { message }) => {
+const classifyError: ClassifyError = (status, { message }) => {
   if (/not enough credits/i.test(textOf(message))) return noCredit(status)
-  return /query pattern not allowed/i.test(textOf(message)) ? new EngineFailure(NO_OPERATORS, 'query') : undefined
+  if (!/query pattern not allowed/i.test(textOf(message))) return undefined
+  return new OperatorsRefused('allows no search operators on a free account (400)', 'query')
 }

@@ -1,15 +1,15 @@
-import { bearer, type Endpoint } from '../endpoint.ts'
-import type { Dialect, EngineSettings } from '../engine-types.ts'
+import { bearer } from '../endpoint.ts'
+import type { AdapterFactory } from '../engine-types.ts'
 import { clipQuery, countryName, wholeList } from '../query-syntax.ts'
 import { readResults } from '../read-results.ts'
 
-/** Tavily takes a country by its English name, and refuses one that it spells otherwise. These are beyond doubt. */
+/** Tavily takes a country by its English name, and refuses one that it spells otherwise. These names are known to match. */
 const COUNTRIES = 'AR AT AU BE BR CA CH CN DE DK ES FI FR GB ID IN IT JP KR MX NL NO NZ PL PT SE SG TH TW US VN'.split(
   ' ',
 )
 
 /** Tavily, with a key or keyless. */
-export function dialect(endpoint: Endpoint, { api_key, params }: EngineSettings): Dialect {
+export const createAdapter: AdapterFactory = (endpoint, { api_key, params }) => {
   const headers = api_key ? bearer(api_key) : { 'x-tavily-access-mode': 'keyless' }
   const takesCountry = (params?.topic ?? 'general') === 'general'
   return {

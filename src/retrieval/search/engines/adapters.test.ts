@@ -123,7 +123,7 @@ test.each([
     },
   ],
   ['tavily-keyless', { path: '/search', headers: { 'x-tavily-access-mode': 'keyless' }, json: { query: '서울 맛집' } }],
-])('%s gets a Korean query in its own dialect', async (type, request) => {
+])('%s gets a Korean query in its own request format', async (type, request) => {
   expect(await sent(type, '서울 맛집', { count: 12, recency: 'week', domains: rules })).toMatchObject(request)
 })
 
