@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest'
 import { chatModel, chunkOf, sendChunks } from '../kit/chat-model.ts'
 import { converseModel, NOVA, novaCitation, novaSearch } from '../kit/converse-model.ts'
-import { FRONTS } from '../kit/fronts.ts'
 import { startGateway } from '../kit/gateway.ts'
 import { geminiModel } from '../kit/gemini-model.ts'
 import { CLOCK, question, resultsFor, withReply } from '../kit/messages-client.ts'
 import { messagesModel, searchesHosted } from '../kit/messages-model.ts'
 import { responsesModel, searchesItself } from '../kit/responses-model.ts'
 import { answers, calls, inOrder, inPieces, researches, searches } from '../kit/scripts.ts'
+import { SDK_CLIENTS } from '../kit/sdk-clients.ts'
 import { sendJson } from '../kit/serve.ts'
 import { TIDES } from '../kit/web.ts'
 
@@ -105,20 +105,20 @@ const UPSTREAMS = {
   },
 }
 
-const PAIRS = Object.keys(FRONTS).flatMap((front) =>
-  Object.keys(UPSTREAMS).flatMap((upstream) => [false, true].map((stream) => [front, upstream, stream])),
+const PAIRS = Object.keys(SDK_CLIENTS).flatMap((inbound) =>
+  Object.keys(UPSTREAMS).flatMap((upstream) => [false, true].map((stream) => [inbound, upstream, stream])),
 )
 
-describe.each(PAIRS)('%s in front of %s, with stream %s', (front, upstreamName, stream) => {
+describe.each(PAIRS)('%s in front of %s, with stream %s', (inbound, upstreamName, stream) => {
   const upstream = UPSTREAMS[upstreamName]
-  const showsSearches = front !== 'chat'
+  const showsSearches = inbound !== 'chat'
 
   async function start(script, options = {}) {
     const gateway = await startGateway({ upstream: upstream.start, model: script, ...options })
     const { seen, requests } = gateway.model
     // A refusal that the gateway mends would otherwise go unseen.
     const refusals = () => requests.length - seen.length
-    return { ...FRONTS[front](gateway, stream), seen, refusals, engine: gateway.engine }
+    return { ...SDK_CLIENTS[inbound](gateway, stream), seen, refusals, engine: gateway.engine }
   }
 
   test('text, an image, cached tokens and stop reasons', async () => {
@@ -205,7 +205,7 @@ describe.each(PAIRS)('%s in front of %s, with stream %s', (front, upstreamName, 
 
   test('a closing round, and then a turn with no tools, both succeed (B9)', async () => {
     const { say, seen, refusals, engine } = await start(researches(99), {
-      settings: { max_rounds: front === 'chat' ? 1 : 10 },
+      settings: { max_rounds: inbound === 'chat' ? 1 : 10 },
     })
     const first = await say('When is high tide?', { ...search, maxUses: 1 })
     expect(first).toMatchObject({ cited: [SOURCE], calls: [], stop: 'stop' })

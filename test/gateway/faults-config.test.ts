@@ -65,9 +65,9 @@ const SLIPS = [
   '---\n',
 ]
 
-function mistype(text, dice) {
-  const place = dice.below(text.length)
-  return text.slice(0, place) + dice.pick(SLIPS) + text.slice(place + dice.below(4))
+function mistype(text, random) {
+  const place = random.below(text.length)
+  return text.slice(0, place) + random.pick(SLIPS) + text.slice(place + random.below(4))
 }
 
 test.each(Object.keys(FILES))(
@@ -81,8 +81,8 @@ test.each(Object.keys(FILES))(
     }
     const yaml = stringify(FILES[kind])
     expect(Object.keys((await load(yaml)).config.models)).toContain('a')
-    const found = await fuzz(kind, 150, (dice) => {
-      const { text, change } = dice.chance(0.5) ? mutate(FILES[kind], dice) : { text: mistype(yaml, dice) }
+    const found = await fuzz(kind, 150, (random) => {
+      const { text, change } = random.chance(0.5) ? mutate(FILES[kind], random) : { text: mistype(yaml, random) }
       return load(text).then(
         () => undefined,
         ({ code, message }) => {

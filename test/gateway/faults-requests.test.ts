@@ -66,9 +66,12 @@ test.each(Object.keys(RICH_REQUESTS))(
       const { status, text } = await send(path, KEY, { model, ...plain, ...search })
       expect(status, `${model}: ${text}`).toBe(200)
     }
-    const found = await fuzz(path, 150, (dice) => {
-      const body = { model: dice.pick(models), ...plain, ...(dice.chance(0.5) && search) }
-      return faultOf(path === '/v1/messages' && dice.chance(0.1) ? `${path}/count_tokens` : path, mutate(body, dice))
+    const found = await fuzz(path, 150, (random) => {
+      const body = { model: random.pick(models), ...plain, ...(random.chance(0.5) && search) }
+      return faultOf(
+        path === '/v1/messages' && random.chance(0.1) ? `${path}/count_tokens` : path,
+        mutate(body, random),
+      )
     })
     expect(found).toEqual({})
   },
@@ -76,9 +79,9 @@ test.each(Object.keys(RICH_REQUESTS))(
 
 test('any JSON at the routes of the tools is served, or refused by its field', { timeout }, async () => {
   const { faultOf } = await startLenient()
-  const found = await fuzz('tools', 100, (dice) => {
-    const [path, body] = dice.pick(Object.entries(TOOL_REQUESTS))
-    return faultOf(path, mutate(body, dice))
+  const found = await fuzz('tools', 100, (random) => {
+    const [path, body] = random.pick(Object.entries(TOOL_REQUESTS))
+    return faultOf(path, mutate(body, random))
   })
   expect(found).toEqual({})
 })

@@ -15,18 +15,18 @@ import { answers, calls, gate } from '../kit/scripts.ts'
 import { site } from '../kit/web.ts'
 import { createClient } from '../soak/client.ts'
 import { CONVERSATIONS } from '../soak/conversations.ts'
+import { bufferReply } from '../soak/inject-faults.ts'
+import { UPSTREAMS } from '../soak/mock-services.ts'
 import { READERS } from '../soak/read-reply.ts'
-import { holdReply } from '../soak/sabotage.ts'
-import { UPSTREAMS } from '../soak/world.ts'
 
-const FRONTS = Object.keys(CONVERSATIONS)
+const INBOUND_FORMATS = Object.keys(CONVERSATIONS)
 const MB = 2 ** 20
 const EVENT_STREAM = { 'content-type': 'text/event-stream' }
 
-const bodyOf = (front, stream) => CONVERSATIONS[front].first({ model: 'm', text: 'Tides?', stream })
+const bodyOf = (inbound, stream) => CONVERSATIONS[inbound].first({ model: 'm', text: 'Tides?', stream })
 
-async function ask({ url }, front, stream) {
-  return READERS[front](await createClient(url).send(CONVERSATIONS[front].path, KEY, bodyOf(front, stream)))
+async function ask({ url }, inbound, stream) {
+  return READERS[inbound](await createClient(url).send(CONVERSATIONS[inbound].path, KEY, bodyOf(inbound, stream)))
 }
 
 /** Sends a request, and gives its reply unread. */
@@ -43,8 +43,8 @@ async function pour(response, piece, goesOn) {
     if (!response.write(piece)) await Promise.race([once(response, 'drain'), closed])
 }
 
-describe.each(FRONTS)('a stream that passes through as %s', (front) => {
-  const start = () => startGateway({ upstream: UPSTREAMS[front], model: answers(['One ', 'two ', 'three.']) })
+describe.each(INBOUND_FORMATS)('a stream that passes through as %s', (inbound) => {
+  const start = () => startGateway({ upstream: UPSTREAMS[inbound], model: answers(['One ', 'two ', 'three.']) })
 
   test.each([
     ['is cut inside a delta', (before, delta) => [...before, delta.replace(/}[^}]*$/, '')]],
@@ -52,27 +52,27 @@ describe.each(FRONTS)('a stream that passes through as %s', (front) => {
   ])('and %s ends in an error, with nothing broken before it', async (_, damage) => {
     const gateway = await start()
     gateway.model.tamper = (_, response) =>
-      holdReply(response, ({ head, frames }) => {
+      bufferReply(response, ({ head, frames }) => {
         const texts = frames.map(String)
         const at = texts.findIndex((frame) => frame.includes('two '))
         head().end(damage(texts.slice(0, at), texts[at], texts.slice(at + 1)).join(''))
       })
-    expect(await ask(gateway, front, true)).toEqual({ error: expect.stringContaining('is not JSON') })
+    expect(await ask(gateway, inbound, true)).toEqual({ error: expect.stringContaining('is not JSON') })
   })
 
   test('and goes on after an error does not end as an answer', async () => {
     const gateway = await start()
     const error = 'event: error\ndata: {"type":"error","error":{"type":"api_error","message":"Lost."}}\n\n'
     gateway.model.tamper = (_, response) =>
-      holdReply(response, ({ head, frames }) => head().end(frames.toSpliced(3, 0, error).join('')))
-    expect(await ask(gateway, front, true)).toEqual({ error: 'Lost.' })
+      bufferReply(response, ({ head, frames }) => head().end(frames.toSpliced(3, 0, error).join('')))
+    expect(await ask(gateway, inbound, true)).toEqual({ error: 'Lost.' })
   })
 
   test('though none was asked for is closed, and not read to its end', async () => {
     const gateway = await start()
     gateway.model.tamper = (_, response) =>
-      holdReply(response, () => response.writeHead(200, EVENT_STREAM).write(':\n'))
-    expect((await ask(gateway, front, false)).error).toContain('none was asked for')
+      bufferReply(response, () => response.writeHead(200, EVENT_STREAM).write(':\n'))
+    expect((await ask(gateway, inbound, false)).error).toContain('none was asked for')
     await vi.waitUntil(() => gateway.model.abandoned === 1, 10_000)
   })
 })
@@ -82,8 +82,8 @@ test.each(Object.keys(UPSTREAMS))('token counts from %s that are none count as n
     upstream: UPSTREAMS[format],
     model: answers('Six.', { usage: [1e308, 'many'] }),
   })
-  const front = format === 'messages' ? 'responses' : 'messages'
-  for (const _ of [1, 2]) expect((await ask(gateway, front, true)).text).toBe('Six.')
+  const inbound = format === 'messages' ? 'responses' : 'messages'
+  for (const _ of [1, 2]) expect((await ask(gateway, inbound, true)).text).toBe('Six.')
   expect((await gateway.send('/metrics')).text).not.toMatch(/^doornote_tokens_total.*(Inf|Nan|e\+)/im)
 })
 
@@ -118,7 +118,7 @@ describe('a client that does not read', () => {
     const gateway = await startGateway({ upstream: UPSTREAMS[format], model: answers(['Start. ', WORDS, 'End.']) })
     const flow = { pieces: 0, stop: false }
     gateway.model.tamper = (_, response) =>
-      holdReply(response, async ({ head, frames }) => {
+      bufferReply(response, async ({ head, frames }) => {
         const at = frames.findIndex((frame) => frame.includes(WORDS))
         head().write(Buffer.concat(frames.slice(0, at)))
         await pour(response, frames[at], () => !flow.stop && ++flow.pieces * WORDS.length < OFFERED)
@@ -128,11 +128,11 @@ describe('a client that does not read', () => {
   }
 
   test.each([
-    ...FRONTS.map((front) => [front, front]),
-    ...Object.keys(UPSTREAMS).map((format, at) => [FRONTS[(at + 1) % 3], format]),
-  ])('in %s holds back a model in %s, and then gets it all', { timeout: 120_000 }, async (front, format) => {
+    ...INBOUND_FORMATS.map((inbound) => [inbound, inbound]),
+    ...Object.keys(UPSTREAMS).map((format, at) => [INBOUND_FORMATS[(at + 1) % 3], format]),
+  ])('in %s holds back a model in %s, and then gets it all', { timeout: 120_000 }, async (inbound, format) => {
     const { flow, ...gateway } = await startPouring(format)
-    const reply = await open(gateway, CONVERSATIONS[front].path, bodyOf(front, true))
+    const reply = await open(gateway, CONVERSATIONS[inbound].path, bodyOf(inbound, true))
     // The gateway and the model share this process, so either would have moved during these round trips.
     for (let still = 0, last; still < 20; last = flow.pieces) {
       await gateway.send('/health')
@@ -174,12 +174,12 @@ function holding() {
 test('overload is refused in each format while the open requests wait, and ends with them', async () => {
   const { script, release } = holding()
   const gateway = await startGateway({ model: script, config: { server: { max_concurrent_requests: 3 } } })
-  const answering = Promise.all(FRONTS.map((front) => ask(gateway, front, true)))
+  const answering = Promise.all(INBOUND_FORMATS.map((inbound) => ask(gateway, inbound, true)))
   await vi.waitUntil(() => gateway.model.seen.length === 3, 10_000)
-  for (const front of FRONTS) {
-    const { status, headers, json } = await gateway.send(CONVERSATIONS[front].path, bodyOf(front, true))
+  for (const inbound of INBOUND_FORMATS) {
+    const { status, headers, json } = await gateway.send(CONVERSATIONS[inbound].path, bodyOf(inbound, true))
     expect([status, headers.get('retry-after')]).toEqual([503, '1'])
-    expect(json.error).toMatchObject(front === 'messages' ? { type: 'overloaded_error' } : { code: 'overloaded' })
+    expect(json.error).toMatchObject(inbound === 'messages' ? { type: 'overloaded_error' } : { code: 'overloaded' })
   }
   expect((await gateway.send('/health')).status).toBe(200)
   release()
@@ -192,7 +192,7 @@ test('after SIGTERM the command takes no new request, lets its streams finish, a
   const model = await UPSTREAMS.chat(script)
   const config = join(scratch({ 'c.json': JSON.stringify({ models: { m: model.settings } }) }), 'c.json')
   const gateway = await serveCli(['--config', config])
-  const answering = Promise.all(FRONTS.map((front) => ask(gateway, front, true)))
+  const answering = Promise.all(INBOUND_FORMATS.map((inbound) => ask(gateway, inbound, true)))
   await vi.waitUntil(() => model.seen.length === 3, 20_000)
   gateway.child.kill('SIGTERM')
   await vi.waitUntil(

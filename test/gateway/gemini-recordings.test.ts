@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs'
 import { expect } from 'vitest'
 import { chatModel, chunkOf, sendChunks } from '../kit/chat-model.ts'
-import { FRONTS } from '../kit/fronts.ts'
 import { startGateway } from '../kit/gateway.ts'
 import { refuses } from '../kit/scripts.ts'
+import { SDK_CLIENTS } from '../kit/sdk-clients.ts'
 import { readShared, sharedPath, sharedTest } from '../kit/shared.ts'
 
 const FOLDER = 'recordings/gemini'
@@ -33,8 +33,8 @@ function compatible({ candidates: [{ content, finishReason }], usageMetadata: co
   }
 }
 
-for (const front of Object.keys(FRONTS)) {
-  sharedTest(`Gemini's recordings reach a ${front} client, and each call's signature goes back`, async () => {
+for (const inbound of Object.keys(SDK_CLIENTS)) {
+  sharedTest(`Gemini's recordings reach a ${inbound} client, and each call's signature goes back`, async () => {
     let step
     const settings = { model: 'gemini/gemini-3-pro-preview' }
     const gateway = await startGateway({ upstream: chatModel, model: () => step(), settings })
@@ -51,7 +51,7 @@ for (const front of Object.keys(FRONTS)) {
       const called = parts.filter(({ functionCall }) => functionCall)
       const counts = replies.at(-1).usageMetadata
       const options = { search: true, tools: ['weather'] }
-      const { say, answer } = FRONTS[front](gateway, stream)
+      const { say, answer } = SDK_CLIENTS[inbound](gateway, stream)
       const reply = await say('Well?', options)
       expect(reply, name).toMatchObject({
         text: parts.map(({ text }) => text ?? '').join(''),

@@ -2,12 +2,12 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { chatModel } from '../kit/chat-model.ts'
 import { serveCli } from '../kit/cli.ts'
-import { FRONTS } from '../kit/fronts.ts'
 import { clientsOf, KEY, startGateway } from '../kit/gateway.ts'
 import { question, withReply } from '../kit/messages-client.ts'
 import { startRedis } from '../kit/redis.ts'
 import { scratch } from '../kit/scratch.ts'
 import { answers, calls, inOrder, researches, searches } from '../kit/scripts.ts'
+import { SDK_CLIENTS } from '../kit/sdk-clients.ts'
 import { searchEngine, TIDES } from '../kit/web.ts'
 
 const secrets = ['a secret that every node of the test shares']
@@ -51,9 +51,9 @@ test('a paused turn goes on at the other node after the first is killed', async 
   expect(after.slice(0, before.length)).toEqual(before)
 })
 
-test.each(Object.keys(FRONTS))(
+test.each(Object.keys(SDK_CLIENTS))(
   'on %s, a store that is down fails neither an answer nor the next turn',
-  async (front) => {
+  async (inbound) => {
     const redis = await startRedis()
     const script = inOrder(
       searches('tides'),
@@ -62,7 +62,7 @@ test.each(Object.keys(FRONTS))(
       answers('Noon.'),
     )
     const gateway = await startGateway({ model: script, results: [], config: { store: redis.url, secrets } })
-    const { say, answer } = FRONTS[front](gateway, false)
+    const { say, answer } = SDK_CLIENTS[inbound](gateway, false)
     const options = { search: true, tools: ['clock'] }
     const first = await say('When?', options)
     await redis.stop()

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest'
 import { chatModel } from '../kit/chat-model.ts'
 import { CLAUDE, converseModel, NOVA, novaCitation, novaSearch, sendEvents } from '../kit/converse-model.ts'
-import { FRONTS } from '../kit/fronts.ts'
 import { KEY, startGateway } from '../kit/gateway.ts'
 import { answers, gate, inOrder, refuses } from '../kit/scripts.ts'
+import { SDK_CLIENTS } from '../kit/sdk-clients.ts'
 
 const [A, B] = ['https://a.test/tides', 'https://b.test/조수']
 const search = { search: true }
@@ -28,20 +28,20 @@ const onNova = (model, { id = NOVA, settings, config } = {}) =>
   })
 
 describe.each([false, true])('with stream %s', (stream) => {
-  test.each(Object.keys(FRONTS))('%s gets each claim with its citations, once each', async (front) => {
+  test.each(Object.keys(SDK_CLIENTS))('%s gets each claim with its citations, once each', async (inbound) => {
     const gateway = await onNova(grounded(ANSWER))
-    const reply = await FRONTS[front](gateway, stream).say('When is high tide?', search)
+    const reply = await SDK_CLIENTS[inbound](gateway, stream).say('When is high tide?', search)
     expect(reply.text.replace(/ \(\[.*?\)\)/g, '')).toBe('High tide is at 06:42. Low tide is at noon.')
     expect(reply).toMatchObject({ cited: [A, B, B], calls: [], stop: 'stop' })
-    if (front !== 'chat') expect(reply).toMatchObject({ queries: ['tide times'], results: [A, B] })
+    if (inbound !== 'chat') expect(reply).toMatchObject({ queries: ['tide times'], results: [A, B] })
   })
 
-  test.each(Object.keys(FRONTS))(
+  test.each(Object.keys(SDK_CLIENTS))(
     '%s goes on after a search beside a call of its own, and with no search',
-    async (front) => {
+    async (inbound) => {
       const first = grounded(ANSWER, { calls: [{ name: 'clock', arguments: {} }] })
       const gateway = await onNova(inOrder(first, answers('Soon.')))
-      const talk = FRONTS[front](gateway, stream)
+      const talk = SDK_CLIENTS[inbound](gateway, stream)
       const options = { ...search, tools: ['clock'] }
       const { calls } = await talk.say('How long until high tide?', options)
       expect(calls).toMatchObject([{ name: 'clock' }])
@@ -54,12 +54,12 @@ describe.each([false, true])('with stream %s', (stream) => {
 
   test('a failed search is an error block, and is not counted', async () => {
     const gateway = await onNova(grounded(novaSearch('tides', 'tooluse_1', 'error'), { text: 'I could not look.' }))
-    expect((await FRONTS.messages(gateway, stream).say('Tides?', search)).results).toEqual(['unavailable'])
+    expect((await SDK_CLIENTS.messages(gateway, stream).say('Tides?', search)).results).toEqual(['unavailable'])
   })
 
   test('JSON gets no links', async () => {
     const gateway = await onNova(grounded([...novaSearch('tides'), { text: '{"time":"06:42"}' }, novaCitation(A)]))
-    const reply = await FRONTS.chat(gateway, stream).say('Tides?', { ...search, schema: { type: 'object' } })
+    const reply = await SDK_CLIENTS.chat(gateway, stream).say('Tides?', { ...search, schema: { type: 'object' } })
     expect(reply.text).toBe('{"time":"06:42"}')
   })
 })
@@ -78,7 +78,7 @@ test('a reply that breaks off after its search is not asked for again', async ()
   const gateway = await onNova(() => ({ raw: (response) => sendEvents(response, events) }), {
     settings: { retries: 1 },
   })
-  await expect(FRONTS.messages(gateway, true).say('Tides?', search)).rejects.toThrow('ended before')
+  await expect(SDK_CLIENTS.messages(gateway, true).say('Tides?', search)).rejects.toThrow('ended before')
   expect(gateway.model.requests).toHaveLength(1)
 })
 
@@ -95,7 +95,7 @@ describe('where it cannot work, the error names the cause and the way out', () =
     ["the key's domains", ruled({ blocked_domains: ['b.test'] }), {}, /domain rule.*blocked_domains/],
   ])('%s', async (_, setting, options, cause) => {
     const gateway = await onNova(answers('Never.'), setting)
-    const error = await FRONTS.messages(gateway, false)
+    const error = await SDK_CLIENTS.messages(gateway, false)
       .say('Tides?', { ...search, ...options })
       .catch((error) => error)
     expect(error).toMatchObject({ status: 400, message: expect.stringMatching(cause) })
@@ -105,12 +105,12 @@ describe('where it cannot work, the error names the cause and the way out', () =
 
   test('rules that allow no domain in common', async () => {
     const gateway = await onNova(answers('Never.'), ruled({ allowed_domains: ['b.test'] }))
-    const asking = FRONTS.responses(gateway, false).say('Tides?', { ...search, domains: ['a.test'] })
+    const asking = SDK_CLIENTS.responses(gateway, false).say('Tides?', { ...search, domains: ['a.test'] })
     await expect(asking).rejects.toThrow(/400 No domain is left.*key "tests"/)
   })
 
   test('a missing permission', async () => {
-    const asking = FRONTS.chat(await onNova(denied), true).say('Tides?', search)
+    const asking = SDK_CLIENTS.chat(await onNova(denied), true).say('Tides?', search)
     await expect(asking).rejects.toThrow(/403 .*bedrock:InvokeTool.*web_search: gateway.*someone is not authorized/)
   })
 })
@@ -119,6 +119,6 @@ test("a fallback that searches at the gateway is not given the provider's search
   const spare = await chatModel(answers('Spare.'))
   const config = { models: { spare: spare.settings } }
   const gateway = await onNova(refuses(503, { message: 'Busy' }), { config, settings: { fallbacks: ['spare'] } })
-  await expect(FRONTS.chat(gateway, false).say('Tides?', search)).rejects.toThrow('503 Busy')
+  await expect(SDK_CLIENTS.chat(gateway, false).say('Tides?', search)).rejects.toThrow('503 Busy')
   expect(spare.requests).toEqual([])
 })

@@ -27,14 +27,14 @@ export const button = (within, name) => within.getByRole('button', { name, exact
 export const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText())
 
 /** Markdown that tries each way to inject markup into a page. */
-export const LADEN = [
+export const HOSTILE_MARKDOWN = [
   '<script>window.ran = 1</script><img src="https://images.test/a.png" onerror="window.ran = 1">',
   '<pre>\n<svg onload="window.ran = 1"></svg> <style>* { display: none }</style>',
   '![chart](https://images.test/b.png) [run](javascript:window.ran=1) [data](data:text/html,hi) [here](/v1/status)',
   '<button value="0">forged</button> \ufdd00 forged\ufdd0 [safe](https://safe.test/)',
 ].join('\n\n')
 
-/** Checks that `LADEN`, shown in `locator`, is text, with links to the web only. */
+/** Checks that `HOSTILE_MARKDOWN`, shown in `locator`, is text, with links to the web only. */
 export async function expectOnlyText(locator) {
   await textOf(locator).toContain('<script>window.ran = 1</script>')
   expect(await locator.locator('script, img, svg, style, button').count()).toBe(0)

@@ -1,4 +1,4 @@
-import { ENGINE_PRICES } from './world.ts'
+import { ENGINE_PRICES } from './mock-services.ts'
 
 export const FETCH_PRICE = 0.002
 
@@ -9,22 +9,22 @@ const sum = (list, measure) => list.reduce((total, each) => total + measure(each
  * charged. An incomplete reply must not be, except for the `abandoned` calls of clients that disconnected. A query that
  * several keys send is charged to one of them, so it counts only in the totals.
  */
-export function auditBudgets(rows, sold, keys, abandoned, find) {
-  const books = {}
+export function auditBudgets(rows, served, keys, abandoned, find) {
+  const ledgers = {}
   for (const kind of ['searches', 'fetches']) {
-    const sales = [...sold.values()].filter((sale) => sale.kind === kind)
-    const marks = new Set(sales.map(({ mark }) => mark))
+    const replies = [...served.values()].filter((entry) => entry.kind === kind)
+    const marks = new Set(replies.map(({ mark }) => mark))
     const unsent = abandoned.filter((call) => call.kind === kind && !(call.mark && marks.has(call.mark)))
     for (const key of [...Object.keys(keys), undefined]) {
-      const book = {
-        delivered: sales.filter((sale) => sale.delivered && (!key || sale.key === key)).length,
+      const ledger = {
+        delivered: replies.filter((entry) => entry.delivered && (!key || entry.key === key)).length,
         charged: sum(rows, (row) => (!key || row.key === key ? row[kind] : 0)),
-        sent: sales.filter((sale) => !key || !sale.key || sale.key === key).length,
+        sent: replies.filter((entry) => !key || !entry.key || entry.key === key).length,
         abandoned: unsent.filter((call) => !key || !call.mark || call.key === key).length,
       }
-      if (book.charged < book.delivered || book.charged > book.sent + book.abandoned)
-        find('a budget that does not add up', `${kind} of ${key ?? 'all keys'}: ${JSON.stringify(book)}`)
-      books[kind] = book
+      if (ledger.charged < ledger.delivered || ledger.charged > ledger.sent + ledger.abandoned)
+        find('a budget that does not add up', `${kind} of ${key ?? 'all keys'}: ${JSON.stringify(ledger)}`)
+      ledgers[kind] = ledger
     }
   }
   for (const row of rows) {
@@ -35,5 +35,5 @@ export function auditBudgets(rows, sold, keys, abandoned, find) {
     if (['searches', 'fetches', 'spend'].some((measure) => row[measure] > keys[row.key][`${measure}_per_day`]))
       find('a cap that was passed', JSON.stringify(row))
   }
-  return books
+  return ledgers
 }

@@ -4,7 +4,7 @@
  */
 const inLetters = (number) => String(number).replace(/\d/g, (digit) => 'abcdefghij'[digit])
 
-export const markOf = (key, visit) => `zq${key}zq${inLetters(visit)}zq`
+export const markOf = (key, session) => `zq${key}zq${inLetters(session)}zq`
 export const marksIn = (text) => [...new Set(text.match(/zq[a-p]+zq[a-j]+zq/g))]
 export const keyIn = (mark) => mark?.split('zq')[1]
 

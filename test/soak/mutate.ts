@@ -1,4 +1,4 @@
-import { diceFor } from './dice.ts'
+import { seededRandom } from './random.ts'
 
 const DEPTH = 20_000
 const HOLE = '"\\u0000hole"'
@@ -21,17 +21,17 @@ function placesIn(holder, path = '') {
 }
 
 /** `value` as JSON text with one place left out, or holding something odd or another of its own values. */
-export function mutate(value, dice) {
+export function mutate(value, random) {
   const copy = structuredClone(value)
   const places = placesIn(copy)
   if (places.length === 0) return { text: JSON.stringify(copy), change: 'none' }
-  const [{ holder, key, path }, other] = [dice.pick(places), dice.pick(places)]
-  if (dice.chance(0.08)) {
+  const [{ holder, key, path }, other] = [random.pick(places), random.pick(places)]
+  if (random.chance(0.08)) {
     if (Array.isArray(holder)) holder.splice(key, 1)
     else delete holder[key]
     return { text: JSON.stringify(copy), change: `${path} left out` }
   }
-  const odd = dice.chance(0.1) ? JSON.stringify(other.holder[other.key]) : dice.pick(ODD_VALUES)
+  const odd = random.chance(0.1) ? JSON.stringify(other.holder[other.key]) : random.pick(ODD_VALUES)
   holder[key] = JSON.parse(HOLE)
   return { text: JSON.stringify(copy).replace(HOLE, () => odd), change: `${path} = ${odd.slice(0, 40)}` }
 }
@@ -43,7 +43,7 @@ export const FUZZ = { times: Number(process.env.FUZZ ?? 1), seed: Number(process
 export async function fuzz(name, cases, tryCase) {
   const found = {}
   for (let number = 0; number < cases * FUZZ.times; number++) {
-    const [fault, example] = (await tryCase(diceFor(FUZZ.seed, name, number))) ?? []
+    const [fault, example] = (await tryCase(seededRandom(FUZZ.seed, name, number))) ?? []
     if (fault) found[fault] ??= example
   }
   return found

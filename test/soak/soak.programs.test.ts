@@ -1,18 +1,18 @@
 import { expect, test } from 'vitest'
 import { soak } from './soak.ts'
 
-const patient = { timeout: 600_000 }
+const longTimeout = { timeout: 600_000 }
 
-test.each(['redis', 'sqlite'])('a short soak on %s finds nothing', patient, async (store) => {
-  const { findings, counts, books } = await soak({ seed: 1, requests: 1200, store })
+test.each(['redis', 'sqlite'])('a short soak on %s finds nothing', longTimeout, async (store) => {
+  const { findings, counts, ledgers } = await soak({ seed: 1, requests: 1200, store })
   expect(findings).toEqual({})
   for (const kind of ['chat', 'messages', 'responses', 'search', 'fetch', 'mcp'])
     expect(counts).toHaveProperty([`${kind} answers`])
-  for (const share of [counts.errors, counts['clients that left'], books.searches.delivered])
+  for (const share of [counts.errors, counts['clients that left'], ledgers.searches.delivered])
     expect(share).toBeGreaterThan(10)
 })
 
-test('the soak finds the faults that are planted in a gateway', patient, async () => {
+test('the soak finds the faults that are planted in a gateway', longTimeout, async () => {
   const { findings } = await soak({
     seed: 1,
     requests: 300,

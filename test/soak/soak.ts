@@ -2,12 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { startRedis } from '../kit/redis.ts'
 import { auditBudgets, FETCH_PRICE } from './audit-budgets.ts'
 import { createClient } from './client.ts'
-import { diceFor } from './dice.ts'
 import { markOf, marksIn } from './marks.ts'
+import { startMockServices } from './mock-services.ts'
 import { probedGateway } from './probed-gateway.ts'
+import { seededRandom } from './random.ts'
+import { runSession } from './session.ts'
 import { storeProxy } from './store-proxy.ts'
-import { visit } from './visit.ts'
-import { startWorld } from './world.ts'
 
 const CLIENTS = 48
 /** Compiled code and the bounded caches go on filling after the warm-up. */
@@ -40,12 +40,12 @@ export async function soak({ seed, requests, store, preloads, settleTries = SETT
     findings[kind] = [...(findings[kind] ?? []), example].slice(0, MAX_EXAMPLES)
   }
 
-  const world = await startWorld(seed, count)
+  const services = await startMockServices(seed, count)
   const proxy = store === 'redis' ? await storeProxy((await startRedis()).port) : undefined
   const keys = keysFor(requests)
   const config = {
-    ...world.config,
-    fetch: { ...world.config.fetch, price: FETCH_PRICE },
+    ...services.config,
+    fetch: { ...services.config.fetch, price: FETCH_PRICE },
     keys: Object.fromEntries(Object.entries(keys).map(([name, rights]) => [name, { key: `key-${name}`, ...rights }])),
     cache: { search_ttl: 5, page_ttl: 5 },
     ...(proxy && { store: proxy.url, secrets: ['the secret of the soak'] }),
@@ -53,26 +53,27 @@ export async function soak({ seed, requests, store, preloads, settleTries = SETT
   const gateway = await probedGateway(config, preloads)
   const client = createClient(gateway.url)
   const { sockets } = await gateway.held()
-  const setting = { seed, keys: Object.keys(keys), client, world, count, find, abandoned: [] }
-  const upsetEvery = Math.min(1000, Math.ceil(requests / 8))
-  let visits = 0
+  const setting = { seed, keys: Object.keys(keys), client, services, count, find, abandoned: [] }
+  const faultInterval = Math.min(1000, Math.ceil(requests / 8))
+  let sessions = 0
 
   async function runUntil(total) {
     const oneClient = async () => {
       while (counts.requests < total && gateway.child.exitCode === null) {
-        const number = ++visits
-        if (proxy && number % upsetEvery === 0) count(`store ${proxy.upset(diceFor(seed, 'store', number))}`)
-        await visit(number, setting)
-        world.forgetRequests()
+        const number = ++sessions
+        if (proxy && number % faultInterval === 0)
+          count(`store ${proxy.injectFault(seededRandom(seed, 'store', number))}`)
+        await runSession(number, setting)
+        services.forgetRequests()
       }
     }
     await Promise.all(Array.from({ length: CLIENTS }, oneClient))
-    proxy?.mend()
+    proxy?.clearFault()
     client.hangUp()
   }
 
   // One robots.txt that is late in the first rush would close its site for a minute.
-  for (const site of world.sites)
+  for (const site of services.sites)
     await client.send('/v1/fetch', 'key-abe', { url: `${site}/asked/${markOf('abe', 0)}` })
   await runUntil(requests / 5)
   const before = { ...(await gateway.held()), sockets }
@@ -87,7 +88,7 @@ export async function soak({ seed, requests, store, preloads, settleTries = SETT
     find('memory that stays', `${before.bytes} before, ${after.bytes} after`)
 
   const { data: rows } = JSON.parse((await client.send('/v1/usage', 'key-abe')).text)
-  const books = auditBudgets(rows, world.sold, keys, setting.abandoned, find)
+  const ledgers = auditBudgets(rows, services.served, keys, setting.abandoned, find)
   client.hangUp()
   gateway.child.kill('SIGTERM')
   const { code, stdout, stderr } = await gateway.ended
@@ -96,5 +97,5 @@ export async function soak({ seed, requests, store, preloads, settleTries = SETT
     if (marksIn(line).length > 0 || line.includes('key-')) find('a prompt or a key in the log', line)
     if (line.includes('"stack"')) find('an internal error', line)
   }
-  return { findings, counts, books, before, after }
+  return { findings, counts, ledgers, before, after }
 }

@@ -38,12 +38,12 @@ export async function storeProxy(port) {
   })
   return {
     url: `redis://127.0.0.1:${server.address().port}`,
-    upset(dice) {
-      const name = dice.pick(Object.keys(FAULTS))
+    injectFault(random) {
+      const name = random.pick(Object.keys(FAULTS))
       fault = FAULTS[name]
       return name
     },
-    mend() {
+    clearFault() {
       fault = undefined
     },
   }

@@ -7,7 +7,7 @@ import {
   enterWhileComposing,
   eventually,
   expectOnlyText,
-  LADEN,
+  HOSTILE_MARKDOWN,
   textOf,
   usePanel,
 } from '../../test/kit/panel.ts'
@@ -115,7 +115,7 @@ test('a refused page shows the reason', async () => {
 })
 
 test('markup in results and pages stays text', async () => {
-  const web = await site({ '/a': markdown(LADEN), '/deep': markdown(`${'> '.repeat(20_000)}bottom`) })
+  const web = await site({ '/a': markdown(HOSTILE_MARKDOWN), '/deep': markdown(`${'> '.repeat(20_000)}bottom`) })
   const title = '<img src=x onerror="window.ran = 1"> tides'
   const results = [{ url: 'https://tides.test/%3Cb%3E', title, content: '<script>window.ran = 1</script>' }]
   const page = await open((await startGateway({ site: web, results })).url)

@@ -14,7 +14,7 @@ import {
   enterWhileComposing,
   eventually,
   expectOnlyText,
-  LADEN,
+  HOSTILE_MARKDOWN,
   textOf,
   usePanel,
 } from '../../test/kit/panel.ts'
@@ -171,7 +171,9 @@ test("the browser's loop outlasts a made-up tool, and makes a model answer after
 })
 
 test("a model's markup stays text, and cannot forge a citation", async () => {
-  const { page, answer } = await startPlayground({ model: answers(inPieces(LADEN), { reasoning: '<i>hm</i>' }) })
+  const { page, answer } = await startPlayground({
+    model: answers(inPieces(HOSTILE_MARKDOWN), { reasoning: '<i>hm</i>' }),
+  })
   await ask(page, '<i>Go</i>')
   await expectOnlyText(answer.locator('.markdown'))
   await answer.getByText('Reasoning').click()

@@ -1,5 +1,5 @@
 /**
- * One conversation through each format's official SDK, in the same words. `FRONTS[name](gateway, stream)` gives
+ * One conversation through each format's official SDK, in the same words. `SDK_CLIENTS[name](gateway, stream)` gives
  * `say(text, options)` and `answer(call, text, options)`; each sends the whole history, replies included as they came.
  * Options: `{ search, domains, maxUses, force, tools: [name], image, schema, think }`, where `force` is a tool's name.
  * A reply: `{ text, calls: [{ id, name, input }], cited: [url], queries, results: [url], stop, usage }`, with `stop`
@@ -150,4 +150,4 @@ function responses({ openai }, stream) {
   }
 }
 
-export const FRONTS = { chat, messages, responses }
+export const SDK_CLIENTS = { chat, messages, responses }

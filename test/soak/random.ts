@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto'
 
 /** A random generator seeded by the labels, so that a run is repeatable in any order of requests. */
-export function diceFor(...labels) {
+export function seededRandom(...labels) {
   let state = hash('sha1', labels.join(' '), 'buffer').readUInt32BE() || 1
   function next() {
     state ^= state << 13

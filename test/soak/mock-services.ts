@@ -5,9 +5,9 @@ import { responsesModel } from '../kit/responses-model.ts'
 import { searchTool } from '../kit/scripts.ts'
 import { sendJson, serve } from '../kit/serve.ts'
 import { article } from '../kit/web.ts'
-import { diceFor } from './dice.ts'
+import { injectFault } from './inject-faults.ts'
 import { answerTo, keyIn, marksIn, receiptOf, receiptsIn } from './marks.ts'
-import { sabotage } from './sabotage.ts'
+import { seededRandom } from './random.ts'
 
 export const UPSTREAMS = {
   chat: chatModel,
@@ -25,29 +25,29 @@ const FILLER = 'The harbour office keeps a table of the tides for each day of th
  * The mock models, engines and sites of a soak test. `served` maps the receipt of each search and requested page to `{
  * kind, mark, key, delivered }`. It is delivered once a model or a client has seen the receipt.
  */
-export async function startWorld(seed, count) {
-  const sold = new Map()
+export async function startMockServices(seed, count) {
+  const served = new Map()
   const tries = new Map()
   const servers = []
   let serial = 0
 
-  function hear(text) {
-    for (const receipt of receiptsIn(text)) if (sold.has(receipt)) sold.get(receipt).delivered = true
+  function markDelivered(text) {
+    for (const receipt of receiptsIn(text)) if (served.has(receipt)) served.get(receipt).delivered = true
   }
 
-  function sell(kind, mark) {
+  function recordServed(kind, mark) {
     const receipt = receiptOf(++serial)
-    sold.set(receipt, { kind, mark, key: keyIn(mark), delivered: false })
+    served.set(receipt, { kind, mark, key: keyIn(mark), delivered: false })
     return receipt
   }
 
-  function misbehaving(server, role) {
+  function withFaults(server, role) {
     servers.push(server)
     server.tamper = (request, response) => {
       if (request.path === '/robots.txt') return
       const asked = `${role} ${marksIn(request.url + request.text)}`
       tries.set(asked, (tries.get(asked) ?? 0) + 1)
-      request.fault = sabotage(response, diceFor(seed, asked, tries.get(asked)), FAULT_SHARE)
+      request.fault = injectFault(response, seededRandom(seed, asked, tries.get(asked)), FAULT_SHARE)
       if (request.fault) count(`${role} ${request.fault}`)
     }
     return server
@@ -56,11 +56,11 @@ export async function startWorld(seed, count) {
   /** Answers with every mark that it was sent, so a prompt that holds another's text shows in the reply. */
   function script(seen) {
     const sent = JSON.stringify(seen.body)
-    hear(sent)
+    markDelivered(sent)
     const marks = marksIn(sent)
     const calls = []
     if (seen.results.length === 0 && seen.choice !== 'none') {
-      const queries = [`tides ${marks}`, sent.includes('common') && `harbour ${diceFor(marks).below(5)}`]
+      const queries = [`tides ${marks}`, sent.includes('common') && `harbour ${seededRandom(marks).below(5)}`]
       if (seen.tools.includes(searchTool(seen)))
         calls.push(...queries.filter(Boolean).map((query) => ({ name: searchTool(seen), arguments: { query } })))
       if (seen.tools.includes('clock')) calls.push({ name: 'clock', arguments: { zone: marks.join() } })
@@ -74,15 +74,15 @@ export async function startWorld(seed, count) {
     const [mark] = marksIn(path)
     // A page that is cut cleanly, or has junk in it, is still a page.
     const receipt =
-      path.startsWith('/asked') && !/stalls|resets|refuses|limits/.test(fault) ? sell('fetches', mark) : ''
+      path.startsWith('/asked') && !/stalls|resets|refuses|limits/.test(fault) ? recordServed('fetches', mark) : ''
     const html = article('Tides', `Tides for ${mark ?? 'all'} are high ${receipt} at the harbour.`, FILLER, FILLER)
     response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(html)
   }
-  const sites = await Promise.all([1, 2, 3].map(async () => misbehaving(await serve(page), 'site')))
+  const sites = await Promise.all([1, 2, 3].map(async () => withFaults(await serve(page), 'site')))
 
   function engine({ query, json, fault }, response) {
     const [mark] = marksIn(query.q ?? json.q)
-    const snippet = `High tide for ${mark ?? 'all'} is at six ${fault ? '' : sell('searches', mark)}.`
+    const snippet = `High tide for ${mark ?? 'all'} is at six ${fault ? '' : recordServed('searches', mark)}.`
     const rows = sites.map(({ url: site }, at) => {
       const url = `${site}/result/${mark ?? 'all'}`
       return { title: `Tides ${at}`, url, link: url, snippet, content: snippet }
@@ -91,20 +91,20 @@ export async function startWorld(seed, count) {
   }
   const engines = []
   for (const [type, price] of Object.entries(ENGINE_PRICES)) {
-    const { url } = misbehaving(await serve(engine), 'engine')
+    const { url } = withFaults(await serve(engine), 'engine')
     engines.push({ type, price, base_url: url, api_key: 'engine-key', timeout: TIMEOUT_SECONDS })
   }
 
   const models = {}
   for (const [name, start] of Object.entries(UPSTREAMS)) {
-    const { settings } = misbehaving(await start(script), 'model')
+    const { settings } = withFaults(await start(script), 'model')
     models[name] = { ...settings, timeout: TIMEOUT_SECONDS, retries: 1, context_window: 32_000 }
   }
   Object.assign(models.converse, { api_key: BEARER_KEY, aws: { region: 'us-east-1' } })
 
   return {
-    sold,
-    hear,
+    served,
+    markDelivered,
     sites: sites.map(({ url }) => url),
     config: {
       models,

@@ -8,35 +8,35 @@ const JUNK = [
   'event: error\ndata: {"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}\n\n',
 ]
 
-const someOf = (bytes, dice) => bytes.subarray(0, dice.below(bytes.length))
-const firstOf = (frames, dice) => Buffer.concat(frames.slice(0, dice.below(frames.length)))
+const someOf = (bytes, random) => bytes.subarray(0, random.below(bytes.length))
+const firstOf = (frames, random) => Buffer.concat(frames.slice(0, random.below(frames.length)))
 const asJson = { 'content-type': 'application/json' }
 
 /** Each gets the response, the correct reply as `{ head(), frames, whole }`, and a random generator. */
 const FAULTS = {
-  refuses: (response, _, dice) =>
-    response.writeHead(dice.pick([400, 500, 502, 503]), asJson).end('{"error":{"message":"The stand-in refuses."}}'),
+  refuses: (response, _, random) =>
+    response.writeHead(random.pick([400, 500, 502, 503]), asJson).end('{"error":{"message":"The stand-in refuses."}}'),
   limits: (response) => response.writeHead(429, { ...asJson, 'retry-after-ms': 20 }).end('{}'),
   'stalls before the head': () => {},
-  'stalls in the body': (response, { head, whole }, dice) => head() && response.write(someOf(whole, dice)),
+  'stalls in the body': (response, { head, whole }, random) => head() && response.write(someOf(whole, random)),
   'resets before the head': (response) => response.socket?.resetAndDestroy(),
-  'resets in the body': (response, { head, whole }, dice) =>
-    head().write(someOf(whole, dice), () => response.socket?.resetAndDestroy()),
-  'ends inside a frame': (_, { head, whole }, dice) => head().end(someOf(whole, dice)),
-  'ends between frames': (_, { head, frames }, dice) => head().end(firstOf(frames, dice)),
-  'speaks no HTTP': (response, _, dice) => response.socket?.end(dice.bytes(200)),
-  'sends noise': (_, { head }, dice) => head().end(dice.bytes(2000)),
-  'sends a broken frame': (_, { head, frames, whole }, dice) => {
-    const first = firstOf(frames, dice)
-    head().end(Buffer.concat([first, Buffer.from(dice.pick(JUNK)), whole.subarray(first.length)]))
+  'resets in the body': (response, { head, whole }, random) =>
+    head().write(someOf(whole, random), () => response.socket?.resetAndDestroy()),
+  'ends inside a frame': (_, { head, whole }, random) => head().end(someOf(whole, random)),
+  'ends between frames': (_, { head, frames }, random) => head().end(firstOf(frames, random)),
+  'speaks no HTTP': (response, _, random) => response.socket?.end(random.bytes(200)),
+  'sends noise': (_, { head }, random) => head().end(random.bytes(2000)),
+  'sends a broken frame': (_, { head, frames, whole }, random) => {
+    const first = firstOf(frames, random)
+    head().end(Buffer.concat([first, Buffer.from(random.pick(JUNK)), whole.subarray(first.length)]))
   },
   'sends a false encoding': (response, { whole }) =>
     response.writeHead(200, { 'content-type': 'text/html', 'content-encoding': 'gzip' }).end(whole.subarray(0, 10)),
 }
 
-async function dribble(response, whole, dice) {
+async function writeSlowly(response, whole, random) {
   for (let rest = whole; rest.length > 0 && !response.destroyed; await sleep(1)) {
-    const size = 1 + dice.below(whole.length / 4)
+    const size = 1 + random.below(whole.length / 4)
     response.write(rest.subarray(0, size))
     rest = rest.subarray(size)
   }
@@ -44,7 +44,7 @@ async function dribble(response, whole, dice) {
 }
 
 /** Buffers a mock server's reply. At its end, restores the response's methods and calls `send(reply)`. */
-export function holdReply(response, send) {
+export function bufferReply(response, send) {
   const frames = []
   let head = []
   Object.assign(response, {
@@ -62,12 +62,12 @@ export function holdReply(response, send) {
 }
 
 /** Breaks a `share` of replies, and sends as many again in small pieces. Gives the fault's name, if there is one. */
-export function sabotage(response, dice, share) {
-  if (dice.chance(share)) {
-    const fault = dice.pick(Object.keys(FAULTS))
-    holdReply(response, (reply) => FAULTS[fault](response, reply, dice))
+export function injectFault(response, random, share) {
+  if (random.chance(share)) {
+    const fault = random.pick(Object.keys(FAULTS))
+    bufferReply(response, (reply) => FAULTS[fault](response, reply, random))
     return fault
   }
-  if (dice.chance(share)) holdReply(response, ({ head, whole }) => dribble(head(), whole, dice))
+  if (random.chance(share)) bufferReply(response, ({ head, whole }) => writeSlowly(head(), whole, random))
   return undefined
 }

@@ -1,24 +1,24 @@
 import { CONVERSATIONS } from './conversations.ts'
-import { diceFor } from './dice.ts'
 import { answerTo, markOf, marksIn } from './marks.ts'
+import { UPSTREAMS } from './mock-services.ts'
+import { seededRandom } from './random.ts'
 import { READERS } from './read-reply.ts'
-import { UPSTREAMS } from './world.ts'
 
 const KINDS = ['chat', 'chat', 'messages', 'messages', 'responses', 'responses', 'search', 'fetch', 'mcp']
 
-function habitOf(dice) {
-  if (dice.chance(0.03)) return { leaveAfter: dice.below(60) }
-  if (dice.chance(0.03)) return { leaveAtByte: dice.below(1500) }
-  if (dice.chance(0.02)) return { pauseFor: 500, leaveAfter: dice.pick([300, undefined]) }
+function clientBehaviour(random) {
+  if (random.chance(0.03)) return { leaveAfter: random.below(60) }
+  if (random.chance(0.03)) return { leaveAtByte: random.below(1500) }
+  if (random.chance(0.02)) return { pauseFor: 500, leaveAfter: random.pick([300, undefined]) }
   return {}
 }
 
 /** One client session: a request, and sometimes a follow-up. Faults are reported to `find`. */
-export async function visit(number, { seed, keys, client, world, count, find, abandoned }) {
-  const dice = diceFor(seed, 'visit', number)
-  const kind = dice.pick(KINDS)
+export async function runSession(number, { seed, keys, client, services, count, find, abandoned }) {
+  const random = seededRandom(seed, 'visit', number)
+  const kind = random.pick(KINDS)
   // What a key reads over MCP is remembered up to a limit, and one key reaches that soon after the warm-up.
-  const key = kind === 'mcp' ? keys.at(-1) : dice.pick(keys)
+  const key = kind === 'mcp' ? keys.at(-1) : random.pick(keys)
   const mark = markOf(key, number)
 
   /** What the session may be charged for. A call with a `mark` belongs to this session alone. */
@@ -26,10 +26,10 @@ export async function visit(number, { seed, keys, client, world, count, find, ab
 
   /** Returns the answer if it was complete. */
   async function ask(path, body, { as = key, isWhole }) {
-    const reply = await client.send(path, `key-${as}`, body, habitOf(dice))
-    const about = `visit ${number}: ${JSON.stringify(body ?? path).slice(0, 300)} -> ${reply.status} ${reply.text.slice(-700)}`
+    const reply = await client.send(path, `key-${as}`, body, clientBehaviour(random))
+    const about = `session ${number}: ${JSON.stringify(body ?? path).slice(0, 300)} -> ${reply.status} ${reply.text.slice(-700)}`
     count('requests')
-    world.hear(reply.text)
+    services.markDelivered(reply.text)
     if (marksIn(reply.text).some((found) => found !== mark || as !== key)) find("another caller's data", about)
     if (reply.left) abandoned.push(...calls)
     if (reply.left) return count('clients that left')
@@ -47,10 +47,10 @@ export async function visit(number, { seed, keys, client, world, count, find, ab
   }
 
   if (!CONVERSATIONS[kind]) {
-    const own = dice.chance(0.9)
-    const query = own ? `tides ${mark}` : `harbour ${dice.below(5)}`
-    const url = `${dice.pick(world.sites)}/asked/${mark}`
-    const searches = kind === 'search' || (kind === 'mcp' && dice.chance(0.5))
+    const own = random.chance(0.9)
+    const query = own ? `tides ${mark}` : `harbour ${random.below(5)}`
+    const url = `${random.pick(services.sites)}/asked/${mark}`
+    const searches = kind === 'search' || (kind === 'mcp' && random.chance(0.5))
     calls.push({ kind: searches ? 'searches' : 'fetches', key, mark: own || !searches ? mark : undefined })
     const input = searches ? { query } : { url }
     const params = { name: searches ? 'web_search' : 'fetch_url', arguments: input }
@@ -60,13 +60,13 @@ export async function visit(number, { seed, keys, client, world, count, find, ab
   }
 
   const { path, first, next } = CONVERSATIONS[kind]
-  const long = dice.chance(0.005)
+  const long = random.chance(0.005)
   const body = first({
-    model: dice.pick(Object.keys(UPSTREAMS)),
-    text: `Tell ${mark} ${long ? 'at length ' : ''}about the ${dice.chance(0.2) ? 'common ' : ''}tides.`,
-    stream: dice.chance(0.6),
-    search: dice.chance(0.4),
-    tool: dice.chance(0.2),
+    model: random.pick(Object.keys(UPSTREAMS)),
+    text: `Tell ${mark} ${long ? 'at length ' : ''}about the ${random.chance(0.2) ? 'common ' : ''}tides.`,
+    stream: random.chance(0.6),
+    search: random.chance(0.4),
+    tool: random.chance(0.2),
   })
   if (/web_search/.test(JSON.stringify(body))) {
     calls.push({ kind: 'searches', key, mark })
@@ -76,9 +76,9 @@ export async function visit(number, { seed, keys, client, world, count, find, ab
     call ? call.input === JSON.stringify({ zone: mark }) : text.startsWith(answerTo([mark], long).join(''))
   const answer = await ask(path, body, { isWhole })
   calls.length = 0
-  if (!answer || dice.chance(0.7)) return undefined
-  if (kind !== 'responses' || dice.chance(0.7)) return ask(path, next(body, answer), { isWhole })
+  if (!answer || random.chance(0.7)) return undefined
+  if (kind !== 'responses' || random.chance(0.7)) return ask(path, next(body, answer), { isWhole })
 
-  const stranger = { as: dice.pick(keys.filter((other) => other !== key)), isWhole: () => false }
-  return dice.chance(0.5) ? ask(path, next(body, answer), stranger) : ask(`${path}/${answer.id}`, undefined, stranger)
+  const otherKey = { as: random.pick(keys.filter((other) => other !== key)), isWhole: () => false }
+  return random.chance(0.5) ? ask(path, next(body, answer), otherKey) : ask(`${path}/${answer.id}`, undefined, otherKey)
 }
