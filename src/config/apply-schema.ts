@@ -64,7 +64,7 @@ function coerce(wanted: z.core.$ZodType | undefined, setting: Setting): unknown 
     return Object.fromEntries(entries.map(([key, item]) => [key, coerce(each, item)]))
   }
   if (Array.isArray(value)) return value.map((item) => coerce(undefined, item))
-  switch (schema?._zod.def.type) {
+  switch (schema instanceof z.ZodType && schema.type) {
     case 'number':
       return typeof value === 'string' ? (asNumber(text) ?? value) : value
     case 'boolean':

@@ -72,15 +72,15 @@ class HtmlParser implements TokenizerCallbacks {
   }
 
   read(): FlatDom {
-    this.tokenizer.write(this.html)
-    this.tokenizer.end()
+    this.tokenizer.run(this.html)
     while (this.current.parent) this.pop()
     this.current.end = this.dom.nodes.length
     return this.dom
   }
 
   ontext(start: number, end: number): void {
-    if (start >= 0) this.addText(start, end)
+    const { offset } = this.tokenizer
+    if (start >= 0) this.addText(offset + start, offset + end)
   }
 
   onopentagname(start: number, end: number): void {
@@ -89,7 +89,8 @@ class HtmlParser implements TokenizerCallbacks {
   }
 
   onattribname(start: number, end: number): void {
-    const key = nameKey(this.html, start, end)
+    const { offset } = this.tokenizer
+    const key = nameKey(this.html, offset + start, offset + end)
     this.isAttributeRead = READ_ATTRIBUTES.mayHave(key)
     if (this.isAttributeRead) this.dom.attributes.push(key, 0, 0)
   }
@@ -97,16 +98,16 @@ class HtmlParser implements TokenizerCallbacks {
   onattribdata(start: number, end: number): void {
     if (!this.isAttributeRead) return
     const { attributes } = this.dom
-    attributes[attributes.length - 2] = start
-    attributes[attributes.length - 1] = end
+    attributes[attributes.length - 2] = this.tokenizer.offset + start
+    attributes[attributes.length - 1] = this.tokenizer.offset + end
   }
 
   onopentagend(end: number): void {
-    this.open(end + 1, false)
+    this.open(this.tokenizer.offset + end + 1, false)
   }
 
   onselfclosingtag(end: number): void {
-    this.open(end + 1, this.isXml || this.tag.name === 'svg' || this.depthOf(MATH) > 0)
+    this.open(this.tokenizer.offset + end + 1, this.isXml || this.tag.name === 'svg' || this.depthOf(MATH) > 0)
   }
 
   onclosetag(start: number, end: number): void {
@@ -135,7 +136,9 @@ class HtmlParser implements TokenizerCallbacks {
   onprocessinginstruction(): void {}
   ontextentity(): void {}
 
-  private tagAt(from: number, to: number): Tag {
+  private tagAt(start: number, end: number): Tag {
+    const from = this.tokenizer.offset + start
+    const to = this.tokenizer.offset + end
     const key = nameKey(this.html, from, to)
     // Most end tags close the current element, which saves a look-up.
     if (key === this.current.tag.key) return this.current.tag
