@@ -24,7 +24,7 @@ export function comparablePath(path: string): string {
   })
 }
 
-/** Why `entry` cannot stand in a domain list, or undefined when it can. */
+/** Why `entry` is not valid in a domain list, or undefined if it is. */
 export function domainEntryFault(entry: string): string | undefined {
   if (/^[a-z][a-z0-9+.-]*:\/\//i.test(entry)) return `${JSON.stringify(entry)} must not have a scheme`
   const host = entry.split('/', 1)[0] ?? ''
@@ -53,13 +53,13 @@ export function domainFilter(rules: readonly (DomainRule | undefined)[]): (url: 
   }
 }
 
-/** nginx and others serve `//a` and `/b/..%2Fa` as `/a`, so a rule must hold on that reading too. */
+/** nginx and others serve `//a` and `/b/..%2Fa` as `/a`, so a rule must also be checked against that path. */
 function readingsOf(path: string): string[] {
   if (!/^\/\/|\.\.%2F|%2F\.\./.test(path)) return [path]
   return [path, new URL(`http://host${path.replace(/(?:\/|%2F)+/g, '/')}`).pathname]
 }
 
-/** One rule that passes just what all of `rules` pass, for a provider that takes only one. */
+/** The intersection of `rules`, for a provider that takes only one rule. */
 export function narrowedRule(rules: readonly (DomainRule | undefined)[]): DomainRule | undefined {
   const lists = rules.flatMap((rule) => (rule?.allowed ? [rule.allowed] : []))
   const blocked = rules.flatMap((rule) => rule?.blocked ?? [])

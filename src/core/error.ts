@@ -46,10 +46,10 @@ export type ErrorCode = keyof typeof STATUS
 export interface ErrorDetails {
   /** Replaces the code's own status, as when an upstream's refusal is passed on. */
   status?: number
-  /** The request field at fault. */
+  /** The request field that caused the error. */
   param?: string
   retryAfterSeconds?: number
-  /** The machine-readable code that the wire format or the upstream has for this fault. */
+  /** The machine-readable code that the wire format or the upstream has for this error. */
   wireCode?: string
   /** An upstream's own `type` for its refusal. */
   wireType?: string
@@ -85,7 +85,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
 
-/** Anything else is a fault of ours, whose words are not for the client. */
+/** Any other error is an internal one, whose message is not shown to the client. */
 export function asDoornoteError(error: unknown): DoornoteError {
   if (error instanceof DoornoteError) return error
   if (error instanceof RangeError && error.message.includes('call stack')) {

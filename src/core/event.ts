@@ -7,7 +7,7 @@ export interface CiteEvent {
   citations: Citation[]
   /** What the model wrote here, with the space before it. No `text` event holds it. */
   marker: string
-  /** `number` is `[1]` and its kin, `url` a bare address, and `link` a Markdown link. */
+  /** `number` is `[1]` and similar, `url` a bare address, and `link` a Markdown link. */
   markerKind: 'none' | 'number' | 'url' | 'link'
 }
 
@@ -42,7 +42,7 @@ export type TurnEvent =
 
 export interface EventSink {
   emit(event: TurnEvent): void
-  /** A promise while the reader is behind. Whoever reads an upstream awaits it between reads. */
+  /** Returns a promise while there is backpressure. Await it between reads of an upstream. */
   drained(): Promise<void> | undefined
 }
 
@@ -64,7 +64,7 @@ export type StopReason = 'end' | 'tool_calls' | 'length' | 'stop_sequence' | 're
 export interface RoundEnd {
   stopReason: StopReason
   stopSequence?: string
-  /** What the upstream's own format says of a refusal. */
+  /** Details of a refusal, in the upstream's own format. */
   extras?: Extras
   usage: Usage
 }

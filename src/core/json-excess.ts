@@ -20,7 +20,7 @@ function endOfString(text: string, start: number): number {
   return text.length
 }
 
-/** Where JSON text is past a limit. It is found before parsing, in which a few megabytes can take gigabytes. */
+/** Finds where JSON text exceeds a limit. It runs before parsing, where a few megabytes can use gigabytes. */
 export function excessIn(text: string, maxValues = Number.POSITIVE_INFINITY): Excess | undefined {
   if (text.length <= 2 * MAX_JSON_DEPTH) return undefined
   let depth = 0

@@ -17,12 +17,12 @@ export function parseObject(text: string): JsonObject | undefined {
   }
 }
 
-// For reading what someone else wrote: a value of another kind counts as absent, and so does an empty string.
+// For untrusted JSON: a value of another type counts as absent, and so does an empty string.
 export const objectIn = (value: unknown): JsonObject => (isObject(value) ? value : {})
 export const objectsIn = (list: unknown): JsonObject[] => (Array.isArray(list) ? list.filter(isObject) : [])
 export const stringIn = (value: unknown) => (typeof value === 'string' && value ? value : undefined)
 
-/** No reply has so many tokens, and a figure that a store or a metric refuses would hold back every key's usage. */
+/** Above any real token count. A larger value could make the store or a metric reject every key's usage. */
 const MAX_COUNT = 1e9
 export const countIn = (value: unknown) =>
   typeof value === 'number' && value > 0 && value <= MAX_COUNT ? Math.round(value) : 0

@@ -11,7 +11,7 @@ export type Extras = Partial<Record<Format, JsonObject>>
 
 /** A signature or seal that only its issuer can read, and that goes back only there. */
 export interface Opaque {
-  /** `Upstream.issuer`, or a `Format` when a client brought the value bare from that format's maker. */
+  /** `Upstream.issuer`, or a `Format` if the client got the value directly from that format's vendor. */
   issuer: string
   data: JsonObject
 }
@@ -89,7 +89,7 @@ export interface ServerResultPart {
   type: 'server_result'
   callId: string
   tool: ServerToolName
-  /** Exactly what the model read. Absent when someone else ran the call; then `sources` stand in for it. */
+  /** Exactly what the model read. Absent if another party ran the call; then `sources` are used instead. */
   text?: string
   sources: Source[]
   error?: { code: ErrorCode; message: string }

@@ -29,7 +29,7 @@ export interface ModelRequest {
   hosted?: ServerTools
   /** Whether some of `tools` are the client's. A call to any other is caught by the loop, whatever `toolChoice` says. */
   offersClientTools?: boolean
-  /** Whether someone waits for each piece. Either way the reply comes as events. */
+  /** Whether the client is streaming. The reply comes as events either way. */
   stream: boolean
   extras?: Extras
   /** Request headers, such as `anthropic-beta`, that go out only in the format that they came in. */
@@ -45,7 +45,7 @@ export interface TurnRequest extends Omit<ModelRequest, 'hosted'> {
   besideClientCall: 'run' | 'defer'
   /** What the ids of the client's calls start with in its format: `call` or `toolu`. */
   callIdPrefix: string
-  /** What to search for if the model will not, where the request itself says so. */
+  /** The query that the request itself gives, used if the model makes no search call. */
   knownQuery?: string
   /** The client keeps only the text, so an answer that cites nothing is followed by the passages themselves. */
   needsEvidence?: boolean

@@ -7,9 +7,9 @@ export interface Passage {
   context?: string
 }
 
-/** A page or private document that was really retrieved, as far as the model read it. */
+/** A retrieved page or private document, with the parts of it that the model read. */
 export interface Source {
-  /** What the model cites it by. A URL keeps its number across rounds and turns. */
+  /** The number that the model cites. A URL keeps its number across rounds and turns. */
   number: number
   url: string
   title: string

@@ -48,7 +48,7 @@ export interface SearchDeclaration {
   /** The name and description that the client gave the tool, where it declared it as a function. */
   name?: string
   description?: string
-  /** Whether the reply lists the results before the answer, which a provider may tell only after it. */
+  /** Whether the reply lists the results before the answer. Some providers send them only after it. */
   listsResults?: boolean
   /** The declaration as it came, for a provider that runs the search in that same format. */
   extras?: Extras

@@ -102,7 +102,7 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
     done()
   })
 
-  // Whatever the type says: curl sends JSON as a form, and a foreign page is stopped by its Origin.
+  // Any content type is parsed as JSON: curl labels it as a form, and the Origin check stops cross-site forms.
   app.removeAllContentTypeParsers()
   app.addContentTypeParser('*', { parseAs: 'buffer' }, async ({ context }: FastifyRequest, bytes: Buffer) => {
     context.text = bodyText(bytes)
@@ -158,7 +158,7 @@ function fromFastify(failure: unknown): DoornoteError | undefined {
   return new DoornoteError('invalid_request', String(failure.message), { status: failure.statusCode })
 }
 
-/** Where a fault of ours arose, without its message. */
+/** The stack frames of an internal error, without its message. */
 function framesOf(cause: unknown): string[] {
   if (!(cause instanceof Error)) return []
   return [

@@ -3,7 +3,7 @@ import { DoornoteError } from '../../core/error.ts'
 import { isLoopback } from '../../runtime/http-client.ts'
 
 export interface GuardSettings {
-  /** On any other address, the key is the guard, and the server cannot know its own names. */
+  /** On any other address a key is required instead, since the server cannot know its own host names. */
   onLoopback: boolean
   allowedHosts: readonly string[]
   allowedOrigins: readonly string[]
@@ -13,7 +13,7 @@ const KEY_HEADERS = ['x-litellm-api-key', 'x-api-key', 'authorization', 'api-key
 
 const withoutPort = (host: string) => host.toLowerCase().replace(/:\d+$/, '')
 
-/** A page in the user's browser can reach a loopback port: by its own origin, or by a name that it points here. */
+/** A web page can reach a loopback port by a cross-origin request or by DNS rebinding. This rejects both. */
 export function checkHostAndOrigin({ host = '', origin }: IncomingHttpHeaders, settings: GuardSettings): void {
   const name = withoutPort(host)
   const listed = (hosts: readonly string[]) => hosts.some((allowed) => withoutPort(allowed) === name)
@@ -31,7 +31,7 @@ export function checkHostAndOrigin({ host = '', origin }: IncomingHttpHeaders, s
   )
 }
 
-/** Every key that the request carries. A client may send one for us beside another that it holds for its maker. */
+/** Every key in the request. A client may send its vendor's key as well as ours. */
 export function keysIn(headers: IncomingHttpHeaders): string[] {
   const keys: string[] = []
   for (const name of KEY_HEADERS) {

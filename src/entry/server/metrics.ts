@@ -44,7 +44,7 @@ export function createMetrics() {
       tokens.inc({ key: identified.name, direction: 'output' }, usage.outputTokens)
     },
     render(core: Core, openRequests: number): Promise<string> {
-      // The process's own metrics watch the event loop and the collector, which only those who scrape should pay for.
+      // Process metrics monitor the event loop and the garbage collector, so they start only on the first scrape.
       if (!collectsProcess) collectDefaultMetrics({ register: registry })
       collectsProcess = true
       const { hits, misses } = core.cache.stats()

@@ -2,7 +2,7 @@ import { append } from '../../core/append.ts'
 import type { CiteEvent } from '../../core/event.ts'
 import type { Citation } from '../../core/source.ts'
 
-/** A span of the text, in code points, with its end left out. */
+/** A span of the text, in code points. The end is exclusive. */
 export interface Annotation {
   start: number
   end: number
@@ -34,7 +34,7 @@ export class LinkedText {
     this.#uncounted = append(this.#uncounted, text)
   }
 
-  /** Adds what stands for the event, and returns that text with its new annotations. */
+  /** Appends the links for a citation event, and returns that text with its new annotations. */
   cite({ citations, marker, markerKind }: CiteEvent): { text: string; annotations: Annotation[] } {
     const annotations: Annotation[] = []
     const written = marker.trimStart()

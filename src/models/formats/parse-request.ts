@@ -5,7 +5,7 @@ import type { Extras, Format } from '../../core/message.ts'
 
 type Issue = z.core.$ZodIssue
 
-/** Of a union's branches, the one that got furthest is the one that the client meant. */
+/** For a union, reports the branch with the deepest error, which is the one that the client most likely meant. */
 function deepest(issue: Issue): Pick<Issue, 'path' | 'message'> {
   const branches =
     issue.code === 'invalid_union' ? issue.errors.flatMap((issues) => issues.slice(0, 1).map(deepest)) : []

@@ -4,7 +4,7 @@ import { packageVersion } from '../../../runtime/package-files.ts'
 import { OPERATIONS, type Operation } from './operations.ts'
 import { ErrorReply } from './replies.ts'
 
-/** As input, an object admits fields that it does not name, which leaves replies room to grow. */
+/** Input schemas allow unknown fields, so replies can gain fields later. */
 function schemaOf(type: z.ZodType) {
   const { $schema: _, ...schema } = z.toJSONSchema(type, { io: 'input', unrepresentable: 'any' })
   return schema

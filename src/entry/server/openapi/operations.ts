@@ -15,7 +15,7 @@ export interface Operation {
   query?: z.ZodObject
   /** A JSON reply's schema, or another reply's media type. Any JSON object by default. */
   reply?: z.ZodType | string
-  /** Where the route only ever refuses. */
+  /** The status of a route that always returns an error. */
   status?: number
   streams?: true
   /** Served without a key. */

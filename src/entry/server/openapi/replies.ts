@@ -2,7 +2,7 @@ import * as z from 'zod'
 import { SERVER_TOOL_NAMES } from '../../../core/tool.ts'
 import { FILE_KINDS } from '../../../retrieval/readers/file-types.ts'
 
-// The replies of Doornote's own routes. Nothing is parsed with these: a test holds them to what the routes send.
+// The replies of Doornote's own routes. They are not used for parsing; a test checks them against real replies.
 
 const text = z.string()
 const list = <Item extends z.ZodType>(item: Item) => ({ object: z.literal('list'), data: z.array(item) })

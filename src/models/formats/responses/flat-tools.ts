@@ -2,7 +2,7 @@ import { isObject, type JsonObject, parseObject } from '../../../core/json.ts'
 import type { FunctionTool } from '../../../core/tool.ts'
 import { FORMAT } from './wire.ts'
 
-/** Every client tool is a plain function to the loop. This is what it was, kept in the function's `extras`. */
+/** The loop sees every client tool as a plain function. This is the original declaration, kept in its `extras`. */
 export interface Origin extends JsonObject {
   declared: JsonObject & { name: string }
   namespace?: { name: string; description?: string | null }

@@ -19,15 +19,15 @@ function mintedIdIn(message: ChatMessage): string | undefined {
   return message.role === 'assistant' ? message.tool_calls?.map(({ id }) => id).find(isMintedCallId) : undefined
 }
 
-/** Whether a message stands for more than it shows. */
-export function holdsOurState(message: ChatMessage): boolean {
+/** Whether a message has a seal or a call id that refers to a stored turn. */
+export function hasGatewayState(message: ChatMessage): boolean {
   return message.role === 'assistant' && (mintedIdIn(message) ?? sealIn(message)) !== undefined
 }
 
 export async function readMessages(wire: readonly ChatMessage[], sessionStore: () => SessionStore): Promise<Message[]> {
   const ids = wire.flatMap((message) => mintedIdIn(message) ?? [])
   const recalled = ids.length > 0 ? await sessionStore().getMany(ids, { optional: true }) : []
-  const kept = new Map(ids.map((id, index) => [id, recalled[index]]))
+  const stored = new Map(ids.map((id, index) => [id, recalled[index]]))
 
   const messages: Message[] = []
   wire.forEach((message, index) => {
@@ -36,7 +36,7 @@ export async function readMessages(wire: readonly ChatMessage[], sessionStore: (
       throw invalidField(`${at}.role`, 'the "function" role is served only by passing through. Use "tool"')
     if (message.role === 'assistant') {
       const seal = sealIn(message)
-      const turn = kept.get(mintedIdIn(message) ?? '') ?? (seal && sessionStore().open(seal))
+      const turn = stored.get(mintedIdIn(message) ?? '') ?? (seal && sessionStore().open(seal))
       messages.push(readAssistant(message, turn as Part[] | undefined, at))
     } else if (message.role === 'tool') {
       const { role, content, tool_call_id: callId, ...rest } = message
@@ -55,13 +55,13 @@ export async function readMessages(wire: readonly ChatMessage[], sessionStore: (
   return messages
 }
 
-/** `turn` is the whole turn as we kept it: its rounds, its signatures, and its text as the model wrote it. */
+/** `turn` is the stored turn: its rounds, its signatures, and the model's original text. */
 function readAssistant(message: AssistantMessage, turn: Part[] | undefined, at: string): Message {
   const { role, content, tool_calls, refusal, annotations, parsed, provider_specific_fields, ...fields } = message
   const { reasoning, reasoning_content, reasoning_details, thinking_blocks, ...rest } = fields
   const calls = (tool_calls ?? []).map((call, index) => readCall(call, `${at}.tool_calls[${index}]`))
   if (turn) {
-    // The client has the last word on its own calls: it may have dropped or edited one.
+    // The client's version of a call wins, since it may have dropped or edited it.
     const parts = turn.flatMap((part): Part[] => {
       if (part.type !== 'tool_call') return [part]
       const call = calls.find(({ id }) => id === part.id)

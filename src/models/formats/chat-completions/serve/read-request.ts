@@ -7,12 +7,12 @@ import { readEffort } from '../../openai-effort.ts'
 import { extrasOf, invalidField, parseRequest } from '../../parse-request.ts'
 import { type ChatRequest, FORMAT, FunctionDeclaration } from '../wire.ts'
 
-/** Their part of the reply has no place in a turn of several rounds, or in another format. */
+/** These add to the reply something that a multi-round turn, or another format, cannot carry. */
 const PASS_THROUGH_ONLY = ['logprobs', 'audio', 'functions']
-/** What other APIs, and some compatible servers, take beside `search_context_size`. */
+/** Domain filter fields of other APIs, which clients may put in `web_search_options`. */
 const DOMAIN_RULES = ['filters', 'allowed_domains', 'blocked_domains']
 
-const passesOnly = (field: string) =>
+const passthroughOnly = (field: string) =>
   invalidField(field, 'is served only when the request passes through to a Chat Completions model, with no search')
 
 const SEARCHING_TOOL = /(?:web|browser|google|live)_search|web_fetch/
@@ -30,7 +30,7 @@ export function readServerTools({ tools, web_search_options: options }: ChatRequ
   return { search, fetch: {} }
 }
 
-/** Compatible providers have switches of their own for search: OpenRouter, xAI, Alibaba, Groq and others. */
+/** The field, if any, that turns on a provider-specific search: OpenRouter, xAI, Alibaba, Groq and others. */
 export function vendorSearchField({
   tools,
   plugins,
@@ -48,8 +48,9 @@ export function readRequest(wire: ChatRequest, messages: Message[], serverTools:
   const { max_tokens, temperature, top_p, stop, n, reasoning_effort, response_format, web_search_options, ...rest } =
     options
   const refused = n && n > 1 ? 'n' : PASS_THROUGH_ONLY.find((field) => rest[field])
-  if (refused) throw passesOnly(refused)
-  if (Array.isArray(rest.modalities) && rest.modalities.some((kind) => kind !== 'text')) throw passesOnly('modalities')
+  if (refused) throw passthroughOnly(refused)
+  if (Array.isArray(rest.modalities) && rest.modalities.some((kind) => kind !== 'text'))
+    throw passthroughOnly('modalities')
   const rule = DOMAIN_RULES.find((field) => web_search_options?.[field])
   if (rule) {
     const advice = 'Chat Completions has no domain rules. Set them on the key, or use Responses or Messages'
@@ -85,7 +86,7 @@ export function readRequest(wire: ChatRequest, messages: Message[], serverTools:
 }
 
 function readTool(tool: NonNullable<ChatRequest['tools']>[number], index: number): Tool {
-  if (tool.type === 'custom') throw passesOnly(`tools[${index}].custom`)
+  if (tool.type === 'custom') throw passthroughOnly(`tools[${index}].custom`)
   if (tool.type !== 'function') {
     return { type: 'foreign', format: FORMAT, name: `A tool of type ${JSON.stringify(tool.type)}`, value: tool }
   }

@@ -1,7 +1,7 @@
 import { parseRequest } from '../../parse-request.ts'
 import type { OpenRequest } from '../../served-format.ts'
 import { ChatRequest } from '../wire.ts'
-import { holdsOurState, readMessages } from './read-messages.ts'
+import { hasGatewayState, readMessages } from './read-messages.ts'
 import { readRequest, readServerTools, vendorSearchField } from './read-request.ts'
 import { ChatWriter } from './write-reply.ts'
 
@@ -14,7 +14,7 @@ export const open: OpenRequest = (body, context) => {
     serverTools,
     byOptions: Boolean(wire.web_search_options),
     vendorSearchField: vendorSearchField(wire),
-    canPassThrough: !serverTools.search?.name && !wire.messages.some(holdsOurState),
+    canPassThrough: !serverTools.search?.name && !wire.messages.some(hasGatewayState),
     read: async () =>
       readRequest(wire, await readMessages(wire.messages, () => context.sessionStore(true)), serverTools),
     writer: (channel) => new ChatWriter(wire, context, channel),

@@ -37,7 +37,7 @@ export const writeAnnotation = ({ start, end, citation: { url, title, quote } }:
 
 const isHidden = (part: Part) => part.type === 'server_call' || ('opaque' in part && part.opaque !== undefined)
 
-/** Reasoning that its upstream will check, as opposed to text that it only wants echoed. */
+/** Reasoning with a signature that the upstream verifies, as opposed to plain text. */
 const isSigned = (part: Part) =>
   part.type === 'reasoning' && Object.keys(part.opaque?.data ?? {}).some((key) => key !== 'field')
 
@@ -46,7 +46,7 @@ export class ChatWriter implements ReplyWriter {
   readonly #context: ServeContext
   readonly #channel: ReplyChannel
   readonly #head: JsonObject
-  /** A chunk up to its own fields. Writing it once saves most of the cost of each token. */
+  /** The JSON prefix of every chunk. Serializing it once saves most of the cost of each token. */
   readonly #chunkStart: string
   readonly #answer = new LinkedText()
   readonly #steps: JsonObject[] = []
@@ -117,7 +117,7 @@ export class ChatWriter implements ReplyWriter {
   async finish({ parts, stopReason, usage }: TurnResult): Promise<void> {
     const calls = parts.filter((part) => part.type === 'tool_call')
     const sessionStore = () => this.#context.sessionStore(this.#request.store ?? true)
-    // This format shows neither our rounds nor a signature, so the next turn finds the whole turn under the call's id.
+    // The format has no field for server calls or signatures, so the whole turn is stored under each call's id.
     if (parts.some(isHidden) && calls.length > 0)
       await Promise.all(calls.map(({ id }) => sessionStore().set(id, parts)))
     const closing = {

@@ -9,10 +9,10 @@ const DELTAS = {
   input: '"type":"input_json_delta","partial_json"',
 }
 
-/** A call's input is held until it is whole and can be checked. One longer than this is shown as it is written. */
+/** A call's input is buffered until it is complete and can be validated. A longer input is streamed instead. */
 export const MAX_HELD_INPUT = 2000
 
-/** This format has only objects for a call's input, and an empty one would pass for a call that was meant. */
+/** Input must be an object in this format. Invalid JSON must not become `{}`, which looks like a valid call. */
 function inputOf(written: string): JsonObject {
   return parseObject(written) ?? (/^\s*(null\s*)?$/.test(written) ? {} : { invalid_json: written })
 }
@@ -25,10 +25,10 @@ export class BlockStream {
   readonly #blocks: Block[] = []
   #open: Block | undefined
   #field: keyof typeof DELTAS | undefined
-  #gathered = ''
-  /** Whether what is appended is gathered, and not sent. */
-  #holds = false
-  /** A delta's frame up to its text. Writing it once for a block saves most of the cost of each token. */
+  #buffer = ''
+  /** Whether appended text is buffered instead of sent. */
+  #isBuffering = false
+  /** The JSON prefix of a delta event. Serializing it once per block saves most of the cost of each token. */
   #deltaStart = ''
   #begun = false
 
@@ -49,8 +49,8 @@ export class BlockStream {
     const index = this.#blocks.push(block) - 1
     this.#open = block
     this.#field = field
-    this.#gathered = ''
-    this.#holds = !this.#streams || field === 'input'
+    this.#buffer = ''
+    this.#isBuffering = !this.#streams || field === 'input'
     if (!this.#streams) return
     this.send({ type: 'content_block_start', index, content_block: block })
     if (field)
@@ -59,15 +59,15 @@ export class BlockStream {
   }
 
   append(text: string): void {
-    if (!this.#holds) {
+    if (!this.#isBuffering) {
       this.#write(text)
       return
     }
-    const wasShort = this.#gathered.length <= MAX_HELD_INPUT
-    this.#gathered = append(this.#gathered, text)
-    if (this.#streams && wasShort && this.#gathered.length > MAX_HELD_INPUT && /^\s*\{/.test(this.#gathered)) {
-      this.#holds = false
-      this.#write(this.#gathered)
+    const wasShort = this.#buffer.length <= MAX_HELD_INPUT
+    this.#buffer = append(this.#buffer, text)
+    if (this.#streams && wasShort && this.#buffer.length > MAX_HELD_INPUT && /^\s*\{/.test(this.#buffer)) {
+      this.#isBuffering = false
+      this.#write(this.#buffer)
     }
   }
 
@@ -84,14 +84,14 @@ export class BlockStream {
   stop(): void {
     if (!this.#open) return
     if (this.#streams) {
-      if (this.#holds) this.#write(JSON.stringify(inputOf(this.#gathered)))
+      if (this.#isBuffering) this.#write(JSON.stringify(inputOf(this.#buffer)))
       this.send({ type: 'content_block_stop', index: this.#blocks.length - 1 })
-    } else if (this.#field === 'input') this.#open.input = inputOf(this.#gathered)
-    else if (this.#field) this.#open[this.#field] = this.#gathered
+    } else if (this.#field === 'input') this.#open.input = inputOf(this.#buffer)
+    else if (this.#field) this.#open[this.#field] = this.#buffer
     this.#open = undefined
   }
 
-  /** A block that is known whole. A call's input still comes as a delta, where clients look for it. */
+  /** Adds a complete block. A call's input is still sent as a delta, because clients read it there. */
   add(block: Block): void {
     if (block.type.endsWith('tool_use')) {
       this.start({ ...block, input: {} }, 'input')

@@ -13,8 +13,8 @@ const QUOTE = /^.{0,150}/su
 
 /** Writes an answer as a text block for each claim, since a citation covers its whole block. */
 export class CitedBlocks {
-  /** By the id to keep it under: each run of text with a marker that no seal carries. */
-  readonly toKeep = new Map<string, string>()
+  /** Original text to store, by its key: each run of text whose marker is not in any seal. */
+  readonly toStore = new Map<string, string>()
   readonly #blocks: BlockStream
   readonly #sessionStore: SessionStore
   readonly #sources: ShownSources
@@ -64,7 +64,7 @@ export class CitedBlocks {
   /** Call before any block that is not text, and at the end. */
   endRun(): void {
     const { firstFetchId } = this.#sources
-    if (this.#lostMarker && firstFetchId) this.toKeep.set(writtenTextId(firstFetchId, this.#shown), this.#written)
+    if (this.#lostMarker && firstFetchId) this.toStore.set(writtenTextId(firstFetchId, this.#shown), this.#written)
     this.#shown = ''
     this.#written = ''
     this.#lostMarker = false

@@ -4,9 +4,9 @@ import type { Citation } from '../../../../core/source.ts'
 import type { ServerToolName } from '../../../../core/tool.ts'
 import { isMintedCallId } from '../../../../runtime/ids.ts'
 import { isSeal, type SessionStore } from '../../../../runtime/store/session-store.ts'
-import { restoreCalls } from '../../kept-calls.ts'
+import { checkCallPairs } from '../../call-pairs.ts'
 import { extrasOf, invalidField, parseRequest } from '../../parse-request.ts'
-import { unpairedIn } from '../../unpaired-call.ts'
+import { restoreCalls } from '../../stored-calls.ts'
 import { readCitation, readServerCall, readServerResult, serverToolOf, WIRE_NAMES } from '../server-blocks.ts'
 import {
   type Block,
@@ -20,7 +20,7 @@ import {
   ToolUseBlock,
   type WireMessage,
 } from '../wire.ts'
-import { type Notes, readBlock, readContent, readUserContent } from './read-content.ts'
+import { type ContentTracker, readBlock, readContent, readUserContent } from './read-content.ts'
 import { declaresType } from './read-tools.ts'
 import type { ShownSources } from './shown-sources.ts'
 import {
@@ -45,30 +45,23 @@ function isOurs(block: Block): boolean {
   return isOwnServerId(block.id) || isMintedCallId(block.id) || sealed(block.signature ?? block.data)
 }
 
-/** Whether a message stands for more than it shows. */
-export function holdsOurState({ role, content }: WireMessage): boolean {
+/** Whether a message has a seal or an id that only the gateway can resolve. */
+export function hasGatewayState({ role, content }: WireMessage): boolean {
   return role === 'assistant' && typeof content !== 'string' && content.some(isOurs)
 }
 
-function checkCalls(messages: readonly Message[]) {
-  const { id, lacks } = unpairedIn(messages) ?? {}
-  if (lacks === 'call')
-    throw invalidField('messages', `unexpected \`tool_use_id\` found in \`tool_result\` blocks: ${id}`)
-  if (lacks) throw invalidField('messages', `\`tool_use\` ids were found without \`tool_result\` blocks: ${id}`)
-}
-
-/** Rebuilds a conversation as the model lived it, from its blocks, their seals and the store. */
+/** Rebuilds the conversation that the model saw, from the client's blocks, their seals and the store. */
 export class HistoryReader {
   readonly loaded = new Set<unknown>()
   readonly #wire: Prompt
   readonly #sessionStore: SessionStore
   readonly #shown: ShownSources
-  readonly #notes: Notes
+  readonly #tracker: ContentTracker
   readonly #declaresCode: boolean
   /** By the call's id on the wire. */
   readonly #states = new Map<unknown, CallState>()
   readonly #unanswered = new Map<unknown, ServerCallPart>()
-  /** Each run of an answer's text, as the client has it, that may have lost the marker of a fetched page. */
+  /** Answer text, as the client sent it, whose citation markers for fetched pages may have been removed. */
   readonly #runs = new Map<TextPart, { firstFetchId: string; shown: string }>()
 
   constructor(wire: Prompt, sessionStore: SessionStore, shown: ShownSources) {
@@ -76,24 +69,27 @@ export class HistoryReader {
     this.#sessionStore = sessionStore
     this.#shown = shown
     this.#declaresCode = declaresType(wire, 'code_execution')
-    this.#notes = { loaded: this.loaded, onDocument: () => shown.addDocument() }
+    this.#tracker = { loaded: this.loaded, onDocument: () => shown.addDocument() }
   }
 
   async read(): Promise<Message[]> {
     await this.#findStates()
-    const system = readContent(this.#wire.system || undefined, 'system', this.#notes).filter(
+    const system = readContent(this.#wire.system || undefined, 'system', this.#tracker).filter(
       (part) => part.type !== 'text' || !part.text.startsWith(BILLING),
     )
     const messages: Message[] = system.length > 0 ? [{ role: 'system', parts: system }] : []
     this.#wire.messages.forEach(({ role, content, ...rest }, index) => {
       const at = `messages[${index}].content`
       if (role === 'user' && Array.isArray(content) && content.length === 0) throw invalidField(at, 'must not be empty')
-      const parts = role === 'assistant' ? this.#readTurn(content, at) : readUserContent(content, at, this.#notes)
+      const parts = role === 'assistant' ? this.#readTurn(content, at) : readUserContent(content, at, this.#tracker)
       if (role === 'user' && parts[0]?.type !== 'tool_result') this.#unanswered.clear()
       messages.push({ role, parts, ...extrasOf(FORMAT, rest) })
     })
-    checkCalls(messages)
-    this.#checkWaitingCalls()
+    checkCallPairs(messages, 'messages', {
+      noCall: (id) => `unexpected \`tool_use_id\` found in \`tool_result\` blocks: ${id}`,
+      noResult: (id) => `\`tool_use\` ids were found without \`tool_result\` blocks: ${id}`,
+    })
+    this.#checkPendingCalls()
     await Promise.all([restoreCalls(messages, this.#sessionStore), this.#restoreRuns()])
     return messages
   }
@@ -112,15 +108,15 @@ export class HistoryReader {
       }
     }
     const missing = ids.filter((id) => !this.#states.has(id))
-    const kept = missing.length > 0 ? await this.#sessionStore.getMany(missing, { optional: true }) : undefined
-    kept?.forEach((state, index) => {
+    const stored = missing.length > 0 ? await this.#sessionStore.getMany(missing, { optional: true }) : undefined
+    stored?.forEach((state, index) => {
       if (state) this.#states.set(missing[index], state as CallState)
     })
   }
 
   #openResults({ tool_use_id: id, content }: Block) {
     for (const { encrypted_content: seal } of blocksIn(content)) {
-      // Under an id of ours, a seal that has lost its prefix is altered, not someone else's.
+      // If the id is ours, a value without the seal prefix was tampered with, and must fail to open.
       if (typeof seal !== 'string' || !(isSeal(seal) || isOwnServerId(id))) continue
       const state = this.#sessionStore.open(seal)
       if (!isObject(state) || !state.call) continue
@@ -142,21 +138,21 @@ export class HistoryReader {
       else if (block.type === 'tool_use') parts.push(this.#readCall(block, here))
       else if (block.type === 'thinking' || block.type === 'redacted_thinking')
         parts.push(this.#readThinking(block, here))
-      else if (!tool) parts.push(...readBlock(block, here, this.#notes))
+      else if (!tool) parts.push(...readBlock(block, here, this.#tracker))
       else if (block.type === 'server_tool_use') this.#addServerCall(parts, block, tool, here)
       else parts.push(this.#readServerResult(block, here))
     })
     return parts
   }
 
-  /** Code that Anthropic's own declared tool ran is none of our business. */
+  /** Blocks from Anthropic's own code execution tool are not treated as `filter_sources` calls. */
   #serverToolOf(block: Block): ServerToolName | undefined {
     const tool = serverToolOf(block)
     if (tool !== 'filter_sources' || isOwnServerId(block.id ?? block.tool_use_id)) return tool
     return this.#declaresCode ? undefined : tool
   }
 
-  /** We cut the model's text into a block for each claim, so neighbours are joined again, with their markers. */
+  /** The reply was split into one block per claim. This joins adjacent blocks again and restores their markers. */
   #addText(parts: Part[], block: Block, at: string, isOwn: boolean) {
     const { type, text, citations: given, parsed_output, ...rest } = parseRequest(TextBlock, block, at)
     const citations: Citation[] = []
@@ -182,12 +178,12 @@ export class HistoryReader {
   async #restoreRuns() {
     if (this.#runs.size === 0) return
     const runs = [...this.#runs]
-    const kept = await this.#sessionStore.getMany(
+    const stored = await this.#sessionStore.getMany(
       runs.map(([, run]) => writtenTextId(run.firstFetchId, run.shown)),
       { optional: true },
     )
     runs.forEach(([part], index) => {
-      const written = kept[index]
+      const written = stored[index]
       if (typeof written === 'string') part.text = written
     })
   }
@@ -236,7 +232,7 @@ export class HistoryReader {
     return result
   }
 
-  #checkWaitingCalls() {
+  #checkPendingCalls() {
     for (const [id, { tool }] of this.#unanswered) {
       const name = WIRE_NAMES[tool]
       if (!this.#states.get(id)?.declared || declaresType(this.#wire, name)) continue

@@ -9,9 +9,9 @@ import { API_VERSION, FORMAT, type Prompt } from '../wire.ts'
 import type { HistoryReader } from './read-history.ts'
 import { readClientTools, readToolChoice } from './read-tools.ts'
 
-const SEARCH_LEAD_IN = /^Perform a web search for the query: /
-/** Claude Code's wording changes often, so its own requests are allowed any. */
-const ANY_LEAD_IN = /^.{0,100}?query: /
+const SEARCH_PREFIX = /^Perform a web search for the query: /
+/** Claude Code's wording changes often, so any prefix is accepted on its own requests. */
+const ANY_PREFIX = /^.{0,100}?query: /
 
 export function readHeaders(headers: IncomingHttpHeaders): Record<string, string> {
   const beta = stringIn(headers['anthropic-beta'])
@@ -52,7 +52,7 @@ export async function readRequest(
     ...extrasOf(FORMAT, rest),
   }
   const knownQuery = claudeCodeQuery(request, headers)
-  // Claude Code shows nothing for a pause, nor any link unless a search ran.
+  // Claude Code shows nothing for a paused turn, and shows links only if a search ran.
   if (!knownQuery) return request
   return { ...request, knownQuery, needsEvidence: true, toolChoice: { server: 'web_search' }, atRoundLimit: 'answer' }
 }
@@ -70,6 +70,6 @@ function claudeCodeQuery(request: TurnRequest, headers: IncomingHttpHeaders): st
   if (!request.serverTools.search || request.tools.length > 0 || request.toolChoice === 'none') return undefined
   const [asked, ...more] = request.messages.filter(({ role }) => role !== 'system')
   const last = more.length === 0 ? textOf(asked?.parts.slice(-1) ?? []) : ''
-  const leadIn = (headers['user-agent']?.startsWith('claude-cli/') ? ANY_LEAD_IN : SEARCH_LEAD_IN).exec(last)
+  const leadIn = (headers['user-agent']?.startsWith('claude-cli/') ? ANY_PREFIX : SEARCH_PREFIX).exec(last)
   return leadIn ? last.slice(leadIn[0].length).trim() : undefined
 }

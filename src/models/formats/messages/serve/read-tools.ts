@@ -27,10 +27,10 @@ const FILTERS_FROM = '20260209'
 const HOSTED_TYPE = /^(web_search|web_fetch)_(\d{8})$/
 
 /** What a request's tools ask of the gateway. */
-export interface Declared {
+export interface DeclaredTools {
   serverTools: ServerTools
   citesPages: boolean
-  /** False where Anthropic itself would not know a declaration. */
+  /** False if a declaration is one that Anthropic's API does not accept. */
   canPassThrough: boolean
 }
 
@@ -39,7 +39,7 @@ const isOurs = ({ type, name }: JsonObject) => name === LITELLM_SEARCH || HOSTED
 export const declaresType = ({ tools }: Prompt, prefix: string) =>
   tools?.some(({ type }) => stringIn(type)?.startsWith(prefix)) ?? false
 
-export function readServerTools({ tools }: Prompt): Declared {
+export function readServerTools({ tools }: Prompt): DeclaredTools {
   const serverTools: ServerTools = {}
   const declared = { serverTools, citesPages: false, canPassThrough: true }
   tools?.forEach((tool, index) => {

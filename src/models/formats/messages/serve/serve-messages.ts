@@ -2,7 +2,7 @@ import { isMintedCallId } from '../../../../runtime/ids.ts'
 import { parseRequest } from '../../parse-request.ts'
 import type { OpenRequest, ServeContext, ServedRequest } from '../../served-format.ts'
 import { MessagesRequest, Prompt } from '../wire.ts'
-import { HistoryReader, holdsOurState } from './read-history.ts'
+import { HistoryReader, hasGatewayState } from './read-history.ts'
 import { readHeaders, readRequest } from './read-request.ts'
 import { readServerTools } from './read-tools.ts'
 import { ShownSources } from './shown-sources.ts'
@@ -18,7 +18,7 @@ function openParsed(wire: Prompt, context: ServeContext): ServedRequest {
     model: wire.model,
     stream: wire.stream ?? false,
     serverTools,
-    canPassThrough: declared.canPassThrough && !isMintedCallId(wire.container) && !wire.messages.some(holdsOurState),
+    canPassThrough: declared.canPassThrough && !isMintedCallId(wire.container) && !wire.messages.some(hasGatewayState),
     headers: readHeaders(context.headers),
     read() {
       history = new HistoryReader(wire, context.sessionStore(true), sources)

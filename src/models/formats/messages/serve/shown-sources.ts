@@ -38,7 +38,7 @@ export class ShownSources {
     return this.#onlyFetched.get(url) ?? false
   }
 
-  /** Where the quote stands in a fetched page. A page with no other way to be cited is cited by its first line. */
+  /** The quote's position in a fetched page. Falls back to the first line if the page has no other citation form. */
   locate({ url, quote }: Citation): Block | undefined {
     const pages = this.#pages.get(url) ?? []
     const holder = pages.findLast(({ text }) => text.includes(quote))

@@ -5,20 +5,20 @@ import { blockIn, SERVER_ID_PREFIX } from '../server-blocks.ts'
 
 const OWN_ID_PREFIX = `${SERVER_ID_PREFIX}dn`
 
-/** A server call as the model lived it. A search's first result carries it sealed; any other is kept under its id. */
+/** A server call as the model saw it. Sealed in a search's first result, or else stored under the call's id. */
 export interface CallState {
   call: ServerCallPart
   /** The signed reasoning that led to it, where the client was not shown that. */
   reasoning?: ReasoningPart[]
   result?: Omit<ServerResultPart, 'sources'> & { sources: PackedSource[] }
-  /** Set on a call left waiting whose tool the request declared, and so must declare again. */
+  /** Set on a pending call whose tool the request declared. The next request must declare it too. */
   declared?: boolean
 }
 
-/** A passage that stands in the result's text is only its start and length there, which halves a seal. */
+/** A passage that occurs in the result's text is stored as its start and length, which halves the seal's size. */
 type PackedSource = Omit<Source, 'passages'> & { passages: (Omit<Passage, 'text'> & { text: string | number[] })[] }
 
-/** In `encrypted_index`: the marker that the block no longer shows, or a citation that its provider wants back. */
+/** In `encrypted_index`: the marker removed from the block, or a provider's citation that must be sent back. */
 export interface CitationState {
   marker?: string
   citation?: Citation
@@ -32,7 +32,7 @@ export interface ThinkingState {
 
 export const isOwnServerId = (id: unknown): id is string => typeof id === 'string' && id.startsWith(OWN_ID_PREFIX)
 
-/** Our prefix marks each call that has state of ours. */
+/** A call that has gateway state gets our id prefix. */
 export function wireIdOf({ id, made, opaque }: ServerCallPart): string {
   const theirs = blockIn(opaque)?.id
   if (typeof theirs === 'string') return theirs
@@ -62,5 +62,5 @@ export function unpackResult({ sources, ...result }: NonNullable<CallState['resu
   }
 }
 
-/** Where a run of text is kept as the model wrote it. The id of the first fetch tells conversations apart. */
+/** The store key of the model's original text. The first fetch's id keeps conversations apart. */
 export const writtenTextId = (firstFetchId: string, shown: string) => `${firstFetchId}:${hash('sha1', shown, 'base64')}`

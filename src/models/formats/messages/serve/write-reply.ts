@@ -3,14 +3,14 @@ import { type TurnEvent, type TurnResult, usageOf } from '../../../../core/event
 import type { Opaque, ReasoningPart, ServerCallPart, ServerResultPart } from '../../../../core/message.ts'
 import { mintCallId, randomId } from '../../../../runtime/ids.ts'
 import { KEEP_SECONDS, type SessionStore } from '../../../../runtime/store/session-store.ts'
-import { keepCalls } from '../../kept-calls.ts'
 import type { ReplyChannel, ReplyWriter, ServeContext } from '../../served-format.ts'
+import { storeCalls } from '../../stored-calls.ts'
 import { errorBody, STOP_REASONS, writeUsage } from '../outcome.ts'
 import { blockIn, WIRE_NAMES } from '../server-blocks.ts'
 import { blocksIn, FORMAT, frame, type Prompt } from '../wire.ts'
 import { BlockStream } from './block-stream.ts'
 import { CitedBlocks } from './cited-blocks.ts'
-import { type Declared, declaresType } from './read-tools.ts'
+import { type DeclaredTools, declaresType } from './read-tools.ts'
 import type { ShownSources } from './shown-sources.ts'
 import { type CallState, isOwnServerId, packResult, type ThinkingState, wireIdOf } from './turn-state.ts'
 import { DIRECT, writeServerCall, writeServerResult } from './write-server-blocks.ts'
@@ -21,9 +21,9 @@ const fixedUsage = (written: number) => ({
   service_tier: 'standard',
 })
 
-export interface Replying {
+export interface WriterOptions {
   wire: Prompt
-  declared: Declared
+  declared: DeclaredTools
   sources: ShownSources
   /** The state of the calls that earlier requests made. */
   earlier(wireId: string): CallState | undefined
@@ -31,22 +31,22 @@ export interface Replying {
 }
 
 export class MessagesWriter implements ReplyWriter {
-  readonly #replying: Replying
+  readonly #options: WriterOptions
   readonly #channel: ReplyChannel
   readonly #sessionStore: SessionStore
   readonly #blocks: BlockStream
   readonly #answer: CitedBlocks
   readonly #showsThinking: boolean
-  /** The calls that no seal carries, by their id on the wire. */
-  readonly #toKeep = new Map<string, CallState>()
-  /** The signatures that went with a server call. */
-  readonly #carried = new Set<Opaque | undefined>()
+  /** Calls to store because no seal contains them, by their id on the wire. */
+  readonly #toStore = new Map<string, CallState>()
+  /** Signatures that are already stored with a server call. */
+  readonly #storedSignatures = new Set<Opaque | undefined>()
   #hidden: ReasoningPart[] = []
   #thought = ''
   #ranCode = false
 
-  constructor(replying: Replying, channel: ReplyChannel) {
-    const { wire, context, sources, declared } = replying
+  constructor(options: WriterOptions, channel: ReplyChannel) {
+    const { wire, context, sources, declared } = options
     const head = {
       id: `msg_${randomId()}`,
       type: 'message',
@@ -58,7 +58,7 @@ export class MessagesWriter implements ReplyWriter {
       stop_details: null,
       usage: { ...writeUsage(usageOf(), false), ...fixedUsage(0) },
     }
-    this.#replying = replying
+    this.#options = options
     this.#channel = channel
     this.#sessionStore = context.sessionStore(true)
     this.#blocks = new BlockStream(channel, head, wire.stream ?? false)
@@ -91,13 +91,13 @@ export class MessagesWriter implements ReplyWriter {
 
   async finish({ parts, stopReason, stopSequence, usage, extras }: TurnResult): Promise<void> {
     this.#answer.endRun()
-    const left = parts.filter((part) => part.type !== 'reasoning' || !this.#carried.has(part.opaque))
+    const left = parts.filter((part) => part.type !== 'reasoning' || !this.#storedSignatures.has(part.opaque))
     await Promise.all([
-      keepCalls(left, this.#sessionStore, !this.#showsThinking),
-      ...[...this.#toKeep, ...this.#answer.toKeep].map(([id, state]) => this.#sessionStore.set(id, state)),
+      storeCalls(left, this.#sessionStore, !this.#showsThinking),
+      ...[...this.#toStore, ...this.#answer.toStore].map(([id, state]) => this.#sessionStore.set(id, state)),
     ])
 
-    const { search, fetch } = this.#replying.declared.serverTools
+    const { search, fetch } = this.#options.declared.serverTools
     const delta = {
       stop_reason: STOP_REASONS[stopReason],
       stop_sequence: stopSequence ?? null,
@@ -108,11 +108,11 @@ export class MessagesWriter implements ReplyWriter {
   }
 
   fail(error: DoornoteError): void {
-    this.#channel.write(frame(errorBody(error, this.#replying.context.requestId)))
+    this.#channel.write(frame(errorBody(error, this.#options.context.requestId)))
   }
 
   get #omitsThinking(): boolean {
-    return this.#replying.wire.thinking?.display === 'omitted'
+    return this.#options.wire.thinking?.display === 'omitted'
   }
 
   #think(text: string) {
@@ -147,20 +147,20 @@ export class MessagesWriter implements ReplyWriter {
     this.#blocks.add(writeServerCall(call))
     if (blockIn(call.opaque)) return
     const reasoning = this.#hidden.length > 0 ? this.#hidden.splice(0) : undefined
-    for (const { opaque } of reasoning ?? []) this.#carried.add(opaque)
-    const declared = call.tool !== 'search_documents' && declaresType(this.#replying.wire, WIRE_NAMES[call.tool])
-    this.#toKeep.set(wireIdOf(call), { call, reasoning, declared: declared && call.tool !== 'filter_sources' })
+    for (const { opaque } of reasoning ?? []) this.#storedSignatures.add(opaque)
+    const declared = call.tool !== 'search_documents' && declaresType(this.#options.wire, WIRE_NAMES[call.tool])
+    this.#toStore.set(wireIdOf(call), { call, reasoning, declared: declared && call.tool !== 'filter_sources' })
   }
 
   #addResult(call: ServerCallPart, result: ServerResultPart) {
-    const { declared, sources, earlier } = this.#replying
+    const { declared, sources, earlier } = this.#options
     const id = wireIdOf(call)
     const isOwn = isOwnServerId(id)
-    const state = { call, reasoning: (this.#toKeep.get(id) ?? earlier(id))?.reasoning, result: packResult(result) }
-    if (isOwn) this.#toKeep.set(id, state)
-    // One seal carries the whole call. The others hold nothing, but still show that they were not altered.
+    const state = { call, reasoning: (this.#toStore.get(id) ?? earlier(id))?.reasoning, result: packResult(result) }
+    if (isOwn) this.#toStore.set(id, state)
+    // The first seal contains the whole call. The others contain only an index, to detect tampering.
     const sealAt = (index: number) => {
-      this.#toKeep.delete(id)
+      this.#toStore.delete(id)
       return this.#sessionStore.seal(index === 0 ? state : index)
     }
     this.#answer.endRun()
@@ -170,7 +170,7 @@ export class MessagesWriter implements ReplyWriter {
   }
 }
 
-/** Clients expect one beside code blocks. Nothing lives in it, so its id is ignored when it comes back. */
+/** Clients expect a container with code blocks. It has no state, so its id is ignored in later requests. */
 function newContainer() {
   return { id: mintCallId('container'), expires_at: new Date(Date.now() + KEEP_SECONDS * 1000).toISOString() }
 }

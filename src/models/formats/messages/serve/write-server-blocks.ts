@@ -14,7 +14,7 @@ const ANY_TOOL: Codes = {
   budget_exceeded: 'too_many_requests',
 }
 
-/** Each tool has its own list, and a strict client refuses a code from another's. The rest is `unavailable`. */
+/** The error codes of each tool. Strict clients reject any other, so other errors become `unavailable`. */
 const ERROR_CODES: Record<'web_search' | 'web_fetch' | 'code_execution', Codes> = {
   web_search: {
     ...ANY_TOOL,
@@ -76,7 +76,7 @@ export function writeServerResult(call: ServerCallPart, result: ServerResultPart
 function writeContent(call: ServerCallPart, result: ServerResultPart, { citesPages, sealAt }: ResultOptions) {
   const { sources, error, content = '' } = result
   const name = WIRE_NAMES[call.tool]
-  // A fault in the code is a run that failed, as in any shell, and not a fault of the tool.
+  // An error in the model's code is reported as a failed run, not as a tool error.
   if (name === 'code_execution' && (!error || error.code === 'invalid_tool_input')) {
     const stderr = error?.message ?? ''
     return { type: 'code_execution_result', stdout: content, stderr, return_code: error ? 1 : 0, content: [] }

@@ -27,7 +27,7 @@ export class EventStream {
     this.#channel?.write(frame(type, this.sequence++, `"response":${this.#head},${JSON.stringify(state).slice(1)}`))
   }
 
-  /** `place` is the JSON text of the keys that say which item and part the event is about. */
+  /** `place` is the JSON text of the fields that identify the event's item and part. */
   send(type: string, place: string, fields?: JsonObject): void {
     this.#channel?.write(
       frame(type, this.sequence++, fields ? `${place},${JSON.stringify(fields).slice(1, -1)}` : place),

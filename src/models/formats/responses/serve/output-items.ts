@@ -138,7 +138,7 @@ export class CallOutput {
     this.#open = output.add(this.#isCustom ? 'ctc' : 'fc', { ...fields, status: 'in_progress' })
   }
 
-  /** A custom tool's text can only be taken out of the arguments once they are whole. */
+  /** A custom tool's text can only be extracted once the arguments are complete. */
   write(text: string): void {
     this.#text += text
     if (this.#isCustom || !text) return

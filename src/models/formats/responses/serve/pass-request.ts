@@ -5,17 +5,17 @@ import type { Item, ResponsesRequest } from '../wire.ts'
 import { isOurs } from './ids.ts'
 import { sealIn } from './read-history.ts'
 import { declaredIn, declaresSearch } from './read-tools.ts'
-import { type Input, pointsUpstream } from './resolve-input.ts'
+import { type Input, isUpstreamReference } from './resolve-input.ts'
 import type { ResponseRecords } from './response-records.ts'
 
-const holdsOurState = (item: Item) => isOurs(item.id) || isMintedCallId(item.call_id) || sealIn(item) !== undefined
+const hasGatewayState = (item: Item) => isOurs(item.id) || isMintedCallId(item.call_id) || sealIn(item) !== undefined
 
-/** Reasoning that is nothing but an id, which was another key's and has been taken off. */
+/** A reasoning item that is empty after its id, which belonged to another key, was removed. */
 const isEmptied = (item: Item) => item.type === 'reasoning' && !item.id && !item.encrypted_content && !item.content
 
 /**
- * The request as it may pass to a Responses upstream, if it may. All callers share the operator's key there, so the
- * upstream is never asked to look a response up: we keep each one for its caller, and send the conversation in full.
+ * Prepares a passthrough request, or returns undefined if it needs conversion. All callers share the operator's key
+ * upstream, so we store responses per caller and send the full conversation, never a response id.
  */
 export function passRequest(
   passthrough: PassthroughRequest,
@@ -24,7 +24,7 @@ export function passRequest(
   records: ResponseRecords,
 ): PassthroughRequest | undefined {
   const { items, own, chain, asGiven } = input
-  if (items.some(holdsOurState)) return undefined
+  if (items.some(hasGatewayState)) return undefined
   // The plan saw only this request's tools, so a search that an earlier item declares has not been checked.
   if (!asGiven && declaredIn({ model: wire.model }, items).some(({ tool }) => declaresSearch(tool))) return undefined
 
@@ -33,8 +33,8 @@ export function passRequest(
     const id = stringIn(response.id)
     if (!id) return response
     const stores = wire.store !== false
-    const named = objectsIn(response.output).filter((item) => stores || pointsUpstream(item))
-    // An upstream that gives every response the same id would close the chain into a ring.
+    const named = objectsIn(response.output).filter((item) => stores || isUpstreamReference(item))
+    // An upstream that gives every response the same id would create a cycle in the chain.
     const repeats = chain.some((earlier) => earlier.id === id)
     await Promise.all([
       stores && records.save({ id, state: 'stored', response, input: repeats ? items : own }, repeats ? [] : chain),

@@ -1,30 +1,29 @@
 import { isObject, objectsIn } from '../../../../core/json.ts'
 import type { Message, Part } from '../../../../core/message.ts'
 import { isSeal, type SessionStore } from '../../../../runtime/store/session-store.ts'
-import { invalidField } from '../../parse-request.ts'
-import { unpairedIn } from '../../unpaired-call.ts'
+import { checkCallPairs } from '../../call-pairs.ts'
 import { sourcesIn } from '../search-item.ts'
 import type { Item } from '../wire.ts'
 import { isOurs } from './ids.ts'
-import { type KeptTurn, markOf, type Replayed, restoreTurn, type Sealed } from './kept-turn.ts'
 import { readItem } from './read-items.ts'
 import type { ClientTools } from './read-tools.ts'
 import type { Input } from './resolve-input.ts'
+import { fingerprintOf, type Replayed, restoreTurn, type Sealed, type StoredTurn } from './stored-turn.ts'
 
 interface Entry {
   item: Item
   message: Message
   /** Our id for it, which a seal holds even where the client dropped the item's own. */
   id: unknown
-  turn?: KeptTurn
+  turn?: StoredTurn
 }
 
-/** Under an id of ours, a seal that has lost its prefix is altered, not someone else's. */
+/** The item's seal. If the id is ours, a value without the seal prefix was tampered with, and must fail to open. */
 export function sealIn({ type, id, encrypted_content: text }: Item): string | undefined {
   return type === 'reasoning' && typeof text === 'string' && (isSeal(text) || isOurs(id)) ? text : undefined
 }
 
-/** The conversation that the items stand for, with each turn of ours as the model lived it. */
+/** Converts the items to messages, restoring each of our turns as the model saw it. */
 export function readHistory(input: Input, tools: ClientTools, sessionStore: SessionStore): Message[] {
   const turns = [...input.turns]
   const earlier = input.items.length - input.own.length
@@ -43,7 +42,7 @@ export function readHistory(input: Input, tools: ClientTools, sessionStore: Sess
   const messages: Message[] = []
   for (const { item, message, turn } of entries) {
     const replayed = turn && replays.get(turn)
-    // A client may put each call's output right after it, so a turn's items need not stand together.
+    // A client may put each call's output right after the call, so a turn's items are not always adjacent.
     if (turn) replays.delete(turn)
     const parts = turn ? (replayed ? restoreTurn(turn, replayed) : []) : message.parts
     const last = messages.at(-1)
@@ -54,51 +53,54 @@ export function readHistory(input: Input, tools: ClientTools, sessionStore: Sess
     } else if (parts[0]?.type === 'tool_result' && last?.parts[0]?.type === 'tool_result') last.parts.push(...parts)
     else messages.push({ ...message, parts })
   }
-  checkCalls(messages)
+  checkCallPairs(messages, 'input', {
+    noCall: (id) => `No tool call found for function call output with call_id ${id}.`,
+    noResult: (id) => `No tool output found for function call ${id}.`,
+  })
   return messages
 }
 
-/** Sets each entry's turn: by its id or call id, or else by its mark, among the turns found beside it. */
-function matchTurns(entries: readonly Entry[], turns: readonly KeptTurn[]): Map<KeptTurn, Map<string, Replayed>> {
-  const replays = new Map<KeptTurn, Map<string, Replayed>>()
+/** Sets each entry's turn: by its id or call id, or else by its fingerprint in the turn of an adjacent entry. */
+function matchTurns(entries: readonly Entry[], turns: readonly StoredTurn[]): Map<StoredTurn, Map<string, Replayed>> {
+  const replays = new Map<StoredTurn, Map<string, Replayed>>()
   if (turns.length === 0) return replays
-  const known = new Map<unknown, { turn: KeptTurn; id: string }>()
+  const known = new Map<unknown, { turn: StoredTurn; id: string }>()
   for (const turn of turns) {
-    for (const [id, mark] of turn.shown) {
+    for (const [id, fingerprint] of turn.shown) {
       known.set(id, { turn, id })
-      if (mark.startsWith('call_')) known.set(mark, { turn, id })
+      if (fingerprint.startsWith('call_')) known.set(fingerprint, { turn, id })
     }
   }
 
-  function claim(entry: Entry, turn: KeptTurn, id: string) {
+  function claim(entry: Entry, turn: StoredTurn, id: string) {
     entry.turn = turn
     replays.set(turn, (replays.get(turn) ?? new Map()).set(id, { item: entry.item, parts: entry.message.parts }))
   }
 
-  let unnamed: Entry[] = []
-  let beside: KeptTurn | undefined
-  for (const entry of [...entries, undefined]) {
-    const isModels = entry?.message.role === 'assistant'
-    const found = isModels ? (known.get(entry.id) ?? known.get(entry.item.call_id)) : undefined
-    const turn = found?.turn ?? entry?.turn
-    if (entry && turn) claim(entry, turn, found?.id ?? '')
-    else if (isModels) unnamed.push(entry)
-    beside = turn ?? beside
-    if (beside) {
-      for (const each of unnamed) {
-        const mark = markOf(each.item)
-        const [id] =
-          beside.shown.find((shown) => shown[1] === mark && !(beside && replays.get(beside)?.has(shown[0]))) ?? []
-        if (id) claim(each, beside, id)
-      }
+  function claimByFingerprint(entry: Entry, turn: StoredTurn) {
+    const fingerprint = fingerprintOf(entry.item)
+    const [id] = turn.shown.find(([id, shown]) => shown === fingerprint && !replays.get(turn)?.has(id)) ?? []
+    if (id) claim(entry, turn, id)
+  }
+
+  let unmatched: Entry[] = []
+  let adjacent: StoredTurn | undefined
+  for (const entry of entries) {
+    if (entry.message.role !== 'assistant') {
+      unmatched = []
+      adjacent = undefined
+      continue
     }
-    if (beside || !isModels) unnamed = []
-    if (!isModels) beside = undefined
+    const { turn = entry.turn, id = '' } = known.get(entry.id) ?? known.get(entry.item.call_id) ?? {}
+    if (turn) claim(entry, turn, id)
+    else unmatched.push(entry)
+    adjacent = turn ?? adjacent
+    if (adjacent) for (const each of unmatched.splice(0)) claimByFingerprint(each, adjacent)
   }
   return replays
 }
 
-/** Where a search's results are not on record, the answer's annotations still name some of its sources. */
+/** If a search's results were not stored, recovers some of its sources from the answer's annotations. */
 function addCitedSources({ content }: Item, earlier: readonly Part[]) {
   const cited = sourcesIn(objectsIn(content).flatMap(({ annotations }) => objectsIn(annotations)))
   const result = cited.length > 0 ? earlier.findLast((part) => part.type === 'server_result') : undefined
@@ -106,10 +108,4 @@ function addCitedSources({ content }: Item, earlier: readonly Part[]) {
   const titles = new Map(cited.map(({ url, title }) => [url, title]))
   const listed = result.sources.map((source) => ({ ...source, title: titles.get(source.url) ?? source.title }))
   result.sources = [...listed, ...cited.filter(({ url }) => !listed.some((source) => source.url === url))]
-}
-
-function checkCalls(messages: readonly Message[]) {
-  const { id, lacks } = unpairedIn(messages) ?? {}
-  if (lacks === 'call') throw invalidField('input', `No tool call found for function call output with call_id ${id}.`)
-  if (lacks) throw invalidField('input', `No tool output found for function call ${id}.`)
 }

@@ -20,13 +20,13 @@ import { isOurs } from './ids.ts'
 import type { ClientTools } from './read-tools.ts'
 
 /** Whether the model wrote the item. */
-export function isModels(item: Item): boolean {
+export function isModelOutput(item: Item): boolean {
   const type = typeOf(item)
   if (type === 'message') return item.role === 'assistant'
   return !type.endsWith('_output') && type !== 'mcp_approval_response' && type !== 'additional_tools'
 }
 
-/** What an item says by itself, with nothing looked up. */
+/** Converts one item, without looking up stored state. */
 export function readItem(item: Item, at: string, tools: ClientTools): Message {
   const type = typeOf(item)
   switch (type) {
@@ -59,7 +59,10 @@ export function readItem(item: Item, at: string, tools: ClientTools): Message {
     default: {
       const name = `An input item of type ${JSON.stringify(type)}`
       const value = isOurs(item.id) ? { ...item, id: undefined } : item
-      return { role: isModels(item) ? 'assistant' : 'user', parts: [{ type: 'foreign', format: FORMAT, name, value }] }
+      return {
+        role: isModelOutput(item) ? 'assistant' : 'user',
+        parts: [{ type: 'foreign', format: FORMAT, name, value }],
+      }
     }
   }
 }

@@ -6,8 +6,8 @@ import { invalidField } from '../../parse-request.ts'
 import { FORMAT, type ResponsesRequest } from '../wire.ts'
 import type { ClientTools } from './read-tools.ts'
 
-/** Both would put state at the upstream, where all callers share the operator's key. */
-export function refuseUnserved({ conversation, background }: ResponsesRequest): void {
+/** Both features store state at the upstream, where all callers share the operator's key. */
+export function refuseUnsupported({ conversation, background }: ResponsesRequest): void {
   if (conversation) throw invalidField('conversation', 'is not served. Use previous_response_id')
   if (background) throw invalidField('background', 'is not served. Use stream: true for a long response')
 }

@@ -20,9 +20,9 @@ import {
 
 const MAX_NAME_LENGTH = 64
 
-export interface Declared {
+export interface ToolEntry {
   tool: JsonObject
-  /** Where it stands in the request. */
+  /** Its path in the request. */
   at: string
 }
 
@@ -30,7 +30,7 @@ export const declaresSearch = ({ type, name }: JsonObject) =>
   isSearchType(type) || (type === 'function' && name === LITELLM_SEARCH)
 
 /** The request's tools, and those that its items add. */
-export function declaredIn({ tools }: ResponsesRequest, items: readonly Item[]): Declared[] {
+export function declaredIn({ tools }: ResponsesRequest, items: readonly Item[]): ToolEntry[] {
   const declared = (tools ?? []).map((tool, index) => ({ tool, at: `tools[${index}]` }))
   items.forEach((item, place) => {
     if (item.type !== 'additional_tools' && item.type !== 'tool_search_output') return
@@ -45,7 +45,7 @@ function allowedBy({ tool_choice: choice }: ResponsesRequest): JsonObject[] | un
   return typeof choice === 'object' && choice?.type === 'allowed_tools' ? (choice.tools ?? []) : undefined
 }
 
-export function readServerTools(wire: ResponsesRequest, declared: readonly Declared[]): ServerTools {
+export function readServerTools(wire: ResponsesRequest, declared: readonly ToolEntry[]): ServerTools {
   const maxCalls = wire.max_tool_calls ?? undefined
   const asFunction = declared.find(({ tool }) => declaresSearch(tool))?.tool
   if (!asFunction || allowedBy(wire)?.some(declaresSearch) === false) return { maxCalls }
@@ -62,7 +62,7 @@ export function readServerTools(wire: ResponsesRequest, declared: readonly Decla
 
 const keyOf = (name: unknown, namespace: unknown) => (namespace ? `${namespace}\n${name}` : String(name))
 
-/** The client's tools as plain functions, and the way from a model's call back to the tool that the client declared. */
+/** The client's tools as plain functions, with a mapping from a model's call back to the declared tool. */
 export class ClientTools {
   readonly tools: Tool[] = []
   /** Those that neither we nor the upstream can run. */
@@ -71,7 +71,7 @@ export class ClientTools {
   readonly #plainNames: Set<unknown>
   readonly #wire: ResponsesRequest
 
-  constructor(wire: ResponsesRequest, declared: readonly Declared[], takesAnyTool: boolean) {
+  constructor(wire: ResponsesRequest, declared: readonly ToolEntry[], takesAnyTool: boolean) {
     this.#wire = wire
     this.#plainNames = new Set(declared.map(({ tool }) => tool.name))
     const allowed = allowedBy(wire)
@@ -115,7 +115,7 @@ export class ClientTools {
     return `${plain.slice(9 - MAX_NAME_LENGTH)}_${hash('sha256', keyOf(name, namespace)).slice(0, 8)}`
   }
 
-  /** A client's prompt names its tools bare, so a model may too. */
+  /** A client's prompt may name tools without their namespace, so a model may too. */
   originOf(name: string): Origin | undefined {
     const tools = [...this.#byKey.values()]
     const meant = tools.find((tool) => tool.name === name) ?? this.#onlyOneNamed(name)

@@ -3,18 +3,18 @@ import { isMintedCallId } from '../../../../runtime/ids.ts'
 import { invalidField, parseRequest } from '../../parse-request.ts'
 import { type Item, ReferenceItem, type ResponsesRequest, typeOf } from '../wire.ts'
 import { isOurs, responseIdOf } from './ids.ts'
-import type { KeptTurn } from './kept-turn.ts'
-import { isModels } from './read-items.ts'
+import { isModelOutput } from './read-items.ts'
 import { namedInputOf, outputOf, type ResponseRecord, type ResponseRecords } from './response-records.ts'
+import type { StoredTurn } from './stored-turn.ts'
 
 /** A request's input, with all that it refers to looked up among the caller's own responses. */
 export interface Input {
   /** The whole conversation. */
   items: Item[]
-  /** Its end, which this request brought. */
+  /** The last items, which this request added. */
   own: Item[]
   chain: ResponseRecord[]
-  turns: KeptTurn[]
+  turns: StoredTurn[]
   /** Whether `items` is just what the request held. */
   asGiven: boolean
 }
@@ -26,10 +26,10 @@ export function itemsOf({ input }: ResponsesRequest): Item[] {
 const SELF_CONTAINED = new Set(['message', 'function_call', 'custom_tool_call'])
 
 /** Whether an upstream would look the item up by its id, in a store that all our callers share. */
-export function pointsUpstream(item: Item): boolean {
+export function isUpstreamReference(item: Item): boolean {
   const isWhole = item.encrypted_content && (item.type === 'reasoning' || item.type === 'compaction')
   const named = typeof item.id === 'string' && !isOurs(item.id) && !isWhole
-  return named && !SELF_CONTAINED.has(typeOf(item)) && isModels(item)
+  return named && !SELF_CONTAINED.has(typeOf(item)) && isModelOutput(item)
 }
 
 export async function resolveInput(wire: ResponsesRequest, records: ResponseRecords): Promise<Input> {
@@ -46,25 +46,21 @@ export async function resolveInput(wire: ResponsesRequest, records: ResponseReco
     const id = isReference ? parseRequest(ReferenceItem, item, `input[${index}]`).id : item.id
     const responseId = typeof id === 'string' ? responseIdOf(id) : undefined
     if (responseId) responseIds.set(String(id), responseId)
-    else if (isReference || pointsUpstream(item)) indexed.add(String(id))
-    else if (!isOurs(id) && isMintedCallId(item.call_id) && isModels(item)) indexed.add(item.call_id)
+    else if (isReference || isUpstreamReference(item)) indexed.add(String(id))
+    else if (!isOurs(id) && isMintedCallId(item.call_id) && isModelOutput(item)) indexed.add(item.call_id)
   })
-  // Items that come whole are enough to go on with, but a reference is nothing without the store.
+  // Full items can be used while the store is down, but references cannot.
   const optional = given.every((item) => typeOf(item) !== 'item_reference')
   const names = [...indexed]
   for (const [index, responseId] of (await records.lookUp(names, optional)).entries()) {
     responseIds.set(names[index] ?? '', responseId)
   }
-  const recalled = await records.recall(
-    [...new Set(responseIds.values())].filter((id) => id !== undefined),
-    optional,
-  )
-  const found = recalled.filter((record) => record !== undefined).filter(({ state }) => state !== 'deleted')
+  const found = (await records.existing(responseIds.values(), optional)).filter(({ state }) => state !== 'deleted')
 
   let referable: Map<unknown, Item> | undefined
   const own = given.map((item, index) => {
     if (typeOf(item) !== 'item_reference') {
-      return pointsUpstream(item) && !responseIds.get(String(item.id)) ? { ...item, id: undefined } : item
+      return isUpstreamReference(item) && !responseIds.get(String(item.id)) ? { ...item, id: undefined } : item
     }
     referable ??= itemsById(found)
     return referable.get(item.id) ?? notFound(String(item.id), index)
@@ -73,7 +69,7 @@ export async function resolveInput(wire: ResponsesRequest, records: ResponseReco
     items: [...chain.flatMap((record) => [...record.input, ...outputOf(record)]), ...own],
     own,
     chain,
-    turns: [...chain, ...found, ...(await turnsBehind(chain, records))].flatMap(({ turn }) => turn ?? []),
+    turns: [...chain, ...found, ...(await replayedResponses(chain, records))].flatMap(({ turn }) => turn ?? []),
     asGiven: chain.length === 0 && own.every((item, index) => item === given[index]),
   }
 }
@@ -88,16 +84,13 @@ async function chainOf(id: string, records: ResponseRecords): Promise<ResponseRe
 }
 
 /** The responses whose items were replayed in the input of a chain. */
-async function turnsBehind(chain: readonly ResponseRecord[], records: ResponseRecords): Promise<ResponseRecord[]> {
-  const items = chain.flatMap(({ input }) => input.filter(isModels))
+async function replayedResponses(
+  chain: readonly ResponseRecord[],
+  records: ResponseRecords,
+): Promise<ResponseRecord[]> {
+  const items = chain.flatMap(({ input }) => input.filter(isModelOutput))
   const called = await records.lookUp(items.map((item) => item.call_id).filter(isMintedCallId), true)
-  const ids = new Set([...items.map(({ id }) => (isOurs(id) ? responseIdOf(id) : undefined)), ...called])
-  return (
-    await records.recall(
-      [...ids].filter((id) => id !== undefined),
-      true,
-    )
-  ).filter((record) => record !== undefined)
+  return records.existing([...items.map(({ id }) => (isOurs(id) ? responseIdOf(id) : undefined)), ...called], true)
 }
 
 function itemsById(records: readonly ResponseRecord[]): Map<unknown, Item> {

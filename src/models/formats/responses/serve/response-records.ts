@@ -3,22 +3,22 @@ import { type JsonObject, objectsIn } from '../../../../core/json.ts'
 import { KEEP_SECONDS, type SessionStore } from '../../../../runtime/store/session-store.ts'
 import type { Item } from '../wire.ts'
 import { inputItemId } from './ids.ts'
-import type { KeptTurn } from './kept-turn.ts'
+import type { StoredTurn } from './stored-turn.ts'
 
-/** A response that others go on from is written again this often, so that it outlives the last of them. */
+/** A response that later ones continue is rewritten this often, so that it does not expire before them. */
 export const RENEW_AFTER_SECONDS = 7 * 24 * 3600
 
 /** One response. It holds only its own input, so a chain takes as much room as its conversation. */
 export interface ResponseRecord {
   id: string
-  /** `deleted`: it lives on only as the history of later responses. `unlisted`: it was made with `store: false`. */
+  /** `deleted`: kept only as history for later responses. `unlisted`: created with `store: false`. */
   state: 'stored' | 'deleted' | 'unlisted'
   response: JsonObject
   input: Item[]
   /** Absent where the response passed through from an upstream. */
-  turn?: KeptTurn | undefined
+  turn?: StoredTurn | undefined
   previous?: string | undefined
-  /** The responses that go on from this one. */
+  /** The responses that continue this one. */
   next?: string[]
   /** In epoch milliseconds. */
   keptAt?: number
@@ -38,21 +38,13 @@ export class ResponseRecords {
     this.#sessionStore = sessionStore
   }
 
-  async recall(ids: readonly string[], optional = false): Promise<(ResponseRecord | undefined)[]> {
-    if (ids.length === 0) return []
-    return (await this.#sessionStore.getMany(
-      ids.map((id) => `response:${id}`),
-      { optional },
-    )) as (ResponseRecord | undefined)[]
+  find(ids: readonly string[], optional = false) {
+    return this.#getMany<ResponseRecord>('response', ids, optional)
   }
 
   /** The response that each of these item ids or call ids was `index`ed under. */
-  async lookUp(ids: readonly string[], optional: boolean): Promise<(string | undefined)[]> {
-    if (ids.length === 0) return []
-    return (await this.#sessionStore.getMany(
-      ids.map((id) => `item:${id}`),
-      { optional },
-    )) as (string | undefined)[]
+  lookUp(ids: readonly string[], optional: boolean) {
+    return this.#getMany<string>('item', ids, optional)
   }
 
   async index(ids: readonly string[], responseId: string): Promise<void> {
@@ -60,16 +52,16 @@ export class ResponseRecords {
   }
 
   async get(id: string): Promise<ResponseRecord> {
-    const [record] = await this.recall([id])
+    const [record] = await this.find([id])
     if (record?.state === 'stored') return record
     throw new DoornoteError('not_found', `Response with id '${id.slice(0, 100)}' not found.`)
   }
 
-  /** The response and all that it goes on from, oldest first. Undefined where any of them is gone. */
+  /** The response and its predecessors, oldest first. Undefined if any of them is missing. */
   async chain(id: string): Promise<ResponseRecord[] | undefined> {
     const chain = new Map<string, ResponseRecord>()
     for (let next: string | undefined = id; next && !chain.has(next); ) {
-      const [record]: (ResponseRecord | undefined)[] = await this.recall([next])
+      const [record]: (ResponseRecord | undefined)[] = await this.find([next])
       if (!record || (next === id && record.state !== 'stored')) return undefined
       chain.set(next, record)
       next = record.previous
@@ -77,33 +69,45 @@ export class ResponseRecords {
     return [...chain.values()].reverse()
   }
 
-  /** `chain` is what the response goes on from, as it was read when the request came. */
+  /** `chain` is the response's predecessors, as they were when the request arrived. */
   async save(record: ResponseRecord, chain: readonly ResponseRecord[]): Promise<void> {
     const due = Date.now() - RENEW_AFTER_SECONDS * 1000
     const touched = chain.filter(({ keptAt = 0 }, index) => index === chain.length - 1 || keptAt < due)
-    const current = await this.recall(touched.map(({ id }) => id))
-    // One that was deleted while the model wrote is history now, and must not come back as a response.
+    const current = await this.find(touched.map(({ id }) => id))
+    // A predecessor that was deleted during the request must stay deleted.
     const renewed = touched.map((earlier, index) => current[index] ?? asDeleted({ ...earlier, next: [] }))
     const parent = renewed.at(-1)
     if (parent) parent.next = [...(parent.next ?? []), record.id]
     await Promise.all([...renewed, { ...record, previous: parent?.id }].map((each) => this.#write(each)))
   }
 
-  /** Its text goes at once, unless a later response needs it; then it goes with the last of those. */
+  /** Removes the record at once, or, if later responses need it, when the last of them is deleted. */
   async delete(id: string): Promise<void> {
     let record: ResponseRecord | undefined = asDeleted(await this.get(id))
     while (record?.state === 'deleted' && !record.next?.length) {
       const { id: gone, previous }: ResponseRecord = record
       await this.#sessionStore.delete(`response:${gone}`)
-      ;[record] = await this.recall(previous ? [previous] : [])
+      ;[record] = await this.find(previous ? [previous] : [])
       if (record) record.next = record.next?.filter((each) => each !== gone)
     }
     if (record) await this.#write(record)
   }
 
+  async #getMany<T>(prefix: string, ids: readonly string[], optional: boolean): Promise<(T | undefined)[]> {
+    if (ids.length === 0) return []
+    const keys = ids.map((id) => `${prefix}:${id}`)
+    return (await this.#sessionStore.getMany(keys, { optional })) as (T | undefined)[]
+  }
+
+  /** The records that exist for these ids. */
+  async existing(ids: Iterable<string | undefined>, optional: boolean): Promise<ResponseRecord[]> {
+    const unique = [...new Set(ids)].filter((id) => id !== undefined)
+    return (await this.find(unique, optional)).filter((record) => record !== undefined)
+  }
+
   #write(record: ResponseRecord): Promise<void> {
-    const kept = { ...record, keptAt: Date.now() }
-    return this.#sessionStore.set(`response:${record.id}`, kept, KEEP_SECONDS + RENEW_AFTER_SECONDS)
+    const stored = { ...record, keptAt: Date.now() }
+    return this.#sessionStore.set(`response:${record.id}`, stored, KEEP_SECONDS + RENEW_AFTER_SECONDS)
   }
 }
 

@@ -4,7 +4,7 @@ import type { OpenRequest } from '../../served-format.ts'
 import { FORMAT, ResponsesRequest } from '../wire.ts'
 import { passRequest } from './pass-request.ts'
 import { readHistory } from './read-history.ts'
-import { readRequest, refuseUnserved } from './read-request.ts'
+import { readRequest, refuseUnsupported } from './read-request.ts'
 import { ClientTools, declaredIn, declaresSearch, readServerTools } from './read-tools.ts'
 import { type Input, itemsOf, resolveInput } from './resolve-input.ts'
 import { ResponseRecords } from './response-records.ts'
@@ -19,7 +19,7 @@ export function refuseWebSocket(): never {
 
 export const open: OpenRequest = (body, context) => {
   const wire = parseRequest(ResponsesRequest, body)
-  refuseUnserved(wire)
+  refuseUnsupported(wire)
   const declared = declaredIn(wire, itemsOf(wire))
   const serverTools = readServerTools(wire, declared)
   const sessionStore = context.sessionStore(wire.store ?? true)
@@ -32,7 +32,7 @@ export const open: OpenRequest = (body, context) => {
     model: wire.model,
     stream: wire.stream ?? false,
     serverTools,
-    // Only the one hosted search that the plan has seen may reach a provider.
+    // Only the search declaration that the plan has checked may be sent to a provider.
     canPassThrough: searches.every(({ tool }) => tool === serverTools.search?.extras?.[FORMAT]),
     async passthrough(original) {
       input ??= await resolveInput(wire, records)

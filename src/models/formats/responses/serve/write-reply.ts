@@ -9,12 +9,12 @@ import { writeSearch } from '../search-item.ts'
 import { ENCRYPTED_REASONING, FORMAT, type ResponsesRequest } from '../wire.ts'
 import { EventStream, IN_PROGRESS } from './event-stream.ts'
 import { mintResponseId } from './ids.ts'
-import { hidesState, type KeptTurn, keepTurn, type Sealed } from './kept-turn.ts'
 import { CallOutput, MessageOutput, type OpenItem, Output, ReasoningOutput } from './output-items.ts'
 import type { ClientTools } from './read-tools.ts'
 import type { Input } from './resolve-input.ts'
 import { responseHead, writeUsage } from './response-head.ts'
 import { ResponseRecords } from './response-records.ts'
+import { hasHiddenState, type Sealed, type StoredTurn, toStoredTurn } from './stored-turn.ts'
 
 const INCOMPLETE: Partial<Record<StopReason, string>> = {
   length: 'max_output_tokens',
@@ -23,7 +23,7 @@ const INCOMPLETE: Partial<Record<StopReason, string>> = {
   refusal: 'content_filter',
 }
 
-export interface Replying {
+export interface WriterOptions {
   wire: ResponsesRequest
   /** In memory only, where the request has `store: false`. */
   sessionStore: SessionStore
@@ -33,7 +33,7 @@ export interface Replying {
 }
 
 export class ResponsesWriter implements ReplyWriter {
-  readonly #replying: Replying
+  readonly #options: WriterOptions
   readonly #channel: ReplyChannel
   readonly #id: string
   readonly #head: JsonObject
@@ -50,14 +50,14 @@ export class ResponsesWriter implements ReplyWriter {
   #search: { call: ServerCallPart; open: OpenItem } | undefined
   /** Items never overlap, so what follows a search in its round waits for the search's result. */
   #waiting: TurnEvent[] = []
-  /** Space that opens no message unless words follow: models write it before a call. */
+  /** Buffered whitespace. Models write it before a call, so it opens a message only if text follows. */
   #space = ''
   #phase: unknown
   #sequenceAtLastTick = -1
 
-  constructor(replying: Replying, channel: ReplyChannel) {
-    const { wire, tools } = replying
-    this.#replying = replying
+  constructor(options: WriterOptions, channel: ReplyChannel) {
+    const { wire, tools } = options
+    this.#options = options
     this.#channel = channel
     this.#include = wire.include ?? []
     this.#sealsTurn = wire.store === false && this.#include.includes(ENCRYPTED_REASONING)
@@ -78,7 +78,7 @@ export class ResponsesWriter implements ReplyWriter {
   }
 
   keepAlive(): void {
-    // Codex takes no comment for a sign of life. This event is a large one, so it is only sent in a silence.
+    // Codex ignores SSE comments as keep-alives. This event is large, so it is sent only when the stream is idle.
     this.#stream.begin()
     if (this.#stream.sequence === this.#sequenceAtLastTick || this.#search) {
       this.#stream.snapshot('response.in_progress', { ...IN_PROGRESS, output: this.#output.items })
@@ -94,22 +94,22 @@ export class ResponsesWriter implements ReplyWriter {
     this.#endMessage(status)
 
     const output = this.#output.items
-    const turn = keepTurn(parts, output)
-    if (this.#sealsTurn && hidesState(turn)) {
+    const turn = toStoredTurn(parts, output)
+    if (this.#sealsTurn && hasHiddenState(turn)) {
       const carrier = new ReasoningOutput(this.#output)
       carrier.end(this.#seal({ id: carrier.id, turn }))
     }
     const incomplete_details = reason ? { reason } : null
     const state = { status, error: null, incomplete_details, output, usage: writeUsage(usage), doornote: this.#notes() }
     const response = { ...this.#head, ...state }
-    if (!this.#sealsTurn) await this.#keep(response, turn)
-    if (this.#replying.wire.stream) this.#stream.snapshot(`response.${status}`, state)
+    if (!this.#sealsTurn) await this.#save(response, turn)
+    if (this.#options.wire.stream) this.#stream.snapshot(`response.${status}`, state)
     else this.#channel.json(JSON.stringify(response))
   }
 
   fail(error: DoornoteError): void {
-    // A stream that passed through has been ended under the upstream's own response id.
-    if (!this.#replying.tools && error.code !== 'context_overflow') return
+    // A passthrough stream was already ended, with the upstream's response id.
+    if (!this.#options.tools && error.code !== 'context_overflow') return
     this.#stream.begin()
     this.#stream.snapshot('response.failed', { ...IN_PROGRESS, output: this.#output.items, ...failedState(error) })
   }
@@ -140,7 +140,7 @@ export class ResponsesWriter implements ReplyWriter {
       }
       case 'call_start':
         this.#endMessage()
-        this.#call = new CallOutput(this.#output, event.id, event.name, this.#replying.tools?.originOf(event.name))
+        this.#call = new CallOutput(this.#output, event.id, event.name, this.#options.tools?.originOf(event.name))
         break
       case 'call_delta':
         this.#call?.write(event.arguments)
@@ -197,11 +197,11 @@ export class ResponsesWriter implements ReplyWriter {
   }
 
   #seal(sealed: Sealed): string {
-    return this.#replying.sessionStore.seal(sealed)
+    return this.#options.sessionStore.seal(sealed)
   }
 
   #notes(): JsonObject | undefined {
-    const dropped = this.#replying.tools?.dropped.map(({ type }) => type) ?? []
+    const dropped = this.#options.tools?.dropped.map(({ type }) => type) ?? []
     const notes = {
       ...(dropped.length > 0 && { dropped_tools: dropped }),
       ...(this.#masked.size > 0 && { masked: [...this.#masked] }),
@@ -209,11 +209,11 @@ export class ResponsesWriter implements ReplyWriter {
     return Object.keys(notes).length > 0 ? notes : undefined
   }
 
-  async #keep(response: JsonObject, turn: KeptTurn) {
-    const { wire, sessionStore, input } = this.#replying
+  async #save(response: JsonObject, turn: StoredTurn) {
+    const { wire, sessionStore, input } = this.#options
     const records = new ResponseRecords(sessionStore)
     const id = this.#id
-    const hides = hidesState(turn) || turn.parts.some(isSignedReasoning)
+    const hides = hasHiddenState(turn) || turn.parts.some(isSignedReasoning)
     // Some clients send a call back with its call id alone.
     const callIds = hides ? turn.parts.flatMap((part) => (part.type === 'tool_call' ? [part.id] : [])) : []
     const saving =

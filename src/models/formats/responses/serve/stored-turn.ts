@@ -4,24 +4,24 @@ import { customArguments, customInput } from '../flat-tools.ts'
 import { inputOf } from '../search-item.ts'
 import { FORMAT, type Item, typeOf } from '../wire.ts'
 
-/** A turn as the model lived it, and how that maps to the items that the client was shown. */
-export interface KeptTurn {
+/** A turn as the model saw it, and its mapping to the items that the client received. */
+export interface StoredTurn {
   parts: Part[]
   /** For each part, the id of the message that shows it, if it is text. */
   messageIds: (string | null)[]
-  /** Each item's id, and the `markOf` it. */
-  shown: [id: string, mark: string][]
+  /** Each item's id and fingerprint. */
+  shown: [id: string, fingerprint: string][]
 }
 
 /** What we put in a reasoning item's `encrypted_content`: its own reasoning, or a whole turn. */
 export interface Sealed {
   id: string
   reasoning?: ReasoningPart
-  turn?: KeptTurn
+  turn?: StoredTurn
 }
 
-/** What tells an item from the others of its turn, when a client sends it back without its id. */
-export function markOf(item: Item): string {
+/** Identifies an item within its turn, for when a client sends it back without its id. */
+export function fingerprintOf(item: Item): string {
   const type = typeOf(item)
   if (type === 'web_search_call') return JSON.stringify(inputOf(item))
   if (typeof item.call_id === 'string') return item.call_id
@@ -31,7 +31,7 @@ export function markOf(item: Item): string {
   return `"${texts.join('')}`
 }
 
-export function keepTurn(parts: readonly Part[], output: readonly Item[]): KeptTurn {
+export function toStoredTurn(parts: readonly Part[], output: readonly Item[]): StoredTurn {
   let at = 0
   let phase: { value: unknown } | undefined
   // Items and parts come in the same order, but a result has no item, and a run of text in one phase has just one.
@@ -54,34 +54,34 @@ export function keepTurn(parts: readonly Part[], output: readonly Item[]): KeptT
       part.type === 'server_result' && part.tool === 'fetch_url' ? { ...part, content: undefined } : part,
     ),
     messageIds,
-    shown: output.map((item) => [String(item.id), markOf(item)]),
+    shown: output.map((item) => [String(item.id), fingerprintOf(item)]),
   }
 }
 
-/** Whether the items alone would not rebuild the turn. Reasoning is not looked at. */
-export function hidesState({ parts, shown }: KeptTurn): boolean {
-  const said = shown.map(([, mark]) => (mark.startsWith('"') ? mark.slice(1) : '')).join('')
+/** Whether the turn has state that its items do not show. Reasoning is ignored. */
+export function hasHiddenState({ parts, shown }: StoredTurn): boolean {
+  const said = shown.map(([, fingerprint]) => (fingerprint.startsWith('"') ? fingerprint.slice(1) : '')).join('')
   return (
     parts.some((part) => part.type === 'server_call' || (part.type === 'tool_call' && part.opaque)) ||
     textOf(parts, '').trim() !== said.trim()
   )
 }
 
-/** An item of a kept turn, as the client sent it back. */
+/** An item of a stored turn, as the client sent it back. */
 export interface Replayed {
   item: Item
   parts: Part[]
 }
 
-const tidy = (json: string) => JSON.stringify(parseObject(json) ?? (json || {}))
+const normalizeJson = (json: string) => JSON.stringify(parseObject(json) ?? (json || {}))
 
 /**
- * The turn's parts. The client has the last word on messages and on its own calls, which it may have dropped or
- * edited; searches and reasoning come back in any case, since some SDKs drop them unasked.
+ * The turn's parts. The client's version of messages and of its own calls wins, since it may have dropped or edited
+ * them. Searches and reasoning are always restored, because some SDKs drop them.
  */
-export function restoreTurn({ parts, messageIds, shown }: KeptTurn, replayed: ReadonlyMap<string, Replayed>): Part[] {
-  const marks = new Map(shown)
-  const ids = new Map(shown.map(([id, mark]) => [mark, id]))
+export function restoreTurn({ parts, messageIds, shown }: StoredTurn, replayed: ReadonlyMap<string, Replayed>): Part[] {
+  const fingerprints = new Map(shown)
+  const ids = new Map(shown.map(([id, fingerprint]) => [fingerprint, id]))
   return parts.flatMap((part, index): Part[] => {
     const id = part.type === 'tool_call' ? ids.get(part.id) : messageIds[index]
     if (!id) return [part]
@@ -91,9 +91,15 @@ export function restoreTurn({ parts, messageIds, shown }: KeptTurn, replayed: Re
     if (part.type === 'tool_call' && call?.type === 'tool_call') {
       const made =
         given.item.type === 'custom_tool_call' ? customArguments(customInput(part.arguments)) : part.arguments
-      return [{ ...part, ...call, ...(tidy(made) === tidy(call.arguments) && { arguments: part.arguments }) }]
+      return [
+        {
+          ...part,
+          ...call,
+          ...(normalizeJson(made) === normalizeJson(call.arguments) && { arguments: part.arguments }),
+        },
+      ]
     }
-    if (markOf(given.item) === marks.get(id)) return [part]
+    if (fingerprintOf(given.item) === fingerprints.get(id)) return [part]
     return messageIds.indexOf(id) === index ? given.parts : []
   })
 }
