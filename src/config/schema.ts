@@ -1,5 +1,5 @@
 import * as z from 'zod'
-import { domainEntryFault } from '../core/domain-rule.ts'
+import { domainEntryError } from '../core/domain-rule.ts'
 import { messageOf } from '../core/error.ts'
 import { SERVER_TOOL_NAMES } from '../core/tool.ts'
 import { FORMAT_NAMES } from '../models/formats/registry.ts'
@@ -37,7 +37,7 @@ const timeZone = checked((zone) => {
   }
 })
 
-const domains = z.array(checked(domainEntryFault))
+const domains = z.array(checked(domainEntryError))
 const domainRule = {
   allowed_domains: domains.optional().describe('Only these domains, with their subdomains, are searched and read.'),
   blocked_domains: domains.optional().describe('These domains, with their subdomains, are never searched or read.'),

@@ -25,7 +25,7 @@ export function comparablePath(path: string): string {
 }
 
 /** Why `entry` is not valid in a domain list, or undefined if it is. */
-export function domainEntryFault(entry: string): string | undefined {
+export function domainEntryError(entry: string): string | undefined {
   if (/^[a-z][a-z0-9+.-]*:\/\//i.test(entry)) return `${JSON.stringify(entry)} must not have a scheme`
   const host = entry.split('/', 1)[0] ?? ''
   if (host.includes('*')) return `${JSON.stringify(entry)} has * in its host. Subdomains are included without it`
@@ -33,7 +33,7 @@ export function domainEntryFault(entry: string): string | undefined {
   return undefined
 }
 
-/** A test for URLs that pass every one of the rules. Entries must have passed `domainEntryFault`. */
+/** A test for URLs that pass every one of the rules. Entries must have passed `domainEntryError`. */
 export function domainFilter(rules: readonly (DomainRule | undefined)[]): (url: string) => boolean {
   const parsed = rules.flatMap((rule) =>
     rule?.allowed || rule?.blocked?.length

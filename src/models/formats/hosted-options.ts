@@ -1,5 +1,5 @@
 import * as z from 'zod'
-import { domainEntryFault } from '../../core/domain-rule.ts'
+import { domainEntryError } from '../../core/domain-rule.ts'
 import type { UserLocation } from '../../core/tool.ts'
 import { localDate } from '../../runtime/local-date.ts'
 
@@ -16,7 +16,7 @@ function isTimeZone(name: string): boolean {
 export const DomainList = z
   .array(
     z.string().check((context) => {
-      const message = domainEntryFault(context.value)
+      const message = domainEntryError(context.value)
       if (message) context.issues.push({ code: 'custom', message, input: context.value })
     }),
   )

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { domainToASCII } from 'node:url'
-import { domainEntryFault, domainFilter } from '../../core/domain-rule.ts'
+import { domainEntryError, domainFilter } from '../../core/domain-rule.ts'
 import { DoornoteError } from '../../core/error.ts'
 import type { DomainRule } from '../../core/tool.ts'
 
@@ -33,7 +33,7 @@ export function domainScopes(): (keyRules: readonly DomainRule[], asked: DomainR
 
 function narrow(scope: DomainScope, rule: DomainRule): DomainScope {
   if (!rule.allowed && !rule.blocked?.length) return scope
-  const fault = [...(rule.allowed ?? []), ...(rule.blocked ?? [])].map(domainEntryFault).find(Boolean)
+  const fault = [...(rule.allowed ?? []), ...(rule.blocked ?? [])].map(domainEntryError).find(Boolean)
   if (fault) throw new DoornoteError('invalid_request', `In the domain filter, ${fault}.`)
   const allows = domainFilter([rule])
   const allowed = intersect(scope.hint?.allowed, rule.allowed?.map(hostOf))

@@ -3,13 +3,13 @@ import type { FunctionTool } from '../../../core/tool.ts'
 import { FORMAT } from './wire.ts'
 
 /** The loop sees every client tool as a plain function. This is the original declaration, kept in its `extras`. */
-export interface Origin extends JsonObject {
+export interface ToolDeclaration extends JsonObject {
   declared: JsonObject & { name: string }
   namespace?: { name: string; description?: string | null }
 }
 
-export function originOf({ extras }: FunctionTool): Origin | undefined {
-  return isObject(extras?.[FORMAT]?.declared) ? (extras[FORMAT] as Origin) : undefined
+export function declarationOf({ extras }: FunctionTool): ToolDeclaration | undefined {
+  return isObject(extras?.[FORMAT]?.declared) ? (extras[FORMAT] as ToolDeclaration) : undefined
 }
 
 /** A custom tool takes free text. As a function, it takes that text in its one argument. */
@@ -30,9 +30,14 @@ export function customInput(text: string): string {
 }
 
 /** The item that stands for a call to a client's tool, under the name and namespace that the client gave it. */
-export function callItem(callId: string, name: string, text: string, origin: Origin | undefined): JsonObject {
-  const names = { call_id: callId, name: origin?.declared.name ?? name, namespace: origin?.namespace?.name }
-  return origin?.declared.type === 'custom'
+export function callItem(
+  callId: string,
+  name: string,
+  text: string,
+  declaration: ToolDeclaration | undefined,
+): JsonObject {
+  const names = { call_id: callId, name: declaration?.declared.name ?? name, namespace: declaration?.namespace?.name }
+  return declaration?.declared.type === 'custom'
     ? { type: 'custom_tool_call', ...names, input: customInput(text) }
     : { type: 'function_call', ...names, arguments: text }
 }

@@ -12,7 +12,7 @@ import { passReply } from './pass-reply.ts'
 import { readUsage } from './read-outcome.ts'
 import { ReplyReader } from './reply-reader.ts'
 import { TRANSLATION_WORKAROUNDS, WORKAROUNDS } from './workarounds.ts'
-import { originsIn, writeRequest } from './write-request.ts'
+import { declarationsIn, writeRequest } from './write-request.ts'
 
 const path = '/responses'
 
@@ -29,15 +29,19 @@ function withSearchOf(upstream: Upstream, passthrough: PassthroughRequest): Pass
 
 export const callResponses: CalledFormat = {
   async call(request, upstream, sink, signal) {
-    const origins = originsIn(request, upstream)
+    const declarations = declarationsIn(request, upstream)
     const workarounds = request.extras?.[FORMAT] ? WORKAROUNDS : TRANSLATION_WORKAROUNDS
     const { reply } = await sendAdapting<JsonObject>(
-      writeRequest(request, origins, upstream),
+      writeRequest(request, declarations, upstream),
       (body) => upstream.post({ path, body, signal }),
       (body, error) =>
         isBadRequest(error) ? applyWorkaround(body, `${error.message} ${error.param}`, workarounds) : undefined,
     )
-    const reader = new ReplyReader(sink, { issuer: upstream.issuer, hosted: request.hosted !== undefined, origins })
+    const reader = new ReplyReader(sink, {
+      issuer: upstream.issuer,
+      hosted: request.hosted !== undefined,
+      declarations,
+    })
     if (isEventStream(reply)) {
       const onEvent = (data: string) => {
         if (!reader.response && data !== '[DONE]') reader.read(parseEvent(data))

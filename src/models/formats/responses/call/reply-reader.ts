@@ -2,7 +2,7 @@ import type { EventSink, StopReason } from '../../../../core/event.ts'
 import { isObject, type JsonObject, objectsIn, stringIn } from '../../../../core/json.ts'
 import { randomId } from '../../../../runtime/ids.ts'
 import { brokenReply } from '../../upstream-errors.ts'
-import { customArguments, type Origin } from '../flat-tools.ts'
+import { customArguments, type ToolDeclaration } from '../flat-tools.ts'
 import { readSearch } from '../search-item.ts'
 import { FORMAT, type Item } from '../wire.ts'
 import { CitedText } from './cited-text.ts'
@@ -12,7 +12,7 @@ export interface ReaderOptions {
   issuer: string
   /** Whether the provider searches, so that its text may be annotated. */
   hosted: boolean
-  origins: ReadonlyMap<string, Origin>
+  declarations: ReadonlyMap<string, ToolDeclaration>
 }
 
 /** The item that is being streamed, and how much of it has been emitted. */
@@ -163,8 +163,9 @@ export class ReplyReader {
   #startCall({ call_id: id, name, namespace }: Item) {
     if (!name || typeof name !== 'string') throw brokenReply('has a call with no name')
     const [flat] =
-      [...this.#options.origins].find(
-        ([, origin]) => origin.declared.name === name && origin.namespace?.name === (namespace ?? undefined),
+      [...this.#options.declarations].find(
+        ([, declaration]) =>
+          declaration.declared.name === name && declaration.namespace?.name === (namespace ?? undefined),
       ) ?? []
     this.#hasCalls = true
     this.#sink.emit({ type: 'call_start', id: stringIn(id) ?? `call_${randomId()}`, name: flat ?? name })

@@ -11,23 +11,27 @@ import type { Upstream } from '../../called-format.ts'
 import { withFailureSaid } from '../../failed-result.ts'
 import { mediaToUrl } from '../../media-url.ts'
 import { foreignValue } from '../../upstream-errors.ts'
-import { callItem, type Origin } from '../flat-tools.ts'
+import { callItem, type ToolDeclaration } from '../flat-tools.ts'
 import { FORMAT, type Item } from '../wire.ts'
 import { isVllm } from './hosted-search.ts'
 
 /** OpenAI's limit. Gemini's ids, brought by a client, are longer. */
 const MAX_CALL_ID_LENGTH = 64
 
-/** `origins` holds the tools that go out as the client declared them, by their flat names. */
-export function writeInput(messages: readonly Message[], origins: ReadonlyMap<string, Origin>, upstream: Upstream) {
+/** `declarations` holds the tools that go out as the client declared them, by their flat names. */
+export function writeInput(
+  messages: readonly Message[],
+  declarations: ReadonlyMap<string, ToolDeclaration>,
+  upstream: Upstream,
+) {
   const customCalls = new Set<string>()
 
   function toolCallItem({ id, name, arguments: input }: ToolCallPart): Item {
-    const origin = origins.get(name)
-    const isCustom = origin?.declared.type === 'custom'
+    const declaration = declarations.get(name)
+    const isCustom = declaration?.declared.type === 'custom'
     if (isCustom) customCalls.add(id)
     // Compatible servers parse the arguments, and fail the whole request if a model wrote invalid JSON.
-    return callItem(id.slice(-MAX_CALL_ID_LENGTH), name, isCustom || parseObject(input) ? input : '{}', origin)
+    return callItem(id.slice(-MAX_CALL_ID_LENGTH), name, isCustom || parseObject(input) ? input : '{}', declaration)
   }
 
   function toolResultItem(part: ToolResultPart): Item {

@@ -4,7 +4,7 @@ import type { ModelRequest, ReasoningSettings, ResponseFormat } from '../../../.
 import type { Tool } from '../../../../core/tool.ts'
 import type { Upstream } from '../../called-format.ts'
 import { cannotExpress } from '../../upstream-errors.ts'
-import { type Origin, originOf } from '../flat-tools.ts'
+import { declarationOf, type ToolDeclaration } from '../flat-tools.ts'
 import { ENCRYPTED_REASONING, FORMAT, SEARCH_RESULTS, SEARCH_SOURCES } from '../wire.ts'
 import { isVllm, writeHosted } from './hosted-search.ts'
 import { writeInput } from './write-input.ts'
@@ -15,22 +15,26 @@ const MEDIUM_EFFORT_TOKENS = 4096
 const HIGH_EFFORT_TOKENS = 16_384
 
 /** The custom and namespace tools that go out as the client declared them, by their flat names. */
-export function originsIn({ tools }: ModelRequest, upstream: Upstream): Map<string, Origin> {
-  const origins = new Map<string, Origin>()
+export function declarationsIn({ tools }: ModelRequest, upstream: Upstream): Map<string, ToolDeclaration> {
+  const declarations = new Map<string, ToolDeclaration>()
   for (const tool of upstream.takesAnyTool ? tools : []) {
-    const origin = tool.type === 'function' && originOf(tool)
-    if (origin) origins.set(tool.name, origin)
+    const declaration = tool.type === 'function' && declarationOf(tool)
+    if (declaration) declarations.set(tool.name, declaration)
   }
-  return origins
+  return declarations
 }
 
 /** Stateless: all callers share one key upstream, so nothing is stored there and reasoning travels encrypted. */
-export function writeRequest(request: ModelRequest, origins: ReadonlyMap<string, Origin>, upstream: Upstream) {
+export function writeRequest(
+  request: ModelRequest,
+  declarations: ReadonlyMap<string, ToolDeclaration>,
+  upstream: Upstream,
+) {
   const { messages, maxOutputTokens, responseFormat } = request
   if (request.stop?.length) throw cannotExpress('Stop sequences, which the Responses format lacks,', upstream)
   const extras = request.extras?.[FORMAT]
   const hosted = request.hosted && writeHosted(request.hosted, upstream)
-  const tools = [...(hosted ? [hosted.tool] : []), ...writeTools(request.tools, origins, upstream)]
+  const tools = [...(hosted ? [hosted.tool] : []), ...writeTools(request.tools, declarations, upstream)]
   const [first] = messages
   const instructs =
     first?.role === 'system' && !first.extras?.[FORMAT] && first.parts.every((part) => part.type === 'text')
@@ -47,10 +51,10 @@ export function writeRequest(request: ModelRequest, origins: ReadonlyMap<string,
     model: upstream.model,
     ...extras,
     instructions: instructs ? textOf(first.parts, '\n\n') : undefined,
-    input: writeInput(instructs ? messages.slice(1) : messages, origins, upstream),
+    input: writeInput(instructs ? messages.slice(1) : messages, declarations, upstream),
     ...(tools.length > 0 && {
       tools,
-      tool_choice: writeToolChoice(request, origins, hosted?.tool),
+      tool_choice: writeToolChoice(request, declarations, hosted?.tool),
       parallel_tool_calls: request.parallelToolCalls,
       max_tool_calls: hosted?.maxCalls,
     }),
@@ -65,7 +69,11 @@ export function writeRequest(request: ModelRequest, origins: ReadonlyMap<string,
   }
 }
 
-function writeTools(tools: readonly Tool[], origins: ReadonlyMap<string, Origin>, upstream: Upstream): JsonObject[] {
+function writeTools(
+  tools: readonly Tool[],
+  declarations: ReadonlyMap<string, ToolDeclaration>,
+  upstream: Upstream,
+): JsonObject[] {
   const written: JsonObject[] = []
   const namespaces = new Map<string, JsonObject[]>()
   for (const tool of tools) {
@@ -75,7 +83,7 @@ function writeTools(tools: readonly Tool[], origins: ReadonlyMap<string, Origin>
       continue
     }
     const { type, name, description, parameters, strict = false } = tool
-    const { declared, namespace } = origins.get(name) ?? {}
+    const { declared, namespace } = declarations.get(name) ?? {}
     // OpenAI defaults to strict mode, which would make the tool's optional arguments required.
     if (!declared) written.push({ type, name, description, parameters, strict })
     else if (!namespace) written.push(declared)
@@ -91,13 +99,13 @@ function writeTools(tools: readonly Tool[], origins: ReadonlyMap<string, Origin>
 
 function writeToolChoice(
   { toolChoice: choice, tools }: ModelRequest,
-  origins: ReadonlyMap<string, Origin>,
+  declarations: ReadonlyMap<string, ToolDeclaration>,
   search: JsonObject | undefined,
 ) {
   if (typeof choice !== 'object') return choice
   if ('server' in choice) return search && (tools.length === 0 ? 'required' : { type: search.type })
   const { name } = choice
-  const { declared, namespace } = origins.get(name) ?? {}
+  const { declared, namespace } = declarations.get(name) ?? {}
   if (declared) return { type: declared.type, name: declared.name, namespace: namespace?.name }
   return tools.some((tool) => tool.type === 'function' && tool.name === name)
     ? { type: 'function', name }

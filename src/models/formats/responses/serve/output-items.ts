@@ -2,7 +2,7 @@ import { append } from '../../../../core/append.ts'
 import type { CiteEvent } from '../../../../core/event.ts'
 import type { JsonObject } from '../../../../core/json.ts'
 import { LinkedText } from '../../linked-text.ts'
-import { callItem, customInput, type Origin } from '../flat-tools.ts'
+import { callItem, customInput, type ToolDeclaration } from '../flat-tools.ts'
 import type { Item } from '../wire.ts'
 import type { EventStream } from './event-stream.ts'
 import { outputItemId } from './ids.ts'
@@ -131,8 +131,8 @@ export class CallOutput {
   readonly #isCustom: boolean
   #text = ''
 
-  constructor(output: Output, callId: string, name: string, origin: Origin | undefined) {
-    const fields = callItem(callId, name, '', origin)
+  constructor(output: Output, callId: string, name: string, declaration: ToolDeclaration | undefined) {
+    const fields = callItem(callId, name, '', declaration)
     this.#stream = output.stream
     this.#isCustom = fields.type === 'custom_tool_call'
     this.#open = output.add(this.#isCustom ? 'ctc' : 'fc', { ...fields, status: 'in_progress' })

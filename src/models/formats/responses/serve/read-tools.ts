@@ -5,7 +5,7 @@ import { type JsonObject, stringIn } from '../../../../core/json.ts'
 import type { FunctionTool, ServerTools, Tool, ToolChoice } from '../../../../core/tool.ts'
 import { LITELLM_SEARCH } from '../../hosted-options.ts'
 import { invalidField, parseRequest } from '../../parse-request.ts'
-import { CUSTOM_PARAMETERS, type Origin, originOf } from '../flat-tools.ts'
+import { CUSTOM_PARAMETERS, declarationOf, type ToolDeclaration } from '../flat-tools.ts'
 import {
   Declaration,
   FORMAT,
@@ -82,13 +82,13 @@ export class ClientTools {
           : entry.type === type && (!name || (entry.name === name && (entry.namespace ?? namespace) === namespace)),
       ) ?? true
 
-    const add = (tool: JsonObject, at: string, namespace?: Origin['namespace']) => {
+    const add = (tool: JsonObject, at: string, namespace?: ToolDeclaration['namespace']) => {
       const { type } = parseRequest(Declaration, tool, at)
       if (type === 'function' || type === 'custom') {
         const named = parseRequest(NamedDeclaration, tool, at)
         if (!isAllowed(type, named.name, namespace?.name)) return
-        const origin = { declared: { ...tool, name: named.name }, namespace }
-        this.#byKey.set(keyOf(named.name, namespace?.name), this.#flatten(named, origin))
+        const declaration = { declared: { ...tool, name: named.name }, namespace }
+        this.#byKey.set(keyOf(named.name, namespace?.name), this.#flatten(named, declaration))
       } else if (type === 'namespace' && !namespace) {
         const { tools, ...group } = parseRequest(NamespaceDeclaration, tool, at)
         for (const [index, inner] of tools.entries()) add(inner, `${at}.tools[${index}]`, group)
@@ -116,10 +116,10 @@ export class ClientTools {
   }
 
   /** A client's prompt may name tools without their namespace, so a model may too. */
-  originOf(name: string): Origin | undefined {
+  declarationOf(name: string): ToolDeclaration | undefined {
     const tools = [...this.#byKey.values()]
     const meant = tools.find((tool) => tool.name === name) ?? this.#onlyOneNamed(name)
-    return meant && originOf(meant)
+    return meant && declarationOf(meant)
   }
 
   choice(): ToolChoice | undefined {
@@ -136,22 +136,22 @@ export class ClientTools {
   }
 
   #onlyOneNamed(name: unknown): FunctionTool | undefined {
-    const named = [...this.#byKey.values()].filter((tool) => originOf(tool)?.declared.name === name)
+    const named = [...this.#byKey.values()].filter((tool) => declarationOf(tool)?.declared.name === name)
     return named.length === 1 ? named[0] : undefined
   }
 
-  #flatten(named: z.output<typeof NamedDeclaration>, origin: Origin): FunctionTool {
+  #flatten(named: z.output<typeof NamedDeclaration>, declaration: ToolDeclaration): FunctionTool {
     const { name, description, parameters, strict, format } = named
-    const isCustom = origin.declared.type === 'custom'
+    const isCustom = declaration.declared.type === 'custom'
     const grammar = isCustom && format?.definition && `The input must follow this ${format.syntax} grammar:`
-    const words = [origin.namespace?.description, description, grammar && `${grammar}\n${format.definition}`]
+    const words = [declaration.namespace?.description, description, grammar && `${grammar}\n${format.definition}`]
     return {
       type: 'function',
-      name: this.flatName(name, origin.namespace?.name),
+      name: this.flatName(name, declaration.namespace?.name),
       description: words.filter(Boolean).join('\n\n') || undefined,
       parameters: isCustom ? CUSTOM_PARAMETERS : (parameters ?? { type: 'object', properties: {} }),
       strict: strict ?? undefined,
-      extras: { [FORMAT]: origin },
+      extras: { [FORMAT]: declaration },
     }
   }
 }

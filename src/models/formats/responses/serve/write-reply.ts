@@ -140,7 +140,7 @@ export class ResponsesWriter implements ReplyWriter {
       }
       case 'call_start':
         this.#endMessage()
-        this.#call = new CallOutput(this.#output, event.id, event.name, this.#options.tools?.originOf(event.name))
+        this.#call = new CallOutput(this.#output, event.id, event.name, this.#options.tools?.declarationOf(event.name))
         break
       case 'call_delta':
         this.#call?.write(event.arguments)
