@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { termsOf } from '../../evidence/terms.ts'
-import type { StoredPassage } from './passage-location.ts'
+import type { StoredPassage } from './stored-passage.ts'
 
 /** Raise this when `termsOf` changes in a way that `SAMPLE` does not show. */
 const TERMS_VERSION = 2
@@ -14,7 +14,7 @@ export const termsFingerprint = () =>
   `${TERMS_VERSION}:${createHash('sha256').update(termsOf(SAMPLE).join(' ')).digest('hex').slice(0, 16)}`
 
 /** The terms of a passage's file name and folder, headings and table header. They fill the `place` column. */
-export function locationTermsOf({ file, headings, context }: Pick<StoredPassage, 'file' | 'headings' | 'context'>) {
+export function locationTermsOf({ file, headings, context }: StoredPassage) {
   const name = file
     .replace(/\.\w+$/, '')
     .split('/')

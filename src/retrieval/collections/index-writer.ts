@@ -5,7 +5,7 @@ import type { FileSection } from '../readers/file-reader.ts'
 import { cutPassages } from './cut-passages.ts'
 import { locationTermsOf, termsFingerprint } from './index-terms.ts'
 import type { Root } from './roots.ts'
-import { rowOf, rowsOf } from './schema.ts'
+import { preparePassages, prepareState, rowsOf } from './schema.ts'
 import { type WriteOptions, writeTransaction } from './write-transaction.ts'
 
 export interface IndexedFile {
@@ -38,7 +38,7 @@ function createIndexWriter(db: Database, signal: AbortSignal | undefined) {
     'DELETE FROM files WHERE path = ?',
   ].map((sql) => db.prepare(sql))
   const deleteRoot = db.prepare('DELETE FROM roots WHERE path = ?')
-  const built = rowOf<Totals & { fingerprint: string }>(db, 'SELECT * FROM collection')
+  const built = prepareState(db)()
   const stale = built?.fingerprint !== termsFingerprint()
   let changed = stale
   // Terms are written last and in one pass: between other writes, FTS5 would flush a small segment for every file.
@@ -54,21 +54,14 @@ function createIndexWriter(db: Database, signal: AbortSignal | undefined) {
   async function writeTerms(onProgress?: OnProgress) {
     const count = db.prepare('SELECT count(*) AS total FROM passages WHERE id >= ?')
     const { total } = count.get(firstNewPassage) as { total: number }
-    const batch = db.prepare(
-      `SELECT json_group_array(json_array(id, name, json(headings), text, context)) AS rows FROM (
-        SELECT p.id, f.name, p.headings, p.text, p.context FROM passages p JOIN files f ON f.id = p.file
-        WHERE p.id >= ? ORDER BY p.id LIMIT ${PASSAGES_PER_YIELD})`,
-    )
+    const batch = preparePassages(db, `SELECT id FROM passages WHERE id >= ? ORDER BY id LIMIT ${PASSAGES_PER_YIELD}`)
     let from = firstNewPassage
     for (let done = 0; done < total; done += PASSAGES_PER_YIELD) {
       onProgress?.(done, total)
       await pause()
-      const rows: [number, string, string[], string, string | null][] = JSON.parse(
-        (batch.get(from) as { rows: string }).rows,
-      )
-      for (const [id, file, headings, text, context] of rows) {
-        insertTerms.run(id, locationTermsOf({ file, headings, context }).join(' '), termsOf(text).join(' '))
-        from = id + 1
+      for (const passage of batch(from)) {
+        insertTerms.run(passage.id, locationTermsOf(passage).join(' '), termsOf(passage.text).join(' '))
+        from = Math.max(from, passage.id + 1)
       }
     }
   }

@@ -5,7 +5,7 @@ import { whenFree } from '../../runtime/store/open-database.ts'
 import { collectionFile, noSuchCollection } from './collection-file.ts'
 import { indexFailure } from './index-failure.ts'
 import { termsFingerprint } from './index-terms.ts'
-import { openIndex } from './schema.ts'
+import { openIndex, prepareState } from './schema.ts'
 import { createIndexSearch, type ScoredPassage } from './search-index.ts'
 
 /** How long one search waits for the terms to be rebuilt. The rebuild continues after that. */
@@ -13,9 +13,8 @@ const REBUILD_WAIT_MS = 30_000
 
 async function connect(dataDir: string, name: string) {
   const db = await openIndex(dataDir, name)
-  const state = db.prepare('SELECT fingerprint, passages FROM collection')
   return {
-    state: () => state.get() as { fingerprint: string; passages: number } | undefined,
+    state: prepareState(db),
     search: createIndexSearch(db),
     /** An index run that ends meanwhile changes nothing that `work` sees. */
     inSnapshot<T>(work: () => T): T {

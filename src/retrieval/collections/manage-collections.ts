@@ -6,7 +6,7 @@ import { collectionFile, hasFile, namesOnDisk, noSuchCollection } from './collec
 import { indexFailure, isDamage } from './index-failure.ts'
 import { writeIndex } from './index-writer.ts'
 import { nearest } from './roots.ts'
-import { CLEAR, openIndex, rowOf, rowsOf } from './schema.ts'
+import { CLEAR, openIndex, prepareState, rowsOf } from './schema.ts'
 import { type WriteOptions, writeTransaction } from './write-transaction.ts'
 
 export interface CollectionSummary {
@@ -27,7 +27,7 @@ async function withIndex<T>(dataDir: string, name: string, work: (db: Database) 
 }
 
 function summarise(db: Database, name: string): CollectionSummary[] {
-  const totals = rowOf<CollectionSummary>(db, 'SELECT files, passages, indexed_at AS indexedAt FROM collection')
+  const totals = prepareState(db)()
   if (!totals) return []
   const paths = rowsOf<{ path: string }>(db, 'SELECT path FROM roots ORDER BY path').map(({ path }) => path)
   return [{ name, files: totals.files, passages: totals.passages, indexedAt: totals.indexedAt, paths }]
@@ -53,7 +53,7 @@ export async function removeCollection(dataDir: string, given: string, options: 
   const name = existingName(dataDir, given)
   try {
     await writeTransaction(dataDir, name, options, async (db) => {
-      if (!rowOf(db, 'SELECT 1 FROM collection')) throw noSuchCollection(name)
+      if (!prepareState(db)()) throw noSuchCollection(name)
       db.exec(CLEAR)
     })
     await withIndex(dataDir, name, (db) => db.exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)'))

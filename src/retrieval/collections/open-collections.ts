@@ -4,8 +4,8 @@ import type { EngineSettings } from '../search/engine-types.ts'
 import { hasFile, namesOnDisk, noSuchCollection } from './collection-file.ts'
 import type { Collections, DocumentResult } from './collections.ts'
 import { localCollection } from './local-collection.ts'
-import { citeLocation } from './passage-location.ts'
 import { remoteCollection } from './remote-collection.ts'
+import { citeLocation } from './stored-passage.ts'
 
 export interface CollectionsOptions {
   dataDir: string

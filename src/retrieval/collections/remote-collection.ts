@@ -6,7 +6,7 @@ import { createEngine } from '../search/create-engine.ts'
 import type { SearchResult } from '../search/engine.ts'
 import type { EngineSettings } from '../search/engine-types.ts'
 import type { DocumentResult } from './collections.ts'
-import { documentUrl } from './passage-location.ts'
+import { documentUrl } from './stored-passage.ts'
 
 export const DEFAULT_TIMEOUT_SECONDS = 30
 

@@ -1,5 +1,6 @@
 import { type Database, openDatabase } from '../../runtime/store/open-database.ts'
 import { collectionFile } from './collection-file.ts'
+import type { StoredPassage } from './stored-passage.ts'
 
 /** The steps to each format version of a collection's file. A released step never changes. */
 const MIGRATIONS = [
@@ -34,6 +35,22 @@ const FORMAT = { name: 'collection', applicationId: 0x444e_4443, migrations: MIG
 export const openIndex = (dataDir: string, name: string): Promise<Database> =>
   openDatabase(collectionFile(dataDir, name), FORMAT)
 
-export const rowOf = <Row>(db: Database, sql: string) => db.prepare(sql).get() as Row | undefined
-
 export const rowsOf = <Row>(db: Database, sql: string) => db.prepare(sql).all() as Row[]
+
+/** Prepares a read of the collection's one row. There is none before the first index run, or after a removal. */
+export function prepareState(db: Database) {
+  const statement = db.prepare('SELECT fingerprint, files, passages, indexed_at AS indexedAt FROM collection')
+  return () =>
+    statement.get() as { fingerprint: string; files: number; passages: number; indexedAt: string } | undefined
+}
+
+/** Prepares a read of the passages whose `id` the query `ids` selects. One JSON value is faster to fetch than many rows. */
+export function preparePassages(db: Database, ids: string) {
+  const statement = db.prepare(
+    `SELECT json_group_array(json_object(
+      'id', p.id, 'file', f.name, 'headings', json(p.headings), 'page', p.page, 'text', p.text, 'context', p.context
+    )) AS rows FROM (${ids}) selected JOIN passages p ON p.id = selected.id JOIN files f ON f.id = p.file`,
+  )
+  return (...values: (string | number)[]): StoredPassage[] =>
+    JSON.parse((statement.get(...values) as { rows: string }).rows)
+}

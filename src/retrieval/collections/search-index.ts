@@ -1,7 +1,8 @@
 import { termsOf } from '../../evidence/terms.ts'
 import type { Database } from '../../runtime/store/open-database.ts'
 import { locationTermsOf } from './index-terms.ts'
-import type { StoredPassage } from './passage-location.ts'
+import { preparePassages } from './schema.ts'
+import type { StoredPassage } from './stored-passage.ts'
 
 export interface ScoredPassage extends StoredPassage {
   /** Scaled by the query's own weight, so that the scores of two collections can be compared. */
@@ -83,13 +84,8 @@ export function createIndexSearch(db: Database) {
     `SELECT coalesce((SELECT passages FROM common_terms WHERE term = :term),
       (SELECT doc FROM vocabulary WHERE term = :term), 0) AS passages`,
   )
-  const matching = db.prepare(
-    `SELECT json_group_array(json_array(p.id, f.name, json(p.headings), p.page, p.text, p.context)) AS rows FROM (
-      SELECT id FROM (
-        SELECT rowid AS id, bm25(terms, ${LOCATION_WEIGHT}, 1) AS score FROM terms WHERE terms MATCH ? LIMIT ${MATCHED_PASSAGES}
-      ) ORDER BY score LIMIT ?
-    ) best JOIN passages p ON p.id = best.id JOIN files f ON f.id = p.file`,
-  )
+  const matches = `SELECT rowid AS id, bm25(terms, ${LOCATION_WEIGHT}, 1) AS score FROM terms WHERE terms MATCH ?`
+  const matching = preparePassages(db, `SELECT id FROM (${matches} LIMIT ${MATCHED_PASSAGES}) ORDER BY score LIMIT ?`)
 
   return (queryTerms: readonly string[], count: number, allPassages: number): ScoredPassage[] => {
     const weighed = [...new Set(queryTerms)].map((term) => {
@@ -106,10 +102,7 @@ export function createIndexSearch(db: Database) {
     const wanted = Math.max(CANDIDATES, count)
     for (const expression of expressionsFor(terms)) {
       if (candidates.size >= wanted) break
-      const { rows } = matching.get(expression, wanted) as { rows: string }
-      for (const [id, file, headings, page, text, context] of JSON.parse(rows)) {
-        candidates.set(id, { file, headings, page, text, context })
-      }
+      for (const passage of matching(expression, wanted)) candidates.set(passage.id, passage)
     }
     const queryWeight = weighed.reduce((sum, { weight }) => sum + weight, 0)
     return rank([...candidates.values()], terms, queryWeight).slice(0, count)

@@ -1,6 +1,6 @@
 import type { LookupAddress } from 'node:dns'
 import { lookup as systemLookup } from 'node:dns/promises'
-import { isIP, Socket } from 'node:net'
+import { isIP } from 'node:net'
 import { LRUCache } from 'lru-cache'
 import { buildConnector } from 'undici'
 import { DoornoteError, messageOf } from '../../core/error.ts'
@@ -16,13 +16,9 @@ export interface CheckedUrl {
   space: AddressSpace
 }
 
-export interface GuardedClient {
-  /** Resolves and checks the URL's host, without connecting to it. */
-  check(url: URL): Promise<CheckedUrl>
-  /** One GET that follows no redirect. A body that `read` leaves unread stays open until `signal` aborts. */
-  get<T>(check: CheckedUrl, accept: string, signal: AbortSignal, read: (reply: HttpReply) => Promise<T>): Promise<T>
-  close(): Promise<void>
-}
+export type GuardedClient = ReturnType<typeof createGuardedClient>
+
+type Lookup = (name: string) => Promise<LookupAddress[]>
 
 export interface GuardedClientOptions {
   /** Entries must have passed `allowHostFault`. */
@@ -30,7 +26,7 @@ export interface GuardedClientOptions {
   env: Environment
   timeoutMs: number
   /** Replaces the system's resolver. Gives every address of a name. */
-  lookup?: ((name: string) => Promise<LookupAddress[]>) | undefined
+  lookup?: Lookup | undefined
 }
 
 export const MAX_REQUESTS_PER_HOST = 6
@@ -42,30 +38,17 @@ const NAME_TTL_MS = 30_000
 const LOOKUP_BEHIND_PROXY_MS = 1000
 
 /** An HTTP client behind the address guard. All page requests go through it. */
-export function createGuardedClient({
-  allowHosts,
-  env,
-  timeoutMs,
-  lookup = allAddresses,
-}: GuardedClientOptions): GuardedClient {
+export function createGuardedClient({ allowHosts, env, timeoutMs, lookup = allAddresses }: GuardedClientOptions) {
   const listed = allowHostMatcher(allowHosts)
   const semaphore = createSemaphore({ maxRunning: MAX_REQUESTS_PER_HOST, maxWaiting: MAX_WAITING_PER_HOST })
-  const names = new LRUCache<string, Promise<LookupAddress[]>>({ max: MAX_NAMES, ttl: NAME_TTL_MS })
-  const namesBehindProxy = new LRUCache<string, Promise<LookupAddress[]>>({ max: MAX_NAMES, ttl: NAME_TTL_MS })
-  const connecting = new Set<Socket>()
+  const resolve = cachedLookup(lookup)
+  // A name that only the proxy can resolve has no addresses here.
+  const deadline = { ms: LOOKUP_BEHIND_PROXY_MS, signal: undefined, late: () => new Error('no answer') }
+  const resolveBehindProxy = cachedLookup((host) => withDeadline(deadline, () => resolve(host)).catch(() => []))
+  const hasProxy = Boolean(env.http_proxy || env.HTTP_PROXY || env.https_proxy || env.HTTPS_PROXY)
+  const connecting = new Set<AbortController>()
   // Each address space has its own connection pool, so a public request never reuses a socket to a private host.
   const clients = { public: clientFor('public'), private: clientFor('private') }
-
-  function resolve(host: string): Promise<LookupAddress[]> {
-    const family = isIP(host)
-    if (family) return Promise.resolve([{ address: host, family }])
-    const known = names.get(host)
-    if (known) return known
-    const resolved = lookup(host)
-    names.set(host, resolved)
-    resolved.catch(() => names.delete(host))
-    return resolved
-  }
 
   function spaceOf(host: string, port: number, resolved: LookupAddress[]): AddressSpace {
     const addresses = resolved.map(({ address }) => address)
@@ -81,17 +64,19 @@ export function createGuardedClient({
         if (spaceOf(host, portOf(options), resolved) !== space) {
           throw new DoornoteError('address_blocked', `${host} changed its address between public and private.`)
         }
+        const attempt = new AbortController()
         const open = buildConnector({
+          signal: attempt.signal,
           timeout: CONNECT_TIMEOUT_MS,
           maxCachedSessions: 0,
           autoSelectFamily: true,
           lookup: (_name, _options, answer) => process.nextTick(answer, null, resolved),
         })
-        const socket: unknown = open(options, (...outcome) => {
-          if (socket instanceof Socket) connecting.delete(socket)
+        connecting.add(attempt)
+        open(options, (...outcome) => {
+          connecting.delete(attempt)
           done(...outcome)
         })
-        if (socket instanceof Socket) connecting.add(socket)
       } catch (error) {
         done(error instanceof Error ? error : new Error(messageOf(error)), null)
       }
@@ -99,20 +84,9 @@ export function createGuardedClient({
     return createHttpClient(env, { connect, maxHeaderSize: MAX_HEADER_BYTES })
   }
 
-  /** A name that the proxy alone can resolve has no addresses here. */
-  function resolveBehindProxy(host: string): Promise<LookupAddress[]> {
-    const deadline = { ms: LOOKUP_BEHIND_PROXY_MS, signal: undefined, late: () => new Error('no answer') }
-    const known = namesBehindProxy.get(host)
-    if (known) return known
-    const resolved = withDeadline(deadline, () => resolve(host)).catch(() => [])
-    namesBehindProxy.set(host, resolved)
-    return resolved
-  }
-
-  const hasProxy = Boolean(env.http_proxy || env.HTTP_PROXY || env.https_proxy || env.HTTPS_PROXY)
-
   return {
-    async check(url) {
+    /** Resolves and checks the URL's host, without connecting to it. */
+    async check(url: URL): Promise<CheckedUrl> {
       const host = bareHost(url.hostname)
       try {
         return { url, space: spaceOf(host, portOf(url), await (hasProxy ? resolveBehindProxy(host) : resolve(host))) }
@@ -120,7 +94,8 @@ export function createGuardedClient({
         throw unreachable(url, error)
       }
     },
-    get({ url, space }, accept, signal, read) {
+    /** One GET that follows no redirect. A body that `read` leaves unread stays open until `signal` aborts. */
+    get<T>({ url, space }: CheckedUrl, accept: string, signal: AbortSignal, read: (reply: HttpReply) => Promise<T>) {
       return semaphore(url.host, signal, async () => {
         try {
           const headers = { accept, 'accept-encoding': 'gzip, br' }
@@ -133,14 +108,29 @@ export function createGuardedClient({
     },
     async close() {
       // undici leaves these to its connect time-out, which would keep the process alive.
-      for (const socket of connecting) socket.destroy(new Error('the fetcher was closed'))
+      for (const attempt of connecting) attempt.abort()
       await Promise.all([clients.public.close(), clients.private.close()])
     },
   }
 }
 
-function allAddresses(name: string): Promise<LookupAddress[]> {
-  return systemLookup(name, { all: true })
+const allAddresses: Lookup = (name) => systemLookup(name, { all: true })
+
+/** Failures are not cached, and an IP address needs no lookup. */
+function cachedLookup(lookup: Lookup): Lookup {
+  const names = new LRUCache<string, Promise<LookupAddress[]>>({
+    max: MAX_NAMES,
+    ttl: NAME_TTL_MS,
+    memoMethod: (name) => lookup(name),
+  })
+  return async (host) => {
+    const family = isIP(host)
+    if (family) return [{ address: host, family }]
+    return names.memo(host).catch((error: unknown) => {
+      names.delete(host)
+      throw error
+    })
+  }
 }
 
 function portOf({ port, protocol }: { port: string; protocol: string }): number {

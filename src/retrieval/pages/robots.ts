@@ -23,8 +23,6 @@ type RobotsFile = { rules: RobotsRule[]; fileSize: number } | { failure: string 
 
 const NO_FILE: RobotsFile = { rules: [], fileSize: 0 }
 
-class RobotsTimeout extends Error {}
-
 /** A check that fails unless the site's robots.txt lets us read the URL. */
 export function createRobotsCheck(client: GuardedClient, timeoutMs: number) {
   // Half of a short deadline, so that the refusal can still name robots.txt.
@@ -49,9 +47,10 @@ export function createRobotsCheck(client: GuardedClient, timeoutMs: number) {
   }
 
   async function refresh(key: string, checked: CheckedUrl, signal: AbortSignal): Promise<void> {
-    const deadline = { ms, signal, late: () => new RobotsTimeout() }
+    const timeout = new Error(`did not answer within ${ms / 1000} s`)
+    const deadline = { ms, signal, late: () => timeout }
     const file = await withDeadline(deadline, (inTime) => download(checked, inTime)).catch((error: unknown) => {
-      if (error instanceof RobotsTimeout) return { failure: `did not answer within ${ms / 1000} s` }
+      if (error === timeout) return { failure: timeout.message }
       throw error
     })
     files.set(key, file, { ttl: 'rules' in file ? RULES_TTL_MS : FAILURE_TTL_MS })

@@ -2,6 +2,7 @@ import { printable } from './printable.ts'
 
 /** A passage as the index stores it. `file` is its path from the indexed folder, that folder's name included. */
 export interface StoredPassage {
+  id: number
   file: string
   headings: string[]
   page: number | null
