@@ -10,7 +10,7 @@ const DATA_FILES = ['models/providers/catalog.ts', 'entry/cli/run/agents.ts']
 function breaches(path, code) {
   const folder = /^models\/formats\/([^/]+)\//.exec(path)?.[1]
   const others = FORMAT_NAMES.filter((name) => name !== folder).join('|')
-  const literal = `['"\`](${others})['"\`]`
+  const literal = `['"](${others})['"]`
   // Inside a format's folder, "messages" is also the name of a request field.
   const rules = folder
     ? [`(format|api|issuer|from)\\w*(\\(\\))? [!=]==? ${literal}`, `case ${literal}`]

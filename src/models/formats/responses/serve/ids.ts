@@ -1,8 +1,8 @@
 import { randomId } from '../../../../runtime/ids.ts'
 
 /*
- * An item's id holds its response's, so one record serves a response and all its items. After the prefix, `dn` marks a
- * response that may be on record, and `ds` one whose state is all in its seals, which is never looked up.
+ * An item's id contains its response's id, so one record serves both. After the prefix, `dn` marks a response that
+ * may be stored, and `ds` one whose state is only in its seals and is never looked up.
  */
 const OURS = /^[a-z]+_(d[ns][0-9a-f]{24})/
 const INPUT = /^in_(.+)_(\d+)$/
