@@ -2,7 +2,7 @@ import { formatSelectedBy } from '../../models/formats/registry.ts'
 import { COMPATIBLE_SERVER, PROVIDERS, type Provider } from '../../models/providers/catalog.ts'
 import { Setting, toSetting } from '../setting.ts'
 import { asNumber, readVariable } from '../variables.ts'
-import { required, subsection, type TranslationContext } from './context.ts'
+import type { TranslationContext } from './context.ts'
 import { requestDefaults } from './request-defaults.ts'
 import type { SettingsReader } from './unsupported-settings.ts'
 
@@ -22,30 +22,18 @@ const AWS: [key: string, param: string, variables: string[]][] = [
 ]
 
 /** One entry of `model_list`. */
-export interface ModelEntry {
-  name: Setting
-  provider: string
-  /** The native keys of a deployment. */
-  deployment: Setting
-  contextWindow: Setting | undefined
-  maxOutputTokens: Setting | undefined
-  toolCalling: Setting | undefined
-  retries: Setting | undefined
-  maxRounds: Setting | undefined
-  /** Why it cannot be served, if the cause is a setting that only LiteLLM has. */
-  unavailableReason: string | undefined
-}
+export type ModelEntry = ReturnType<typeof translateEntry>
 
 export interface EntryDefaults {
   credentials: Map<string, Setting>
   timeout: Setting | undefined
 }
 
-export function translateEntry(setting: Setting, defaults: EntryDefaults, context: TranslationContext): ModelEntry {
+export function translateEntry(setting: Setting, defaults: EntryDefaults, context: TranslationContext) {
   const { unsupported, variables } = context
   const entry = unsupported.open(setting)
-  const name = required(entry, 'model_name')
-  const info = subsection(entry, 'model_info', unsupported)
+  const name = entry.required('model_name')
+  const info = entry.section('model_info')
   const params = unsupported.open(withCredential(entry, defaults.credentials))
 
   const { model, provider } = prefixedModel(params)
@@ -80,6 +68,7 @@ export function translateEntry(setting: Setting, defaults: EntryDefaults, contex
   return {
     name,
     provider,
+    /** The native keys of a deployment. */
     deployment: toSetting(deployment, setting.location),
     contextWindow,
     maxOutputTokens: info.optional('max_output_tokens'),
@@ -104,7 +93,7 @@ function withCredential(entry: SettingsReader, credentials: EntryDefaults['crede
 }
 
 function prefixedModel(params: SettingsReader): { model: Setting; provider: string } {
-  const written = required(params, 'model')
+  const written = params.required('model')
   const custom = params.take('custom_llm_provider')
   if (custom?.unset) return { model: custom, provider: '' }
   if (written.text === undefined) return { model: written, provider: '' }
@@ -149,6 +138,7 @@ function awsOf(params: SettingsReader, { variables }: TranslationContext): Map<s
   return aws.size ? aws : undefined
 }
 
+/** Why an entry cannot be served, if the cause is a setting that only LiteLLM has. */
 function unavailableReasonOf(mode: Setting | undefined, role: Setting | undefined): string | undefined {
   if (mode && mode.text !== 'chat' && !formatSelectedBy(mode.text))
     return mode.format('is not chat, the only kind that is served')

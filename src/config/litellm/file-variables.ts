@@ -7,20 +7,14 @@ const REFERENCE = /^(?:os\.environ\/(.+)|\$\{(\w+)\})$/s
 /** LiteLLM reads YAML 1.1, where these are booleans unless quoted. */
 const OLD_BOOLEAN = /^(?:(yes|Yes|YES|on|On|ON)|no|No|NO|off|Off|OFF)$/
 
-export interface FileVariables {
-  /** The tree with each `os.environ/NAME` filled in. */
-  fill(root: Setting): Setting
-  /** The first of `names` that `environment_variables` sets. */
-  find(names: readonly string[]): Setting | undefined
-  /** The entries of `environment_variables` that nothing has asked for. */
-  unused(): Setting[]
-}
+export type FileVariables = ReturnType<typeof fileVariables>
 
 /** The environment as a LiteLLM file sees it: its own `environment_variables` override those of the process. */
-export function fileVariables(section: Setting | undefined, env: Environment): FileVariables {
+export function fileVariables(section: Setting | undefined, env: Environment) {
   const own = new Map<string, Setting>()
   const used = new Set<string>()
 
+  /** The first of `names` that `environment_variables` sets. */
   function find(names: readonly string[]): Setting | undefined {
     const name = names.find((name) => own.has(name))
     if (name === undefined) return undefined
@@ -43,8 +37,10 @@ export function fileVariables(section: Setting | undefined, env: Environment): F
 
   for (const [name, entry] of section?.entries() ?? []) if (!entry.isBlank) own.set(name, entry.mapScalars(fillScalar))
   return {
-    fill: (root) => root.mapScalars(fillScalar),
+    /** The tree with each `os.environ/NAME` filled in. */
+    fill: (root: Setting) => root.mapScalars(fillScalar),
     find,
+    /** The entries of `environment_variables` that were never read. */
     unused: () => [...own].filter(([name]) => !used.has(name)).map(([, entry]) => entry),
   }
 }

@@ -1,9 +1,8 @@
 import { DeploymentSchema } from '../schema.ts'
 import { readsUnset, Setting, toSetting } from '../setting.ts'
 import { asBoolean, asNumber } from '../variables.ts'
-import { required, type TranslationContext } from './context.ts'
+import type { TranslationContext } from './context.ts'
 import { type ModelEntry, translateEntry } from './deployment.ts'
-import type { SettingsReader } from './unsupported-settings.ts'
 
 const HAS_GROUNDING = /^bedrock(_converse)?\/.*amazon\.nova-(2-|premier)/
 const EVERY_PROVIDER = /^\*(\/\*)?$/
@@ -19,21 +18,12 @@ export interface TranslatedModels {
   servesAnyModel: boolean
 }
 
-export interface ModelSections {
-  top: SettingsReader
-  router: SettingsReader
-  litellm: SettingsReader
-}
-
 /** `model_list` as models. The entries of one name become the deployments of one model. */
-export function translateModelList(
-  { top, router, litellm }: ModelSections,
-  context: TranslationContext,
-): TranslatedModels {
-  const { unsupported } = context
+export function translateModelList(context: TranslationContext): TranslatedModels {
+  const { top, router, litellm, unsupported } = context
   const retries = router.optional('num_retries') ?? litellm.optional('num_retries')
   const defaults = {
-    credentials: credentialsOf(top, context),
+    credentials: credentialsOf(context),
     timeout: router.optional('timeout') ?? litellm.optional('request_timeout'),
   }
   const models: TranslatedModels = { served: new Map(), unavailable: new Map(), servesAnyModel: false }
@@ -48,22 +38,15 @@ export function translateModelList(
       unsupported.warn(entry.name, "serves any provider/name from the provider's usual variables, with no other option")
     } else if (!groups.get(name)?.push(entry)) groups.set(name, [entry])
   }
-  const hasEngines = Boolean(top.setting.get('search_tools')?.items().length)
-  for (const [name, group] of groups) {
-    const model = modelOf(group, retries, context)
-    models.served.set(
-      name,
-      model.with({ web_search: searchesInGateway(group, hasEngines, context) ? undefined : 'provider' }),
-    )
-  }
+  for (const [name, group] of groups) models.served.set(name, modelOf(group, retries, context))
   return models
 }
 
-function credentialsOf(top: SettingsReader, { unsupported }: TranslationContext): Map<string, Setting> {
+function credentialsOf({ top, unsupported }: TranslationContext): Map<string, Setting> {
   const entries = (top.take('credential_list')?.items() ?? []).map((setting) => {
     const credential = unsupported.open(setting)
     const values = credential.take('credential_values') ?? new Setting(null, setting.location)
-    return [required(credential, 'credential_name').text ?? '', values] as const
+    return [credential.required('credential_name').text ?? '', values] as const
   })
   return new Map(entries)
 }
@@ -71,7 +54,7 @@ function credentialsOf(top: SettingsReader, { unsupported }: TranslationContext)
 function modelOf(
   group: [ModelEntry, ...ModelEntry[]],
   defaultRetries: Setting | undefined,
-  { unsupported }: TranslationContext,
+  context: TranslationContext,
 ): Setting {
   const [first, ...more] = group
   // A request may go to any deployment, so the lowest limit applies.
@@ -79,7 +62,7 @@ function modelOf(
     group.flatMap((entry) => pick(entry) ?? []).sort((a, b) => (asNumber(a.text) ?? 0) - (asNumber(b.text) ?? 0))[0]
   const retries = least((entry) => entry.retries) ?? defaultRetries
   const hasTooManyRetries = retries && (asNumber(retries.text) ?? 0) > MAX_RETRIES
-  if (hasTooManyRetries) unsupported.warn(retries, `is lowered to ${MAX_RETRIES}`)
+  if (hasTooManyRetries) context.unsupported.warn(retries, `is lowered to ${MAX_RETRIES}`)
   const deployments = more.map(({ deployment }) =>
     toSetting({ ...INHERITS_NOTHING, ...Object.fromEntries(deployment.entries()) }, deployment.location),
   )
@@ -92,12 +75,13 @@ function modelOf(
     max_rounds: least((entry) => entry.maxRounds),
     tool_calling: group.some((entry) => asBoolean(entry.toolCalling?.text) === false) ? false : undefined,
     web_search_options: hasGrounding ? 'provider' : undefined,
+    web_search: searchesInGateway(group, context) ? undefined : 'provider',
   })
 }
 
-function searchesInGateway(group: ModelEntry[], hasEngines: boolean, { interception }: TranslationContext): boolean {
+function searchesInGateway(group: ModelEntry[], { interception, top }: TranslationContext): boolean {
   // With no engines and no interception, only the provider's own search can work.
-  if (!interception) return hasEngines
+  if (!interception) return Boolean(top.setting.get('search_tools')?.items().length)
   const family = (provider: string) => provider.replace(/^bedrock_converse$/, 'bedrock')
   const enabled = interception.providers?.map(family)
   return group.some(({ provider }) => enabled?.includes(family(provider)) ?? true)

@@ -1,7 +1,7 @@
 import { bestPattern, fillWildcard } from '../../core/wildcard.ts'
 import { readsUnset, Setting } from '../setting.ts'
-import { required, type TranslationContext } from './context.ts'
-import type { ModelSections, TranslatedModels } from './model-list.ts'
+import type { TranslationContext } from './context.ts'
+import type { TranslatedModels } from './model-list.ts'
 
 /** The model that serves `name`: the one with that name, or a wildcard with the name filled in. */
 function modelNamed(name: string, { served }: TranslatedModels): Setting | undefined {
@@ -18,18 +18,15 @@ function modelNamed(name: string, { served }: TranslatedModels): Setting | undef
 }
 
 /** Makes each alias a model of its own. Returns each alias with the name of its target. */
-export function addAliases(
-  models: TranslatedModels,
-  { router, litellm }: ModelSections,
-  { unsupported }: TranslationContext,
-): Map<string, string> {
+export function addAliases(models: TranslatedModels, context: TranslationContext): Map<string, string> {
+  const { router, litellm, unsupported } = context
   const listed = { ...models, served: new Map(models.served) }
   const targets = new Map<string, string>()
   const aliases = [router.take('model_group_alias'), litellm.take('model_alias_map')].flatMap(
     (map) => map?.entries() ?? [],
   )
   for (const [alias, written] of aliases) {
-    const target = written.value instanceof Map ? required(unsupported.open(written), 'model') : written
+    const target = written.value instanceof Map ? unsupported.open(written).required('model') : written
     if (!target.text && !target.unset) throw target.error('must be the name of a model. Write one from model_list')
     const name = target.text ?? ''
     const model = target.unset ? undefined : modelNamed(name, listed)
@@ -49,11 +46,10 @@ export function addAliases(
 export function addFallbacks(
   models: TranslatedModels,
   aliases: Map<string, string>,
-  sections: ModelSections,
   context: TranslationContext,
 ): void {
-  const { unsupported } = context
-  const option = (key: string) => sections.router.optional(key) ?? sections.litellm.optional(key)
+  const { router, litellm, unsupported } = context
+  const option = (key: string) => router.optional(key) ?? litellm.optional(key)
   function usable(list: Setting): Setting {
     const entries = list.items().filter((entry) => {
       if (!unsupported.unlessUnset(entry)) return false
@@ -67,9 +63,8 @@ export function addFallbacks(
 
   const defaults = option('default_fallbacks')
   const lists = new Map(defaults && [['*', usable(defaults)]])
-  for (const [name, list] of option('fallbacks')
-    ?.items()
-    .flatMap((rule) => rule.entries()) ?? []) {
+  const rules = option('fallbacks')?.items() ?? []
+  for (const [name, list] of rules.flatMap((rule) => rule.entries())) {
     if (name === '*' || models.served.has(name)) lists.set(name, usable(list))
     else unsupported.warn(list, 'is ignored, as no model has that name')
   }

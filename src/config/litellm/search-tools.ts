@@ -2,7 +2,7 @@ import { engineType } from '../../retrieval/search/engine-types.ts'
 import { didYouMean } from '../did-you-mean.ts'
 import { engineVariables } from '../engine-variables.ts'
 import { readsUnset, type Setting, toSetting } from '../setting.ts'
-import { required, subsection, type TranslationContext } from './context.ts'
+import type { TranslationContext } from './context.ts'
 
 const TYPES = new Map([
   ['exa_ai', 'exa'],
@@ -15,8 +15,8 @@ const LITELLM_OPTIONS = new Set(
 )
 
 /** `search_tools` as engines: those of the loop first, and the others for requests that name them. */
-export function translateSearchTools(list: Setting | undefined, context: TranslationContext): Setting[] {
-  const engines = (list?.items() ?? []).map((entry) => translateSearchTool(entry, context))
+export function translateSearchTools(context: TranslationContext): Setting[] {
+  const engines = (context.top.take('search_tools')?.items() ?? []).map((entry) => translateSearchTool(entry, context))
   const nameOf = (engine: Setting) => engine.get('name')?.text ?? ''
   const chosen = chosenName([...new Set(engines.map(nameOf))], context)
   return [
@@ -38,9 +38,9 @@ function chosenName(names: string[], { interception, unsupported }: TranslationC
 
 function translateSearchTool(entry: Setting, { unsupported, variables }: TranslationContext): Setting {
   const tool = unsupported.open(entry)
-  const name = required(tool, 'search_tool_name')
-  const options = subsection(tool, 'litellm_params', unsupported)
-  const provider = required(options, 'search_provider')
+  const name = tool.required('search_tool_name')
+  const options = tool.section('litellm_params')
+  const provider = options.required('search_provider')
   const written = provider.text?.toLowerCase() ?? ''
   const type = TYPES.get(written) ?? written
   const usual = engineVariables(type)

@@ -4,7 +4,7 @@ import { modelWarning } from '../models.ts'
 import { ConfigSchema } from '../schema.ts'
 import { countValues, MAX_VALUES, Setting, toSetting } from '../setting.ts'
 import { fillVariables, readVariable } from '../variables.ts'
-import { subsection, type TranslationContext } from './context.ts'
+import type { TranslationContext } from './context.ts'
 import { fileVariables } from './file-variables.ts'
 import { readInterception } from './interception.ts'
 import { translateModelList } from './model-list.ts'
@@ -29,14 +29,14 @@ export function translate(root: Setting, env: Environment): Translation {
   const variables = fileVariables(root.get('environment_variables'), env)
   const unsupported = new UnsupportedSettings()
   const top = unsupported.open(variables.fill(foreign.with({ environment_variables: undefined })))
-  const litellm = subsection(top, 'litellm_settings', unsupported)
-  const general = subsection(top, 'general_settings', unsupported)
-  const sections = { top, litellm, router: subsection(top, 'router_settings', unsupported) }
-  const interception = readInterception(litellm, subsection(top, 'callback_settings', unsupported), unsupported)
-  const context: TranslationContext = { env, variables, unsupported, interception }
+  const litellm = top.section('litellm_settings')
+  const general = top.section('general_settings')
+  const router = top.section('router_settings')
+  const interception = readInterception(litellm, top.section('callback_settings'), unsupported)
+  const context: TranslationContext = { env, variables, unsupported, interception, top, router, litellm }
 
-  const models = translateModelList(sections, context)
-  addFallbacks(models, addAliases(models, sections, context), sections, context)
+  const models = translateModelList(context)
+  addFallbacks(models, addAliases(models, context), context)
   const master = masterKey(general, context)
   const parallel = general.optional('global_max_parallel_requests')
   const add = (key: string, entries: Record<string, unknown>) =>
@@ -46,7 +46,7 @@ export function translate(root: Setting, env: Environment): Translation {
   }
   const settings = native.with({
     models: models.served,
-    engines: translateSearchTools(top.take('search_tools'), context),
+    engines: translateSearchTools(context),
     max_rounds: native.given('max_rounds') ?? interception?.maxLoops,
     ...(master && { keys: add('keys', { master: toSetting({ key: master, admin: true }, master.location) }) }),
     ...(parallel && { server: add('server', { max_concurrent_requests: parallel }) }),

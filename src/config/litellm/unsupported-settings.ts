@@ -1,5 +1,5 @@
 import { didYouMean, nearest } from '../did-you-mean.ts'
-import { readsUnset, type Setting } from '../setting.ts'
+import { readsUnset, Setting } from '../setting.ts'
 
 const words = (list: string) => list.trim().split(/\s+/)
 
@@ -58,6 +58,10 @@ export interface SettingsReader {
   take(key: string): Setting | undefined
   /** Like `take`, but a value that refers to an unset variable is ignored with a warning. */
   optional(key: string): Setting | undefined
+  /** Like `take`, for text that must be there. */
+  required(key: string): Setting
+  /** The map at `key`, empty if the file has none. */
+  section(key: string): SettingsReader
   /** Takes all the entries that have not been taken yet. */
   rest(): [string, Setting][]
 }
@@ -77,6 +81,13 @@ export class UnsupportedSettings {
         return setting.given(key)
       },
       optional: (key) => this.unlessUnset(section.take(key)),
+      required: (key) => {
+        const value = section.take(key)
+        if (!value) throw setting.error(`has no "${key}". Add it, or check its indentation`)
+        if (!value.text && !value.unset) throw value.error('must be text. Write one name')
+        return value
+      },
+      section: (key) => this.open(section.take(key) ?? new Setting(null, setting.location)),
       rest: () => {
         const rest = entries.filter(([key, item]) => !readKeys.has(key) && !item.isBlank)
         for (const [key] of rest) readKeys.add(key)

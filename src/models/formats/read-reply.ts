@@ -27,9 +27,10 @@ export async function readJson(reply: HttpReply, signal: AbortSignal): Promise<J
   }
 }
 
-/** Throws, and closes the unusable reply without waiting for its end. */
-export async function discardReply(reply: HttpReply, what: string): Promise<never> {
-  const error = brokenReply(what)
+/** Throws if the reply is streamed and should not be, or the reverse. It is then closed without waiting for its end. */
+export async function checkStreaming(reply: HttpReply, expected: boolean): Promise<void> {
+  if (isEventStream(reply) === expected) return
+  const error = brokenReply(`${expected ? 'is not a stream, though one' : 'is a stream, though none'} was asked for`)
   await reply.each(() => Promise.reject(error)).catch(() => {})
   throw error
 }

@@ -4,7 +4,7 @@ import type { HttpReply } from '../../../../runtime/http-client.ts'
 import type { PassthroughRequest } from '../../called-format.ts'
 import { withModelName } from '../../model-name.ts'
 import { isPlainJson } from '../../plain-json.ts'
-import { discardReply, isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
+import { checkStreaming, isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
 import { brokenReply, streamError, unfinishedReply } from '../../upstream-errors.ts'
 import type { CallDelta, ChatReply } from '../wire.ts'
 import { argumentsOf, CallAssembly } from './call-assembly.ts'
@@ -93,7 +93,7 @@ export async function passReply(
       channel.write(frame(chunk))
     }
   }
-  if (!body.stream) return discardReply(reply, 'is a stream, though none was asked for')
+  await checkStreaming(reply, Boolean(body.stream))
   await readEvents(reply, onEvent, channel, signal)
   if (!first || !(done || normalizer.finished)) throw unfinishedReply()
   if (!normalizer.finished) {

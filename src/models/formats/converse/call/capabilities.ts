@@ -10,7 +10,7 @@ export interface ConverseCapabilities extends ClaudeCapabilities {
   family: ModelFamily
   /** The most that `toolChoice` may ask for. */
   toolChoice: 'tool' | 'any' | 'nothing'
-  /** Where `cachePoint` blocks may stand. */
+  /** Where `cachePoint` blocks are allowed. */
   cachePoints: 'everywhere' | 'messages' | 'nowhere'
   /** A tool result may have a `status`, and hold images and documents. */
   richResults: boolean

@@ -3,7 +3,7 @@ import { type JsonObject, objectIn } from '../../../../core/json.ts'
 import type { HttpReply } from '../../../../runtime/http-client.ts'
 import type { PassthroughRequest } from '../../called-format.ts'
 import { isPlainJson } from '../../plain-json.ts'
-import { discardReply, isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
+import { checkStreaming, isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
 import { brokenReply, unfinishedReply } from '../../upstream-errors.ts'
 import { readError, readUsage, updateUsage } from '../outcome.ts'
 import { frame } from '../wire.ts'
@@ -20,7 +20,7 @@ export async function passReply(
     channel.json(JSON.stringify({ ...message, model: modelName }))
     return readUsage(objectIn(message.usage))
   }
-  if (!body.stream) return discardReply(reply, 'is a stream, though none was asked for')
+  await checkStreaming(reply, Boolean(body.stream))
 
   const usage: JsonObject = {}
   let finished = false

@@ -4,7 +4,7 @@ import { isObject, type JsonObject } from '../../../../core/json.ts'
 import type { HttpReply } from '../../../../runtime/http-client.ts'
 import type { PassthroughRequest, Upstream } from '../../called-format.ts'
 import { isPlainJson } from '../../plain-json.ts'
-import { discardReply, isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
+import { checkStreaming, parseEvent, readEvents, readJson } from '../../read-reply.ts'
 import { brokenReply, unfinishedReply } from '../../upstream-errors.ts'
 import { failedState } from '../failure.ts'
 import { frame } from '../wire.ts'
@@ -21,10 +21,7 @@ function parseRedacted(data: string, upstream: Upstream): JsonObject {
 
 export async function passReply(reply: HttpReply, passthrough: PassthroughRequest, upstream: Upstream): Promise<Usage> {
   const { body, modelName: model, channel, signal, onReply = async (response) => response } = passthrough
-  if (isEventStream(reply) !== Boolean(body.stream)) {
-    const what = body.stream ? 'is not a stream, though one was' : 'is a stream, though none was'
-    return discardReply(reply, `${what} asked for`)
-  }
+  await checkStreaming(reply, Boolean(body.stream))
   if (!body.stream) {
     const whole = await readJson(reply, signal)
     if (!Array.isArray(whole.output)) throw whole.error ? failureIn(whole) : brokenReply('has no output')
