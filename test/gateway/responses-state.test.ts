@@ -111,7 +111,7 @@ describe.each([
   })
 })
 
-test('each response of a chain holds only its own turn, and goes with the last that needs it', async () => {
+test('each response of a chain holds only its own turn, and is removed with the last that needs it', async () => {
   const { openai, server } = await startGateway({ model: answers('Noted.') })
   const sessionStore = server.sessionStoreOf({ name: 'tests' }, true)
   const ids = []
@@ -162,7 +162,7 @@ test('with store false nothing reaches the disk: memory serves, and after a rest
   for (const { name } of files) expect(readFileSync(join(dataDir, name), 'latin1')).not.toMatch(/tide/i)
 })
 
-test('the client has the last word on a message that it edits or drops', async () => {
+test('a message that the client edits or drops stays edited or dropped', async () => {
   const { openai, model } = await startGateway({ model: researches() })
   const [search, message] = (await openai.responses.create(question)).output
   const edited = { ...message, content: [{ type: 'output_text', text: 'At dawn.', annotations: [] }] }

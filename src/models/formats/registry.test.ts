@@ -11,10 +11,12 @@ function breaches(path, code) {
   const folder = /^models\/formats\/([^/]+)\//.exec(path)?.[1]
   const others = FORMAT_NAMES.filter((name) => name !== folder).join('|')
   const literal = `['"](${others})['"]`
-  // Inside a format's folder, "messages" is also the name of a request field.
-  const rules = folder
-    ? [`(format|api|issuer|from)\\w*(\\(\\))? [!=]==? ${literal}`, `case ${literal}`]
-    : [literal, `extras\\??\\.(${others})\\b`, 'Record<FormatName,', `import .*(${others})/descriptor`]
+  const rules = [`case ${literal}`, `(format|api|issuer|from)\\w*(\\(\\))? [!=]==? ${literal}`]
+  if (!folder) {
+    // "messages" is also the name of a request field, so it may be quoted where it is not compared.
+    rules.push(`(?!.messages)${literal}`, `[!=]==? ${literal}`, `extras\\??\\.(${others})\\b`)
+    rules.push('Record<FormatName,', `import .*(${others})/descriptor`)
+  }
   return code.split('\n').filter((line) => rules.some((rule) => new RegExp(rule, 'i').test(line)))
 }
 
