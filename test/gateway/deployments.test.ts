@@ -100,7 +100,7 @@ test('a longer Retry-After goes to the client', async () => {
 test.each([
   ['sent a Retry-After', fails(429, { 'retry-after': '86400' }), MODEL_RETRY_POLICY.maxCooldownSeconds * 1000, {}],
   ['timed out', staysSilent, MODEL_RETRY_POLICY.cooldown.firstSeconds * 1000, { timeout: 1 }],
-])('a model that %s is passed over for a while', async (_, failure, milliseconds, settings) => {
+])('a model that %s is tried last for a while', async (_, failure, milliseconds, settings) => {
   const { ask } = await withFallback(inOrder(failure, answers('Own.')), answers('Spare.'), { settings })
   const answer = async () => (await ask()).json.choices[0].message.content
   expect([await answer(), await answer()]).toEqual(['Spare.', 'Spare.'])

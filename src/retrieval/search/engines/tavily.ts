@@ -3,7 +3,7 @@ import type { AdapterFactory } from '../engine-types.ts'
 import { clipQuery, countryName, wholeList } from '../query-syntax.ts'
 import { readResults } from '../read-results.ts'
 
-/** Tavily takes a country by its English name, and refuses one that it spells otherwise. These names are known to match. */
+/** Tavily takes a country by its English name, and refuses other spellings. It is known to accept these. */
 const COUNTRIES = 'AR AT AU BE BR CA CH CN DE DK ES FI FR GB ID IN IT JP KR MX NL NO NZ PL PT SE SG TH TW US VN'.split(
   ' ',
 )
