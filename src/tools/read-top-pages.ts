@@ -15,7 +15,8 @@ export async function readTopPages(
   { results, retrievedAt, timeSensitive }: SearchReply,
   { domains, fresh, store, signal }: SearchRequest,
 ): Promise<Candidate[]> {
-  const candidates: Candidate[] = results.map((result) => ({ ...result, retrievedAt }))
+  // On Node 20, adding a key after a spread gives each object its own hidden class, which slows all code that reads it.
+  const candidates: Candidate[] = results.map((result) => Object.assign({}, result, { retrievedAt }))
   if (services.readPages === 0 || candidates.length === 0 || !caller.mayUseTool('fetch_url')) return candidates
 
   // Loading the fetcher must not count against the deadline.

@@ -44,7 +44,7 @@ export async function search(context: RetrievalContext, query: string, request: 
   }
   checkTool('web_search', caller)
   await guard?.checkQuery(query)
-  return services.searcher.search(query, { ...request, caller })
+  return services.searcher.search(query, Object.assign({}, request, { caller }))
 }
 
 /** The whole page, and the URL that was requested for it: the guard resolves a source number to a URL. */

@@ -28,7 +28,7 @@ export async function runRound(turn: Turn, state: TurnState): Promise<Outcome> {
     (tool) => mayCall || (phase === 'answer' && toolChoice !== 'none' && turn.toolbox.isUsedUp(tool)),
   )
 
-  const end = await callWithRecovery(turn, round, { ...state, forcesSearch: forced !== undefined, schemaDeferred })
+  const end = await callWithRecovery(turn, round, { forcesSearch: forced !== undefined, schemaDeferred, ...state })
   if (end === 'tools_refused') return { type: end }
 
   const madeNoCall = round.serverCalls.length === 0 && !round.hasClientCall

@@ -9,7 +9,7 @@ import { Turn, type TurnSetting } from './turn.ts'
 export async function runTurn(setting: TurnSetting): Promise<TurnResult> {
   const turn = new Turn(setting)
   if (setting.hosted) await turn.toolbox.context.guard.checkProviderSearch()
-  const rules = { ...setting.request, maxRounds: setting.model.maxRounds }
+  const rules = Object.assign({}, setting.request, { maxRounds: setting.model.maxRounds })
 
   let step = firstStep(startOf(turn), rules)
   while (step.type !== 'finish') {

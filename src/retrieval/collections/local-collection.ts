@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { DoornoteError } from '../../core/error.ts'
 import { withDeadline } from '../../runtime/deadline.ts'
-import { whenFree } from '../../runtime/store/open-database.ts'
+import { retryWhileLocked } from '../../runtime/store/open-database.ts'
 import { collectionFile, noSuchCollection } from './collection-file.ts'
 import { indexFailure } from './index-failure.ts'
 import { termsFingerprint } from './index-terms.ts'
@@ -56,7 +56,7 @@ export function localCollection(dataDir: string, name: string, closing: AbortSig
         open = undefined
         throw error
       })
-      return await whenFree(() => connection.inSnapshot(() => work(connection)))
+      return await retryWhileLocked(() => connection.inSnapshot(() => work(connection)))
     } catch (error) {
       throw indexFailure(name, 'read', error)
     }

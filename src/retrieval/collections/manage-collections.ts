@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { DoornoteError } from '../../core/error.ts'
-import { type Database, whenFree } from '../../runtime/store/open-database.ts'
+import { type Database, retryWhileLocked } from '../../runtime/store/open-database.ts'
 import { collectionFile, hasFile, namesOnDisk, noSuchCollection } from './collection-file.ts'
 import { indexFailure, isDamage } from './index-failure.ts'
 import { writeIndex } from './index-writer.ts'
@@ -23,7 +23,7 @@ export interface CollectionSummary {
 
 async function withIndex<T>(dataDir: string, name: string, work: (db: Database) => T): Promise<T> {
   const db = await openIndex(dataDir, name)
-  return whenFree(() => work(db)).finally(() => db.close())
+  return retryWhileLocked(() => work(db)).finally(() => db.close())
 }
 
 function summarise(db: Database, name: string): CollectionSummary[] {

@@ -28,9 +28,9 @@ export async function openDatabase(location: string, format: DatabaseFormat): Pr
     createPrivately(path)
     const database = new Libsql(path)
     opened = database
-    const version = await whenFree(() => readVersion(database, format))
+    const version = await retryWhileLocked(() => readVersion(database, format))
     // In WAL mode, NORMAL loses no commit when a process is killed, and saves a flush to disk for each.
-    await whenFree(() => database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL'))
+    await retryWhileLocked(() => database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL'))
     if (version < format.migrations.length) await transact(database, () => migrate(database, format))
     return database
   } catch (error) {
@@ -43,7 +43,7 @@ export async function openDatabase(location: string, format: DatabaseFormat): Pr
 
 /** Runs `work` under the write lock, and undoes all of it if it throws. */
 export function transact<T>(database: Database, work: () => T): Promise<T> {
-  return whenFree(() => {
+  return retryWhileLocked(() => {
     database.exec('BEGIN IMMEDIATE')
     try {
       const result = work()
@@ -57,7 +57,7 @@ export function transact<T>(database: Database, work: () => T): Promise<T> {
 }
 
 /** Tries `work` until the file is not locked. SQLite's own way of waiting would stop the event loop. */
-export async function whenFree<T>(work: () => T): Promise<T> {
+export async function retryWhileLocked<T>(work: () => T): Promise<T> {
   const deadline = Date.now() + LOCK_WAIT_MS
   for (let pause = 1; ; pause = Math.min(2 * pause, 64)) {
     try {

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { createMemoryStore } from './memory-store.ts'
-import { createSessionStores, isSeal, KEEP_SECONDS } from './session-store.ts'
+import { createSessionStores, isSeal, SESSION_TTL_SECONDS } from './session-store.ts'
 
 const sessionStoresWith = (secrets = ['the first secret of all'], store = createMemoryStore()) =>
   createSessionStores({ secrets, store })
@@ -57,7 +57,7 @@ test('a stored value belongs to its owner, until it is deleted or expires', asyn
   ])
   await sessionStores('a:b').delete('c')
   expect(await sessionStores('a:b').getMany(['c', 'd'])).toEqual([undefined, undefined])
-  vi.advanceTimersByTime(KEEP_SECONDS * 1000 - 1)
+  vi.advanceTimersByTime(SESSION_TTL_SECONDS * 1000 - 1)
   expect(await sessionStores('a').getMany(['e', 'b:c', 'd'])).toEqual([undefined, { n: 1 }, null])
   await sessionStores('a').delete('d')
   expect(await sessionStores('a').getMany(['d'])).toEqual([undefined])

@@ -8,7 +8,7 @@ import { createWriteBackQueue } from './write-back-queue.ts'
 
 export { isSeal, SEAL_PREFIX } from './seal.ts'
 
-export const KEEP_SECONDS = 30 * 24 * 3600
+export const SESSION_TTL_SECONDS = 30 * 24 * 3600
 
 /** One owner's state between requests: sealed (encrypted) for the client to send back, or stored by id. Values are JSON. */
 export interface SessionStore {
@@ -43,7 +43,7 @@ export function createSessionStores({ secrets, store }: { secrets: readonly stri
     return {
       seal: (value) => sealer.seal(owner, value),
       open: (seal) => sealer.open(owner, seal),
-      async set(id, value, ttlSeconds = KEEP_SECONDS) {
+      async set(id, value, ttlSeconds = SESSION_TTL_SECONDS) {
         const key = keyOf(id)
         const json = JSON.stringify(value ?? null)
         writeBackQueue.drop(key)

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../../core/error.ts'
 import { CACHE_BYTES_IN_STORE, ENTRY_OVERHEAD_BYTES, SWEEP_EVERY_MS } from './limits.ts'
-import { type Database, openDatabase, transact, whenFree } from './open-database.ts'
+import { type Database, openDatabase, retryWhileLocked, transact } from './open-database.ts'
 import { failOpen, storeUnavailable } from './outage.ts'
 import { STORE_FORMAT } from './sqlite-format.ts'
 import type { CounterChange, Counters, KeyValueStore, Store } from './store.ts'
@@ -42,7 +42,7 @@ export async function openSqliteStore(path: string, { cacheBytes = CACHE_BYTES_I
   const writeInGroup = groupCommit(database)
   const connection: Connection = {
     prepare: (sql) => database.prepare(sql),
-    read: (work) => guard(() => whenFree(work)),
+    read: (work) => guard(() => retryWhileLocked(work)),
     write: (work) => guard(() => writeInGroup(work)),
   }
   const cache = createCacheStore(connection, cacheBytes)

@@ -2,7 +2,7 @@ import type { DoornoteError } from '../../../../core/error.ts'
 import { type TurnEvent, type TurnResult, usageOf } from '../../../../core/event.ts'
 import type { Opaque, ReasoningPart, ServerCallPart, ServerResultPart } from '../../../../core/message.ts'
 import { mintCallId, randomId } from '../../../../runtime/ids.ts'
-import { KEEP_SECONDS, type SessionStore } from '../../../../runtime/store/session-store.ts'
+import { SESSION_TTL_SECONDS, type SessionStore } from '../../../../runtime/store/session-store.ts'
 import type { ReplyChannel, ReplyWriter, ServeContext } from '../../served-format.ts'
 import { storeCalls } from '../../stored-calls.ts'
 import { errorBody, STOP_REASONS, writeUsage } from '../outcome.ts'
@@ -172,5 +172,5 @@ export class MessagesWriter implements ReplyWriter {
 
 /** Clients expect a container with code blocks. It has no state, so its id is ignored in later requests. */
 function newContainer() {
-  return { id: mintCallId('container'), expires_at: new Date(Date.now() + KEEP_SECONDS * 1000).toISOString() }
+  return { id: mintCallId('container'), expires_at: new Date(Date.now() + SESSION_TTL_SECONDS * 1000).toISOString() }
 }

@@ -1,6 +1,6 @@
 import { DoornoteError } from '../../../../core/error.ts'
 import { type JsonObject, objectsIn } from '../../../../core/json.ts'
-import { KEEP_SECONDS, type SessionStore } from '../../../../runtime/store/session-store.ts'
+import { SESSION_TTL_SECONDS, type SessionStore } from '../../../../runtime/store/session-store.ts'
 import type { Item } from '../wire.ts'
 import { inputItemId } from './ids.ts'
 import type { StoredTurn } from './stored-turn.ts'
@@ -107,7 +107,7 @@ export class ResponseRecords {
 
   #write(record: ResponseRecord): Promise<void> {
     const stored = { ...record, keptAt: Date.now() }
-    return this.#sessionStore.set(`response:${record.id}`, stored, KEEP_SECONDS + RENEW_AFTER_SECONDS)
+    return this.#sessionStore.set(`response:${record.id}`, stored, SESSION_TTL_SECONDS + RENEW_AFTER_SECONDS)
   }
 }
 
