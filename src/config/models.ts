@@ -78,7 +78,7 @@ function readModel(name: string, entry: Setting, env: Environment): { model?: Mo
   return { model, reasons }
 }
 
-/** A deployment with the settings that it inherits from its model. One provider's key and address never pass to another. */
+/** Adds the settings inherited from the model. One provider's key and address never pass to another. */
 function withInherited(deployment: Setting, model: Setting): Setting {
   const providerOf = (setting: Setting) => (setting.given('model') ?? model.get('model'))?.text?.split('/', 1)[0]
   const isSameProvider = providerOf(deployment) === providerOf(model)

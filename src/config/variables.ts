@@ -5,7 +5,7 @@ const REFERENCE = /\$\$\{|\$\{(?:([A-Za-z_]\w*)(?::-([^{}]*))?\})?/g
 
 const LITERAL = /^(true|false|-?(0|[1-9]\d{0,14})(\.\d+)?)$/
 
-/** Compose and `docker --env-file` keep the quotes that a shell would remove, and a mounted secret keeps its newline. */
+/** Compose and `docker --env-file` keep the quotes that a shell would remove, and a secret file its newline. */
 export function unquoted(text: string): string {
   const trimmed = text.trim()
   return /^(["'])(?:(?!\1).)*\1$/s.test(trimmed) ? trimmed.slice(1, -1).trim() : trimmed

@@ -14,7 +14,7 @@ interface BodyOptions {
   contextWindow: number | undefined
 }
 
-/** The defaults in `litellm_params` that the options's format can take, under the entry's own `extra_body`. */
+/** The defaults in `litellm_params` that the upstream's format supports, overridden by the entry's own `extra_body`. */
 export function requestDefaults(
   params: SettingsReader,
   options: BodyOptions,

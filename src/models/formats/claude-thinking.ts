@@ -43,7 +43,7 @@ export function configuredThinking(thinking: unknown): ReasoningSettings | undef
   return type === 'adaptive' ? { mode: 'adaptive' } : undefined
 }
 
-/** `given` is the client's own setting, if it uses the Messages format. `allowed` gives the budget that this round allows. */
+/** `given` is the client's own setting, if it uses the Messages format. `allowed` gives this round's budget. */
 export function writeThinking(
   reasoning: ReasoningSettings | undefined,
   given: JsonObject,

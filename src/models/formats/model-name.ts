@@ -11,7 +11,7 @@ export function withModelName(json: string, name: string): string {
 }
 
 /**
- * A passthrough request with the upstream's name for the model. If the text has exactly one `model` field, it is replaced
+ * The request with the upstream's name for the model. If the text has exactly one `model` field, it is replaced
  * in place. That avoids serialising a long history again, and keeps numbers that a double cannot hold.
  */
 export function withUpstreamModel(

@@ -97,7 +97,7 @@ export class LeakFilter {
     if (this.#code !== 'fence' && /^[`\n]/.test(text))
       this.#code = text[0] === '`' && !this.#code ? 'inline' : undefined
     else if (!this.#code && text.startsWith(this.#endThink)) {
-      // The chat template opened the thinking block, so it was already sent as text. Only the closing tag can be removed.
+      // The chat template opened the thinking block, so it was already sent as text. Only the tag is removed.
       this.#buffer = text.slice(this.#endThink.length)
       return true
     }

@@ -9,7 +9,7 @@ export interface LeakedCall {
 
 type Tools = ReadonlyMap<string, FunctionTool>
 
-/** How one model family writes a tool call as text. Such a call leaks into the reply if the server does not parse it. */
+/** How one model family writes a tool call as text. It leaks into the reply if the server does not parse it. */
 export interface CallSyntax {
   opener: string
   /** Without one, the call runs to the end of the reply. */

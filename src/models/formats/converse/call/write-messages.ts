@@ -13,7 +13,7 @@ import { writeMedia } from './write-media.ts'
 const NO_TEXT = '(no text)'
 
 /**
- * The conversation under Converse's rules: the user first, alternating roles, results before any text, and nothing blank.
+ * Follows Converse's rules: the user first, alternating roles, results before any text, and nothing blank.
  * Tool blocks are refused without a `toolConfig`, so without `hasTools` earlier calls are written as user text.
  */
 export function writeMessages(
@@ -32,7 +32,7 @@ export function writeMessages(
       continue
     }
     blocks.push(...cachePointFor(extras, supports))
-    // Later system text becomes user text in the same position. Moving it to the front would invalidate the prefix cache.
+    // Later system text becomes user text in the same position. Moving it would invalidate the prefix cache.
     const leads = role === 'system' && supports.system && !messages.some((message) => message.role === 'assistant')
     const speaker = role === 'assistant' ? role : 'user'
     const last = messages.at(-1)

@@ -28,7 +28,7 @@ export function writeToolConfig(
   const choice = answer ? choiceWithAnswer(request, grounds) : toolChoice
   const all = answer ? [...offered, answer] : offered
   const named = typeof choice === 'object' && 'name' in choice ? choice.name : undefined
-  // If the model cannot be forced to one tool, only that tool is offered. Not for Claude: its signatures cover the tool list.
+  // If one tool cannot be forced, only that tool is offered. Not for Claude, whose signatures cover the tool list.
   const narrows = named && supports.toolChoice !== 'tool' && supports.family !== 'claude'
   const tools: ToolConfig['tools'] = (narrows ? all.filter(({ name }) => name === named) : all).flatMap((tool) => [
     { toolSpec: writeSpec(tool, supports) },

@@ -23,7 +23,7 @@ export function writeRequest(request: ModelRequest, upstream: Upstream, supports
   const tools = writeTools(request, upstream)
   const maxTokens = Math.min(request.maxOutputTokens ?? DEFAULT_MAX_TOKENS, supports.maxTokens)
 
-  // A thinking budget rules out a forced tool. The loop can force our own search itself; for other tools the budget is dropped.
+  // A thinking budget rules out a forced tool, so it is dropped. Not for our own search, which the loop can force.
   const mustForce = isForced(request.toolChoice) && Boolean(offersClientTools || request.hosted)
   if (mustForce && !supports.forcedTools && offersClientTools && !forcesSearch(request))
     throw cannotExpress('A forced tool choice', upstream, 'tool_choice')

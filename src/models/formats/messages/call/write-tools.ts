@@ -57,7 +57,7 @@ export function writeToolChoice({ toolChoice: choice, parallelToolCalls }: Model
 const NAMED_SCHEMAS = ['properties', '$defs', 'definitions']
 const INNER_SCHEMAS = ['items', 'prefixItems', 'anyOf', 'allOf', 'oneOf']
 
-/** Structured output takes only objects that say `additionalProperties: false`. Output valid for this is valid for the original. */
+/** Structured output requires `additionalProperties: false`. This only makes the schema stricter. */
 export function closedSchema(schema: unknown): unknown {
   if (Array.isArray(schema)) return schema.map(closedSchema)
   if (!isObject(schema)) return schema
