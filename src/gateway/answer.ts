@@ -1,17 +1,11 @@
 import type { ErrorCode } from '../core/error.ts'
 import type { StopReason, TurnEvent, TurnResult, Usage } from '../core/event.ts'
 import type { ServerCallPart } from '../core/message.ts'
-import type { Source } from '../core/source.ts'
+import type { Citation, Source } from '../core/source.ts'
 import type { ServerToolName } from '../core/tool.ts'
 import { LinkedText } from '../models/formats/linked-text.ts'
 
-export interface AnswerCitation {
-  /** The `number` of its source. A provider's own search has none. */
-  source?: number | undefined
-  url: string
-  title: string
-  /** Verbatim from the source; its title where no passage matches. */
-  quote: string
+export interface AnswerCitation extends Omit<Citation, 'opaque' | 'extras'> {
   /** `text.slice(start, end)` is its link. */
   start: number
   end: number

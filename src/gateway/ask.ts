@@ -15,12 +15,14 @@ import { takeTurn } from './take-turn.ts'
 
 export interface Question extends Pick<SearchDeclaration, 'domains' | 'location'> {
   text: string
-  /** With none, the answer is the best passages. */
-  model: string | undefined
+  /** A name from the config, or PROVIDER/NAME where it lists no models. By default the first, else DOORNOTE_MODEL. */
+  model?: string | undefined
+  /** Instructions for the model. */
   system?: string | undefined
   collections?: readonly string[] | undefined
-  /** False searches only the collections. */
+  /** False searches only `collections`, so that no query leaves. */
   web?: boolean | undefined
+  /** Takes no search result older than 60 seconds. */
   fresh?: boolean | undefined
   maxOutputTokens?: number | undefined
 }
@@ -37,7 +39,7 @@ const SILENT_MODEL: Model = {
   call: async () => ({ stopReason: 'end', usage: usageOf() }),
 }
 
-/** One turn that starts with a search: in the collections where there are any, else on the web. */
+/** One turn that first searches the collections if any, else the web. With no model, it gives passages. */
 export async function ask(core: Core, caller: Caller, question: Question, listener: Listener): Promise<Answer> {
   const { model, collections, fresh } = question
   const { signal, drained } = listener

@@ -1,6 +1,5 @@
 import type { JsonObject } from '../core/json.ts'
 import type { Message, ServerCallPart, ServerResultPart } from '../core/message.ts'
-import type { FunctionTool } from '../core/tool.ts'
 import { createCiter } from '../evidence/citer.ts'
 import { traceStep } from '../models/formats/chat-completions/serve/trace.ts'
 import { LinkedText } from '../models/formats/linked-text.ts'
@@ -18,9 +17,9 @@ import { checkExist } from './take-turn.ts'
 export interface ClientTurn {
   options: Pick<OwnOptions, 'tools' | 'collections' | 'fresh'>
   /** What the user has written, oldest first. */
-  questions: readonly string[]
+  questions?: readonly string[]
   /** The results of the turn's earlier rounds. */
-  results: readonly ServerResultPart[]
+  results?: readonly ServerResultPart[]
 }
 
 export interface ClientRound {
@@ -31,7 +30,7 @@ export interface ClientRound {
 
 const asMessage = (results: readonly ServerResultPart[]): Message => ({ role: 'assistant', parts: [...results] })
 
-async function openToolbox(core: Core, caller: Caller, { options, questions, results }: ClientTurn): Promise<Toolbox> {
+export async function openToolbox(core: Core, caller: Caller, { options, questions = [], results = [] }: ClientTurn) {
   const { collections, fresh } = options
   const tools = options.tools ?? (['web_search', 'fetch_url'] as const).filter((tool) => caller.mayUseTool(tool))
   const serverTools = permitted({ search: {}, fetch: {}, collections }, caller, { tools })
@@ -41,10 +40,6 @@ async function openToolbox(core: Core, caller: Caller, { options, questions, res
   const toolbox = new Toolbox(core.services, caller, { messages, serverTools, fresh, tools: [], store: true })
   restoreResults(messages, toolbox.registry)
   return toolbox
-}
-
-export async function listTools(core: Core, caller: Caller, options: ClientTurn['options']): Promise<FunctionTool[]> {
-  return (await openToolbox(core, caller, { options, questions: [], results: [] })).definitions
 }
 
 /** Runs one round's calls, and returns trace steps with the ids of those calls. A failed call is a result too. */

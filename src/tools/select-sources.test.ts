@@ -19,7 +19,7 @@ test('a heading that only repeats the title is left out, and any other stays', (
   expect(shown({ snippet: '', text: '# Summer\n\nShips pay by length.' }).join()).toContain('Summer')
 })
 
-test('a snippet gives way to a passage that holds all of it', () => {
+test('a snippet is dropped when a passage contains all of it', () => {
   const text = 'The harbour dues were raised in May, and a trawler now pays 40 crowns for each night at the quay.'
   expect(shown({ snippet: 'The harbour dues were raised …', text })).toEqual([text])
   expect(shown({ snippet: 'Updated daily.', text })).toEqual(['Updated daily.', text])

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events'
 import { DoornoteError } from '../core/error.ts'
 import type { CallReport } from '../core/event.ts'
-import { parseObject } from '../core/json.ts'
+import { isObject, parseObject } from '../core/json.ts'
 import { type Message, type ServerCallPart, type ServerResultPart, type ToolCallPart, textOf } from '../core/message.ts'
 import type { TurnRequest } from '../core/request.ts'
 import type { FunctionTool, ServerToolName } from '../core/tool.ts'
@@ -23,12 +23,6 @@ export const MAX_CALLS_PER_ROUND = 16
 const MAX_QUESTION_LENGTH = 2000
 /** Room for the instruction and notices under the sources. */
 const FOOTER_TOKENS = 90
-const INPUTS = {
-  web_search: ['query'],
-  search_documents: ['query'],
-  fetch_url: ['url', 'query'],
-  filter_sources: ['code'],
-} as const
 
 export interface Batch {
   calls: readonly ServerCallPart[]
@@ -120,8 +114,9 @@ export class Toolbox {
     if (this.#callsLeft-- <= 0) return undefined
     const given = parseObject(made.arguments) ?? {}
     const input: ServerCallPart['input'] = {}
-    for (const name of INPUTS[tool]) {
-      const value = textArgument(given, name)
+    const schemas = this.#tools.get(tool)?.definition.parameters?.properties
+    for (const name of ['url', 'query', 'code'] as const) {
+      const value = isObject(schemas) && name in schemas && textArgument(given, name)
       if (value) input[name] = value
     }
     // The client sees what really happens: the masked query, and the URL of a source number.

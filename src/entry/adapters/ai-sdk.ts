@@ -1,8 +1,8 @@
 import { jsonSchema, type Tool, type ToolModelMessage, type ToolResultPart, tool } from 'ai'
 import type { CallOptions, ToolDefinition } from '../../tools/client-tools.ts'
 import type { Doornote, ToolsOptions } from '../library/types.ts'
-import { strictly } from './strictly.ts'
-import { textOrThrow } from './text-or-throw.ts'
+import { runCalls, textOrThrow } from './run-calls.ts'
+import { withStrictSchema } from './strict-schema.ts'
 
 interface ToolCall {
   toolCallId: string
@@ -15,7 +15,7 @@ export interface AiSdkTools {
   /** For `tools` in `generateText` or `streamText`, where you run the calls yourself. */
   definitions: Record<string, Tool<unknown, never>>
   /**
-   * Runs the result's calls to these tools at once, and gives the one message that holds their results, or none where
+   * Runs the result's calls to these tools in parallel, and gives the one message that holds their results, or none where
    * it made no such call. Calls to other tools are left to you.
    */
   run(result: { toolCalls: readonly ToolCall[] }, options?: CallOptions): Promise<ToolModelMessage[]>
@@ -36,24 +36,18 @@ export function aiSdkTools(doornote: Doornote, options?: ToolsOptions): AiSdkToo
     Object.fromEntries(tools.definitions.map((definition) => [definition.name, shape(definition)]))
   return {
     definitions: byName((definition) => {
-      const { description, parameters, strict } = strictly(definition)
+      const { description, parameters, strict } = withStrictSchema(definition)
       return tool({ description, inputSchema: jsonSchema(parameters), strict })
     }),
     async run({ toolCalls }, options) {
-      const content = await Promise.all(
-        toolCalls
-          // The SDK itself answers a call that it could not parse.
-          .filter(({ toolName, invalid }) => tools.has(toolName) && !invalid)
-          .map(async ({ toolCallId, toolName, input }): Promise<ToolResultPart> => {
-            const { text: value, isError } = await tools.call(toolName, input, options)
-            return {
-              type: 'tool-result',
-              toolCallId,
-              toolName,
-              output: { type: isError ? 'error-text' : 'text', value },
-            }
-          }),
+      // The SDK itself answers a call that it could not parse.
+      const calls = toolCalls.flatMap((call) =>
+        call.invalid ? [] : { ...call, id: call.toolCallId, name: call.toolName },
       )
+      const content = (await runCalls(tools, calls, options)).map(({ id, name, text, isError }): ToolResultPart => {
+        const output = { type: isError ? 'error-text' : 'text', value: text } as const
+        return { type: 'tool-result', toolCallId: id, toolName: name, output }
+      })
       return content.length > 0 ? [{ role: 'tool', content }] : []
     },
     runnable: byName(({ name, description, parameters }) =>

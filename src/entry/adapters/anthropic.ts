@@ -2,13 +2,13 @@ import type { BetaRunnableTool } from '@anthropic-ai/sdk/lib/tools/BetaRunnableT
 import type { Message, Tool, ToolResultBlockParam } from '@anthropic-ai/sdk/resources/messages'
 import type { CallOptions } from '../../tools/client-tools.ts'
 import type { Doornote, ToolsOptions } from '../library/types.ts'
-import { textOrThrow } from './text-or-throw.ts'
+import { runCalls, textOrThrow } from './run-calls.ts'
 
 export interface MessagesTools {
   /** For `tools` in `messages.create`. */
   definitions: Tool[]
   /**
-   * Runs the message's calls to these tools at once, and gives the one user message that holds their results, or none
+   * Runs the message's calls to these tools in parallel, and gives the one user message that holds their results, or none
    * where it made no such call. Calls to other tools are left to you.
    */
   run(
@@ -36,14 +36,10 @@ export function messagesTools(doornote: Doornote, options?: ToolsOptions): Messa
   return {
     definitions,
     async run(message, options) {
-      const content = await Promise.all(
-        message.content
-          .flatMap((block) => (block.type === 'tool_use' && tools.has(block.name) ? [block] : []))
-          .map(async ({ id, name, input }): Promise<ToolResultBlockParam> => {
-            const { text, isError } = await tools.call(name, input, options)
-            return { type: 'tool_result', tool_use_id: id, content: text, is_error: isError }
-          }),
-      )
+      const calls = message.content.filter((block) => block.type === 'tool_use')
+      const content = (await runCalls(tools, calls, options)).map(({ id, text, isError }): ToolResultBlockParam => {
+        return { type: 'tool_result', tool_use_id: id, content: text, is_error: isError }
+      })
       return content.length > 0 ? [{ role: 'user', content }] : []
     },
     runnable: definitions.map((definition) => ({

@@ -7,12 +7,13 @@ import type {
 import type { FunctionTool, Response, ResponseInputItem } from 'openai/resources/responses/responses'
 import type { CallOptions } from '../../tools/client-tools.ts'
 import type { Doornote, ToolsOptions } from '../library/types.ts'
-import { strictly } from './strictly.ts'
+import { runCalls } from './run-calls.ts'
+import { withStrictSchema } from './strict-schema.ts'
 
 export interface ChatTools {
   /** For `tools` in `chat.completions.create`. */
   definitions: ChatCompletionFunctionTool[]
-  /** Runs the message's calls to these tools at once, and gives their results. Calls to other tools are left to you. */
+  /** Runs the message's calls to these tools in parallel, and gives their results. Calls to other tools are left to you. */
   run(
     message: Pick<ChatCompletionMessage, 'tool_calls'>,
     options?: CallOptions,
@@ -24,7 +25,7 @@ export interface ChatTools {
 export interface ResponsesTools {
   /** For `tools` in `responses.create`. */
   definitions: FunctionTool[]
-  /** Runs the response's calls to these tools at once, and gives their outputs. Calls to other tools are left to you. */
+  /** Runs the response's calls to these tools in parallel, and gives their outputs. Calls to other tools are left to you. */
   run(response: Pick<Response, 'output'>, options?: CallOptions): Promise<ResponseInputItem.FunctionCallOutput[]>
 }
 
@@ -37,18 +38,15 @@ export interface ResponsesTools {
  */
 export function chatTools(doornote: Doornote, options?: ToolsOptions): ChatTools {
   const tools = doornote.tools(options)
-  const functions = tools.definitions.map(strictly)
+  const functions = tools.definitions.map(withStrictSchema)
   return {
     definitions: functions.map((definition) => ({ type: 'function', function: definition })),
-    run: ({ tool_calls: calls }, options) =>
-      Promise.all(
-        (calls ?? [])
-          .flatMap((call) => ('function' in call && tools.has(call.function.name) ? [call] : []))
-          .map(async ({ id, function: { name, arguments: input } }) => {
-            const { text } = await tools.call(name, input, options)
-            return { role: 'tool', tool_call_id: id, content: text }
-          }),
-      ),
+    async run(message, options) {
+      const made = (message.tool_calls ?? []).filter((call) => 'function' in call)
+      const calls = made.map(({ id, function: { name, arguments: input } }) => ({ id, name, input }))
+      const results = await runCalls(tools, calls, options)
+      return results.map(({ id, text }) => ({ role: 'tool', tool_call_id: id, content: text }))
+    },
     runnable: functions.map((definition) => ({
       type: 'function',
       function: {
@@ -70,15 +68,12 @@ export function chatTools(doornote: Doornote, options?: ToolsOptions): ChatTools
 export function responsesTools(doornote: Doornote, options?: ToolsOptions): ResponsesTools {
   const tools = doornote.tools(options)
   return {
-    definitions: tools.definitions.map((definition) => ({ type: 'function', ...strictly(definition) })),
-    run: ({ output }, options) =>
-      Promise.all(
-        output
-          .flatMap((item) => (item.type === 'function_call' && tools.has(item.name) ? [item] : []))
-          .map(async ({ call_id, name, arguments: input }) => {
-            const { text } = await tools.call(name, input, options)
-            return { type: 'function_call_output', call_id, output: text }
-          }),
-      ),
+    definitions: tools.definitions.map((definition) => ({ type: 'function', ...withStrictSchema(definition) })),
+    async run({ output }, options) {
+      const made = output.filter((item) => item.type === 'function_call')
+      const calls = made.map(({ call_id: id, name, arguments: input }) => ({ id, name, input }))
+      const results = await runCalls(tools, calls, options)
+      return results.map(({ id, text }) => ({ type: 'function_call_output', call_id: id, output: text }))
+    },
   }
 }

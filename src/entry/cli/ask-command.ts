@@ -3,13 +3,13 @@ import type { Answer, AskEvent } from '../../gateway/answer.ts'
 import type { PendingAnswer } from '../../gateway/pending-answer.ts'
 import { joinPassages } from '../../tools/render-sources.ts'
 import { bind } from '../library/bind.ts'
-import { entry, harmless, note, print, printJson, styled, warn } from './output.ts'
+import { entry, note, print, printJson, printResults, sanitize, styled, warn } from './output.ts'
 import { type ScopeFlags, scopeOf } from './scope-flags.ts'
 import { type ConfigFlags, readSettings, withCore } from './session.ts'
 
 type Flags = ConfigFlags & ScopeFlags & { web: boolean; json?: boolean }
 
-const DOING = {
+const PROGRESS_LABELS = {
   web_search: 'Searching the web',
   search_documents: 'Searching documents',
   fetch_url: 'Reading',
@@ -28,12 +28,12 @@ export async function askCommand(words: string[], flags: Flags): Promise<void> {
 
   if (flags.json) printJson(answer)
   else if (streams) printSources(answer)
-  else printPassages(answer)
+  else printResults(answer.sources.map((one) => entry(one.number, one, joinPassages(one.passages, '\n'))))
 
   for (const { tool, message } of answer.failures) warn(`${tool} failed. ${message}`)
   if (answer.stopReason !== 'end') warn(`The model stopped before the end of its answer (${answer.stopReason}).`)
   if (model === undefined) note(`There is no model to write an answer. ${HOW_TO_ADD_A_MODEL}`)
-  // What a model says when every search has failed rests on nothing, and a script should not take it for an answer.
+  // If every search failed, the answer has no evidence, and a script must not treat it as a success.
   if (answer.failures.length > 0 && answer.usage.searches === 0 && answer.sources.length === 0) process.exitCode = 1
 }
 
@@ -51,7 +51,7 @@ async function stream(pending: PendingAnswer): Promise<Answer> {
       } else if (event.type === 'tool_call' && process.stderr.isTTY) {
         if (process.stdout.isTTY) endLine()
         const about = event.input.url ?? event.input.query
-        note(about ? `${DOING[event.tool]}: ${about}` : DOING[event.tool])
+        note(about ? `${PROGRESS_LABELS[event.tool]}: ${about}` : PROGRESS_LABELS[event.tool])
       }
     }
   } finally {
@@ -62,9 +62,9 @@ async function stream(pending: PendingAnswer): Promise<Answer> {
 
 /** The list of sources follows, so a number reads better than a link. A link in the model's own words stays. */
 function withNumbers({ text, citations = [] }: Extract<AskEvent, { type: 'text' }>): string {
-  if (citations.length === 0 || citations.some(({ source }) => source === undefined)) return harmless(text)
+  if (citations.length === 0 || citations.some(({ source }) => source === undefined)) return sanitize(text)
   const kept = text.trimStart().startsWith('([') ? text.slice(0, text.indexOf('(')) : `${text} `
-  return harmless(kept) + styled('cyan', citations.map(({ source }) => `[${source}]`).join(''))
+  return sanitize(kept) + styled('cyan', citations.map(({ source }) => `[${source}]`).join(''))
 }
 
 function printSources({ citations, sources }: Answer) {
@@ -72,11 +72,4 @@ function printSources({ citations, sources }: Answer) {
   const listed = cited.length > 0 ? cited : sources
   const heading = cited.length > 0 || citations.length > 0 ? 'Sources' : 'Sources (read, but not cited)'
   if (listed.length > 0) print('', styled('bold', heading), ...listed.flatMap((source) => entry(source.number, source)))
-}
-
-function printPassages({ sources }: Answer) {
-  if (sources.length === 0) return note('Nothing matched. Try other words.')
-  print(
-    sources.map((source) => entry(source.number, source, joinPassages(source.passages, '\n')).join('\n')).join('\n\n'),
-  )
 }

@@ -87,7 +87,7 @@ test('search is plain in a pipe, styled on a terminal, and JSON on request', asy
   expect(JSON.parse(stdout).results).toEqual([{ title: TIDES[1].title, url: TIDES[1].url, snippet: TIDES[1].content }])
 })
 
-test('fetch prints the page alone, says how to read on, and is content with a closed pipe', async () => {
+test('fetch prints the page alone, says how to read on, and tolerates a closed pipe', async () => {
   const pages = await site({ '/a': article('Tides', 'High tide is at 06:42.'), '/big': text('word\n'.repeat(400_000)) })
   const { run, start } = await withCli({ site: pages })
   const page = JSON.parse((await run('fetch', `${pages.url}/a`, '--json')).stdout)
@@ -181,7 +181,7 @@ test.each(['me:secret@127.0.0.1:port', 'ftp://127.0.0.1:1'])(
 )
 
 describe('doctor', () => {
-  test('a sound set-up passes, and nothing is written', async () => {
+  test('a valid set-up passes, and nothing is written', async () => {
     const folder = scratch()
     const { code, stdout } = await (await withCli()).start(['doctor'], { DOORNOTE_DATA_DIR: `${folder}/data` }).ended
     expect(stdout).toMatch(
@@ -190,7 +190,7 @@ describe('doctor', () => {
     expect([code, readdirSync(folder)]).toEqual([0, []])
   })
 
-  test('each fault gets a verdict and a fix, though another part would stand in', async () => {
+  test('each fault gets a verdict and a fix, even when a fallback would hide it', async () => {
     const [good, bad] = [await searchEngine(), await searchEngine(broken)]
     const [mute, locked] = [
       await chatModel(answers('Hi.')),

@@ -1,12 +1,12 @@
 import { type Finding, runChecks } from './doctor-checks.ts'
-import { harmless, note, print, printJson, styled } from './output.ts'
+import { note, print, printJson, sanitize, styled } from './output.ts'
 import type { ConfigFlags } from './session.ts'
 
 const COLOURS = { ok: 'green', warn: 'yellow', fail: 'red' } as const
 
 function show({ verdict, subject, message, fix }: Finding) {
   const label = styled(COLOURS[verdict], verdict) + ' '.repeat(6 - verdict.length)
-  print(`${label}${styled('bold', subject)}: ${harmless(message)}`, ...(fix ? [`      Fix: ${harmless(fix)}`] : []))
+  print(`${label}${styled('bold', subject)}: ${sanitize(message)}`, ...(fix ? [`      Fix: ${sanitize(fix)}`] : []))
 }
 
 export async function doctorCommand(flags: ConfigFlags & { json?: boolean }): Promise<void> {

@@ -13,7 +13,7 @@ interface Options {
   config?: string
 }
 
-/** What a form of the command did: `value` for `--json`, else `lines`. */
+/** The command's output: `value` for `--json`, else `lines`. */
 interface Outcome {
   value: unknown
   lines: string[]
@@ -41,7 +41,7 @@ function describe(progress: Progress): string {
   return `Reading file ${progress.done + 1} of ${progress.total}: ${printable(progress.file)}`
 }
 
-/** One line that is drawn over on a terminal. A log gets a line at each step, and every few seconds. */
+/** On a terminal, one line is redrawn. A log gets a line at each step, and every few seconds. */
 function progressOn(stream: NodeJS.WriteStream) {
   const redraws = stream.isTTY && process.env.TERM !== 'dumb'
   let last: { step: string; at: number } | undefined
@@ -50,7 +50,7 @@ function progressOn(stream: NodeJS.WriteStream) {
       const due = Date.now() - (last?.at ?? 0) >= (redraws ? REDRAW_MS : PLAIN_PROGRESS_MS)
       if (last?.step === progress.step && (!due || progress.step === 'waiting')) return
       last = { step: progress.step, at: Date.now() }
-      // Wrapping is off while the line is written, since a line that wraps cannot be drawn over.
+      // Wrapping is off while the line is written, since a line that wraps cannot be redrawn.
       stream.write(redraws ? `\r\x1b[2K\x1b[?7l${describe(progress)}\x1b[?7h` : `${describe(progress)}\n`)
     },
     clear: () => redraws && last && stream.write('\r\x1b[2K'),
@@ -112,7 +112,7 @@ async function remove(paths: string[], collection: string, { dataDir }: Context)
   return { value: { collection, removed }, lines: [`Removed ${counted(removed, 'file')} from ${collection}.`] }
 }
 
-function usageFault(paths: string[], { list, remove }: Options): string | undefined {
+function usageError(paths: string[], { list, remove }: Options): string | undefined {
   if (list) return paths.length > 0 || remove !== undefined ? '--list takes no paths and no --remove.' : undefined
   if (paths.includes('')) return 'A path is empty. For the current folder, give ".".'
   if (remove !== undefined) return undefined
@@ -123,7 +123,7 @@ function usageFault(paths: string[], { list, remove }: Options): string | undefi
 
 /** `doornote index`: indexes paths into a collection, lists the collections, or removes one or some of its paths. */
 export async function indexCommand(paths: string[], options: Options): Promise<void> {
-  const fault = usageFault(paths, options)
+  const fault = usageError(paths, options)
   if (fault) throw new DoornoteError('invalid_request', fault)
   const { config } = await loadConfig(options.config, process.env)
   const context = { dataDir: config.data_dir, remote: Object.keys(config.collections) }

@@ -4,7 +4,7 @@ import { packageVersion } from '../../runtime/package-files.ts'
 
 const FAILED = 1
 const BAD_USAGE = 2
-const USUAL_PORT = 4000
+const DEFAULT_PORT = 4000
 
 function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER) {
   const range = max === Number.MAX_SAFE_INTEGER ? `, ${min} or more` : ` from ${min} to ${max}`
@@ -56,7 +56,7 @@ command(
   'serve --model ollama/qwen3',
   'serve --config doornote.yaml --port 8080',
 )
-  .option('-p, --port <port>', 'the port to listen on', wholeNumber(0, 65_535), USUAL_PORT)
+  .option('-p, --port <port>', 'the port to listen on', wholeNumber(0, 65_535), DEFAULT_PORT)
   .option('--host <host>', 'the address to listen on; any but loopback needs a key', '127.0.0.1')
   .option('-m, --model <provider/name>', "a model to list beside the config's, such as ollama/qwen3")
   .action(async (options) => (await import('./serve-command.ts')).serveCommand(options))
@@ -125,7 +125,7 @@ command(
   .addArgument(new Argument('<agent>', 'the installed program to start').choices(['claude', 'codex']))
   .argument('[args...]', 'passed on to the agent, except --config and --model')
   .option('-m, --model <name>', "the config's name for a model, or PROVIDER/NAME")
-  .option('--port <port>', 'where a gateway may be running; before <agent>', wholeNumber(1, 65_535), USUAL_PORT)
+  .option('--port <port>', 'where a gateway may be running; before <agent>', wholeNumber(1, 65_535), DEFAULT_PORT)
   .passThroughOptions()
   .action(async (agent, words, options) => (await import('./run-command.ts')).runCommand(agent, words, options))
 
@@ -139,7 +139,7 @@ command(
   .option('--json', 'print JSON')
   .action(async (options) => (await import('./doctor-command.ts')).doctorCommand(options))
 
-// A reader that has had enough, as `head` does, is no failure.
+// A pipe that its reader closes early, as `head` does, is not an error.
 process.stdout.on('error', (error) => {
   if (error.code !== 'EPIPE') console.error(`Cannot write the output: ${error.message}`)
   process.exit(error.code === 'EPIPE' ? undefined : FAILED)

@@ -83,7 +83,7 @@ test.each([
   expect([gateway.engine.queries, engine.queries]).toEqual([[], ['tide times']])
 })
 
-test('a config file is content with a running gateway only if that has no engine beyond its own', async () => {
+test('a running gateway is reused only if it has no engine that the config file lacks', async () => {
   const { config, engine } = await standIns()
   const brave = await serve((_, response) => sendJson(response, { web: { results: [] } }))
   const alike = await startGateway()

@@ -17,8 +17,8 @@ export async function runCommand(name: keyof typeof AGENTS, words: string[], bef
   const { flags, args } = takeOwnFlags(words)
   const { config, model: named, port } = { ...before, ...flags }
   // The name is not checked yet, since a running gateway may know a model that this config does not.
-  const { loaded, model: usual } = await readSettings({ config })
-  const model = named ?? usual
+  const { loaded, model: defaultModel } = await readSettings({ config })
+  const model = named ?? defaultModel
   const owner = ownersKey(loaded)
   async function launch(connection: Connection) {
     process.exitCode = await runAgent(name, connection, args)
@@ -43,7 +43,7 @@ export async function runCommand(name: keyof typeof AGENTS, words: string[], bef
   await withOwnGateway(own, model, (url) => launch({ url, key, model }))
 }
 
-/** Seals are bound to a key's name, so a conversation that keeps the name can go on with either gateway. */
+/** Seals are bound to a key's name, so reusing the name lets a conversation continue on either gateway. */
 function ownersKey({ config }: LoadedConfig) {
   const keys = Object.entries(config.keys).map(([name, settings]) => ({ name, settings }))
   const given = readVariable(process.env, 'DOORNOTE_API_KEY')
@@ -59,7 +59,7 @@ async function withOwnGateway(loaded: LoadedConfig, model: string, work: (url: s
   // The agent has the terminal, so nothing is logged.
   const server = await startServer(loaded, { host: HOST, port: 0, env: process.env, logTo: { write() {} } })
   try {
-    // A model that cannot be used is named now, and not after the agent's many retries.
+    // A model that cannot be used is reported now, not after the agent's many retries.
     ;(await server.core.models()).route(model.replace(/:online$/, ''))
     if (server.core.services.searcher.isKeyless) note(KEYLESS_NOTICE)
     await work(server.url)

@@ -1,6 +1,4 @@
 import type { DoornoteError } from '../../core/error.ts'
-import type { ToolsOptions } from '../library/types.ts'
-
 /** The flags that `ask` and `search` share. */
 export interface ScopeFlags {
   collection?: string[]
@@ -17,19 +15,13 @@ const FLAG_OF_OPTION = {
   'location.country': '--country',
 }
 
-/** The library names a bad option as a program would write it, and here the user typed a flag. */
+/** Replaces the library's name for an invalid option with the flag that the user typed. */
 export function withFlagNames({ message, param }: DoornoteError): string {
   const [, flag] = Object.entries(FLAG_OF_OPTION).find(([option]) => param?.startsWith(`options.${option}`)) ?? []
   return flag ? message.replace(/^[^:]+/, flag) : message
 }
 
-export function scopeOf({
-  collection,
-  domain,
-  excludeDomain,
-  country,
-  fresh,
-}: ScopeFlags): ToolsOptions & Pick<ScopeFlags, 'fresh'> {
+export function scopeOf({ collection, domain, excludeDomain, country, fresh }: ScopeFlags) {
   return {
     collections: collection,
     domains: (domain ?? excludeDomain) && { allowed: domain, blocked: excludeDomain },

@@ -1,6 +1,6 @@
 import { bind } from '../library/bind.ts'
 import type { SearchOptions } from '../library/types.ts'
-import { entry, note, print, printJson } from './output.ts'
+import { entry, note, printJson, printResults } from './output.ts'
 import { type ScopeFlags, scopeOf } from './scope-flags.ts'
 import { type ConfigFlags, readSettings, withCore } from './session.ts'
 
@@ -13,6 +13,5 @@ export async function searchCommand(words: string[], flags: Flags): Promise<void
   )
   if (reply.masked.length > 0) note(`Personal data (${reply.masked.join(', ')}) was taken out of the query.`)
   if (flags.json) printJson(reply)
-  else if (reply.results.length === 0) note('Nothing matched. Try other words.')
-  else print(reply.results.map((result, index) => entry(index + 1, result, result.snippet).join('\n')).join('\n\n'))
+  else printResults(reply.results.map((result, index) => entry(index + 1, result, result.snippet)))
 }

@@ -26,7 +26,7 @@ async function eventsOf(asking) {
 }
 
 describe('search and fetch', () => {
-  test('a search keeps to its options', async () => {
+  test('a search follows its options', async () => {
     const { doornote, engine } = await startLibrary()
     expect((await doornote.search('tides', { topN: 1, recency: 'week' })).results).toEqual([
       { title: 'Harbour tides', url: TIDES[0].url, snippet: TIDES[0].content },
@@ -116,7 +116,7 @@ describe('ask', () => {
     await expect(asking).rejects.toMatchObject({ name: 'AbortError' })
   })
 
-  test('a slow reader holds the writer back, and no reader does not', async () => {
+  test('a slow reader applies backpressure, and an absent reader does not', async () => {
     let written = 0
     const work = async ({ emit, drained }) => {
       for (written = 0; written < 1000; written++) {
@@ -134,7 +134,7 @@ describe('ask', () => {
     expect(written).toBe(1000)
   })
 
-  test("a model's refusal comes out of whichever of the two is used", async () => {
+  test("a model's refusal rejects both the promise and the stream", async () => {
     const { doornote } = await startLibrary({ model: refuses(401, { error: { message: 'Bad key' } }) })
     await expect(eventsOf(doornote.ask('Why?'))).rejects.toThrow('Bad key')
     await expect(doornote.ask('Why?')).rejects.toBeInstanceOf(DoornoteError)

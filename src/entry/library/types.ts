@@ -1,10 +1,12 @@
 import type { ConfigInput } from '../../config/schema.ts'
 import type { DomainRule, UserLocation } from '../../core/tool.ts'
+import type { Question } from '../../gateway/ask.ts'
 import type { PendingAnswer } from '../../gateway/pending-answer.ts'
-import type { Recency, SearchEngine } from '../../retrieval/search/engine.ts'
+import type { SearchEngine } from '../../retrieval/search/engine.ts'
 import type { SearchReply } from '../../retrieval/search/searcher.ts'
 import type { Tools } from '../../tools/client-tools.ts'
 import type { FetchedPage, FetchOptions } from '../../tools/fetch-content.ts'
+import type { SearchRequest } from '../../tools/retrieve.ts'
 
 /** A search of your own. Masking, the cache, domain rules, the deadline and fail-over apply to it too. */
 export type OwnEngine = SearchEngine['search'] | SearchEngine
@@ -29,29 +31,14 @@ export interface ToolsOptions {
   location?: UserLocation
 }
 
-export interface SearchOptions extends ToolsOptions {
+export interface SearchOptions extends ToolsOptions, Pick<SearchRequest, 'recency' | 'engine' | 'fresh' | 'signal'> {
   /** How many results: 5 by default, and at most 100. */
   topN?: number
-  recency?: Recency
   /** ISO 639-1. By default it is detected from the query. */
   language?: string
-  /** Asks only the engine of this name. */
-  engine?: string
-  /** Takes nothing older than 60 seconds. */
-  fresh?: boolean
-  signal?: AbortSignal
 }
 
-export interface AskOptions extends ToolsOptions {
-  /** A name from the config, or PROVIDER/NAME where it lists no models. By default the first, else DOORNOTE_MODEL. */
-  model?: string
-  /** Instructions for the model. */
-  system?: string
-  /** False searches only `collections`, so that no query leaves. */
-  web?: boolean
-  /** Takes no search result older than 60 seconds. */
-  fresh?: boolean
-  maxOutputTokens?: number
+export interface AskOptions extends ToolsOptions, Omit<Question, 'text' | keyof ToolsOptions> {
   signal?: AbortSignal
 }
 

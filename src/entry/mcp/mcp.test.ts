@@ -90,7 +90,7 @@ describe.each([
   })
 })
 
-test('a key decides the tools, budget and collections, and its reading is its own', async () => {
+test('a key decides the tools, budget and collections, and has its own history', async () => {
   const documents = startDocuments(PLANS)
   await documents.index('plans.md')
   const keys = {

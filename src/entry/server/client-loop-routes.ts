@@ -3,7 +3,7 @@ import * as z from 'zod'
 import { usageOf } from '../../core/event.ts'
 import { isObject } from '../../core/json.ts'
 import type { ServerResultPart } from '../../core/message.ts'
-import { citeAnswer, listTools, runRound } from '../../gateway/client-loop.ts'
+import { citeAnswer, openToolbox, runRound } from '../../gateway/client-loop.ts'
 import { OwnOptions } from '../../gateway/own-options.ts'
 import { writeAnnotation } from '../../models/formats/chat-completions/serve/write-reply.ts'
 import { invalidField, parseRequest } from '../../models/formats/parse-request.ts'
@@ -42,8 +42,10 @@ function resultsIn(state: string, sessionStore: SessionStore): ServerResultPart[
 /** For a client that runs the loop itself and cannot use the library, as a browser does. */
 export function routeClientLoop(app: FastifyInstance, { core, sessionStoreOf }: RouteDependencies): void {
   app.post('/v1/tools/list', async ({ body, context }) => {
-    const tools = await listTools(core, context.caller, parseRequest(ListToolsBody, body ?? {}))
-    return { tools: tools.map(({ type, ...definition }) => ({ type, function: definition })) }
+    const { definitions } = await openToolbox(core, context.caller, {
+      options: parseRequest(ListToolsBody, body ?? {}),
+    })
+    return { tools: definitions.map(({ type, ...definition }) => ({ type, function: definition })) }
   })
 
   app.post('/v1/tools/run', async ({ body, context }) => {

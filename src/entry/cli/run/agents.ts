@@ -1,6 +1,6 @@
 import type { Environment } from '../../../runtime/http-client.ts'
 
-/** Where an agent is sent. */
+/** The gateway and model that an agent connects to. */
 export interface Connection {
   url: string
   key: string

@@ -15,7 +15,7 @@ export function takeOwnFlags(words: readonly string[]): { flags: ConfigFlags; ar
   const args: string[] = []
   const rest = [...words]
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
-    // After an argument of the agent's, the `--` is its own too.
+    // A `--` after one of the agent's arguments is passed on to the agent too.
     if (word === '--') return { flags, args: args.length > 0 ? [...args, word, ...rest] : rest }
     const [name = '', joined] = word.split(/=(.*)/s)
     const flag = OURS.get(name)

@@ -18,7 +18,7 @@ function pastProxy(env: Environment, host: string): Environment {
   return { ...env, no_proxy: hosts, NO_PROXY: hosts }
 }
 
-/** Runs the agent on this terminal to its end, and gives its exit code as a shell would. */
+/** Runs the agent on this terminal until it exits, and gives its exit code as a shell would. */
 export async function runAgent(name: keyof typeof AGENTS, connection: Connection, words: string[]): Promise<number> {
   const agent = AGENTS[name]
   const { args, env } = agent.launch(connection, words, pastProxy(process.env, new URL(connection.url).hostname))

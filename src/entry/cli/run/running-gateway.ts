@@ -2,7 +2,7 @@ import * as z from 'zod'
 import { createHttpClient } from '../../../runtime/http-client.ts'
 import type { Connection } from './agents.ts'
 
-/** A closed port answers at once, so only a busy gateway or a mute program is waited for. */
+/** A closed port answers at once, so this timeout only applies to a busy gateway or a program that never replies. */
 const PROBE_MS = 15_000
 const MAX_REPLY_BYTES = 4 * 1024 * 1024
 
@@ -13,7 +13,7 @@ const Status = z.object({
   engines: z.array(z.object({ type: z.string() })),
 })
 
-export interface Needs {
+export interface Requirements {
   key: string
   /** By default the gateway's first. */
   model: string | undefined
@@ -21,8 +21,8 @@ export interface Needs {
   engines: readonly string[] | undefined
 }
 
-/** The gateway at `url`, if it is Doornote and meets the needs. */
-export async function runningGateway(url: string, { key, ...needs }: Needs): Promise<Connection | undefined> {
+/** The gateway at `url`, if it is Doornote and meets the requirements. */
+export async function runningGateway(url: string, { key, ...needs }: Requirements): Promise<Connection | undefined> {
   const http = createHttpClient({})
   const withKey = { authorization: `Bearer ${key}` }
   async function get<Reply>(schema: z.ZodType<Reply>, path: string, headers?: Record<string, string>) {

@@ -2,7 +2,7 @@ import { isObject } from '../../core/json.ts'
 import type { ToolDefinition } from '../../tools/client-tools.ts'
 
 /** OpenAI's strict mode wants every property required, so an optional one may be null instead. */
-export function strictly({ parameters, ...tool }: ToolDefinition) {
+export function withStrictSchema({ parameters, ...tool }: ToolDefinition) {
   const required = [parameters.required].flat()
   const entries = Object.entries(isObject(parameters.properties) ? parameters.properties : {})
   const properties = entries.map(([name, schema]) =>
