@@ -1,5 +1,6 @@
 import type { JsonObject } from '../core/json.ts'
 import type { Message, ServerCallPart, ServerResultPart } from '../core/message.ts'
+import type { ServerTools } from '../core/tool.ts'
 import { createCiter } from '../evidence/citer.ts'
 import { traceStep } from '../models/formats/chat-completions/serve/trace.ts'
 import { LinkedText } from '../models/formats/linked-text.ts'
@@ -30,15 +31,24 @@ export interface ClientRound {
 
 const asMessage = (results: readonly ServerResultPart[]): Message => ({ role: 'assistant', parts: [...results] })
 
-export async function openToolbox(core: Core, caller: Caller, { options, questions = [], results = [] }: ClientTurn) {
-  const { collections, fresh } = options
-  const tools = options.tools ?? (['web_search', 'fetch_url'] as const).filter((tool) => caller.mayUseTool(tool))
-  const serverTools = permitted({ search: {}, fetch: {}, collections }, caller, { tools })
-  if (collections?.length) await checkExist(core, collections)
+/** A toolbox for a conversation of which we know only the user's messages and the earlier results. */
+export function toolboxFor(
+  core: Core,
+  caller: Caller,
+  serverTools: ServerTools,
+  { options, questions = [], results = [] }: ClientTurn,
+) {
   const asked = questions.map((text): Message => ({ role: 'user', parts: [{ type: 'text', text }] }))
   const messages = [...asked, asMessage(results)]
-  const toolbox = new Toolbox(core.services, caller, { messages, serverTools, fresh, tools: [], store: true })
-  restoreResults(messages, toolbox.registry)
+  return new Toolbox(core.services, caller, { messages, serverTools, fresh: options.fresh, tools: [], store: true })
+}
+
+export async function openToolbox(core: Core, caller: Caller, turn: ClientTurn): Promise<Toolbox> {
+  const { collections } = turn.options
+  const tools = turn.options.tools ?? (['web_search', 'fetch_url'] as const).filter((tool) => caller.mayUseTool(tool))
+  const toolbox = toolboxFor(core, caller, permitted({ search: {}, fetch: {}, collections }, caller, { tools }), turn)
+  if (collections?.length) await checkExist(core, collections)
+  restoreResults([asMessage(turn.results ?? [])], toolbox.registry)
   return toolbox
 }
 

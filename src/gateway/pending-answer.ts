@@ -1,4 +1,5 @@
-import { EventEmitter, once } from 'node:events'
+import { once } from 'node:events'
+import { PassThrough } from 'node:stream'
 import { DoornoteError } from '../core/error.ts'
 import type { Answer, AskEvent } from './answer.ts'
 
@@ -22,31 +23,26 @@ export function startAnswer(given: unknown, work: (listener: Listener) => Promis
   const controller = new AbortController()
   const { signal } = controller
   const outer = given instanceof AbortSignal ? given : undefined
-  const queue = new EventEmitter().setMaxListeners(0)
-  const unread: AskEvent[] = []
+  const queue = new PassThrough({
+    objectMode: true,
+    writableHighWaterMark: MAX_UNREAD_EVENTS,
+    readableHighWaterMark: 1,
+  })
   let reading = false
-  let settled = false
 
   const abort = () => controller.abort(outer?.reason)
   if (outer?.aborted) abort()
   outer?.addEventListener('abort', abort)
-  signal.addEventListener('abort', () => queue.emit('drain'))
 
+  const drain = async () => void (await once(queue, 'drain', { signal }).catch(() => {}))
   const answer = work({
     signal,
-    emit(event) {
-      unread.push(event)
-      queue.emit('readable')
-    },
-    drained: () =>
-      reading && unread.length >= MAX_UNREAD_EVENTS && !signal.aborted
-        ? once(queue, 'drain').then(() => {})
-        : undefined,
+    emit: (event) => queue.writable && queue.write(event),
+    drained: () => (reading && queue.writableNeedDrain && !signal.aborted ? drain() : undefined),
   })
   const settle = () => {
-    settled = true
     outer?.removeEventListener('abort', abort)
-    queue.emit('readable')
+    queue.end()
   }
   // This also marks a failure as handled, for a user who only reads the stream.
   answer.then(settle, settle)
@@ -55,12 +51,9 @@ export function startAnswer(given: unknown, work: (listener: Listener) => Promis
     if (reading) throw new DoornoteError('invalid_request', 'The events of an answer can be read only once.')
     reading = true
     try {
-      while (unread.length > 0 || !settled) {
+      for await (const event of queue) {
         signal.throwIfAborted()
-        const event = unread.shift()
-        if (unread.length === 0) queue.emit('drain')
-        if (event) yield event
-        else await once(queue, 'readable')
+        yield event
       }
       yield { type: 'done', answer: await answer }
     } finally {

@@ -51,9 +51,7 @@ export function viewPage(page: { title: string; content: string; cutBy?: string 
     const best = selectPassages(query, [source], { ...budget, ...(question && { question }) })
     if (best.length > 0) {
       return {
-        passages: best
-          .sort((a, b) => a.start - b.start)
-          .map(({ text, context }) => (context ? { text, context } : { text })),
+        passages: best.sort((a, b) => a.start - b.start).map(({ text, context }) => passageOf(text, context)),
         truncated: true,
         notice: `These are the best passages of a page of ${total} characters. To read it in order, give start_index and no query.`,
       }
@@ -66,6 +64,8 @@ export function viewPage(page: { title: string; content: string; cutBy?: string 
     notice: `The page was cut at character ${end} of ${total}. To read on, fetch it again with start_index ${end}.`,
   }
 }
+
+export const passageOf = (text: string, context?: string): Passage => (context ? { text, context } : { text })
 
 /** Steps back out of the middle of a surrogate pair. */
 function characterBoundary(text: string, index: number): number {

@@ -2,6 +2,7 @@ import type { Passage, Source } from '../core/source.ts'
 import { cutToTokens, estimateTokens } from '../evidence/estimate-tokens.ts'
 import { selectPassages } from '../evidence/select-passages.ts'
 import type { SearchResult } from '../retrieval/search/engine.ts'
+import { passageOf } from './page-view.ts'
 import { renderHeader } from './render-sources.ts'
 import type { SourceRegistry } from './source-registry.ts'
 
@@ -27,12 +28,9 @@ export interface SearchHits {
 
 /** Every result with its whole snippet, numbered from 1. */
 export function listSources({ results, retrievedAt }: SearchHits): Source[] {
-  return results.map(({ snippet, context, ...result }, index) => ({
-    ...result,
-    number: index + 1,
-    retrievedAt,
-    passages: [passageOf(snippet, context)],
-  }))
+  return results.map(({ snippet, context, ...result }, index) => {
+    return { ...result, number: index + 1, retrievedAt, passages: [passageOf(snippet, context)] }
+  })
 }
 
 export interface SelectionOptions {
@@ -83,8 +81,6 @@ export function selectSources(
     registry.add({ ...source, number: 0, passages: withoutRepeat(passages) }, text ?? snippet),
   )
 }
-
-const passageOf = (text: string, context: string | undefined): Passage => (context ? { text, context } : { text })
 
 function bestOf(snippet: string, query: string, maxTokens: number): string {
   if (estimateTokens(snippet) <= maxTokens) return snippet

@@ -41,6 +41,7 @@ export type ToolRequest = Pick<TurnRequest, 'messages' | 'serverTools' | 'tools'
 export class Toolbox {
   readonly registry = new SourceRegistry()
   readonly question: string
+  readonly today: string
   readonly #tools = new Map<ServerToolName, ServerTool>()
   readonly #uses = new Map<ServerToolName, number>()
   readonly context: ToolContext
@@ -69,8 +70,8 @@ export class Toolbox {
     this.question = questionOf(request.messages)
     this.#callsLeft = maxCalls
     this.#clientTools = request.tools
-    const today = services.today(search?.location?.timezone)
-    const context = { services, caller, guard, registry, question: this.question, today, fresh, store }
+    this.today = services.today(search?.location?.timezone)
+    const context = { services, caller, guard, registry, question: this.question, today: this.today, fresh, store }
     this.context = context
     if (search) this.#offer('web_search', webSearch(search, context))
     if (fetch) this.#offer('fetch_url', fetchUrl(fetch, context))
@@ -80,10 +81,6 @@ export class Toolbox {
 
   get definitions(): FunctionTool[] {
     return [...this.#tools.values()].map((tool) => tool.definition)
-  }
-
-  get today(): string {
-    return this.context.today
   }
 
   /** Whether every search and fetch tool has reached its limit. */

@@ -18,14 +18,14 @@ import { openStore } from '../../runtime/store/open-store.ts'
 import { searchDefinition } from '../../tools/web-search.ts'
 import { type ConfigFlags, readSettings } from './session.ts'
 
-export interface Finding {
+export interface CheckResult {
   subject: string
   verdict: 'ok' | 'warn' | 'fail'
   message: string
   fix?: string
 }
 
-type Outcome = Omit<Finding, 'subject'>
+type Outcome = Omit<CheckResult, 'subject'>
 
 /** A local server may have to load its model first. */
 export const MODEL_DEADLINE_MS = 120_000
@@ -37,21 +37,21 @@ const ok = (message: string): Outcome => ({ verdict: 'ok', message })
 const warning = (message: string, fix: string): Outcome => ({ verdict: 'warn', message, fix })
 const failure = (message: string, fix: string): Outcome => ({ verdict: 'fail', message, fix })
 
-async function check(subject: string, fix: string, work: () => Promise<Outcome>): Promise<Finding> {
+async function check(subject: string, fix: string, work: () => Promise<Outcome>): Promise<CheckResult> {
   return { subject, ...(await work().catch((error) => failure(messageOf(error), fix))) }
 }
 
-/** Tries every part for real, each by itself, so that no fail-over or cache hides a fault. */
-export async function* runChecks(flags: ConfigFlags, onNotice: (notice: string) => void): AsyncGenerator<Finding> {
+/** Calls each part directly, so that no failover or cache hides a fault. */
+export async function* runChecks(flags: ConfigFlags, onNotice: (notice: string) => void): AsyncGenerator<CheckResult> {
   let loaded: LoadedConfig
   try {
     loaded = (await readSettings(flags)).loaded
   } catch (error) {
     if (!(error instanceof DoornoteError)) throw error
-    return yield { subject: 'config', ...failure(error.message, 'Mend this, then run doornote doctor again.') }
+    return yield { subject: 'config', ...failure(error.message, 'Fix this, then run doornote doctor again.') }
   }
   yield { subject: 'config', ...ok(loaded.file ? `Read ${loaded.file}.` : 'No file, so the environment is used.') }
-  for (const line of loaded.warnings) yield { subject: 'config', ...warning(line, 'Mend or remove that setting.') }
+  for (const line of loaded.warnings) yield { subject: 'config', ...warning(line, 'Fix or remove that setting.') }
 
   // The store has a check of its own, and the others should run without it.
   const { config } = loaded
@@ -69,60 +69,57 @@ export async function* runChecks(flags: ConfigFlags, onNotice: (notice: string) 
   }
 }
 
-async function checkEngines(engines: ManagedEngine[], { search }: LoadedConfig['config']): Promise<Finding[]> {
+async function checkEngines(engines: ManagedEngine[], { search }: LoadedConfig['config']): Promise<CheckResult[]> {
   const addOne = 'Set SEARXNG_URL or a key such as BRAVE_API_KEY, or add one under "engines" in the config.'
   if (engines.length === 0) return [{ subject: 'engines', ...failure('There is none, so no search can run.', addOne) }]
-  const findings = await Promise.all(
-    engines.map((engine) =>
-      check(
-        `engine ${engine.name}`,
-        engine.keyless ? addOne : 'Check that it is up, and its base_url and api_key.',
-        async () => {
-          const attempt = { milliseconds: search.timeout * 1000, mayRetry: true }
-          const results = await engine
-            .search(QUERY, { count: 3, signal: new AbortController().signal }, attempt)
-            .catch((error) => {
-              throw new Error(`It ${messageOf(error)}.`)
-            })
-          if (results.length > 0) return ok('It finds results.')
-          return warning(`It answers, but found nothing for "${QUERY}".`, 'Check that its own sources are turned on.')
-        },
-      ),
-    ),
-  )
-  // The keyless services stand in for each other, and one of them is often over its limit.
-  const oneWorks = findings.some(({ verdict }, index) => verdict === 'ok' && engines[index]?.keyless)
-  return findings.map((finding, index) =>
-    oneWorks && engines[index]?.keyless && finding.verdict === 'fail' ? { ...finding, verdict: 'warn' } : finding,
+  const checkEngine = (engine: ManagedEngine) => {
+    const fix = engine.keyless ? addOne : 'Check that it is up, and its base_url and api_key.'
+    return check(`engine ${engine.name}`, fix, () => tryEngine(engine, search.timeout))
+  }
+  const results = await Promise.all(engines.map(checkEngine))
+  // The keyless services are fallbacks for each other, and one of them is often rate limited.
+  const oneWorks = results.some(({ verdict }, index) => verdict === 'ok' && engines[index]?.keyless)
+  return results.map((result, index) =>
+    oneWorks && engines[index]?.keyless && result.verdict === 'fail' ? { ...result, verdict: 'warn' } : result,
   )
 }
 
-async function checkModels(core: Core, loaded: LoadedConfig, only: string | undefined): Promise<Finding[]> {
+async function tryEngine(engine: ManagedEngine, timeoutSeconds: number): Promise<Outcome> {
+  const options = { count: 3, signal: new AbortController().signal }
+  const attempt = { milliseconds: timeoutSeconds * 1000, mayRetry: true }
+  const results = await engine.search(QUERY, options, attempt).catch((error) => {
+    throw new Error(`It ${messageOf(error)}.`)
+  })
+  if (results.length > 0) return ok('It finds results.')
+  return warning(`It answers, but found nothing for "${QUERY}".`, 'Check that its own sources are turned on.')
+}
+
+async function checkModels(core: Core, loaded: LoadedConfig, only: string | undefined): Promise<CheckResult[]> {
   const models = await core.models()
   const names = only ? [only] : Object.keys({ ...loaded.config.models, ...loaded.unavailableModels })
   if (names.length === 0) {
     return [{ subject: 'models', ...warning('None is listed, so ask gives only passages.', HOW_TO_ADD_A_MODEL) }]
   }
-  const findings: Finding[] = []
+  const results: CheckResult[] = []
   // One at a time: a local server may hold only one model.
   for (const name of names) {
     const subject = `model ${name}`
     if (loaded.config.models[name]?.model.includes('*')) {
-      findings.push({ subject, ...warning('A pattern cannot be tried.', 'Run doornote doctor --model NAME.') })
+      results.push({ subject, ...warning('A pattern cannot be tried.', 'Run doornote doctor --model NAME.') })
       continue
     }
     try {
       const { targets } = models.route(name)
       for (const [index, target] of targets.entries()) {
         const fix = `Check that ${new URL(target.deployment.baseUrl).origin} is up and has this model, and the api_key.`
-        const place = targets.length > 1 ? `${subject}, deployment ${index + 1}` : subject
-        findings.push(await check(place, fix, () => tryModel(target, core.services.today(undefined))))
+        const label = targets.length > 1 ? `${subject}, deployment ${index + 1}` : subject
+        results.push(await check(label, fix, () => tryModel(target, core.services.today(undefined))))
       }
     } catch (error) {
-      findings.push({ subject, ...failure(messageOf(error), 'Give it what it lacks, or remove it from the config.') })
+      results.push({ subject, ...failure(messageOf(error), 'Give it what it lacks, or remove it from the config.') })
     }
   }
-  return findings
+  return results
 }
 
 async function tryModel(target: Target, today: string): Promise<Outcome> {
@@ -159,7 +156,7 @@ async function tryModel(target: Target, today: string): Promise<Outcome> {
   return warning('It did not call the tool that it was offered.', fix)
 }
 
-async function checkStorage(core: Core, config: LoadedConfig['config']): Promise<Finding[]> {
+async function checkStorage(core: Core, config: LoadedConfig['config']): Promise<CheckResult[]> {
   const fix = 'Check that it is up or can be written, or name another with "store" or DOORNOTE_DATA_DIR.'
   const store = await check('store', fix, () => tryStore(config.store ?? storeFileOf(config)))
   const indexed = (await listCollections(config.data_dir).catch(() => [])).map(({ name, fault, files }) => ({
@@ -175,16 +172,16 @@ async function checkStorage(core: Core, config: LoadedConfig['config']): Promise
   return [store, ...indexed, ...(await Promise.all(remote))]
 }
 
-async function tryStore(place: string): Promise<Outcome> {
+async function tryStore(location: string): Promise<Outcome> {
   // Opening a file that is not there would make it.
-  if (isAbsolute(place) && !existsSync(place)) {
-    let folder = dirname(place)
+  if (isAbsolute(location) && !existsSync(location)) {
+    let folder = dirname(location)
     while (!existsSync(folder)) folder = dirname(folder)
-    if (!statSync(folder).isDirectory()) throw new Error(`${folder} is a file, so ${place} cannot be made.`)
+    if (!statSync(folder).isDirectory()) throw new Error(`${folder} is a file, so ${location} cannot be made.`)
     accessSync(folder, constants.W_OK)
-    return ok(`${place} will be made when it is first needed.`)
+    return ok(`${location} will be made when it is first needed.`)
   }
-  const store = await openStore(place)
+  const store = await openStore(location)
   await store.check().finally(() => store.close())
   return ok(`The ${store.kind} store answers.`)
 }

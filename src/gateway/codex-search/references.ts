@@ -1,5 +1,6 @@
 import type { Source } from '../../core/source.ts'
 import type { SessionStore } from '../../runtime/store/session-store.ts'
+import type { ToolOutput } from '../../tools/server-tool.ts'
 
 export const MAX_REFERENCES = 200
 export const REFERENCE_SECONDS = 24 * 3600
@@ -10,9 +11,9 @@ export interface ReferenceList {
   references: { id: string; source: Source }[]
 }
 
-export interface NewReference {
-  kind: 'search' | 'view'
-  source: Source
+/** `kind` is set if the command ran a search or fetched a page. It is part of each source's id. */
+export interface CommandResult extends ToolOutput {
+  kind?: 'search' | 'view'
 }
 
 export async function loadReferences(sessionStore: SessionStore, conversation: string): Promise<ReferenceList> {
@@ -28,10 +29,11 @@ export class References {
   async add(
     sessionStore: SessionStore,
     conversation: string,
-    found: readonly NewReference[],
+    outcomes: readonly CommandResult[],
   ): Promise<Map<Source, string>> {
     const adding = (this.#last.get(conversation) ?? Promise.resolve()).then(async () => {
       const { calls, references } = await loadReferences(sessionStore, conversation)
+      const found = outcomes.flatMap(({ kind, sources }) => sources.map((source) => ({ kind, source })))
       const added = found.map(({ kind, source }, index) => ({ id: `turn${calls}${kind}${index}`, source }))
       const shown: ReferenceList = { calls: calls + 1, references: [...references, ...added].slice(-MAX_REFERENCES) }
       await sessionStore.set(`references:${conversation}`, shown, REFERENCE_SECONDS)

@@ -10,7 +10,7 @@ import type { ToolContext } from '../../tools/server-tool.ts'
 import { webSearch } from '../../tools/web-search.ts'
 import { FindCommand, OpenCommand, SearchCommand } from './commands.ts'
 import { type Excerpt, linesFrom, linesWith } from './page-lines.ts'
-import type { NewReference, ReferenceList } from './references.ts'
+import type { CommandResult, ReferenceList } from './references.ts'
 
 export interface CommandContext {
   context: ToolContext
@@ -21,13 +21,7 @@ export interface CommandContext {
   signal: AbortSignal
 }
 
-export interface Outcome {
-  found: NewReference[]
-  notice: string | undefined
-  used?: 'searches' | 'fetches'
-}
-
-export async function runCommand(name: string, given: unknown, options: CommandContext): Promise<Outcome> {
+export async function runCommand(name: string, given: unknown, options: CommandContext): Promise<CommandResult> {
   if (name === 'search_query') return search(given, options)
   if (name === 'open') {
     const { ref_id, lineno } = parseRequest(OpenCommand, given, name)
@@ -41,24 +35,23 @@ export async function runCommand(name: string, given: unknown, options: CommandC
   throw new DoornoteError('invalid_tool_input', `This command is not supported here. ${instead}`)
 }
 
-async function search(given: unknown, { context, search, maxTokens, signal }: CommandContext): Promise<Outcome> {
+async function search(given: unknown, { context, search, maxTokens, signal }: CommandContext): Promise<CommandResult> {
   const { q, recency: days, domains: allowed } = parseRequest(SearchCommand, given, 'search_query')
   // Codex tells its model to send an empty query when it has called the tool by mistake.
-  if (!q.trim()) return { found: [], notice: 'The query is empty, so nothing was searched.' }
+  if (!q.trim()) return { sources: [], notice: 'The query is empty, so nothing was searched.' }
   const domains = narrowedRule([search.domains, allowed?.length ? { allowed } : undefined])
   if (domains?.allowed?.length === 0) throw new DoornoteError('domain_blocked', 'None of those domains is allowed.')
   const recency = (['day', 'week', 'month', 'year'] as const).find((span) => days != null && days <= RECENCY_DAYS[span])
   const tool = webSearch({ ...search, domains, recency }, context)
   const { toOutput } = await tool.run({ query: q }, signal)
-  const { sources, notice } = toOutput(Math.min(maxTokens, tool.preferredTokens))
-  return { found: sources.map((source) => ({ kind: 'search', source })), notice, used: 'searches' }
+  return { kind: 'search', ...toOutput(Math.min(maxTokens, tool.preferredTokens)) }
 }
 
 async function read(
   reference: string,
   { context, search, shown, maxTokens, signal }: CommandContext,
   excerptOf: (content: string, maxTokens: number) => Excerpt,
-): Promise<Outcome> {
+): Promise<CommandResult> {
   const named = shown.references.find(({ id }) => id === reference.replace(/^\[|\]$/g, ''))
   if (!named && !/[.:]/.test(reference)) {
     throw new DoornoteError('invalid_url', 'That ref_id is not known, or has expired. Search for the page again.')
@@ -69,5 +62,5 @@ async function read(
   })
   const room = Math.min(maxTokens, PAGE_TOKENS) - estimateTokens(renderHeader(source))
   const { text, notice } = excerptOf(page.content, room)
-  return { found: [{ kind: 'view', source: { ...source, passages: [{ text }] } }], notice, used: 'fetches' }
+  return { kind: 'view', sources: [{ ...source, passages: [{ text }] }], notice }
 }
