@@ -81,6 +81,6 @@ function userTexts(input: unknown): string[] {
     stringIn(content) ??
     objectsIn(content)
       .flatMap(({ text }) => stringIn(text) ?? [])
-      .join('')
+      .join('\n')
   return items.flatMap(({ role, content }) => (role === 'user' && textOf(content)) || [])
 }
