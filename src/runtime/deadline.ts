@@ -1,11 +1,11 @@
 const FINISHED = new Error('the work has finished')
 
 /**
- * Gives `work` a signal that aborts with `signal`, or with `late()` after `ms`. The result does not wait for work that
- * ignores it. The signal also aborts at the end, which closes whatever the work left open.
+ * Gives `work` a signal that aborts with `signal`, or with `timeoutError()` after `ms`. The result does not wait for
+ * work that ignores it. The signal also aborts at the end, which closes whatever the work left open.
  */
 export function withDeadline<T>(
-  { ms, signal, late }: { ms: number; signal: AbortSignal | undefined; late: () => Error },
+  { ms, signal, timeoutError }: { ms: number; signal: AbortSignal | undefined; timeoutError: () => Error },
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   return new Promise((resolve, reject) => {
@@ -18,7 +18,7 @@ export function withDeadline<T>(
       controller.abort(reason)
     }
     const onAbort = () => end(signal?.reason)
-    const timer = setTimeout(() => end(late()), ms)
+    const timer = setTimeout(() => end(timeoutError()), ms)
     signal?.addEventListener('abort', onAbort)
     work(controller.signal).then((value) => {
       resolve(value)

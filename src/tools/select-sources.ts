@@ -48,7 +48,7 @@ export function selectSources(
   let left = maxTokens
   const kept: Candidate[] = []
   for (const candidate of candidates) {
-    const header = estimateTokens(renderHeader({ ...candidate, number: 10 }) + (candidate.context ?? '')) + 2
+    const header = estimateTokens(renderHeader({ number: 10, ...candidate }) + (candidate.context ?? '')) + 2
     if (kept.length > 0 && left - header < MIN_SNIPPET_TOKENS * (kept.length + 1)) break
     left -= header
     kept.push(candidate)
@@ -78,7 +78,7 @@ export function selectSources(
   }
 
   return chosen.map(({ candidate: { snippet, text, context: _, ...source }, passages }) =>
-    registry.add({ ...source, number: 0, passages: withoutRepeat(passages) }, text ?? snippet),
+    registry.add(Object.assign({}, source, { number: 0, passages: withoutRepeat(passages) }), text ?? snippet),
   )
 }
 

@@ -133,8 +133,8 @@ async function tryModel(target: Target, today: string): Promise<Outcome> {
     drained: () => undefined,
   }
   const text = `Search the web for the ${QUERY} today.`
-  const late = () => new Error(`It gave no answer in ${MODEL_DEADLINE_MS / 1000} s.`)
-  const answering = withDeadline({ ms: MODEL_DEADLINE_MS, signal: undefined, late }, (signal) =>
+  const timeoutError = () => new Error(`It gave no answer in ${MODEL_DEADLINE_MS / 1000} s.`)
+  const answering = withDeadline({ ms: MODEL_DEADLINE_MS, signal: undefined, timeoutError }, (signal) =>
     model.call(
       () => ({
         messages: [{ role: 'user', parts: [{ type: 'text', text }] }],

@@ -78,7 +78,7 @@ export function createAwsSigner(aws: AwsSettings, region: string, env: Environme
     }
   }
 
-  function late() {
+  function timeoutError() {
     // Later requests would otherwise wait for the same search.
     chain = undefined
     const message = `AWS's credential chain gave no answer in ${CREDENTIALS_DEADLINE_MS / 1000} seconds. ${HOW_TO_FIX}`
@@ -87,7 +87,7 @@ export function createAwsSigner(aws: AwsSettings, region: string, env: Environme
 
   return {
     async sign({ protocol, hostname, host, pathname, searchParams }, headers, body, signal) {
-      const credentials = fixed ?? (await withDeadline({ ms: CREDENTIALS_DEADLINE_MS, signal, late }, search))
+      const credentials = fixed ?? (await withDeadline({ ms: CREDENTIALS_DEADLINE_MS, signal, timeoutError }, search))
       const signed = await new SignatureV4({ service: 'bedrock', region, credentials, sha256: Sha256 }).sign({
         method: 'POST',
         protocol,

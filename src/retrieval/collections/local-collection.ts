@@ -85,12 +85,12 @@ export function localCollection(dataDir: string, name: string, closing: AbortSig
       rebuilding = undefined
     })
     const rebuilt = rebuilding
-    const late = () =>
+    const timeoutError = () =>
       new DoornoteError(
         'store_unavailable',
         `The collection "${name}" is being rebuilt after an upgrade. Try again in a minute.`,
       )
-    await withDeadline({ ms: REBUILD_WAIT_MS, signal, late }, () => rebuilt)
+    await withDeadline({ ms: REBUILD_WAIT_MS, signal, timeoutError }, () => rebuilt)
     return search(terms, count, signal)
   }
 

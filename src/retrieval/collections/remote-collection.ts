@@ -28,10 +28,10 @@ function toResult(collection: string, { title, url, snippet, date }: SearchResul
 export function remoteCollection(collection: string, settings: EngineSettings, http: HttpClient) {
   const engine = createEngine(settings, http)
   const seconds = settings.timeout ?? DEFAULT_TIMEOUT_SECONDS
-  const late = () => new Error(`gave no answer in ${seconds} seconds`)
+  const timeoutError = () => new Error(`gave no answer in ${seconds} seconds`)
   return {
     async search(query: string, count: number, signal: AbortSignal | undefined): Promise<DocumentResult[]> {
-      const results = await withDeadline({ ms: seconds * 1000, signal, late }, (signal) =>
+      const results = await withDeadline({ ms: seconds * 1000, signal, timeoutError }, (signal) =>
         engine.search(query, { count, signal }),
       ).catch((cause: unknown) => {
         signal?.throwIfAborted()

@@ -65,8 +65,9 @@ export function createFetcher(settings: FetcherOptions): Fetcher {
     async fetch(typed, options) {
       const url = pageUrl(typed)
       const read = (charge: LoadOptions['charge']) =>
-        withDeadline({ ms: timeoutMs, signal: options.signal, late: () => fetchTimeout(url, timeoutMs) }, (signal) =>
-          follow(url, { ...options, signal, charge }),
+        withDeadline(
+          { ms: timeoutMs, signal: options.signal, timeoutError: () => fetchTimeout(url, timeoutMs) },
+          (signal) => follow(url, { ...options, signal, charge }),
         )
       if (options.charged === false) return read(async () => {})
       return chargeOnDemand(options.caller, { kind: 'fetch', price: settings.price }, read)

@@ -43,7 +43,7 @@ export function createGuardedClient({ allowHosts, env, timeoutMs, lookup = allAd
   const semaphore = createSemaphore({ maxRunning: MAX_REQUESTS_PER_HOST, maxWaiting: MAX_WAITING_PER_HOST })
   const resolve = cachedLookup(lookup)
   // A name that only the proxy can resolve has no addresses here.
-  const deadline = { ms: LOOKUP_BEHIND_PROXY_MS, signal: undefined, late: () => new Error('no answer') }
+  const deadline = { ms: LOOKUP_BEHIND_PROXY_MS, signal: undefined, timeoutError: () => new Error('no answer') }
   const resolveBehindProxy = cachedLookup((host) => withDeadline(deadline, () => resolve(host)).catch(() => []))
   const hasProxy = Boolean(env.http_proxy || env.HTTP_PROXY || env.https_proxy || env.HTTPS_PROXY)
   const connecting = new Set<AbortController>()

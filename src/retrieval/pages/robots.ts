@@ -48,7 +48,7 @@ export function createRobotsCheck(client: GuardedClient, timeoutMs: number) {
 
   async function refresh(key: string, checked: CheckedUrl, signal: AbortSignal): Promise<void> {
     const timeout = new Error(`did not answer within ${ms / 1000} s`)
-    const deadline = { ms, signal, late: () => timeout }
+    const deadline = { ms, signal, timeoutError: () => timeout }
     const file = await withDeadline(deadline, (inTime) => download(checked, inTime)).catch((error: unknown) => {
       if (error === timeout) return { failure: timeout.message }
       throw error

@@ -71,7 +71,7 @@ export function createUrlLoader(client: GuardedClient, timeoutMs: number, settin
   async function loadAndRecordFailure(key: string, checked: CheckedUrl, signal: AbortSignal): Promise<LoadedUrl> {
     const startedAt = performance.now()
     // A shared load has its own deadline, or a stream of new callers could keep it going for ever.
-    const deadline = { ms: timeoutMs, signal, late: () => fetchTimeout(checked.url, timeoutMs) }
+    const deadline = { ms: timeoutMs, signal, timeoutError: () => fetchTimeout(checked.url, timeoutMs) }
     try {
       const loaded = await withDeadline(deadline, (inTime) => loadFromSources(checked, inTime))
       failures.delete(key)

@@ -41,8 +41,9 @@ export function createReaderPool({ memoryMb, seconds, inline, countBuffers }: Re
     const { buffer } = task.bytes
     const transfer = buffer instanceof ArrayBuffer && buffer.byteLength > Buffer.poolSize ? [buffer] : []
     try {
-      return await withDeadline({ ms: seconds * 1000, signal, late: () => exceeds(`${seconds} seconds`) }, (deadline) =>
-        workers.run(task, { signal: AbortSignal.any([deadline, memory.signal]), transfer }),
+      return await withDeadline(
+        { ms: seconds * 1000, signal, timeoutError: () => exceeds(`${seconds} seconds`) },
+        (deadline) => workers.run(task, { signal: AbortSignal.any([deadline, memory.signal]), transfer }),
       )
     } catch (error) {
       throw ranOutOfMemory(error) ? outOfMemory() : error

@@ -116,8 +116,8 @@ export class ManagedEngine {
 
   async #callBefore(deadline: number, query: string, options: EngineOptions): Promise<SearchResult[]> {
     const ms = deadline - performance.now()
-    const late = () => new EngineFailure(`timed out after ${Number((ms / 1000).toFixed(1))} s`)
-    const results = await withDeadline({ ms, signal: options.signal, late }, async (signal) =>
+    const timeoutError = () => new EngineFailure(`timed out after ${Number((ms / 1000).toFixed(1))} s`)
+    const results = await withDeadline({ ms, signal: options.signal, timeoutError }, async (signal) =>
       this.#adapter.search(query, { ...options, signal }),
     )
     if (!Array.isArray(results)) throw unrecognised()

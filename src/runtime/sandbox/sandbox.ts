@@ -29,7 +29,7 @@ const GRACE_MS = 7000
 const STACK_MB = 8
 const FENCED = /^\s*(`{3,})[^\n`]*\n([\s\S]*)$/
 
-class TooSlow extends Error {}
+class SandboxTimeout extends Error {}
 
 export function createSandbox({ maxRunMs = MAX_RUN_MS } = {}): Sandbox {
   const workers = createWorkerPool<Script, SandboxResult>('dist/runtime/sandbox/run-code.worker.js', {
@@ -42,11 +42,12 @@ export function createSandbox({ maxRunMs = MAX_RUN_MS } = {}): Sandbox {
       // A caller's objects may hold more than the code should see.
       const sources = given.map(({ number, url, title, text }) => ({ number, url, title, text }))
       try {
-        return await withDeadline({ ms: maxRunMs + GRACE_MS, signal, late: () => new TooSlow() }, (inTime) =>
-          workers.run({ code: withoutFence(code), sources, maxRunMs }, { signal: inTime }),
+        return await withDeadline(
+          { ms: maxRunMs + GRACE_MS, signal, timeoutError: () => new SandboxTimeout() },
+          (deadline) => workers.run({ code: withoutFence(code), sources, maxRunMs }, { signal: deadline }),
         )
       } catch (error) {
-        if (error instanceof TooSlow) return { output: '', fault: tooSlow(maxRunMs) }
+        if (error instanceof SandboxTimeout) return { output: '', fault: tooSlow(maxRunMs) }
         throw error
       }
     },

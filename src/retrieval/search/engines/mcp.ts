@@ -10,7 +10,7 @@ import { chooseTool, toolInput, toolResults } from './mcp-tool.ts'
 /** Shorter values are switches such as `1` or `true`, and hiding them would garble a message. */
 const MIN_SECRET_CHARACTERS = 6
 
-const late = () => new EngineFailure('did not finish the MCP handshake in time')
+const timeoutError = () => new EngineFailure('did not finish the MCP handshake in time')
 
 /** Any MCP server's search tool. One connection serves all searches, and is made again when it breaks. */
 export const createAdapter: AdapterFactory = (endpoint, settings) => {
@@ -43,7 +43,7 @@ export const createAdapter: AdapterFactory = (endpoint, settings) => {
     const connection = current
     try {
       // One search's signal must not end a handshake that others wait for.
-      const tools = await withDeadline({ ms: CONNECT_TIMEOUT_MS, signal, late }, () => connection.tools)
+      const tools = await withDeadline({ ms: CONNECT_TIMEOUT_MS, signal, timeoutError }, () => connection.tools)
       const tool = chooseTool(tools, settings.tool)
       const input = toolInput(tool, query, options, settings.params)
       return await connection.client.callTool({ name: tool.name, arguments: input }, { signal })
