@@ -6,7 +6,7 @@ import { chatModel } from '../kit/chat-model.ts'
 import { AWS_ENV, BEARER_KEY, converseModel } from '../kit/converse-model.ts'
 import { startGateway } from '../kit/gateway.ts'
 import { scratch } from '../kit/scratch.ts'
-import { answers, gate, refuses } from '../kit/scripts.ts'
+import { answers, deferred, refuses } from '../kit/scripts.ts'
 import { sendJson, serve } from '../kit/serve.ts'
 
 const SECRET = AWS_ENV.AWS_SECRET_ACCESS_KEY
@@ -132,7 +132,7 @@ test('with no credentials the error names the ways out, and a fallback answers',
 })
 
 test('a chain that does not answer is given up at the deadline', async () => {
-  const asked = gate()
+  const asked = deferred()
   const silent = await serve(() => asked.open())
   vi.stubEnv('AWS_CONTAINER_CREDENTIALS_FULL_URI', silent.url)
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })

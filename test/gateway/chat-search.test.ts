@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from 'vitest'
 import { startGateway } from '../kit/gateway.ts'
-import { answers, calls, gate, inOrder, inPieces, refuses, researches, searches } from '../kit/scripts.ts'
+import { answers, calls, deferred, inOrder, inPieces, refuses, researches, searches } from '../kit/scripts.ts'
 import { sendJson, serve } from '../kit/serve.ts'
 import { TIDES } from '../kit/web.ts'
 
@@ -169,7 +169,7 @@ describe.each([false, true])('with stream %s', (stream) => {
 })
 
 test('parallel searches run at once, and their results come in call order', async () => {
-  const second = gate()
+  const second = deferred()
   const results = async (query) => {
     if (query === 'first') await second.opened
     else second.open()
@@ -184,7 +184,7 @@ test('parallel searches run at once, and their results come in call order', asyn
 })
 
 test('text reaches the client as it comes, in every round (B16)', async () => {
-  const [before, after] = [gate(), gate()]
+  const [before, after] = [deferred(), deferred()]
   const model = inOrder(
     calls('web_search', { query: 'tides' }, { text: 'Let me look.', pause: (at) => at === 1 && before.opened }),
     answers(['Nearly ', 'there.'], { pause: (at) => at === 1 && after.opened }),

@@ -3,7 +3,7 @@ import { NodeHttpHandler } from '@smithy/node-http-handler'
 import { describe, expect, test } from 'vitest'
 import { AWS_ENV, CLAUDE, converseModel, frameOf, NOVA, sendEvents } from '../kit/converse-model.ts'
 import { startGateway } from '../kit/gateway.ts'
-import { answers, calls, gate, inOrder, inPieces, refuses } from '../kit/scripts.ts'
+import { answers, calls, deferred, inOrder, inPieces, refuses } from '../kit/scripts.ts'
 import { sendJson } from '../kit/serve.ts'
 import { readShared, sharedTest } from '../kit/shared.ts'
 
@@ -412,7 +412,7 @@ describe('a stream', () => {
     () => ({ raw: (response) => sendEvents(response, events) })
 
   test('reaches the client as it comes', async () => {
-    const { open, opened } = gate()
+    const { open, opened } = deferred()
     const { openai } = await onBedrock(MICRO, answers(['First', ' last'], { pause: (index) => index === 1 && opened }))
     let text = ''
     for await (const chunk of await openai.chat.completions.create({

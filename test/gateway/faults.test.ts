@@ -9,9 +9,9 @@ import { SHUTDOWN_GRACE_MS } from '../../src/entry/server/start-server.ts'
 import { MAX_STREAM_BYTES } from '../../src/models/formats/read-reply.ts'
 import { serveCli } from '../kit/cli.ts'
 import { clientsOf, KEY, startGateway } from '../kit/gateway.ts'
-import { hasten } from '../kit/hasten.ts'
 import { scratch } from '../kit/scratch.ts'
-import { answers, calls, gate } from '../kit/scripts.ts'
+import { answers, calls, deferred } from '../kit/scripts.ts'
+import { shortenTimeout } from '../kit/shorten-timeout.ts'
 import { site } from '../kit/web.ts'
 import { createClient } from '../soak/client.ts'
 import { CONVERSATIONS } from '../soak/conversations.ts'
@@ -148,7 +148,7 @@ describe('a client that does not read', () => {
 
   test('is cut off in the end, which frees its model', async () => {
     const gateway = await startPouring('chat')
-    hasten(STALLED_CLIENT_MS)
+    shortenTimeout(STALLED_CLIENT_MS)
     await open(gateway, CONVERSATIONS.chat.path, bodyOf('chat', true))
     await vi.waitUntil(() => gateway.model.abandoned === 1, 25_000)
   })
@@ -158,7 +158,7 @@ describe('a client that does not read', () => {
       '/long': (response) => response.writeHead(200, { 'content-type': 'text/plain' }).end('"a" '.repeat(2.4 * MB)),
     })
     const gateway = await startGateway({ site: web, model: answers('tide '.repeat(4 * MB)) })
-    hasten(STALLED_CLIENT_MS)
+    shortenTimeout(STALLED_CLIENT_MS)
     if (what === 'a page') await open(gateway, '/v1/fetch', { url: `${web.url}/long`, max_content_length: 1e8 })
     else await open(gateway, CONVERSATIONS.chat.path, bodyOf('chat', false))
     await vi.waitUntil(() => gateway.logs.length > 0, 25_000)
@@ -167,7 +167,7 @@ describe('a client that does not read', () => {
 
 /** A model that stops in the middle of each answer, until `release()`. */
 function holding() {
-  const held = gate()
+  const held = deferred()
   return { release: held.open, script: answers(['One ', 'two.'], { pause: (at) => at === 1 && held.opened }) }
 }
 
@@ -220,6 +220,6 @@ test('a connection that has sent nothing does not hold up a shutdown', async () 
 test('a stream that outlasts the time for shutting down is cut', async () => {
   const gateway = await startGateway({ model: holding().script })
   const reply = await open(gateway, CONVERSATIONS.chat.path, bodyOf('chat', true))
-  hasten(SHUTDOWN_GRACE_MS)
+  shortenTimeout(SHUTDOWN_GRACE_MS)
   await Promise.all([gateway.server.close(), expect(textOf(reply)).rejects.toThrow('aborted')])
 })

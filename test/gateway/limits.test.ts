@@ -8,11 +8,11 @@ import { loadConfig } from '../../src/config/load-config.ts'
 import { runChecks } from '../../src/entry/cli/doctor-checks.ts'
 import { startDocuments } from '../kit/documents.ts'
 import { KEY, startGateway } from '../kit/gateway.ts'
-import { hasten } from '../kit/hasten.ts'
 import { responsesModel } from '../kit/responses-model.ts'
 import { scratch } from '../kit/scratch.ts'
 import { answers, calls, inOrder, refuses, researches } from '../kit/scripts.ts'
 import { serve } from '../kit/serve.ts'
+import { shortenTimeout } from '../kit/shorten-timeout.ts'
 import { site } from '../kit/web.ts'
 import { createClient } from '../soak/client.ts'
 import { READERS } from '../soak/read-reply.ts'
@@ -181,7 +181,7 @@ describe('the tools', () => {
   test("give up on a collection's own engine after 30 seconds", async () => {
     const silent = await serve(() => {})
     const { send } = await startGateway({ config: { collections: { wiki: { type: 'mcp', base_url: silent.url } } } })
-    hasten(30_000)
+    shortenTimeout(30_000)
     expect(await send('/v1/search', { query: 'leave', collections: ['wiki'] })).toMatchObject({
       status: 502,
       text: expect.stringContaining('30 seconds'),
@@ -193,7 +193,7 @@ test('a model that keeps the doctor waiting fails its check', async () => {
   const silent = await serve(() => {})
   const models = { m: { model: 'openai/m', base_url: silent.url, api_key: 'upstream-key' } }
   const config = join(scratch({ 'c.json': JSON.stringify({ models, data_dir: scratch() }) }), 'c.json')
-  hasten(120_000)
+  shortenTimeout(120_000)
   const findings = []
   for await (const finding of runChecks({ config }, () => {})) findings.push(finding)
   expect(JSON.stringify(findings.find(({ subject }) => subject === 'model m'))).toMatch(/"fail".*no answer in 120 s/)

@@ -18,7 +18,7 @@ import {
   withReply,
 } from '../kit/messages-client.ts'
 import { messagesModel } from '../kit/messages-model.ts'
-import { answers, calls, gate, inOrder, inPieces, refuses, researches, searches } from '../kit/scripts.ts'
+import { answers, calls, deferred, inOrder, inPieces, refuses, researches, searches } from '../kit/scripts.ts'
 import { article, site, TIDES } from '../kit/web.ts'
 
 const PAIR = ['server_tool_use', 'web_search_tool_result']
@@ -206,7 +206,7 @@ test('litellm_web_search declares a search too', async () => {
 })
 
 test('the call shows before the search ends, and text before the model ends (B16)', async () => {
-  const [search, rest] = [gate(), gate()]
+  const [search, rest] = [deferred(), deferred()]
   const answer = answers(['The tide ', 'is high ', 'soon.'], { pause: (index) => index === 2 && rest.opened })
   const results = () => search.opened.then(() => TIDES)
   const { anthropic } = await startGateway({ model: inOrder(searches('tides'), answer), results })
@@ -236,7 +236,7 @@ test('streamed and unstreamed replies agree wherever chunks are cut (B19)', asyn
 })
 
 test('a long input is shown while the model still writes it', async () => {
-  const rest = gate()
+  const rest = deferred()
   const text = 'a'.repeat(MAX_HELD_INPUT)
   const piece = (part) => `data: ${JSON.stringify(chunkOf({ tool_calls: [{ index: 0, function: part }] }))}\n\n`
   async function raw(response) {

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { chatModel } from '../kit/chat-model.ts'
 import { CLAUDE, converseModel, NOVA, novaCitation, novaSearch, sendEvents } from '../kit/converse-model.ts'
 import { KEY, startGateway } from '../kit/gateway.ts'
-import { answers, gate, inOrder, refuses } from '../kit/scripts.ts'
+import { answers, deferred, inOrder, refuses } from '../kit/scripts.ts'
 import { SDK_CLIENTS } from '../kit/sdk-clients.ts'
 
 const [A, B] = ['https://a.test/tides', 'https://b.test/조수']
@@ -65,7 +65,7 @@ describe.each([false, true])('with stream %s', (stream) => {
 })
 
 test('where no results are listed, the answer streams as it comes', async () => {
-  const { open, opened } = gate()
+  const { open, opened } = deferred()
   const { openai } = await onNova(grounded(ANSWER, { pause: (index) => index === 8 && opened }))
   const request = { model: 'm', messages: [{ role: 'user', content: 'Tides?' }], web_search_options: {} }
   const stream = openai.chat.completions.stream(request).on('content', open)

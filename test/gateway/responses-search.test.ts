@@ -7,7 +7,7 @@ import { KEEP_ALIVE_MS } from '../../src/gateway/answer-request.ts'
 import { chunkOf, sendChunks } from '../kit/chat-model.ts'
 import { KEY, startGateway } from '../kit/gateway.ts'
 import { asking, eventsIn, fn, LINK, question, refusalOf, typesOf, user } from '../kit/responses.ts'
-import { answers, calls, gate, inOrder, inPieces, refuses, researches, searches } from '../kit/scripts.ts'
+import { answers, calls, deferred, inOrder, inPieces, refuses, researches, searches } from '../kit/scripts.ts'
 import { article, site, TIDES } from '../kit/web.ts'
 
 describe.each([false, true])('with stream %s', (stream) => {
@@ -253,7 +253,7 @@ describe('streaming', () => {
   test('the call shows before its result, text comes as it is written, and silences are filled (B16)', async () => {
     vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] })
     onTestFinished(() => vi.useRealTimers())
-    const [searching, writing] = [gate(), gate()]
+    const [searching, writing] = [deferred(), deferred()]
     const pause = (index) => index === 9 && writing.opened
     const model = inOrder(searches('tides'), answers(inPieces('The tide is high before seven.'), { pause }))
     const { openai } = await startGateway({ model, results: () => searching.opened.then(() => TIDES) })

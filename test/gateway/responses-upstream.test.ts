@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest'
 import { clientsOf, KEY, startGateway } from '../kit/gateway.ts'
 import { asking, eventsIn, fn, LINK, question, refusalOf, SEALED, typesOf, user } from '../kit/responses.ts'
 import { responsesModel, searchesItself, sendEvents } from '../kit/responses-model.ts'
-import { answers, calls, gate, inOrder, inPieces, refuses, searches } from '../kit/scripts.ts'
+import { answers, calls, deferred, inOrder, inPieces, refuses, searches } from '../kit/scripts.ts'
 import { sendJson, serve } from '../kit/serve.ts'
 import { TIDES } from '../kit/web.ts'
 
@@ -135,7 +135,7 @@ test("a provider's links become the same citations wherever its chunks are cut",
 })
 
 test('a link that is never closed does not hold the text back for good', async () => {
-  const seen = gate()
+  const seen = deferred()
   const pause = (index) => index === 1 && seen.opened
   const { openai } = await start({
     model: searchesItself([`[${'a'.repeat(2001)}`, '.'], { pause }),

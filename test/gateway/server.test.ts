@@ -6,7 +6,7 @@ import { startServer } from '../../src/entry/server/start-server.ts'
 import { chatModel } from '../kit/chat-model.ts'
 import { clientsOf, KEY, runGateway, startGateway } from '../kit/gateway.ts'
 import { scratch } from '../kit/scratch.ts'
-import { answers, gate } from '../kit/scripts.ts'
+import { answers, deferred } from '../kit/scripts.ts'
 import { article, site } from '../kit/web.ts'
 
 const plain = { model: 'm', messages: [{ role: 'user', content: 'Hi' }] }
@@ -156,7 +156,7 @@ test('a key keeps to its models, tools, rate and cap, and sees only its own usag
 })
 
 test('overload gets a quick 503, and closing lets the open stream finish', async () => {
-  const held = gate()
+  const held = deferred()
   const model = answers(['One ', 'two.'], { pause: (at) => at === 1 && held.opened })
   const gateway = await startGateway({ model, config: { server: { max_concurrent_requests: 1 } } })
   const answering = gateway.openai.chat.completions.stream(plain).finalContent()

@@ -48,7 +48,7 @@ export const researches =
 export const inPieces = (text, size = 3) => text.match(new RegExp(`[^]{1,${size}}`, 'g')) ?? []
 
 /** A promise and its resolver, to pause a mock server until the test is ready. */
-export function gate() {
+export function deferred() {
   let open
   const opened = new Promise((resolve) => {
     open = resolve

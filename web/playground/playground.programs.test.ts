@@ -19,7 +19,7 @@ import {
   usePanel,
 } from '../../test/kit/panel.ts'
 import { scratch } from '../../test/kit/scratch.ts'
-import { answers, calls, gate, inOrder, inPieces, refuses, researches } from '../../test/kit/scripts.ts'
+import { answers, calls, deferred, inOrder, inPieces, refuses, researches } from '../../test/kit/scripts.ts'
 import { TIDES } from '../../test/kit/web.ts'
 
 const open = usePanel()
@@ -112,7 +112,7 @@ test('two sides answer with and without search, and each goes on from its own an
 })
 
 test('text shows as it comes, and Stop ends the request upstream and keeps that text', async () => {
-  const held = gate()
+  const held = deferred()
   const script = answers(['First words. ', 'Never seen.'], { pause: (index) => index > 0 && held.opened })
   const { page, answer, model } = await startPlayground({ model: script })
   await page.getByLabel('Message').fill('Go')
@@ -125,7 +125,7 @@ test('text shows as it comes, and Stop ends the request upstream and keeps that 
 })
 
 test('a long answer looks the same while it streams as when it has ended', async () => {
-  const held = gate()
+  const held = deferred()
   const part = '# Title\r\n\r\nText **bold**\n\n1. one\n\n2. two\n\n```\ncode\n\nmore\n```\n\n| a |\n| - |\n| b |\n\n'
   const pieces = [...inPieces(`${part.repeat(4)}The end.`, 7), '']
   const pause = (index) => (index < pieces.length - 1 ? new Promise((go) => setTimeout(go, 15)) : held.opened)

@@ -6,7 +6,7 @@ import { chatModel } from '../../../test/kit/chat-model.ts'
 import { CLI, runCli, serveCli, startCli, startNode } from '../../../test/kit/cli.ts'
 import { configFile, standIns } from '../../../test/kit/library.ts'
 import { scratch } from '../../../test/kit/scratch.ts'
-import { answers, gate, inOrder, refuses, researches, searches } from '../../../test/kit/scripts.ts'
+import { answers, deferred, inOrder, refuses, researches, searches } from '../../../test/kit/scripts.ts'
 import { article, searchEngine, site, TIDES } from '../../../test/kit/web.ts'
 
 vi.setConfig({ testTimeout: 120_000 })
@@ -53,7 +53,7 @@ describe('ask', () => {
   })
 
   test('it streams, and Ctrl-C stops it and the model', async () => {
-    const held = answers(['One. ', 'Two. ', 'Three. ', 'Four.'], { pause: (at) => at === 3 && gate().opened })
+    const held = answers(['One. ', 'Two. ', 'Three. ', 'Four.'], { pause: (at) => at === 3 && deferred().opened })
     const { start, model } = await withCli({ model: inOrder(searches('tides'), held) })
     const { child, waitFor, ended } = start(['ask', 'When?'])
     await waitFor(/One/)

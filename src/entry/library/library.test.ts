@@ -4,7 +4,7 @@ import { startNode } from '../../../test/kit/cli.ts'
 import { configFile, openLibrary, standIns, startLibrary } from '../../../test/kit/library.ts'
 import { pdfOf } from '../../../test/kit/pdf.ts'
 import { scratch } from '../../../test/kit/scratch.ts'
-import { answers, calls, gate, inOrder, refuses, researches, searches } from '../../../test/kit/scripts.ts'
+import { answers, calls, deferred, inOrder, refuses, researches, searches } from '../../../test/kit/scripts.ts'
 import { article, site, TIDES } from '../../../test/kit/web.ts'
 import { MAX_UNREAD_EVENTS, startAnswer } from '../../gateway/pending-answer.ts'
 import {
@@ -108,7 +108,7 @@ describe('ask', () => {
   })
 
   test('leaving the loop stops the model', async () => {
-    const held = answers(['One. ', 'Two. ', 'Three. ', 'Four.'], { pause: (at) => at === 3 && gate().opened })
+    const held = answers(['One. ', 'Two. ', 'Three. ', 'Four.'], { pause: (at) => at === 3 && deferred().opened })
     const { doornote, model } = await startLibrary({ model: inOrder(searches('tides'), held) })
     const asking = doornote.ask('Why?')
     for await (const event of asking.stream()) if (event.type === 'text') break

@@ -5,7 +5,7 @@ import { CLI, startCli } from '../../../test/kit/cli.ts'
 import { startDocuments } from '../../../test/kit/documents.ts'
 import { KEY, startGateway } from '../../../test/kit/gateway.ts'
 import { configFile, standIns } from '../../../test/kit/library.ts'
-import { gate } from '../../../test/kit/scripts.ts'
+import { deferred } from '../../../test/kit/scripts.ts'
 import { article, site, TIDES } from '../../../test/kit/web.ts'
 import { DEFAULT_TOOL_CONTENT_LENGTH } from '../../tools/fetch-url.ts'
 
@@ -125,7 +125,7 @@ test('a wrong key, a foreign page and a broken body are refused', async () => {
 })
 
 test.each(['stdio', 'http'])('over %s, a cancelled call stops its search', async (way) => {
-  const asked = gate()
+  const asked = deferred()
   const { engine, transport } = await WAYS[way]({ results: () => asked.open(), dataDir: startDocuments().dataDir })
   const controller = new AbortController()
   const calling = (await connect(transport)).call('web_search', { query: 'tides' }, { signal: controller.signal })

@@ -6,8 +6,8 @@ import fc from 'fast-check'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import * as z from 'zod'
 import { startDocuments } from '../../../test/kit/documents.ts'
-import { hasten } from '../../../test/kit/hasten.ts'
 import { serve } from '../../../test/kit/serve.ts'
+import { shortenTimeout } from '../../../test/kit/shorten-timeout.ts'
 import { collectionFile } from './collection-file.ts'
 import { listCollections, removeCollection } from './manage-collections.ts'
 import { openIndex } from './schema.ts'
@@ -127,7 +127,7 @@ test('a search does not wait for a long rebuild', async () => {
   db.close()
   vi.doMock('./index-writer.ts', () => ({ writeIndex: () => new Promise(() => {}) }))
   onTestFinished(() => vi.doUnmock('./index-writer.ts'))
-  hasten(30_000)
+  shortenTimeout(30_000)
   await expect(search('tea')).rejects.toMatchObject({ status: 503, message: expect.stringContaining('being rebuilt') })
 })
 

@@ -3,9 +3,9 @@ import { NodeStreamableHTTPServerTransport, toNodeHandler } from '@modelcontextp
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import * as z from 'zod'
-import { hasten } from '../../../../test/kit/hasten.ts'
 import { startSearcher } from '../../../../test/kit/searcher.ts'
 import { sendJson, serve } from '../../../../test/kit/serve.ts'
+import { shortenTimeout } from '../../../../test/kit/shorten-timeout.ts'
 import { createHttpClient } from '../../../runtime/http-client.ts'
 import { createEngine } from '../create-engine.ts'
 import { MAX_REPLY_BYTES } from '../endpoint.ts'
@@ -118,7 +118,7 @@ test('by command, a bare engine keeps query and addresses, outlives a crash and 
 test('a handshake that does not end is given up, and its socket closed', async () => {
   const silent = await serve(() => {})
   const { failure } = startSearcher([{ type: 'mcp', base_url: silent.url }], { timeoutSeconds: 600 })
-  hasten(CONNECT_TIMEOUT_MS)
+  shortenTimeout(CONNECT_TIMEOUT_MS)
   expect((await failure('a')).message).toMatch(/handshake in time|timed out/)
   await vi.waitUntil(() => silent.abandoned === silent.requests.length, 10_000)
 })

@@ -2,7 +2,7 @@ import { Socket } from 'node:net'
 import { onTestFinished, vi } from 'vitest'
 
 /** For one test, makes each timer or socket timeout of exactly `ms` fire almost at once. */
-export function hasten(ms) {
+export function shortenTimeout(ms) {
   const soon = (delay) => (delay === ms ? 50 : delay)
   const [timer, socketTimer] = [globalThis.setTimeout, Socket.prototype.setTimeout]
   const spies = [
