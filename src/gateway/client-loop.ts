@@ -6,7 +6,7 @@ import { traceStep } from '../models/formats/chat-completions/serve/trace.ts'
 import { LinkedText } from '../models/formats/linked-text.ts'
 import type { Caller } from '../runtime/access/caller.ts'
 import { SourceRegistry } from '../tools/source-registry.ts'
-import { Toolbox } from '../tools/toolbox.ts'
+import { type Batch, Toolbox } from '../tools/toolbox.ts'
 import { UNKNOWN_WINDOW_TOKENS } from '../turn/context-budget.ts'
 import { restoreResults } from '../turn/history.ts'
 import type { Core } from './core.ts'
@@ -23,10 +23,8 @@ export interface ClientTurn {
   results?: readonly ServerResultPart[]
 }
 
-export interface ClientRound {
+export interface ClientRound extends Pick<Batch, 'signal'>, Partial<Pick<Batch, 'maxTokens'>> {
   calls: readonly { id: string; name: string; arguments: string }[]
-  maxTokens: number | undefined
-  signal: AbortSignal
 }
 
 const asMessage = (results: readonly ServerResultPart[]): Message => ({ role: 'assistant', parts: [...results] })

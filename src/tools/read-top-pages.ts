@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events'
 import { FRESH_SECONDS } from '../retrieval/search/create-searcher.ts'
 import type { SearchReply } from '../retrieval/search/searcher.ts'
+import { withDeadline } from '../runtime/deadline.ts'
 import { withoutLinks } from './readable-text.ts'
 import { fetchPage, type RetrievalContext, type SearchRequest } from './retrieve.ts'
 import type { Candidate } from './select-sources.ts'
@@ -21,21 +22,15 @@ export async function readTopPages(
 
   // Loading the fetcher must not count against the deadline.
   await services.fetcher()
-  signal?.throwIfAborted()
-  const deadline = new AbortController()
-  setMaxListeners(0, deadline.signal)
-  const stop = () => deadline.abort()
-  const timer = setTimeout(stop, READ_DEADLINE_MS)
-  signal?.addEventListener('abort', stop)
   const maxAgeSeconds = fresh || timeSensitive ? FRESH_SECONDS : undefined
   const publicOnly = services.searcher.isKeyless
-  const options = { domains, store, maxAgeSeconds, publicOnly, charged: false, signal: deadline.signal }
+  const options = { domains, store, maxAgeSeconds, publicOnly, charged: false }
+  const deadline = { ms: READ_DEADLINE_MS, signal, late: () => new Error('The page was too slow.') }
   // The engine chose these URLs, not the model, so the private-text guard does not apply.
-  const fetched = await Promise.allSettled(
-    candidates.slice(0, services.readPages).map(({ url }) => fetchPage({ services, caller }, url, options)),
-  )
-  clearTimeout(timer)
-  signal?.removeEventListener('abort', stop)
+  const read = ({ url }: Candidate) =>
+    withDeadline(deadline, (signal) => fetchPage({ services, caller }, url, { ...options, signal }))
+  if (signal) setMaxListeners(0, signal)
+  const fetched = await Promise.allSettled(candidates.slice(0, services.readPages).map(read))
   signal?.throwIfAborted()
 
   return candidates.map((candidate, index) => {

@@ -55,18 +55,10 @@ export class Toolbox {
     request: ToolRequest,
     messages = (): readonly Message[] => request.messages,
   ) {
-    const { serverTools, fresh, store, privateAnswers } = request
-    const { search, fetch, collections, filter, maxCalls = Number.POSITIVE_INFINITY } = serverTools
+    const { search, fetch, collections, filter, maxCalls = Number.POSITIVE_INFINITY } = request.serverTools
+    const { fresh, store } = request
     const { registry } = this
-    const { isKeyless } = services.searcher
-    const history = conversationHistory({
-      messages,
-      registry,
-      privateAnswers,
-      isKeyless,
-      urlSources: fetch?.urlSources,
-    })
-    const guard = new PrivateTextGuard(history)
+    const guard = new PrivateTextGuard(conversationHistory({ request, messages, registry, services }))
     this.question = questionOf(request.messages)
     this.#callsLeft = maxCalls
     this.#clientTools = request.tools

@@ -1,11 +1,8 @@
 import { textOf } from '../../core/message.ts'
-import type { TurnRequest } from '../../core/request.ts'
 import type { Source } from '../../core/source.ts'
 import type { KnownTexts } from '../../privacy/private-text.ts'
-import { findShownUrl, type UrlContext } from './known-urls.ts'
+import { type Conversation, findShownUrl } from './known-urls.ts'
 import type { ModelHistory } from './private-text-guard.ts'
-
-type Conversation = UrlContext & Pick<TurnRequest, 'privateAnswers'>
 
 /** What the model has read of a source. */
 export const textsOf = ({ title, passages }: Source): string[] => [
@@ -18,7 +15,7 @@ export function conversationHistory(conversation: Conversation): ModelHistory {
   return { texts: () => knownTexts(conversation), findUrl: (target) => findShownUrl(target, conversation) }
 }
 
-function knownTexts({ registry, messages, privateAnswers }: Conversation): KnownTexts {
+function knownTexts({ registry, messages, request: { privateAnswers } }: Conversation): KnownTexts {
   const sources = registry.all
   if (!privateAnswers && !sources.some((source) => source.private)) return { privateTexts: [], publicTexts: [] }
 

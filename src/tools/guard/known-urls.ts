@@ -1,16 +1,18 @@
 import { DoornoteError } from '../../core/error.ts'
 import { type Message, textOf } from '../../core/message.ts'
+import type { TurnRequest } from '../../core/request.ts'
 import type { Source } from '../../core/source.ts'
-import type { FetchDeclaration, UrlSource } from '../../core/tool.ts'
+import type { UrlSource } from '../../core/tool.ts'
+import type { ToolServices } from '../retrieve.ts'
 import type { SourceRegistry } from '../source-registry.ts'
 import type { AllowedUrl } from './private-text-guard.ts'
 
-export interface UrlContext extends Pick<FetchDeclaration, 'urlSources'> {
+export interface Conversation {
+  request: Pick<TurnRequest, 'serverTools' | 'privateAnswers'>
   /** The conversation so far, this turn's results included. */
   messages(): readonly Message[]
   registry: SourceRegistry
-  /** Results of a keyless engine are trusted no more than a public page. */
-  isKeyless: boolean
+  services: ToolServices
 }
 
 /** A URL as it stands in the conversation. `isLink` marks one in a source's text. */
@@ -52,7 +54,8 @@ function mentionsInSource(source: Source, wanted: string, isKeyless: boolean): M
   return link ? [{ url: link, publicOnly: !source.private, isLink: true }] : []
 }
 
-function* mentionsOf(wanted: string, { messages, urlSources = {}, isKeyless }: UrlContext): Generator<Mention> {
+function* mentionsOf(wanted: string, { messages, request, services }: Conversation): Generator<Mention> {
+  const urlSources = request.serverTools.fetch?.urlSources ?? {}
   const trusted = (url: string | undefined) => (url ? [{ url, publicOnly: false }] : [])
   const callNames = new Map<string, string>()
   for (const { role, parts } of messages()) {
@@ -63,7 +66,7 @@ function* mentionsOf(wanted: string, { messages, urlSources = {}, isKeyless }: U
         yield* trusted(urlIn(textOf(part.content), wanted))
       } else if (part.type === 'server_result' && isAllowed(urlSources.serverResults, part.tool)) {
         // Only sources count: the model itself wrote whatever its code printed.
-        yield* part.sources.flatMap((source) => mentionsInSource(source, wanted, isKeyless))
+        yield* part.sources.flatMap((source) => mentionsInSource(source, wanted, services.searcher.isKeyless))
       }
     }
   }
@@ -73,7 +76,7 @@ function* mentionsOf(wanted: string, { messages, urlSources = {}, isKeyless }: U
  * Resolves a source number, or a URL that the model was shown, to the URL as it was recorded. The model's own spelling
  * is never fetched, so it cannot put a secret into a URL.
  */
-export function findShownUrl(target: string, context: UrlContext): AllowedUrl {
+export function findShownUrl(target: string, context: Conversation): AllowedUrl {
   const number = /^\[?(\d{1,4})\]?$/.exec(target)?.[1]
   const written = number ? (context.registry.get(Number(number))?.url ?? '') : target
   const url = /^[a-z][a-z0-9+.-]*:(?!\d)/i.test(written) ? written : `https://${written}`
