@@ -95,14 +95,9 @@ export class AnswerWriter {
     // Annotations count code points, and JavaScript's strings do not. The piece ends where its last link does.
     const points = [...text]
     const indexOf = (point: number) => before + points.slice(0, point - last.end + points.length).join('').length
-    const citations = annotations.map(({ start, end, citation: { source, url, title, quote } }) => ({
-      source,
-      url,
-      title,
-      quote,
-      start: indexOf(start),
-      end: indexOf(end),
-    }))
+    const citations = annotations.map(({ start, end, citation: { opaque, extras, ...citation } }) => {
+      return { ...citation, start: indexOf(start), end: indexOf(end) }
+    })
     this.#citations.push(...citations)
     return { type: 'text', text, citations }
   }

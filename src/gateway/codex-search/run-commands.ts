@@ -56,10 +56,8 @@ async function read(
   if (!named && !/[.:]/.test(reference)) {
     throw new DoornoteError('invalid_url', 'That ref_id is not known, or has expired. Search for the page again.')
   }
-  const { page, source } = await fetchSource(context, named?.source.url ?? reference, {
-    domains: search.domains,
-    signal,
-  })
+  const target = named?.source.url ?? reference
+  const { page, source } = await fetchSource(context, target, { domains: search.domains, signal })
   const room = Math.min(maxTokens, PAGE_TOKENS) - estimateTokens(renderHeader(source))
   const { text, notice } = excerptOf(page.content, room)
   return { kind: 'view', sources: [{ ...source, passages: [{ text }] }], notice }
