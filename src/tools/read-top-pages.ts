@@ -25,7 +25,7 @@ export async function readTopPages(
   const maxAgeSeconds = fresh || timeSensitive ? FRESH_SECONDS : undefined
   const publicOnly = services.searcher.isKeyless
   const options = { domains, store, maxAgeSeconds, publicOnly, charged: false }
-  const deadline = { ms: READ_DEADLINE_MS, signal, late: () => new Error('The page was too slow.') }
+  const deadline = { ms: READ_DEADLINE_MS, signal, timeoutError: () => new Error('The page was too slow.') }
   // The engine chose these URLs, not the model, so the private-text guard does not apply.
   const read = ({ url }: Candidate) =>
     withDeadline(deadline, (signal) => fetchPage({ services, caller }, url, { ...options, signal }))
