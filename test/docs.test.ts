@@ -78,3 +78,9 @@ test.each(blocks(/ run$/))('$name runs', async ({ lang, text }) => {
   expect(logs.filter(({ status, error }) => status >= 400 || error)).toEqual([])
   expect(logs.length + engine.queries.length + web.requests.length).toBeGreaterThan(0)
 })
+
+test('the source files that the architecture page names exist', () => {
+  const named = tokensOf('docs/architecture.md', 'codespan').filter(({ text }) => /\/.*\.ts$/.test(text))
+  expect(named.length).toBeGreaterThan(15)
+  expect(named.map(({ text }) => text).filter((path) => !existsSync(path) && !existsSync(`src/${path}`))).toEqual([])
+})
