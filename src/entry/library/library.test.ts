@@ -204,14 +204,14 @@ test('a program that forgets close() exits, writes nothing, and keeps its own fe
   const args = ['--input-type=module', '-e', server]
   const engines = [...config.engines, { type: 'mcp', command: process.execPath, args, tool: 'web_search' }]
   const program = `
-    const before = Object.getOwnPropertySymbols(globalThis)
     const doornote = await (await import('doornote')).createDoornote(${JSON.stringify({ ...config, engines })})
-    console.log(Object.getOwnPropertySymbols(globalThis).filter((key) => !before.includes(key)).length)
     console.log((await doornote.fetch('${pages.url}/a.pdf')).content, (await doornote.ask('When?')).text)
-    console.log((await doornote.search('tides', { engine: 'mcp' })).engine)`
+    console.log((await doornote.search('tides', { engine: 'mcp' })).engine)
+    const undici = await import('undici')
+    console.log('replaced:', undici.getGlobalDispatcher() instanceof undici.Agent)`
   const home = scratch()
   const env = { DOORNOTE_DATA_DIR: `${home}/data`, HOME: home, TMPDIR: home }
   const { code, stdout, stderr } = await startNode(['--input-type=module', '-e', program], { env }).ended
   expect([code, stderr, readdirSync(home)]).toEqual([0, '', []])
-  expect(stdout).toMatch(/^0\n.*Low tide.*06:42.*\nmcp\n$/s)
+  expect(stdout).toMatch(/^Low tide.*06:42.*\nmcp\nreplaced: false\n$/s)
 })
