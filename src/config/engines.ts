@@ -1,4 +1,4 @@
-import { engineFault, engineType } from '../retrieval/search/engine-types.ts'
+import { engineType, validateEngine } from '../retrieval/search/engine-types.ts'
 import type { Environment } from '../runtime/http-client.ts'
 import { applySchema } from './apply-schema.ts'
 import { readEngineVariables } from './engine-variables.ts'
@@ -39,7 +39,7 @@ function readEngine(written: Setting, { env, warnings, folder, skipsInvalidEngin
 
   const isKeyless = engine.type === 'keyless' || engineType(engine.type)?.keyless
   if (isKeyless && !allowsKeyless(env)) return leaveOut(entry.format('is keyless, and DOORNOTE_KEYLESS is off'))
-  const problem = engineFault(engine)
+  const problem = validateEngine(engine)
   if (!problem) return engine
   if (skipsInvalidEngines) return leaveOut(entry.format(`cannot be used. ${problem}`))
   throw entry.error(`cannot be used. ${problem}`)

@@ -8,7 +8,7 @@ export interface Excess {
 }
 
 const [QUOTE, COMMA, COLON, BACKSLASH] = [0x22, 0x2c, 0x3a, 0x5c]
-/** Square brackets differ from these in one bit. */
+/** `[` and `]` become `{` and `}` when `CURLY_BIT` is set, so one comparison finds either kind. */
 const [OPEN, CLOSE, CURLY_BIT] = [0x7b, 0x7d, 0x20]
 
 function endOfString(text: string, start: number): number {

@@ -20,7 +20,7 @@ export interface TextPart {
   type: 'text'
   /** For an answer, the text as the model wrote it, markers included. */
   text: string
-  /** Only what a provider's own search issued, so that it can be sent back. */
+  /** Citations from a provider's own search, kept to be sent back to it. Ours are not kept here. */
   citations?: Citation[]
   extras?: Extras
 }

@@ -17,7 +17,7 @@ import { estimatePrompt } from '../turn/context-budget.ts'
 import type { Core } from './core.ts'
 import { readOwnOptions } from './own-options.ts'
 import { planTurn, withVendorSearch } from './plan-turn.ts'
-import { chargingHosted, takeTurn } from './take-turn.ts'
+import { chargeProviderSearch, takeTurn } from './take-turn.ts'
 
 export const KEEP_ALIVE_MS = 5000
 /** The approximate size of one server tool's definition. */
@@ -65,7 +65,7 @@ export async function answerRequest(core: Core, open: OpenRequest, inbound: Inbo
       const original = { body, text, headers: served.headers, modelName: model, channel, signal }
       const passthrough = served.passthrough ? await served.passthrough(original) : original
       if (passthrough) {
-        const usage = await chargingHosted(plan, caller, () =>
+        const usage = await chargeProviderSearch(plan, caller, () =>
           plan.route.pass(passthrough, criteria, () => channel.begun),
         )
         caller.recordTokens(usage.inputTokens, usage.outputTokens)

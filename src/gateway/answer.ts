@@ -92,7 +92,7 @@ export class AnswerWriter {
     const { text, annotations } = this.#linked.cite(event)
     const last = annotations.at(-1)
     if (!last) return text ? { type: 'text', text } : undefined
-    // Annotations count code points, and JavaScript's strings do not. The piece ends where its last link does.
+    // Annotation offsets are in code points, and ours in UTF-16 units. `text` ends at the last annotation's end.
     const points = [...text]
     const indexOf = (point: number) => before + points.slice(0, point - last.end + points.length).join('').length
     const citations = annotations.map(({ start, end, citation: { opaque, extras, ...citation } }) => {

@@ -4,7 +4,7 @@ import type { Cache } from '../runtime/store/cache.ts'
 import type { Store } from '../runtime/store/store.ts'
 import type { ToolServices } from '../tools/retrieve.ts'
 
-/** The wired parts, which every way in shares. */
+/** The services that the server, MCP, the CLI and the library share. */
 export interface Core {
   services: ToolServices
   /** Loaded on first use: a plain search needs no model. */

@@ -17,7 +17,7 @@ export interface PlannedTurn {
 }
 
 /** A provider's searches cannot be counted beforehand, so a request that may search there counts as one. */
-export function chargingHosted<T>(
+export function chargeProviderSearch<T>(
   { hosted, hasVendorSearch }: Plan,
   caller: Caller,
   work: () => Promise<T>,
@@ -51,7 +51,7 @@ export async function takeTurn(
     },
     drained: () => sink.drained(),
   }
-  return chargingHosted(plan, caller, () =>
+  return chargeProviderSearch(plan, caller, () =>
     runTurn({
       request: { ...request, serverTools },
       hosted,

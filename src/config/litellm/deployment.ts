@@ -132,7 +132,7 @@ function awsOf(params: SettingsReader, { variables }: TranslationContext): Map<s
   const aws = new Map<string, Setting>()
   for (const [key, param, names] of AWS) {
     const setting = params.take(param) ?? variables.find(names)
-    // Only temporary credentials have a token, and files name the variable either way.
+    // Only temporary credentials have a session token, so its variable may be named and yet unset.
     if (setting && !(key === 'session_token' && setting.unset)) aws.set(key, setting)
   }
   return aws.size ? aws : undefined

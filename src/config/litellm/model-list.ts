@@ -13,7 +13,7 @@ const INHERITS_NOTHING = Object.fromEntries(Object.keys(DeploymentSchema.shape).
 export interface TranslatedModels {
   /** Each in the native shape. */
   served: Map<string, Setting>
-  /** Each with the reason. */
+  /** The models that cannot be served: name to reason. */
   unavailable: Map<string, string>
   servesAnyModel: boolean
 }

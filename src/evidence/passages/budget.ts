@@ -13,7 +13,7 @@ export interface Limits {
   maxTokens?: number
 }
 
-/** An amount of text in both units. */
+/** An amount of text, in characters and in hundredths of a token. */
 export interface Size {
   characters: number
   centitokens: number

@@ -16,7 +16,7 @@ interface Sentence {
   /** Hashes of its words, and of each word with the one before it. */
   words: number[]
   bigrams: number[]
-  /** Hashes of each name, and of each number together with the previous number. */
+  /** Hashes of the names and of each pair of consecutive numbers. */
   facts: number[]
   sentenceHash: number
 }
@@ -94,7 +94,7 @@ function isNearDuplicate(sentence: Sentence, earlier: SeenSentence): boolean {
 export class DuplicateFilter {
   private readonly read: SeenSentence[] = []
   private readonly sentenceHashes = new Set<number>()
-  /** Maps a bigram's hash to the last sentence that has it, from 1. After a collision, other bigrams still find it. */
+  /** Maps a bigram's hash to the last sentence that has it, from 1. A collision loses only that bigram. */
   private readonly lastSentenceByBigram: Int32Array
 
   /** `characters` is the size of the text that sentences will come from. */

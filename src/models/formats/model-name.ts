@@ -2,7 +2,7 @@ import type { PassthroughRequest, UpstreamRequest } from './called-format.ts'
 
 const MODEL_FIELD = /"model"\s*:\s*"(?:[^"\\]|\\.)*"/
 
-/** JSON text with another name in its first `model` field. Inside a string the quotes are escaped, so none matches there. */
+/** Replaces the first `model` field's value. The pattern cannot match inside a string, where quotes are escaped. */
 export function withModelName(json: string, name: string): string {
   const found = MODEL_FIELD.exec(json)
   return found

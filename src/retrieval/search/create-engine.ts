@@ -2,7 +2,7 @@ import { DoornoteError } from '../../core/error.ts'
 import type { HttpClient } from '../../runtime/http-client.ts'
 import { createEndpoint } from './endpoint.ts'
 import type { SearchEngine } from './engine.ts'
-import { type EngineAdapter, type EngineSettings, engineFault, engineType } from './engine-types.ts'
+import { type EngineAdapter, type EngineSettings, engineType, validateEngine } from './engine-types.ts'
 
 export interface ClosableEngine extends SearchEngine {
   close(): Promise<void>
@@ -14,7 +14,7 @@ export interface ClosableEngine extends SearchEngine {
  */
 export function createEngine(settings: EngineSettings, http: HttpClient): ClosableEngine {
   const type = engineType(settings.type)
-  const fault = engineFault(settings)
+  const fault = validateEngine(settings)
   if (fault || !type) throw new DoornoteError('invalid_config', fault ?? `"${settings.type}" is not a single engine.`)
   let loading: Promise<EngineAdapter> | undefined
   return {

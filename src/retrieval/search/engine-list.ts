@@ -2,7 +2,7 @@ import { DoornoteError } from '../../core/error.ts'
 import type { HttpClient } from '../../runtime/http-client.ts'
 import { createEngine } from './create-engine.ts'
 import type { SearchEngine } from './engine.ts'
-import { type EngineSettings, engineFault, expandChain } from './engine-types.ts'
+import { type EngineSettings, expandChain, validateEngine } from './engine-types.ts'
 import { ManagedEngine } from './managed-engine.ts'
 
 /** The engines of the config's entries, and those that a program brings. */
@@ -13,7 +13,7 @@ export function createEngines(entries: readonly (EngineSettings | SearchEngine)[
       const settings = { type: 'custom', name: entry.name, position }
       return new ManagedEngine({ search: (query, options) => entry.search(query, options) }, settings, now)
     }
-    const fault = engineFault(entry)
+    const fault = validateEngine(entry)
     if (fault) throw new DoornoteError('invalid_config', fault)
     return expandChain(entry).map((settings) => new ManagedEngine(createEngine(settings, http), settings, now, entry))
   })

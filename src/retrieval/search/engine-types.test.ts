@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { engineFault } from './engine-types.ts'
+import { validateEngine } from './engine-types.ts'
 
 const base_url = 'http://127.0.0.1:1'
 
@@ -18,7 +18,7 @@ test.each([
   [{ type: 'mcp' }, /base_url or command/],
   [{ type: 'mcp', base_url, command: 'x' }, /base_url or command/],
 ])('%j is a fault', (settings, message) => {
-  expect(engineFault(settings)).toMatch(message)
+  expect(validateEngine(settings)).toMatch(message)
 })
 
 test.each([
@@ -26,5 +26,5 @@ test.each([
   { type: 'mcp', command: 'x' },
   { type: 'tavily', api_key: 'k', params: { topic: 'news' } },
 ])('%j is none', (settings) => {
-  expect(engineFault(settings)).toBeUndefined()
+  expect(validateEngine(settings)).toBeUndefined()
 })

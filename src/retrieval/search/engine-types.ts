@@ -69,8 +69,8 @@ const TYPES = new Map<string, EngineType>(Object.entries({
   'tavily-keyless': { load: () => import('./engines/tavily.ts'), origin: 'https://api.tavily.com', path: '/search', ...FREE },
 }))
 
-const CHAIN = 'keyless'
-const CLOSED = /^(google|bing)([_-].*)?$/i
+const KEYLESS_TYPE = 'keyless'
+const DISCONTINUED_API = /^(google|bing)([_-].*)?$/i
 const QUERY_PARAMS = ['q', 'query', 'search_queries']
 
 export const KEYLESS_NOTICE =
@@ -82,18 +82,18 @@ export const engineType = (type: string): EngineType | undefined => TYPES.get(ty
 
 /** The engines of one config entry. Only `keyless` has more than one. */
 export function expandChain(settings: EngineSettings): EngineSettings[] {
-  if (settings.type !== CHAIN) return [settings]
+  if (settings.type !== KEYLESS_TYPE) return [settings]
   return [...TYPES].filter(([, { keyless }]) => keyless).map(([type]) => ({ ...settings, type, name: type }))
 }
 
 /** Why the settings cannot make an engine, or undefined when they can. */
-export function engineFault(settings: EngineSettings): string | undefined {
+export function validateEngine(settings: EngineSettings): string | undefined {
   const { type: name } = settings
-  if (CLOSED.test(name)) {
+  if (DISCONTINUED_API.test(name)) {
     return `The engine type "${name}" cannot work: Google's JSON search API and Bing's have closed. Use "serper" for Google's results, or "searxng" (Serper or SearXNG).`
   }
-  const type = name === CHAIN ? { ...FREE, origin: CHAIN, params: [] } : TYPES.get(name)
-  if (!type) return `"${name}" is not an engine type. The types are ${[...ENGINE_TYPES, CHAIN].join(', ')}.`
+  const type = name === KEYLESS_TYPE ? { ...FREE, origin: KEYLESS_TYPE, params: [] } : TYPES.get(name)
+  if (!type) return `"${name}" is not an engine type. The types are ${[...ENGINE_TYPES, KEYLESS_TYPE].join(', ')}.`
   return (name === 'mcp' ? mcpFault(settings) : httpFault(settings, type)) ?? paramFault(settings, type.params)
 }
 

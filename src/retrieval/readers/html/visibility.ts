@@ -40,7 +40,7 @@ export class Visibility {
   private placeholders: Set<string> | undefined
   private styledElsewhere: boolean | undefined
 
-  /** Behind a paywall, a closed panel is not one that any reader can open. */
+  /** On a paywalled page, collapsed content stays hidden, because only subscribers can expand it. */
   constructor(dom: FlatDom, isPaywalled: boolean) {
     this.isPaywalled = isPaywalled
     this.dom = dom

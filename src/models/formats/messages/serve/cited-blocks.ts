@@ -13,7 +13,7 @@ const QUOTE = /^.{0,150}/su
 
 /** Writes an answer as a text block for each claim, since a citation covers its whole block. */
 export class CitedBlocks {
-  /** Original text to store, by its key: each run of text whose marker is not in any seal. */
+  /** The model's original text, by store key, wherever a marker was removed and no seal records it. */
   readonly toStore = new Map<string, string>()
   readonly #blocks: BlockStream
   readonly #sessionStore: SessionStore

@@ -19,7 +19,7 @@ export const WORKAROUNDS: readonly Workaround[] = [
   [/\binclude\b/, without('include')],
 ]
 
-/** Also for fields that a client of another format set. None changes the request's meaning. */
+/** For a request translated from another format. None of these changes the request's meaning. */
 export const TRANSLATION_WORKAROUNDS: readonly Workaround[] = [
   ...WORKAROUNDS,
   [/reasoning[. ]summar/i, withoutSummary],

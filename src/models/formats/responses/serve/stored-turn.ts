@@ -34,7 +34,7 @@ export function fingerprintOf(item: Item): string {
 export function toStoredTurn(parts: readonly Part[], output: readonly Item[]): StoredTurn {
   let at = 0
   let phase: { value: unknown } | undefined
-  // Items and parts come in the same order, but a result has no item, and a run of text in one phase has just one.
+  // Items follow the order of the parts. A result has no item, and adjacent texts with one `phase` share an item.
   const messageIds = parts.map((part) => {
     if (part.type === 'text') {
       const value = part.extras?.[FORMAT]?.phase

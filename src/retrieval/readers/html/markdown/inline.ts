@@ -28,7 +28,7 @@ const WRAPPERS: [mark: number, open: string, close: string][] = [
 const LETTER_OR_DIGIT = /[\p{L}\p{N}]/u
 const PERMALINK = /^(?:[\s#¶§↩↑^🔗]|\ufe0e)*$/u
 
-/** Renders pieces as one paragraph, with `\n` for each break. `ignoredMarks` are styles that its place implies. */
+/** Renders pieces as one paragraph, with `\n` for each break. `ignoredMarks` are left out, as bold in a heading. */
 export function renderInline(page: RenderContext, pieces: Node[], ignoredMarks = 0): string {
   const [only] = pieces
   // Most paragraphs are one plain text, and need no runs.
