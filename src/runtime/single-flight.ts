@@ -3,20 +3,14 @@ import { untilAborted } from './until-aborted.ts'
 
 export type Load<T> = (signal: AbortSignal) => Promise<T>
 
-/** Loads in flight, by key. A waiter leaves on its own signal, and a load is aborted when its last waiter has left. */
-export interface SingleFlight {
-  start<T>(key: string, signal: AbortSignal | undefined, load: Load<T>): Promise<T>
-  /** A copy of what the key's load gives. Undefined where there is no such load. */
-  join(key: string, signal: AbortSignal | undefined): Promise<unknown> | undefined
-}
-
 interface Call<T> {
   result: Promise<T>
   controller: AbortController
   waiters: number
 }
 
-export function createSingleFlight(): SingleFlight {
+/** Loads in flight, by key. A waiter leaves on its own signal, and a load is aborted when its last waiter has left. */
+export function createSingleFlight() {
   const calls = new Map<string, Call<unknown>>()
 
   function end(key: string, call: Call<unknown>): void {
@@ -33,7 +27,7 @@ export function createSingleFlight(): SingleFlight {
   }
 
   return {
-    start(key, signal, load) {
+    start<T>(key: string, signal: AbortSignal | undefined, load: Load<T>): Promise<T> {
       const controller = new AbortController()
       const call = { result: load(controller.signal), controller, waiters: 0 }
       calls.set(key, call)
@@ -41,7 +35,8 @@ export function createSingleFlight(): SingleFlight {
       const result = call.result.finally(() => end(key, call))
       return wait(key, call, signal, result)
     },
-    join(key, signal) {
+    /** A copy of what the key's load gives. Undefined where there is no such load. */
+    join(key: string, signal: AbortSignal | undefined): Promise<unknown> | undefined {
       const call = calls.get(key)
       return call && wait(key, call, signal, call.result.then(copyJson))
     },

@@ -3,14 +3,21 @@ import type { Logger } from 'pino'
 import { asDoornoteError, DoornoteError } from '../../core/error.ts'
 import { isObject } from '../../core/json.ts'
 import { openAiErrorBody } from '../../models/formats/openai-error.ts'
+import { FORMATS } from '../../models/formats/registry.ts'
 import type { Access } from '../../runtime/access/access.ts'
 import { randomId } from '../../runtime/ids.ts'
+import { routeClientLoop } from './client-loop-routes.ts'
+import { routeCodexSearch } from './codex-search-route.ts'
+import { routeFormat } from './format-routes.ts'
 import { checkHostAndOrigin, type GuardSettings, keysIn } from './guard.ts'
+import { routeMcp } from './mcp-route.ts'
 import type { Metrics } from './metrics.ts'
+import { routePanel } from './panel-route.ts'
 import { bodyText, MAX_BODY_BYTES, parseBody } from './read-body.ts'
 import { STALLED_CLIENT_MS } from './reply-channel.ts'
 import { RequestContext, type RouteDependencies } from './request-context.ts'
-import { addRoutes } from './routes.ts'
+import { routeStatus } from './status-routes.ts'
+import { routeTools } from './tool-routes.ts'
 
 /** For a client to send its whole request. */
 export const REQUEST_TIMEOUT_MS = 120_000
@@ -127,7 +134,13 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
     if (!context.caller.admin) throw new DoornoteError('forbidden', "Metrics cover every key, so they need an admin's.")
     return reply.type(metrics.contentType).send(await metrics.render(core, openRequests))
   })
-  addRoutes(app, dependencies)
+  for (const { name, serve } of FORMATS) if (serve) routeFormat(app, dependencies, name, serve)
+  routeCodexSearch(app, dependencies)
+  routeTools(app, dependencies)
+  routeMcp(app, dependencies)
+  routeClientLoop(app, dependencies)
+  routeStatus(app, dependencies)
+  routePanel(app)
   return app
 }
 

@@ -1,6 +1,7 @@
 import type { FastifyInstance } from 'fastify'
 import * as z from 'zod'
 import { DoornoteError } from '../../core/error.ts'
+import { once } from '../../core/once.ts'
 import { SERVER_TOOL_NAMES } from '../../core/tool.ts'
 import { parseRequest } from '../../models/formats/parse-request.ts'
 import { withAndWithoutV1 } from '../../models/formats/routes.ts'
@@ -43,6 +44,9 @@ export function routeStatus(app: FastifyInstance, { core }: RouteDependencies): 
       return describe((await core.models()).route(name).name)
     })
   }
+
+  const openApi = once(async () => JSON.stringify((await import('./openapi/document.ts')).openApiDocument()))
+  app.get('/openapi.json', open, async (_, reply) => reply.type(JSON_TYPE).send(await openApi()))
 
   app.get('/health', open, () => ({ status: 'ok' }))
   for (const url of ['/health/liveliness', '/health/liveness']) {

@@ -30,10 +30,8 @@ export function openCollections({ dataDir, remote, http }: CollectionsOptions): 
   const closing = new AbortController()
 
   function local(name: string) {
-    let collection = locals.get(name)
-    if (collection) return collection
-    if (!hasFile(dataDir, name)) throw noSuchCollection(name)
-    collection = localCollection(dataDir, name, closing.signal)
+    if (!locals.has(name) && !hasFile(dataDir, name)) throw noSuchCollection(name)
+    const collection = locals.get(name) ?? localCollection(dataDir, name, closing.signal)
     locals.set(name, collection)
     return collection
   }

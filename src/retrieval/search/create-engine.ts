@@ -4,15 +4,11 @@ import { createEndpoint } from './endpoint.ts'
 import type { SearchEngine } from './engine.ts'
 import { type EngineAdapter, type EngineSettings, engineType, validateEngine } from './engine-types.ts'
 
-export interface ClosableEngine extends SearchEngine {
-  close(): Promise<void>
-}
-
 /**
  * One bare engine: no masking, cache, budget, cleaning or deadline but the `signal` of each search. Its results keep
  * whatever addresses the service gave. Its code loads, and it connects, on the first search.
  */
-export function createEngine(settings: EngineSettings, http: HttpClient): ClosableEngine {
+export function createEngine(settings: EngineSettings, http: HttpClient): SearchEngine & { close(): Promise<void> } {
   const type = engineType(settings.type)
   const fault = validateEngine(settings)
   if (fault || !type) throw new DoornoteError('invalid_config', fault ?? `"${settings.type}" is not a single engine.`)

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { domainToASCII } from 'node:url'
 import { domainEntryError, domainFilter } from '../../core/domain-rule.ts'
 import { DoornoteError } from '../../core/error.ts'
@@ -43,9 +43,7 @@ function narrow(scope: DomainScope, rule: DomainRule): DomainScope {
   return {
     allows: (url) => scope.allows(url) && allows(url),
     hint: { ...(allowed && { allowed: [...new Set(allowed)] }), ...(blocked.length > 0 && { blocked }) },
-    key: createHash('sha256')
-      .update(JSON.stringify([scope.key, rule.allowed, rule.blocked]))
-      .digest('base64url'),
+    key: hash('sha256', JSON.stringify([scope.key, rule.allowed, rule.blocked]), 'base64url'),
   }
 }
 

@@ -41,22 +41,12 @@ export interface AccessOptions {
   onUse?: (caller: string, use: Use) => void
 }
 
-export interface Access {
-  readonly hasKeys: boolean
-  /** The admin caller used by the library, and for every request when no keys are configured. */
-  readonly local: Caller
-  /** Fails with `unauthenticated` where there are keys and this is none of them. */
-  identify(key: string | undefined): Caller
-  /** The last `days` days, today first, of the key with that name or of all. A day with no use has no row. */
-  usage(query: { key?: string; days: number }): Promise<UsageRow[]>
-  /** Writes the last counts. The store stays open. */
-  close(): Promise<void>
-}
+export type Access = ReturnType<typeof createAccess>
 
 /** Keys are looked up by their digests, so the time that a look-up takes tells nothing about a key. */
 const digestOf = (key: string) => hash('sha256', key.trim(), 'base64')
 
-export function createAccess({ keys, domains, store, timeZone, now, onUse }: AccessOptions): Access {
+export function createAccess({ keys, domains, store, timeZone, now, onUse }: AccessOptions) {
   const { counters } = store
   const metering = {
     counters,
@@ -81,8 +71,10 @@ export function createAccess({ keys, domains, store, timeZone, now, onUse }: Acc
 
   return {
     hasKeys: callers.size > 0,
+    /** The admin caller used by the library, and for every request when no keys are configured. */
     local,
-    identify(key) {
+    /** Fails with `unauthenticated` where there are keys and this is none of them. */
+    identify(key: string | undefined): Caller {
       if (callers.size === 0) return local
       const caller = key && callers.get(digestOf(key))
       if (caller) return caller
@@ -93,7 +85,8 @@ export function createAccess({ keys, domains, store, timeZone, now, onUse }: Acc
           : 'This gateway needs an API key. Send it as "Authorization: Bearer KEY" or "x-api-key: KEY".',
       )
     },
-    async usage({ key, days }) {
+    /** The last `days` days, today first, of the key with that name or of all. A day with no use has no row. */
+    async usage({ key, days }: { key?: string; days: number }) {
       if (!Number.isInteger(days) || days < 1 || days > USAGE_DAYS) {
         throw new DoornoteError('invalid_request', `days must be a whole number from 1 to ${USAGE_DAYS}.`, {
           param: 'days',
@@ -104,6 +97,7 @@ export function createAccess({ keys, domains, store, timeZone, now, onUse }: Acc
       for (const day of metering.calendar.lastDays(days)) rows.push(...(await readUsage(counters, day, key)))
       return rows
     },
+    /** Writes the last counts. The store stays open. */
     close: metering.usageBuffer.close,
   }
 }

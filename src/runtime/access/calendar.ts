@@ -3,15 +3,9 @@ import { localDate } from '../local-date.ts'
 const DAY_MS = 24 * 3600 * 1000
 
 /** The days that caps and usage are counted by. */
-export interface Calendar {
-  now(): number
-  today(): string
-  secondsToTomorrow(): number
-  /** Today first. */
-  lastDays(count: number): string[]
-}
+export type Calendar = ReturnType<typeof createCalendar>
 
-export function createCalendar(timeZone: string | undefined, clock: (() => Date) | undefined): Calendar {
+export function createCalendar(timeZone: string | undefined, clock: (() => Date) | undefined) {
   const now = clock ? () => clock().getTime() : Date.now
   const dateAt = (second: number) => localDate(new Date(second * 1000), timeZone)
   let cached = { date: '', from: 0, until: 0 }
@@ -40,7 +34,8 @@ export function createCalendar(timeZone: string | undefined, clock: (() => Date)
       const second = Math.floor(now() / 1000)
       return dayAt(second).until - second
     },
-    lastDays(count) {
+    /** Today first. */
+    lastDays(count: number) {
       const midnight = Date.parse(today())
       return Array.from({ length: count }, (_, back) => new Date(midnight - back * DAY_MS).toISOString().slice(0, 10))
     },

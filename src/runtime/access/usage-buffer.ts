@@ -4,14 +4,9 @@ import { USAGE_TTL_SECONDS } from './usage.ts'
 export const FLUSH_EVERY_MS = 1000
 
 /** Usage counts that no cap depends on. They are summed in memory and written in a batch, off the request path. */
-export interface UsageBuffer {
-  add(counter: string, amount: number): void
-  /** Never fails: counts that could not be written are kept for the next flush. */
-  flush(): Promise<void>
-  close(): Promise<void>
-}
+export type UsageBuffer = ReturnType<typeof createUsageBuffer>
 
-export function createUsageBuffer(counters: Counters): UsageBuffer {
+export function createUsageBuffer(counters: Counters) {
   let sums = new Map<string, number>()
   let timer: NodeJS.Timeout | undefined
   let writing = Promise.resolve()
@@ -36,6 +31,7 @@ export function createUsageBuffer(counters: Counters): UsageBuffer {
     }
   }
 
+  /** Never fails: counts that could not be written are kept for the next flush. */
   function flush(): Promise<void> {
     writing = writing.then(write)
     return writing

@@ -18,11 +18,7 @@ export interface SandboxResult {
 }
 
 /** Runs a model's JavaScript over `sources`, with no network, files or host objects. */
-export interface Sandbox {
-  /** Rejects only on an abort, or with `overloaded`. */
-  run(code: string, sources: readonly SandboxSource[], options?: { signal?: AbortSignal }): Promise<SandboxResult>
-  close(): Promise<void>
-}
+export type Sandbox = ReturnType<typeof createSandbox>
 
 /** QuickJS stops itself in time, except inside one long built-in call. This also covers the wait for a worker. */
 const GRACE_MS = 7000
@@ -31,12 +27,17 @@ const FENCED = /^\s*(`{3,})[^\n`]*\n([\s\S]*)$/
 
 class SandboxTimeout extends Error {}
 
-export function createSandbox({ maxRunMs = MAX_RUN_MS } = {}): Sandbox {
+export function createSandbox({ maxRunMs = MAX_RUN_MS } = {}) {
   const workers = createWorkerPool<Script, SandboxResult>('dist/runtime/sandbox/run-code.worker.js', {
     stackSizeMb: STACK_MB,
   })
   return {
-    async run(code, given, { signal } = {}) {
+    /** Rejects only on an abort, or with `overloaded`. */
+    async run(
+      code: string,
+      given: readonly SandboxSource[],
+      { signal }: { signal?: AbortSignal } = {},
+    ): Promise<SandboxResult> {
       const fault = sizeFault(code, given)
       if (fault) return { output: '', fault }
       // A caller's objects may hold more than the code should see.

@@ -22,11 +22,7 @@ export interface CacheRequest<T> {
   keep?: (value: T) => boolean
 }
 
-export interface Cache {
-  /** The cached value, else the one that a load in flight gives, else what `load` gives. Each caller gets its own copy. */
-  through<T>(request: CacheRequest<T>, load: Load<T>): Promise<{ value: T; cached: boolean }>
-  stats(): { hits: number; misses: number }
-}
+export type Cache = ReturnType<typeof createCache>
 
 interface Entry {
   /** When it was loaded. */
@@ -39,7 +35,7 @@ function isCallerSpecific(error: unknown): boolean {
   return error instanceof DoornoteError && (error.code === 'budget_exceeded' || error.code === 'store_unavailable')
 }
 
-export function createCache(store: Store): Cache {
+export function createCache(store: Store) {
   const local = new LRUCache<string, Entry>({ maxSize: CACHE_BYTES_IN_MEMORY })
   const singleFlight = createSingleFlight()
   const stats = { hits: 0, misses: 0 }
@@ -72,7 +68,8 @@ export function createCache(store: Store): Cache {
   }
 
   return {
-    async through<T>(request: CacheRequest<T>, load: Load<T>) {
+    /** The cached value, else the one that a load in flight gives, else what `load` gives. Each caller gets its own copy. */
+    async through<T>(request: CacheRequest<T>, load: Load<T>): Promise<{ value: T; cached: boolean }> {
       const { ttlSeconds, maxAgeSeconds = ttlSeconds, signal, keep } = request
       signal?.throwIfAborted()
       if (ttlSeconds <= 0) return { value: await load(signal ?? new AbortController().signal), cached: false }

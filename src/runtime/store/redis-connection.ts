@@ -10,18 +10,10 @@ const SILENT_TICKS = 4
 
 export type Script = (...args: (string | number)[]) => Promise<unknown>
 
-export interface RedisConnection {
-  /** Fails with `store_unavailable`. `command` is called only if it can be sent at once: nothing is queued. */
-  send<T>(command: (redis: Redis) => Promise<T>): Promise<T>
-  /** The script is to be called inside `send`. */
-  script(name: string, keys: readonly string[], lua: string): Script
-  /** Calls `listener` each time the connection becomes ready. */
-  onReconnect(listener: () => void): void
-  close(): Promise<void>
-}
+export type RedisConnection = Awaited<ReturnType<typeof connectRedis>>
 
 /** Resolves after the first try, even if the server is down, and goes on trying. Only a refused login fails. */
-export async function connectRedis(url: string): Promise<RedisConnection> {
+export async function connectRedis(url: string) {
   const redis = createClient(url)
   let fault = 'the connection was closed'
   let refusal: string | undefined
@@ -46,7 +38,8 @@ export async function connectRedis(url: string): Promise<RedisConnection> {
   }
 
   return {
-    async send(command) {
+    /** Fails with `store_unavailable`. `command` is called only if it can be sent at once: nothing is queued. */
+    async send<T>(command: (redis: Redis) => Promise<T>): Promise<T> {
       if (redis.status !== 'ready') throw storeUnavailable('Redis', fault)
       if (inFlight >= MAX_COMMANDS_IN_FLIGHT) throw storeUnavailable('Redis', 'too many commands are waiting for it')
       inFlight++
@@ -58,12 +51,13 @@ export async function connectRedis(url: string): Promise<RedisConnection> {
         inFlight--
       }
     },
-    script(name, keys, lua) {
+    /** The script is to be called inside `send`. */
+    script(name: string, keys: readonly string[], lua: string): Script {
       redis.defineCommand(name, { numberOfKeys: keys.length, lua })
       const run: Script = Reflect.get(redis, name)
       return (...args) => run.call(redis, ...keys, ...args)
     },
-    onReconnect(listener) {
+    onReconnect(listener: () => void) {
       redis.on('ready', listener)
     },
     async close() {

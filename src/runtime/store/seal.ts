@@ -13,13 +13,8 @@ export function isSeal(text: string): boolean {
   return text.startsWith(SEAL_PREFIX)
 }
 
-export interface Sealer {
-  seal(owner: string, value: unknown): string
-  open(owner: string, seal: string): unknown
-}
-
 /** A seal is the prefix, then the nonce, the encrypted JSON and the tag in base64url. The tag covers the owner. */
-export function createSealer(secrets: readonly string[]): Sealer {
+export function createSealer(secrets: readonly string[]) {
   const keys = secrets.map((secret) => Buffer.from(hkdfSync('sha256', secret, '', 'doornote seal 1', 32)))
   const [sealingKey] = keys
   if (!sealingKey) throw new DoornoteError('invalid_config', 'Turns cannot be sealed without a secret. Set `secrets`.')
@@ -34,13 +29,13 @@ export function createSealer(secrets: readonly string[]): Sealer {
   }
 
   return {
-    seal(owner, value) {
+    seal(owner: string, value: unknown): string {
       const nonce = nextNonce()
       const cipher = createCipheriv(CIPHER, sealingKey, nonce).setAAD(Buffer.from(owner))
       const parts = [nonce, cipher.update(JSON.stringify(value ?? null), 'utf8'), cipher.final(), cipher.getAuthTag()]
       return SEAL_PREFIX + Buffer.concat(parts).toString('base64url')
     },
-    open(owner, seal) {
+    open(owner: string, seal: string): unknown {
       const bytes = Buffer.from(seal.slice(SEAL_PREFIX.length), 'base64url')
       // The decoder skips stray characters and the spare bits of the last one, so the text is checked as well.
       if (bytes.length > NONCE_BYTES + TAG_BYTES && seal === SEAL_PREFIX + bytes.toString('base64url')) {
