@@ -2,7 +2,6 @@ import { ENGINE_TYPES, type EngineSettings, engineType } from '../retrieval/sear
 import type { Environment } from '../runtime/http-client.ts'
 import { readVariable } from './variables.ts'
 
-/** The environment variables that give an engine's `api_key` and `base_url`. */
 export function engineVariables(type: string): { api_key: string[]; base_url: string[] } {
   const { variables = [], origin } = engineType(type) ?? {}
   const named = (...suffixes: string[]) => suffixes.flatMap((suffix) => variables.map((name) => `${name}_${suffix}`))

@@ -11,7 +11,7 @@ interface EngineOptions {
   env: Environment
   warnings: string[]
   folder: string
-  skipsInvalidEngines: boolean
+  skipsInvalidEngines?: boolean | undefined
 }
 
 /** The engines and remote collections that can work. Each one that is left out gets a warning. */
@@ -33,7 +33,8 @@ function readEngine(written: Setting, { env, warnings, folder, skipsInvalidEngin
   const unset = findUnset(written)
   if (unset) return leaveOut(unset.format(readsUnset(unset)))
 
-  const entry = withDefaultVariables(written, env)
+  const defaults = Object.entries(readEngineVariables(written.get('type')?.text?.toLowerCase() ?? '', env))
+  const entry = written.with(Object.fromEntries(defaults.map(([key, value]) => [key, written.given(key) ?? value])))
   const engine = applySchema(EngineSchema, entry)
   if (engine.command && /^(\.\.?|~)[\\/]/.test(engine.command)) engine.command = resolvePath(folder, engine.command)
 
@@ -43,9 +44,4 @@ function readEngine(written: Setting, { env, warnings, folder, skipsInvalidEngin
   if (!problem) return engine
   if (skipsInvalidEngines) return leaveOut(entry.format(`cannot be used. ${problem}`))
   throw entry.error(`cannot be used. ${problem}`)
-}
-
-function withDefaultVariables(entry: Setting, env: Environment): Setting {
-  const defaults = Object.entries(readEngineVariables(entry.get('type')?.text?.toLowerCase() ?? '', env))
-  return entry.with(Object.fromEntries(defaults.map(([key, value]) => [key, entry.given(key) ?? value])))
 }

@@ -27,7 +27,6 @@ export function allowsKeyless(env: Environment): boolean {
   return allows
 }
 
-/** The models and engines of a run with no file. */
 export function sourcesFromEnvironment(env: Environment): { models: Setting | undefined; engines: Setting[] } {
   const found = enginesInEnvironment(env)
   const types = found.length || !allowsKeyless(env) ? found : ['keyless']

@@ -28,13 +28,7 @@ interface UnvalidatedConfig extends Partial<Omit<LoadedConfig, 'config'>> {
 export async function loadConfig(source: string | ConfigInput | undefined, env: Environment): Promise<LoadedConfig> {
   const given = source ?? readVariable(env, 'DOORNOTE_CONFIG') ?? {}
   const unvalidated = typeof given === 'string' ? await fromFile(given, env) : fromObject(given, env)
-  const {
-    file,
-    servesAnyModel = false,
-    warnings = [],
-    unavailableModels = {},
-    skipsInvalidEngines = false,
-  } = unvalidated
+  const { file, servesAnyModel = false, warnings = [], unavailableModels = {}, skipsInvalidEngines } = unvalidated
   const folder = file ? dirname(file) : '.'
 
   const settings = withEnvironment(unvalidated.settings, env, warnings)

@@ -8,6 +8,5 @@ export interface LoadedConfig {
   unavailableModels: Record<string, string>
   /** One line each, for start-up. */
   warnings: string[]
-  /** The file that was read, if one was. */
   file?: string
 }

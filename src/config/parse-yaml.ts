@@ -75,7 +75,6 @@ function syntaxTree(text: string, lineCounter: LineCounter, locationAt: Location
   return document?.contents ?? null
 }
 
-/** YAML text as settings, with anchors and merge keys applied. */
 export function parseYaml(text: string, file: string): Setting {
   const lineCounter = new LineCounter()
   const locationAt: LocationAt = (offset, path = '') => ({ line: `${file}:${lineCounter.linePos(offset).line}`, path })

@@ -4,7 +4,7 @@ import { messageOf } from '../core/error.ts'
 import { SERVER_TOOL_NAMES } from '../core/tool.ts'
 import { FORMAT_NAMES } from '../models/formats/registry.ts'
 import { operatorPattern } from '../privacy/operator-pattern.ts'
-import { localDate } from '../runtime/local-date.ts'
+import { isTimeZone } from '../runtime/local-date.ts'
 
 const text = z.string().min(1)
 const url = z.url({ protocol: /^https?$/ })
@@ -28,14 +28,9 @@ const headerValue = checked((value) =>
 )
 const headers = z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), headerValue)
 
-const timeZone = checked((zone) => {
-  try {
-    localDate(new Date(0), zone)
-    return undefined
-  } catch {
-    return `${JSON.stringify(zone)} is not a time zone. Give an IANA name, such as Asia/Seoul`
-  }
-})
+const timeZone = checked((zone) =>
+  isTimeZone(zone) ? undefined : `${JSON.stringify(zone)} is not a time zone. Give an IANA name, such as Asia/Seoul`,
+)
 
 const domains = z.array(checked(domainEntryError))
 const domainRule = {
@@ -188,6 +183,5 @@ export const ConfigSchema = z.strictObject({
   data_dir: text.optional().describe("Where data is kept. The default is the platform's data folder."),
 })
 
-/** The config as a user writes it. */
 export type ConfigInput = z.input<typeof ConfigSchema>
 export type Config = z.output<typeof ConfigSchema>

@@ -34,7 +34,6 @@ export class Setting {
     this.unset = unset
   }
 
-  /** Nothing was written after the key. */
   get isBlank(): boolean {
     return this.value === null && !this.unset
   }
@@ -85,7 +84,6 @@ export class Setting {
     return setting?.isBlank ? undefined : setting
   }
 
-  /** The same tree, with each scalar changed. */
   mapScalars(change: (scalar: Setting) => Setting): Setting {
     const { value, location } = this
     if (typeof value !== 'object' || value === null) return change(this)

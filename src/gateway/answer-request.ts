@@ -23,12 +23,10 @@ export const KEEP_ALIVE_MS = 5000
 /** The approximate size of one server tool's definition. */
 const SERVER_TOOL_TOKENS = 200
 
-/** A client's request in a served format. */
 export interface InboundRequest {
   http: Omit<ServeContext, 'trace'>
   format: Format
   body: unknown
-  /** `body` as it came. */
   text: string | undefined
   caller: Caller
   channel: ReplyChannel & { readonly begun: boolean }
@@ -110,7 +108,6 @@ export async function answerRequest(core: Core, open: OpenRequest, inbound: Inbo
   }
 }
 
-/** Estimates a prompt's tokens, and runs nothing. */
 export async function countTokens(core: Core, open: OpenRequest, inbound: InboundRequest): Promise<number> {
   const { model, serverTools, read } = open(bodyOf(inbound), { trace: false, ...inbound.http })
   const input = { model, serverTools, inboundFormat: inbound.format, options: {} }

@@ -42,12 +42,10 @@ export type AskEvent =
 
 const withoutSeal = ({ opaque: _, ...source }: Source): AnswerSource => source
 
-/** Converts a turn's events to the library's events, and collects them into the answer. */
 export class AnswerWriter {
   readonly #linked = new LinkedText()
   readonly #citations: AnswerCitation[] = []
   readonly #failures: ToolFailure[] = []
-  /** The separator between one round's text and the next. */
   #gap = ''
 
   take(event: TurnEvent): AskEvent | undefined {

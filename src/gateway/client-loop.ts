@@ -19,7 +19,6 @@ export interface ClientTurn {
   options: Pick<OwnOptions, 'tools' | 'collections' | 'fresh'>
   /** What the user has written, oldest first. */
   questions?: readonly string[]
-  /** The results of the turn's earlier rounds. */
   results?: readonly ServerResultPart[]
 }
 

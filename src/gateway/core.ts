@@ -12,7 +12,6 @@ export interface Core {
   access: Access
   store: Store
   cache: Cache
-  /** Whether `filter_sources` comes with every search. */
   offersFilter: boolean
   close(): Promise<void>
 }

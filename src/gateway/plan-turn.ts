@@ -92,7 +92,6 @@ function runsAtProvider(
   })
 }
 
-/** The tools as the provider gets them, with the key's domain rules added. */
 function hostedTools(tools: ServerTools, caller: Caller, inboundFormat: Format | undefined): ServerTools {
   if (tools.collections?.length) {
     const message =

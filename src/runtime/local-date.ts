@@ -28,3 +28,11 @@ export function localDate(now: Date, timeZone?: string): string {
   }
   return zone.date
 }
+
+export function isTimeZone(name: string): boolean {
+  try {
+    return Boolean(localDate(new Date(), name))
+  } catch {
+    return false
+  }
+}

@@ -1,4 +1,3 @@
-/** A delay that doubles with each failure, up to a limit. */
 export interface Backoff {
   firstSeconds: number
   maxSeconds: number
@@ -24,7 +23,6 @@ export const shouldRetry = (policy: RetryPolicy, retries: number, waitSeconds = 
 /** `down`: it failed, so others are tried before it. `limited`: it asked not to be called for a time. */
 export type CooldownKind = 'down' | 'limited'
 
-/** The cooldown of one deployment or engine. Its latest failure sets it. */
 export class Cooldown {
   /** In epoch milliseconds. */
   until = 0
@@ -51,7 +49,6 @@ export class Cooldown {
     return this.#kind === 'limited' ? this.secondsLeft : 0
   }
 
-  /** Whether it is rate limited for longer than a request may wait. */
   get isBlocked(): boolean {
     return this.waitSeconds > this.#policy.maxWaitSeconds
   }

@@ -4,19 +4,13 @@ import type { Piscina } from 'piscina'
 import { packageFile } from './package-files.ts'
 import { createSemaphore } from './semaphore.ts'
 
-export interface WorkerPool<Task, Result> {
-  /** An abort ends the task's worker, even in an endless loop. What is in `transfer` moves to the worker uncopied. */
-  run(task: Task, options: { signal: AbortSignal; transfer?: ArrayBuffer[] }): Promise<Result>
-  close(): Promise<void>
-}
-
 /** At least two, so that one slow task does not hold up the rest. */
 export const MAX_WORKERS = Math.max(2, Math.min(4, availableParallelism() - 1))
 export const MAX_WAITING_TASKS = 64
 const IDLE_MS = 30_000
 
 /** Runs the default export of a built worker file. Workers start on first need, and exit when idle. */
-export function createWorkerPool<Task, Result>(file: string, resourceLimits: ResourceLimits): WorkerPool<Task, Result> {
+export function createWorkerPool<Task, Result>(file: string, resourceLimits: ResourceLimits) {
   let started: Promise<Piscina<Task, Result>> | undefined
   let closed = false
   // Piscina's own queue stalls when an abort ends its last worker, so tasks wait here instead.
@@ -39,7 +33,8 @@ export function createWorkerPool<Task, Result>(file: string, resourceLimits: Res
   }
 
   return {
-    run(task, { signal, transfer = [] }) {
+    /** An abort ends the task's worker, even in an endless loop. What is in `transfer` moves to the worker uncopied. */
+    run(task: Task, { signal, transfer = [] }: { signal: AbortSignal; transfer?: ArrayBuffer[] }): Promise<Result> {
       return semaphore('a worker', signal, async () => {
         try {
           started ??= start()

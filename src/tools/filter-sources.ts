@@ -33,12 +33,7 @@ export function filterSources(services: ToolServices, registry: SourceRegistry):
     preferredTokens: PREFERRED_TOKENS,
     async run(input, signal) {
       const code = requiredText(input, 'code')
-      const sources = registry.all.map((source) => ({
-        number: source.number,
-        url: source.url,
-        title: source.title,
-        text: textOf(source),
-      }))
+      const sources = registry.all.map((source) => ({ ...source, text: textOf(source) }))
       if (sources.length === 0)
         throw new DoornoteError('invalid_tool_input', 'There are no sources yet. Search or fetch first.')
       const { output, fault } = await (await services.sandbox()).run(code, sources, { signal })

@@ -30,7 +30,6 @@ export function joinPassages(passages: readonly Passage[], separator: string): s
     .join(separator)
 }
 
-/** Numbered sources, as the model reads them. */
 export function renderSources(
   sources: readonly Source[],
   { isJson = false, separator = '\n', maxUrlLength = MAX_URL_LENGTH } = {},

@@ -26,7 +26,6 @@ export interface SearchHits {
   retrievedAt: string
 }
 
-/** Every result with its whole snippet, numbered from 1. */
 export function listSources({ results, retrievedAt }: SearchHits): Source[] {
   return results.map(({ snippet, context, ...result }, index) => {
     return { ...result, number: index + 1, retrievedAt, passages: [passageOf(snippet, context)] }
@@ -99,7 +98,6 @@ function withoutTitle(text: string, title: string): string {
 
 const contains = (passage: string, snippet: string) => passage.includes(snippet.replace(EDGE_DOTS, ''))
 
-/** Drops the snippet if a passage from the page contains all of it. */
 function withoutRepeat(passages: Passage[]): Passage[] {
   const [first, ...others] = passages
   if (!first || others.length === 0) return passages

@@ -1,6 +1,5 @@
 import type { Passage, Source } from '../core/source.ts'
 
-/** Every source of a conversation, with all that the model has read of it. */
 export class SourceRegistry {
   readonly #byNumber = new Map<number, Source>()
   readonly #numbers = new Map<string, number>()

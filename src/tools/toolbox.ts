@@ -34,7 +34,6 @@ export interface Batch {
   onResult(call: ServerCallPart, result: ServerResultPart, report: CallReport): void
 }
 
-/** The parts of a request that the tools read. */
 export type ToolRequest = Pick<TurnRequest, 'messages' | 'serverTools' | 'tools' | 'fresh' | 'store' | 'privateAnswers'>
 
 /** The server tools of one turn: what the model is offered, how often it may call them, and what it reads back. */
@@ -75,7 +74,6 @@ export class Toolbox {
     return [...this.#tools.values()].map((tool) => tool.definition)
   }
 
-  /** Whether every search and fetch tool has reached its limit. */
   get exhausted(): boolean {
     const retrievalTools = [...this.#tools].filter(([name]) => name !== 'filter_sources')
     return this.#callsLeft <= 0 || retrievalTools.every(([name]) => this.isUsedUp(name))

@@ -3,7 +3,6 @@ import type { FileVariables } from './file-variables.ts'
 import type { Interception } from './interception.ts'
 import type { SettingsReader, UnsupportedSettings } from './unsupported-settings.ts'
 
-/** What every part of the translation needs. */
 export interface TranslationContext {
   env: Environment
   variables: FileVariables

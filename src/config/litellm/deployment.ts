@@ -21,7 +21,6 @@ const AWS: [key: string, param: string, variables: string[]][] = [
   ['session_token', 'aws_session_token', ['AWS_SESSION_TOKEN']],
 ]
 
-/** One entry of `model_list`. */
 export type ModelEntry = ReturnType<typeof translateEntry>
 
 export interface EntryDefaults {
@@ -52,12 +51,13 @@ export function translateEntry(setting: Setting, defaults: EntryDefaults, contex
     variables.find(known?.baseUrlVariables ?? [])
   const wantsCompletionTokens = takesCompletionTokens(provider, known, baseUrl, context)
   const upstream = { format, wantsCompletionTokens, contextWindow: asNumber(contextWindow?.text) }
+  const azureVersion = () => variables.find(['AZURE_API_VERSION']) ?? readVariable(context.env, 'AZURE_API_VERSION')
   const apiKey = params.take('api_key')
   const deployment = {
     model,
     base_url: baseUrl,
     api_key: (apiKey?.value === '' ? undefined : apiKey) ?? variables.find(known?.keyVariables ?? []),
-    api_version: params.take('api_version') ?? (provider === 'azure' ? azureVersion(context) : undefined),
+    api_version: params.take('api_version') ?? (provider === 'azure' ? azureVersion() : undefined),
     api: formatSelectedBy(mode?.text),
     headers: headersOf(params),
     extra_body: requestDefaults(params, upstream, unsupported),
@@ -117,10 +117,6 @@ function takesCompletionTokens(
   return name !== 'openai' || !address || address.startsWith('https://api.openai.com')
 }
 
-function azureVersion({ variables, env }: TranslationContext): Setting | string | undefined {
-  return variables.find(['AZURE_API_VERSION']) ?? readVariable(env, 'AZURE_API_VERSION')
-}
-
 function headersOf(params: SettingsReader): Setting | undefined {
   const organization = params.take('organization')
   const headers = params.take('extra_headers') ?? params.take('headers')
@@ -138,7 +134,6 @@ function awsOf(params: SettingsReader, { variables }: TranslationContext): Map<s
   return aws.size ? aws : undefined
 }
 
-/** Why an entry cannot be served, if the cause is a setting that only LiteLLM has. */
 function unavailableReasonOf(mode: Setting | undefined, role: Setting | undefined): string | undefined {
   if (mode && mode.text !== 'chat' && !formatSelectedBy(mode.text))
     return mode.format('is not chat, the only kind that is served')

@@ -37,10 +37,8 @@ export function fileVariables(section: Setting | undefined, env: Environment) {
 
   for (const [name, entry] of section?.entries() ?? []) if (!entry.isBlank) own.set(name, entry.mapScalars(fillScalar))
   return {
-    /** The tree with each `os.environ/NAME` filled in. */
     fill: (root: Setting) => root.mapScalars(fillScalar),
     find,
-    /** The entries of `environment_variables` that were never read. */
     unused: () => [...own].filter(([name]) => !used.has(name)).map(([, entry]) => entry),
   }
 }

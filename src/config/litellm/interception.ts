@@ -4,19 +4,14 @@ import type { SettingsReader, UnsupportedSettings } from './unsupported-settings
 const CALLBACK = 'websearch_interception'
 const CALLBACK_LISTS = ['callbacks', 'success_callback', 'failure_callback', 'service_callback']
 
-export interface Interception {
-  /** Undefined where the file does not limit them. */
-  providers: string[] | undefined
-  searchToolName: Setting | undefined
-  maxLoops: Setting | undefined
-}
+export type Interception = NonNullable<ReturnType<typeof readInterception>>
 
 /** The interception options from every section that may hold them. Undefined if no section mentions interception. */
 export function readInterception(
   litellm: SettingsReader,
   callbackSettings: SettingsReader,
   unsupported: UnsupportedSettings,
-): Interception | undefined {
+) {
   const written = [litellm.take(`${CALLBACK}_params`), callbackSettings.take(CALLBACK)].filter((setting) => !!setting)
   let isListed = false
   for (const entry of CALLBACK_LISTS.flatMap((list) => litellm.take(list)?.items() ?? [])) {
@@ -33,6 +28,7 @@ export function readInterception(
   const sections = written.map((setting) => unsupported.open(setting))
   const option = (key: string) => requireEqual(sections.flatMap((section) => section.optional(key) ?? []))
   return {
+    /** Undefined where the file does not limit them. */
     providers: option('enabled_providers')
       ?.items()
       .flatMap((entry) => providerNames(entry, unsupported)),
@@ -47,7 +43,6 @@ function providerNames(entry: Setting, unsupported: UnsupportedSettings): string
   return entry.text.toLowerCase().split(/[,\s]+/)
 }
 
-/** The first of several settings that must all be equal. */
 function requireEqual([first, ...others]: Setting[]): Setting | undefined {
   const sorted = (setting: Setting | undefined) => setting?.texts().sort().join()
   const other = others.find((setting) => sorted(setting) !== sorted(first))

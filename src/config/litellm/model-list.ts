@@ -18,7 +18,6 @@ export interface TranslatedModels {
   servesAnyModel: boolean
 }
 
-/** `model_list` as models. The entries of one name become the deployments of one model. */
 export function translateModelList(context: TranslationContext): TranslatedModels {
   const { top, router, litellm, unsupported } = context
   const retries = router.optional('num_retries') ?? litellm.optional('num_retries')

@@ -60,7 +60,6 @@ export interface SettingsReader {
   optional(key: string): Setting | undefined
   /** Like `take`, for text that must be there. */
   required(key: string): Setting
-  /** The map at `key`, empty if the file has none. */
   section(key: string): SettingsReader
   /** Takes all the entries that have not been taken yet. */
   rest(): [string, Setting][]
@@ -109,7 +108,6 @@ export class UnsupportedSettings {
     if (!this.#warnings.has(topic)) this.#warnings.set(topic, at.format(message))
   }
 
-  /** Throws for a restriction, and warns of any other setting. */
   ignore(name: string, setting: Setting, known: Iterable<string> = []): void {
     this.rejectRestriction(name, setting)
     if (holdsMasterKey(name, setting)) {
@@ -130,7 +128,6 @@ export class UnsupportedSettings {
     )
   }
 
-  /** Reports every key that was never read, and returns all the warnings. */
   close(): string[] {
     for (const { section, readKeys } of this.#sections) {
       const known = [...readKeys]

@@ -1,6 +1,5 @@
 import type { CallOptions, Tools } from '../../tools/client-tools.ts'
 
-/** Runs the calls to our tools in parallel, and skips the calls to other tools. */
 export function runCalls(tools: Tools, calls: { id: string; name: string; input: unknown }[], options?: CallOptions) {
   const ours = calls.filter(({ name }) => tools.has(name))
   return Promise.all(

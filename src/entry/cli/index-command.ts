@@ -13,7 +13,6 @@ interface Options {
   config?: string
 }
 
-/** The command's output: `value` for `--json`, else `lines`. */
 interface Outcome {
   value: unknown
   lines: string[]
@@ -69,16 +68,11 @@ function warningsOf({ collection, skipped, otherKinds, missing }: IndexReport): 
   ]
 }
 
-function refuseRemote(name: string, { remote }: Context): void {
-  if (!remote.includes(name)) return
-  throw new DoornoteError(
-    'invalid_request',
-    `The config's "collections" gives the name "${name}" to another search engine. Choose another name.`,
-  )
-}
-
 async function index(paths: string[], collection: string, context: Context): Promise<Outcome> {
-  refuseRemote(collection, context)
+  if (context.remote.includes(collection)) {
+    const message = `The config's "collections" gives the name "${collection}" to another search engine. Choose another name.`
+    throw new DoornoteError('invalid_request', message)
+  }
   const progress = progressOn(process.stderr)
   const options = { dataDir: context.dataDir, collection, onProgress: progress.show }
   const report = await indexPaths(paths, options).finally(progress.clear)

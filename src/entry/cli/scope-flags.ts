@@ -1,4 +1,3 @@
-/** The flags that `ask` and `search` share. */
 export interface ScopeFlags {
   collection?: string[]
   domain?: string[]

@@ -13,11 +13,9 @@ export interface ConfigFlags {
 
 export interface Settings {
   loaded: LoadedConfig
-  /** The model that answers, if there is one. */
   model?: string | undefined
 }
 
-/** The config, with the model that `--model` or DOORNOTE_MODEL names. */
 export async function readSettings({ config, model }: ConfigFlags): Promise<Settings> {
   const loaded = await loadConfig(config, process.env)
   if (model === undefined) return withDefaultModel(loaded, process.env)

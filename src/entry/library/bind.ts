@@ -9,13 +9,12 @@ import { DEFAULT_RESULTS } from '../../tools/web-search.ts'
 import { AskArguments, FetchArguments, readOptions, readText, SearchArguments, ToolsArguments } from './arguments.ts'
 import type { Doornote } from './types.ts'
 
-export interface Defaults {
+interface Defaults {
   model?: string | undefined
   /** With no model, `ask` gives the best passages and does not fail. */
   answersWithoutModel?: boolean
 }
 
-/** The library's methods on an assembled core, run as the local caller. */
 export function bind(core: Core, defaults: Defaults = {}): Doornote {
   let closing: Promise<void> | undefined
   function context() {

@@ -171,11 +171,7 @@ function fromFastify(failure: unknown): DoornoteError | undefined {
   return new DoornoteError('invalid_request', String(failure.message), { status: failure.statusCode })
 }
 
-/** The stack frames of an internal error, without its message. */
 function framesOf(cause: unknown): string[] {
   if (!(cause instanceof Error)) return []
-  return [
-    cause.name,
-    ...(cause.stack?.split('\n').filter((line) => line.startsWith('    at ')) ?? []).map((line) => line.trim()),
-  ]
+  return [cause.name, ...(cause.stack?.match(/(?<=^|\n) {4}at [^\n]*/g) ?? []).map((line) => line.trim())]
 }

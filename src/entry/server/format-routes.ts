@@ -9,7 +9,6 @@ import type { RouteDependencies } from './request-context.ts'
 
 type UrlParts = { Params: RouteRequest['params']; Querystring: RouteRequest['query'] }
 
-/** Mounts the routes that a format's descriptor lists. */
 export function routeFormat(app: FastifyInstance, dependencies: RouteDependencies, format: Format, serve: ServeSide) {
   const load = once(serve.load)
   // Loaded early so that the first request need not wait. If loading fails, that request reports it.

@@ -6,10 +6,8 @@ import type { Core } from '../../gateway/core.ts'
 import type { Caller } from '../../runtime/access/caller.ts'
 import type { SessionStore } from '../../runtime/store/session-store.ts'
 
-/** What the server knows of one request, from its first byte to its log line. */
 export class RequestContext {
   readonly startedAt = performance.now()
-  /** The body as it came. */
   text: string | undefined
   usage: Usage | undefined
   hasSearched = false
@@ -40,7 +38,6 @@ export class RequestContext {
   }
 }
 
-/** What the routes are given. */
 export interface RouteDependencies {
   core: Core
   sessionStoreOf(caller: Caller, store: boolean): SessionStore
@@ -48,7 +45,6 @@ export interface RouteDependencies {
 
 declare module 'fastify' {
   interface FastifyInstance {
-    /** Whether no request is being served. */
     isIdle(): boolean
   }
   interface FastifyRequest {

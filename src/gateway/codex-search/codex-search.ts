@@ -11,7 +11,7 @@ import { MAX_CALLS_PER_ROUND } from '../../tools/toolbox.ts'
 import { toolboxFor } from '../client-loop.ts'
 import type { Core } from '../core.ts'
 import { CodexSearchBody } from './commands.ts'
-import { type CommandResult, loadReferences, References } from './references.ts'
+import { type CommandResult, loadReferences, referenceAdder } from './references.ts'
 import { runCommand } from './run-commands.ts'
 
 const DEFAULT_OUTPUT_TOKENS = 2500
@@ -29,7 +29,7 @@ export interface CodexCall {
  * the model in the output.
  */
 export function createCodexSearch(core: Core): (call: CodexCall) => Promise<{ output: string; usage: Usage }> {
-  const references = new References()
+  const addReferences = referenceAdder()
   return async ({ body, caller, sessionStore, signal }) => {
     const asked = parseRequest(CodexSearchBody, body)
     const search = asked.settings ?? {}
@@ -56,7 +56,7 @@ export function createCodexSearch(core: Core): (call: CodexCall) => Promise<{ ou
       ),
     )
     const hasSources = outcomes.some((outcome) => outcome.sources.length > 0)
-    const ids = hasSources ? await references.add(sessionStore, asked.id, outcomes) : new Map<Source, string>()
+    const ids = hasSources ? await addReferences(sessionStore, asked.id, outcomes) : new Map<Source, string>()
 
     const render = (source: Source) => renderSources([source]).replace(/^\[\d+\]/, `[${ids.get(source)}]`)
     const sections = [

@@ -1,11 +1,11 @@
 import type { Source } from '../../core/source.ts'
+import { createSemaphore } from '../../runtime/semaphore.ts'
 import type { SessionStore } from '../../runtime/store/session-store.ts'
 import type { ToolOutput } from '../../tools/server-tool.ts'
 
 export const MAX_REFERENCES = 200
 export const REFERENCE_SECONDS = 24 * 3600
 
-/** The sources that one conversation has been shown, oldest first. */
 export interface ReferenceList {
   calls: number
   references: { id: string; source: Source }[]
@@ -21,17 +21,12 @@ export async function loadReferences(sessionStore: SessionStore, conversation: s
   return (shown as ReferenceList | undefined) ?? { calls: 0, references: [] }
 }
 
-/** Assigns the ids by which later calls refer to sources. */
-export class References {
-  /** Codex sends calls in parallel. They are queued for each conversation, so that no id is assigned twice. */
-  readonly #last = new Map<string, Promise<unknown>>()
-
-  async add(
-    sessionStore: SessionStore,
-    conversation: string,
-    outcomes: readonly CommandResult[],
-  ): Promise<Map<Source, string>> {
-    const adding = (this.#last.get(conversation) ?? Promise.resolve()).then(async () => {
+/** Makes the function that assigns the ids by which later calls refer to sources. */
+export function referenceAdder() {
+  // Codex sends calls in parallel. They are queued for each conversation, so that no id is assigned twice.
+  const inTurn = createSemaphore({ maxRunning: 1, maxWaiting: Number.POSITIVE_INFINITY })
+  return (sessionStore: SessionStore, conversation: string, outcomes: readonly CommandResult[]) =>
+    inTurn(conversation, new AbortController().signal, async () => {
       const { calls, references } = await loadReferences(sessionStore, conversation)
       const found = outcomes.flatMap(({ kind, sources }) => sources.map((source) => ({ kind, source })))
       const added = found.map(({ kind, source }, index) => ({ id: `turn${calls}${kind}${index}`, source }))
@@ -39,10 +34,4 @@ export class References {
       await sessionStore.set(`references:${conversation}`, shown, REFERENCE_SECONDS)
       return new Map(added.map(({ id, source }) => [source, id]))
     })
-    const settled = adding.catch(() => undefined)
-    this.#last.set(conversation, settled)
-    await settled
-    if (this.#last.get(conversation) === settled) this.#last.delete(conversation)
-    return adding
-  }
 }

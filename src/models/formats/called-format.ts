@@ -33,7 +33,6 @@ export interface UpstreamRequest {
 /** One place that serves a model. */
 export interface Upstream {
   readonly provider: string
-  /** The upstream's own name for the model. */
   readonly model: string
   /** Set for Bedrock. */
   readonly region?: string | undefined
@@ -44,7 +43,6 @@ export interface Upstream {
   readonly quirks: ReadonlySet<Quirk>
   /** Whether it knows every kind of tool in the Responses format, and not only functions. */
   readonly takesAnyTool?: boolean | undefined
-  /** Whether an opaque value may be sent here. */
   accepts(opaque: Opaque | undefined): opaque is Opaque
   /** The words of a failure, less the keys that were sent here. */
   withoutSecrets(text: string): string

@@ -8,7 +8,6 @@ const BUDGETS: Record<string, number> = { minimal: 1024, low: 1024, high: 16_000
 /** These models cannot turn thinking off, so they reject a forced tool. */
 const ALWAYS_THINKS = /(opus|sonnet)-5[-.][5-9](?!\d)|fable-5[-.][1-9](?!\d)|(opus|sonnet|fable)-[6-9](?!\d)/
 
-/** The request features that differ between Claude models, at Anthropic and on Bedrock. */
 export function claudeCapabilities(model: string) {
   return {
     thinkingBudget: true,

@@ -30,7 +30,6 @@ export interface FormatDescriptor {
   readonly parameterPaths?: Readonly<Record<string, string>>
   /** Other formats whose signatures this model can verify. */
   acceptsSignaturesOf?(model: string): Format[]
-  /** Absent if the gateway does not serve the format. */
   readonly serve?: ServeSide
   loadCall(): Promise<CalledFormat>
 }

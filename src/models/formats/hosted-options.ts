@@ -1,17 +1,9 @@
 import * as z from 'zod'
 import { domainEntryError } from '../../core/domain-rule.ts'
 import type { UserLocation } from '../../core/tool.ts'
-import { localDate } from '../../runtime/local-date.ts'
+import { isTimeZone } from '../../runtime/local-date.ts'
 
 export const MAX_DOMAINS = 1000
-
-function isTimeZone(name: string): boolean {
-  try {
-    return Boolean(localDate(new Date(), name))
-  } catch {
-    return false
-  }
-}
 
 export const DomainList = z
   .array(

@@ -35,7 +35,6 @@ export async function checkStreaming(reply: HttpReply, expected: boolean): Promi
   throw error
 }
 
-/** `reply.each`, up to `MAX_STREAM_BYTES`. */
 export function readStream(reply: HttpReply, onPiece: Parameters<HttpReply['each']>[0]): Promise<void> {
   let size = 0
   return reply.each((bytes) => {

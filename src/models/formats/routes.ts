@@ -4,7 +4,6 @@ import type { OpenRequest, ServeContext } from './served-format.ts'
 
 /** An HTTP request on one of a format's routes, and what the gateway can do with it. */
 export interface RouteRequest extends Omit<ServeContext, 'trace'> {
-  /** Passes the request through or runs a turn, and writes the reply. */
   answer(open: OpenRequest): Promise<void>
   /** Estimates the prompt's tokens, and runs nothing. */
   countTokens(open: OpenRequest): Promise<number>

@@ -7,12 +7,10 @@ import type { ServerTools } from '../../core/tool.ts'
 import type { SessionStore } from '../../runtime/store/session-store.ts'
 import type { PassthroughRequest } from './called-format.ts'
 
-/** The reply to a client: one JSON body, or server-sent events. */
 export interface ReplyChannel {
   json(text: string): void
   /** The first write sends the headers. Writes in the same tick are sent together. */
   write(frames: string): void
-  /** Returns a promise while there is backpressure from the client. */
   drained(): Promise<void> | undefined
 }
 
@@ -24,14 +22,12 @@ export interface ServeContext {
   query: Record<string, string | string[] | undefined>
   /** The seals and stored turns of the caller's key. With `store` false, state stays in memory. */
   sessionStore(store: boolean): SessionStore
-  /** Whether the client asked to see each step of the turn. */
   trace: boolean
 }
 
 /** Converts a turn's events to a reply. It writes nothing before the first event, so early errors set the status. */
 export interface ReplyWriter {
   emit(event: TurnEvent): void
-  /** Writes a keep-alive that the format's clients accept. */
   keepAlive(): void
   /** Stores what later turns need, then writes the stream's end or the whole body. */
   finish(result: TurnResult): Promise<void>

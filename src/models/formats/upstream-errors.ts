@@ -10,7 +10,6 @@ const OVERFLOW =
 /** Ollama and vLLM say this when the model, or the way that it was started, cannot call tools. */
 const NO_TOOLS = /not support tools|tool.call.parser|tools param requires|tool use.*not supported|support tool use/i
 
-/** The error object in a reply's body, however the upstream wraps it. */
 export function errorIn(body: unknown): JsonObject {
   const first: unknown = Array.isArray(body) ? body[0] : body
   if (!isObject(first)) return {}
@@ -72,7 +71,6 @@ export function connectionError(error: unknown, signal: AbortSignal, origin?: st
   return new DoornoteError('upstream_unreachable', message, { cause: error })
 }
 
-/** A request that this upstream has no way to express. */
 export function cannotExpress(what: string, upstream: ModelId, param?: string): DoornoteError {
   return new DoornoteError('invalid_request', `${what} cannot be sent to ${upstream.provider}/${upstream.model}.`, {
     param,

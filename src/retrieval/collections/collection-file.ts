@@ -12,7 +12,6 @@ const folderOf = (dataDir: string) => join(dataDir, 'collections')
 
 const isCollectionName = (name: string) => name.length <= MAX_NAME_LENGTH && NAME.test(name)
 
-/** The name as it is stored, or an error. */
 export function checkedName(given: string): string {
   const name = given.normalize('NFC')
   if (isCollectionName(name)) return name

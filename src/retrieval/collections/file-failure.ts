@@ -9,7 +9,6 @@ const CAUSES: Record<string, string> = {
   ELOOP: 'It is a link that leads back to itself.',
 }
 
-/** Why a file or folder could not be read, as a sentence. */
 export function fileErrorMessage(error: unknown): string {
   const { code = '', path } = error as NodeJS.ErrnoException
   if (code === 'ENOENT' && path?.includes('\ufffd')) return 'Its name is not UTF-8. Rename it.'

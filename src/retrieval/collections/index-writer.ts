@@ -66,11 +66,6 @@ function createIndexWriter(db: Database, signal: AbortSignal | undefined) {
     }
   }
 
-  function dropFile(path: string) {
-    for (const deletion of deletions) deletion.run(path)
-    changed = true
-  }
-
   if (stale) db.exec("INSERT INTO terms (terms) VALUES ('delete-all')")
 
   return {
@@ -84,7 +79,11 @@ function createIndexWriter(db: Database, signal: AbortSignal | undefined) {
     putRoot: ({ path, label, device, isFile }: Root) => void insertRoot.run(path, label, device, Number(isFile)),
     dropRoot: (path: string) => void deleteRoot.run(path),
     updateStamp: (path: string, stamp: string) => void setStamp.run(stamp, path),
-    dropFile,
+
+    dropFile(path: string) {
+      for (const deletion of deletions) deletion.run(path)
+      changed = true
+    },
 
     async addFile(file: IndexedFile, sections: readonly FileSection[]) {
       const id = insertFile.run(file).lastInsertRowid

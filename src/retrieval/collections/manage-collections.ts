@@ -15,9 +15,7 @@ export interface CollectionSummary {
   passages: number
   /** When it last changed, in ISO 8601. */
   indexedAt?: string
-  /** The folders and files that it was indexed from. */
   paths: string[]
-  /** Why its file cannot be read, where it cannot. */
   fault?: string
 }
 

@@ -24,7 +24,6 @@ function toResult(collection: string, { title, url, snippet, date }: SearchResul
   }
 }
 
-/** A collection that stays in a company's own search engine. */
 export function remoteCollection(collection: string, settings: EngineSettings, http: HttpClient) {
   const engine = createEngine(settings, http)
   const seconds = settings.timeout ?? DEFAULT_TIMEOUT_SECONDS

@@ -4,7 +4,6 @@ import { DoornoteError } from '../../core/error.ts'
 import { fileErrorMessage } from './file-failure.ts'
 import { printable } from './printable.ts'
 
-/** A folder or file that was named to be indexed. */
 export interface Root {
   path: string
   /** What citations call it: its own name, made unique in the collection. */
@@ -36,7 +35,6 @@ function uniqueLabel(path: string, taken: ReadonlySet<string>): string {
 const looksUnmounted = (folder: string, { device }: Root) =>
   String(statSync(folder).dev) !== device && readdirSync(folder).length === 0
 
-/** Fails, naming the cause, unless `path` can be read. */
 export function checkPath(path: string): void {
   try {
     if (statSync(path).isDirectory()) readdirSync(path)

@@ -31,7 +31,6 @@ export const CLEAR = `
 
 const FORMAT = { name: 'collection', applicationId: 0x444e_4443, migrations: MIGRATIONS }
 
-/** Opens a collection's file, and makes it where there is none. */
 export const openIndex = (dataDir: string, name: string): Promise<Database> =>
   openDatabase(collectionFile(dataDir, name), FORMAT)
 

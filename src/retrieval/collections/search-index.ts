@@ -78,7 +78,6 @@ function rank(candidates: readonly StoredPassage[], terms: readonly QueryTerm[],
   return hits.sort((a, b) => b.score - a.score)
 }
 
-/** Searches one collection's file. */
 export function createIndexSearch(db: Database) {
   const frequency = db.prepare(
     `SELECT coalesce((SELECT passages FROM common_terms WHERE term = :term),

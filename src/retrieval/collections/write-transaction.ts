@@ -5,7 +5,6 @@ import { openIndex } from './schema.ts'
 
 export interface WriteOptions {
   signal?: AbortSignal | undefined
-  /** How long to wait for another writer of the same collection. */
   waitMs?: number | undefined
   onWait?: (() => void) | undefined
 }

@@ -4,7 +4,6 @@ import { domainEntryError, domainFilter } from '../../core/domain-rule.ts'
 import { DoornoteError } from '../../core/error.ts'
 import type { DomainRule } from '../../core/tool.ts'
 
-/** All the domain rules of one search. */
 export interface DomainScope {
   allows(url: string): boolean
   /** For the engine: bare hosts, and never narrower than the rules. */

@@ -19,15 +19,9 @@ export interface Call {
 }
 
 /** One engine's address, with the operator's headers and params. Any status but a success is an `EngineFailure`. */
-export interface Endpoint {
-  readonly url: URL
-  readonly headers: Record<string, string>
-  readonly http: HttpClient
-  text(call: Call): Promise<string>
-  json(call: Call): Promise<JsonObject>
-}
+export type Endpoint = ReturnType<typeof createEndpoint>
 
-export function createEndpoint(settings: EngineSettings, type: EngineType, http: HttpClient): Endpoint {
+export function createEndpoint(settings: EngineSettings, type: EngineType, http: HttpClient) {
   // An MCP server that is run by command has no address.
   const url = withPath(new URL(settings.base_url ?? type.origin ?? 'about:blank'), type.path)
   const headers = Object.fromEntries(

@@ -5,7 +5,6 @@ import type { SearchEngine } from './engine.ts'
 import { type EngineSettings, expandChain, validateEngine } from './engine-types.ts'
 import { ManagedEngine } from './managed-engine.ts'
 
-/** The engines of the config's entries, and those that a program brings. */
 export function createEngines(entries: readonly (EngineSettings | SearchEngine)[], http: HttpClient, now: () => Date) {
   return entries.flatMap((entry, position) => {
     if ('search' in entry) {

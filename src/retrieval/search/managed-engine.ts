@@ -31,7 +31,6 @@ export interface Attempt {
   mayRetry: boolean
 }
 
-/** An engine with its throttling, deadline, retries and cooldown. */
 export class ManagedEngine {
   readonly name: string
   /** The config entry that it came from. The services of a keyless chain share one. */
@@ -63,7 +62,6 @@ export class ManagedEngine {
     this.cooldown = new Cooldown(this.#policy, () => now().getTime())
   }
 
-  /** Why it is in cooldown, and for how much longer, if it is. */
   get cooldownCause(): EngineFailure | undefined {
     const { state, secondsLeft } = this.cooldown
     return this.#failure && state !== 'ready' ? new EngineFailure(this.#failure.message, state, secondsLeft) : undefined
@@ -100,7 +98,6 @@ export class ManagedEngine {
     await this.#adapter.close?.()
   }
 
-  /** How many milliseconds this call must wait before it is sent. */
   #reserveSlot(deadline: number): number {
     const now = performance.now()
     const limitedFor = this.cooldown.isBlocked ? 0 : this.cooldown.waitSeconds * 1000 * THROTTLE_MARGIN

@@ -11,7 +11,6 @@ export interface Privacy {
   patterns: Record<string, string>
 }
 
-/** Makes the function that validates, cleans and masks a query before it is sent. */
 export function queryPreparer({ mode, patterns: sources }: Privacy) {
   const patterns = Object.fromEntries(Object.entries(sources).map(([kind, source]) => [kind, operatorPattern(source)]))
   return (asked: string): { query: string; masked: string[] } => {

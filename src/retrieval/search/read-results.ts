@@ -20,7 +20,6 @@ export function readResults(list: unknown, pick: (row: JsonObject) => Row): Sear
   return results
 }
 
-/** A string, or the strings of a list as paragraphs. */
 export function textOf(value: unknown): string {
   if (typeof value === 'string') return value
   return Array.isArray(value) ? value.filter((part) => part && typeof part === 'string').join('\n\n') : ''

@@ -31,13 +31,11 @@ export interface KeySettings extends Permissions {
 export interface AccessOptions {
   /** By name. */
   keys: Readonly<Record<string, KeySettings>>
-  /** The whole gateway's rule. */
   domains: DomainRule
   store: Store
   /** Where a day ends for caps and usage. The machine's by default. */
   timeZone?: string
   now?: () => Date
-  /** Called for each use that was charged. */
   onUse?: (caller: string, use: Use) => void
 }
 

@@ -2,7 +2,6 @@ import { localDate } from '../local-date.ts'
 
 const DAY_MS = 24 * 3600 * 1000
 
-/** The days that caps and usage are counted by. */
 export type Calendar = ReturnType<typeof createCalendar>
 
 export function createCalendar(timeZone: string | undefined, clock: (() => Date) | undefined) {

@@ -3,7 +3,7 @@ import { countIn } from '../../core/json.ts'
 import type { CounterChange, Counters } from '../store/store.ts'
 import type { Calendar } from './calendar.ts'
 import type { Caller, Use } from './caller.ts'
-import { type Measure, toMicroDollars, USAGE_TTL_SECONDS, usagePrefix } from './usage.ts'
+import { MEASURES, type Measure, toMicroDollars, USAGE_TTL_SECONDS, usagePrefix } from './usage.ts'
 import type { UsageBuffer } from './usage-buffer.ts'
 
 export interface Limits {
@@ -24,7 +24,6 @@ export interface MeterDependencies {
 const RATE_WINDOW_SECONDS = 60
 const RATE_STEP_SECONDS = 10
 
-/** Counts what one key uses, and enforces its limits. */
 export function createMeter(
   name: string,
   limits: Limits,
@@ -34,16 +33,8 @@ export function createMeter(
   let cached = namesOn('')
 
   function namesOn(day: string): { day: string } & Record<Measure, string> {
-    const prefix = usagePrefix(day, name)
-    return {
-      day,
-      requests: `${prefix}requests`,
-      searches: `${prefix}searches`,
-      fetches: `${prefix}fetches`,
-      spend: `${prefix}spend`,
-      inputTokens: `${prefix}inputTokens`,
-      outputTokens: `${prefix}outputTokens`,
-    }
+    const names = MEASURES.map((measure) => [measure, usagePrefix(day, name) + measure])
+    return { day, ...Object.fromEntries(names) }
   }
 
   /** The names of today's counters. Reusing the strings saves building and hashing them for each request. */

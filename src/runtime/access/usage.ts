@@ -18,7 +18,7 @@ export interface UsageRow {
   engines: Record<string, { searches: number; spend: number }>
 }
 
-const MEASURES = ['requests', 'searches', 'fetches', 'spend', 'inputTokens', 'outputTokens'] as const
+export const MEASURES = ['requests', 'searches', 'fetches', 'spend', 'inputTokens', 'outputTokens'] as const
 
 export type Measure = (typeof MEASURES)[number]
 
@@ -32,7 +32,6 @@ export function usagePrefix(day: string, key: string): string {
   return `use:${day}:${encodeURIComponent(key)}:`
 }
 
-/** The rows of one day, of one key or of all, in order of name. */
 export async function readUsage(counters: Counters, day: string, only: string | undefined): Promise<UsageRow[]> {
   const rows = new Map<string, UsageRow>()
   for (const [counter, count] of await counters.list(only === undefined ? `use:${day}:` : usagePrefix(day, only))) {

@@ -101,7 +101,6 @@ function start(context: QuickJSContext, code: string) {
   return context.evalCode(`(async () => {${code}\n})()`, FILE, ASYNC_SCRIPT)
 }
 
-/** An error and its stack, as one message with the line of the code that it came from. */
 function describe(report: string, code: string): string {
   // With no memory left even for an error, QuickJS throws null.
   if (/^(InternalError: (out of memory|string too long)|Uncaught null$)/.test(report)) return limits.OUT_OF_MEMORY

@@ -18,14 +18,12 @@ export interface CacheRequest<T> {
   /** With `false`, the entry is kept in this process's memory only. */
   store?: boolean
   signal?: AbortSignal
-  /** Says whether a loaded value is worth caching. */
   keep?: (value: T) => boolean
 }
 
 export type Cache = ReturnType<typeof createCache>
 
 interface Entry {
-  /** When it was loaded. */
   at: number
   value: unknown
 }

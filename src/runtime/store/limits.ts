@@ -8,5 +8,4 @@ export const CACHE_BYTES_IN_STORE = 256 * MEGABYTE
 export const MAX_SHARED_VALUE_BYTES = MEGABYTE / 2
 /** How often expired entries are removed. Until then they are only unreadable. */
 export const SWEEP_EVERY_MS = 60_000
-/** The estimated size of an entry, apart from its value. */
 export const ENTRY_OVERHEAD_BYTES = 200

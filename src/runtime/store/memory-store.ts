@@ -53,15 +53,13 @@ function createMemoryCounters(): Counters {
   const counters = new Map<string, { value: number; expires: number }>()
   let nextSweep = 0
 
-  function sweep(now: number): void {
-    nextSweep = now + SWEEP_EVERY_MS
-    for (const [key, { expires }] of counters) if (expires <= now) counters.delete(key)
-  }
-
   return {
     async add(changes) {
       const now = Date.now()
-      if (now >= nextSweep) sweep(now)
+      if (now >= nextSweep) {
+        nextSweep = now + SWEEP_EVERY_MS
+        for (const [key, { expires }] of counters) if (expires <= now) counters.delete(key)
+      }
       const changed: typeof counters = new Map()
       for (const change of changes) {
         let old = changed.get(change.key) ?? counters.get(change.key)

@@ -6,7 +6,6 @@ import { DoornoteError, messageOf } from '../../core/error.ts'
 
 export type Database = Libsql.Database
 
-/** How long to wait while another process holds the file's lock. */
 export const LOCK_WAIT_MS = 5000
 
 export interface DatabaseFormat {

@@ -1,4 +1,3 @@
-/** Strings by key, each with an expiry. */
 export interface KeyValueStore {
   get(key: string): Promise<string | undefined>
   /** In the order of `keys`. */
@@ -11,7 +10,6 @@ export interface CounterChange {
   key: string
   /** A whole number. It may be negative. */
   amount: number
-  /** The value that the counter must not pass. */
   cap?: number
   /** Counted from the counter's first change. */
   ttlSeconds: number
@@ -20,7 +18,6 @@ export interface CounterChange {
 export interface Counters {
   /** Makes all the changes or none. Resolves to the change whose cap would be passed, if there is one. */
   add(changes: readonly CounterChange[]): Promise<CounterChange | undefined>
-  /** The counters whose keys start with `prefix`. */
   list(prefix: string): Promise<Map<string, number>>
 }
 
@@ -29,7 +26,6 @@ export interface Store {
   readonly kind: 'memory' | 'sqlite' | 'redis'
   /** Bounded in size: an entry may be evicted before it expires. */
   readonly cache: KeyValueStore
-  /** Stored turns and responses. */
   readonly turns: KeyValueStore
   readonly counters: Counters
   /** Fails with `store_unavailable` when the store does not answer. */

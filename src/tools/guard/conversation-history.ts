@@ -4,7 +4,6 @@ import type { KnownTexts } from '../../privacy/private-text.ts'
 import { type Conversation, findShownUrl } from './known-urls.ts'
 import type { ModelHistory } from './private-text-guard.ts'
 
-/** What the model has read of a source. */
 export const textsOf = ({ title, passages }: Source): string[] => [
   title,
   ...passages.flatMap(({ text, context }) => (context ? [context, text] : [text])),

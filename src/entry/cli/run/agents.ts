@@ -1,6 +1,5 @@
 import type { Environment } from '../../../runtime/http-client.ts'
 
-/** The gateway and model that an agent connects to. */
 export interface Connection {
   url: string
   key: string
@@ -9,7 +8,6 @@ export interface Connection {
 
 export interface Agent {
   title: string
-  /** The npm package that installs it. */
   package: string
   /** How to start it against the gateway. The key goes in `env`, because anyone on the machine can read `args`. */
   launch(connection: Connection, args: string[], env: Environment): { args: string[]; env: Environment }

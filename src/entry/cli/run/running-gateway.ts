@@ -21,7 +21,6 @@ export interface Requirements {
   engines: readonly string[] | undefined
 }
 
-/** The gateway at `url`, if it is Doornote and meets the requirements. */
 export async function runningGateway(url: string, { key, ...needs }: Requirements): Promise<Connection | undefined> {
   const http = createHttpClient({})
   const withKey = { authorization: `Bearer ${key}` }

@@ -1,7 +1,6 @@
 import type { FormatDescriptor } from '../descriptor.ts'
 import { messages } from '../messages/descriptor.ts'
 
-/** Amazon Bedrock's Converse API. It is called, and not served. */
 export const converse = {
   name: 'converse',
   inModelName: 'ignored',

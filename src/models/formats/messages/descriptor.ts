@@ -4,7 +4,6 @@ import { errorBody } from './outcome.ts'
 
 export const FORMAT = 'messages'
 
-/** Anthropic's Messages API. */
 export const messages = {
   name: FORMAT,
   endpoint: '/messages',

@@ -18,11 +18,7 @@ export const WIRE_NAMES = {
 /** The `context` of a fetched page that is private, so that it stays so if the store loses the call. */
 export const PRIVATE_PAGE = 'A private page.'
 
-const TOOLS = new Map<unknown, ServerToolName>([
-  ['web_search', 'web_search'],
-  ['web_fetch', 'fetch_url'],
-  ['code_execution', 'filter_sources'],
-])
+const TOOLS = ['web_search', 'fetch_url', 'filter_sources'] as const
 
 const CAUSES = new Map<unknown, ErrorCode>([
   ['invalid_tool_input', 'invalid_tool_input'],
@@ -38,12 +34,11 @@ const CAUSES = new Map<unknown, ErrorCode>([
   ['content_too_large', 'page_too_large'],
 ])
 
-export const toolNamed = (name: unknown) => TOOLS.get(name)
+export const toolNamed = (name: unknown) => TOOLS.find((tool) => WIRE_NAMES[tool] === name)
 
-/** The tool that a block calls, or holds the result of. */
 export function serverToolOf({ type, name }: Block): ServerToolName | undefined {
-  if (type === 'server_tool_use') return TOOLS.get(name)
-  return type.endsWith('_tool_result') ? TOOLS.get(type.slice(0, -'_tool_result'.length)) : undefined
+  if (type === 'server_tool_use') return toolNamed(name)
+  return type.endsWith('_tool_result') ? toolNamed(type.slice(0, -'_tool_result'.length)) : undefined
 }
 
 /** The block as Anthropic wrote it, where `opaque` holds one. */

@@ -19,7 +19,6 @@ const Name = z.string().min(1)
 export const WireMessage = z.looseObject({ role: z.enum(['user', 'assistant', 'system']), content: Content })
 export type WireMessage = z.output<typeof WireMessage>
 
-/** What `count_tokens` takes. */
 export const Prompt = z.looseObject({
   model: Name,
   messages: z.array(WireMessage).min(1, 'at least one message is required'),

@@ -6,7 +6,6 @@ export const FORMAT = 'responses'
 const BY_ID = withAndWithoutV1('/responses/:id')
 const INPUT_ITEMS = withAndWithoutV1('/responses/:id/input_items')
 
-/** OpenAI's Responses API. */
 export const responses = {
   name: FORMAT,
   endpoint: '/responses',

@@ -1,7 +1,6 @@
 import type { DoornoteError } from '../../../core/error.ts'
 import { openAiErrorBody } from '../openai-error.ts'
 
-/** The fields that make a response a failed one. Its error always has a code. */
 export function failedState(failure: DoornoteError) {
   const { code, message } = openAiErrorBody(failure).error
   const usual =

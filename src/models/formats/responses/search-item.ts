@@ -30,7 +30,6 @@ export function writeSearch(call: ServerCallPart, result: ServerResultPart | und
   return fields
 }
 
-/** The sources that a list of results or annotations names. */
 export function sourcesIn(entries: readonly JsonObject[], retrievedAt = ''): Source[] {
   const sources = new Map<string, Source>()
   for (const entry of entries) {

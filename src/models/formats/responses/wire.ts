@@ -8,7 +8,6 @@ export const ENCRYPTED_REASONING = 'reasoning.encrypted_content'
 export const SEARCH_SOURCES = 'web_search_call.action.sources'
 export const SEARCH_RESULTS = 'web_search_call.results'
 
-/** An entry of `input` or `output`. */
 export type Item = JsonObject
 
 /** Both a message and a reference may leave their `type` out. */

@@ -1,7 +1,7 @@
 import { ChildProcess } from 'node:child_process'
 import { subscribe, unsubscribe } from 'node:diagnostics_channel'
 import { Socket } from 'node:net'
-import { Client, type FetchLike, StreamableHTTPClientTransport, type Tool } from '@modelcontextprotocol/client'
+import { Client, type FetchLike, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { isObject } from '../../../core/json.ts'
 import { type HttpClient, type HttpReply, retryAfterSeconds } from '../../../runtime/http-client.ts'
@@ -13,14 +13,10 @@ import type { EngineSettings } from '../engine-types.ts'
 export const CONNECT_TIMEOUT_MS = 60_000
 const PASSED_HEADERS = ['content-type', 'mcp-session-id', 'mcp-protocol-version']
 
-export interface McpConnection {
-  client: Client
-  /** Resolves once the server has answered the handshake. */
-  tools: Promise<Tool[]>
-}
+export type McpConnection = ReturnType<typeof connect>
 
-/** Starts the server's command, or reaches its URL. */
-export function connect(endpoint: Endpoint, settings: EngineSettings): McpConnection {
+/** `tools` resolves once the server has answered the handshake. */
+export function connect(endpoint: Endpoint, settings: EngineSettings) {
   // Probing a command for the newest protocol would start it twice.
   const versionNegotiation = { mode: settings.command ? 'legacy' : 'auto' } as const
   const client = new Client({ name: 'doornote', version: packageVersion() }, { versionNegotiation })

@@ -5,7 +5,6 @@ import { clipQuery } from '../query-syntax.ts'
 import { callKeylessTool, noticeFailure, objective } from './keyless-tool.ts'
 import { MAX_KEYWORD_CHARACTERS, parallelResults } from './parallel.ts'
 
-/** Parallel's anonymous MCP endpoint. */
 export const createAdapter: AdapterFactory = (endpoint) => {
   // Parallel counts its limit by this id, so it stays the same.
   const session = randomUUID()

@@ -34,12 +34,7 @@ export const createAdapter: AdapterFactory = (endpoint, { api_key }) => {
         time_range: recency,
       }
       const reply = await endpoint.json({ method: 'GET', fields, headers, classifyError, signal })
-      const results = readResults(reply.results, (row) => ({
-        title: row.title,
-        url: row.url,
-        snippet: row.content,
-        date: row.publishedDate,
-      }))
+      const results = readResults(reply.results, (row) => ({ ...row, snippet: row.content, date: row.publishedDate }))
       results.push(...infoboxes(reply))
       const silent = reply.unresponsive_engines
       if (results.length > 0 || !Array.isArray(silent) || silent.length === 0) return results

@@ -8,7 +8,6 @@ const COUNTRIES = 'AR AT AU BE BR CA CH CN DE DK ES FI FR GB ID IN IT JP KR MX N
   ' ',
 )
 
-/** Tavily, with a key or keyless. */
 export const createAdapter: AdapterFactory = (endpoint, { api_key, params }) => {
   const headers = api_key ? bearer(api_key) : { 'x-tavily-access-mode': 'keyless' }
   const takesCountry = (params?.topic ?? 'general') === 'general'

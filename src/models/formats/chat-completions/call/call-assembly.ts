@@ -3,7 +3,6 @@ import { randomId } from '../../../../runtime/ids.ts'
 import type { CallDelta } from '../wire.ts'
 
 export interface AssembledCall {
-  /** Its index among the reply's calls, from 0. */
   number: number
   id: string
   name: string

@@ -54,7 +54,6 @@ export class LeakFilter {
     while ((this.#buffer || this.#inside) && this.#step(true));
   }
 
-  /** Processes the start of the buffer. Returns false when it needs more text. */
   #step(atEnd: boolean): boolean {
     if (this.#inside === 'thinking') return this.#readThinking(atEnd)
     if (this.#inside) return this.#readCall(this.#inside, atEnd)

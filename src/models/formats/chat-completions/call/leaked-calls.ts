@@ -18,7 +18,6 @@ export interface CallSyntax {
   leading?: boolean
   /** Whether this much text can still turn into a call. Without it, the text is held to its closer. */
   mayBeCall?(body: string, tools: Tools): boolean
-  /** `body` is the text between opener and closer. */
   parse(body: string, tools: Tools): LeakedCall[]
 }
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { isObject, type JsonObject, objectsIn } from '../../../../core/json.ts'
 import { type BodyTransform, type Workaround, without } from '../../adapt-request.ts'
 import type { Quirk } from '../../called-format.ts'
@@ -79,9 +79,7 @@ const MISTRAL_FIELDS =
 
 /** Nine letters or digits, and the same for the same id in every request. */
 function mistralId(id: unknown): unknown {
-  return typeof id !== 'string' || /^[a-zA-Z0-9]{9}$/.test(id)
-    ? id
-    : createHash('sha256').update(id).digest('hex').slice(0, 9)
+  return typeof id !== 'string' || /^[a-zA-Z0-9]{9}$/.test(id) ? id : hash('sha256', id).slice(0, 9)
 }
 
 const mistral: BodyTransform = (body) => {

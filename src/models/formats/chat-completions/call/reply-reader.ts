@@ -1,6 +1,6 @@
 import { append } from '../../../../core/append.ts'
 import type { EventSink, StopReason, Usage } from '../../../../core/event.ts'
-import { isObject, type JsonObject } from '../../../../core/json.ts'
+import { isObject, type JsonObject, objectIn } from '../../../../core/json.ts'
 import type { ModelRequest } from '../../../../core/request.ts'
 import type { Citation } from '../../../../core/source.ts'
 import { randomId } from '../../../../runtime/ids.ts'
@@ -182,20 +182,11 @@ export class ReplyReader {
 
 /** Streamed details come as pieces of one block: many with text, then one with the signature. */
 function addDetail(blocks: unknown[], piece: unknown): unknown[] {
-  const last = blocks.at(-1)
-  const field = isObject(last)
-    ? ['text', 'thinking', 'summary'].find((name) => typeof last[name] === 'string')
-    : undefined
-  if (
-    !field ||
-    !isObject(last) ||
-    !isObject(piece) ||
-    last.type !== piece.type ||
-    last.index !== piece.index ||
-    last.signature
-  ) {
-    blocks.push(piece)
-  } else blocks[blocks.length - 1] = { ...last, ...piece, [field]: `${last[field]}${piece[field] ?? ''}` }
+  const last = objectIn(blocks.at(-1))
+  const field = ['text', 'thinking', 'summary'].find((name) => typeof last[name] === 'string')
+  if (field && isObject(piece) && last.type === piece.type && last.index === piece.index && !last.signature) {
+    blocks[blocks.length - 1] = { ...last, ...piece, [field]: `${last[field]}${piece[field] ?? ''}` }
+  } else blocks.push(piece)
   return blocks
 }
 

@@ -19,7 +19,6 @@ function mintedIdIn(message: ChatMessage): string | undefined {
   return message.role === 'assistant' ? message.tool_calls?.map(({ id }) => id).find(isMintedCallId) : undefined
 }
 
-/** Whether a message has a seal or a call id that refers to a stored turn. */
 export function hasGatewayState(message: ChatMessage): boolean {
   return message.role === 'assistant' && (mintedIdIn(message) ?? sealIn(message)) !== undefined
 }
@@ -76,16 +75,11 @@ function readAssistant(message: AssistantMessage, turn: Part[] | undefined, at: 
     ...(reasoning_details ? { reasoning_details } : {}),
     ...(thinking_blocks ? { thinking_blocks } : {}),
   }
-  const thought: Part[] =
-    field || reasoning_details || thinking_blocks
-      ? [
-          {
-            type: 'reasoning',
-            text: field ? String(fields[field]) : '',
-            opaque: { issuer: FORMAT, data: { field, details } },
-          },
-        ]
-      : []
+  const thought: Part[] = []
+  if (field || reasoning_details || thinking_blocks) {
+    const text = field ? String(fields[field]) : ''
+    thought.push({ type: 'reasoning', text, opaque: { issuer: FORMAT, data: { field, details } } })
+  }
   const said = readContent(content ?? (typeof refusal === 'string' ? refusal : null), at)
   const known = Object.fromEntries(Object.entries(rest).filter(([, value]) => value !== null))
   return { role, parts: [...thought, ...said, ...calls], ...extrasOf(FORMAT, known) }

@@ -2,7 +2,6 @@ import type { TurnEvent } from '../../../../core/event.ts'
 import type { JsonObject } from '../../../../core/json.ts'
 import { estimateTokens } from '../../../../evidence/estimate-tokens.ts'
 
-/** Converts an event to an entry of `doornote.steps`. */
 export function traceStep(event: TurnEvent): JsonObject | undefined {
   if (event.type === 'round_end') {
     const { inputTokens, outputTokens } = event.usage

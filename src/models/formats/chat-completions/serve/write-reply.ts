@@ -54,7 +54,6 @@ export class ChatWriter implements ReplyWriter {
   #begun = false
   #calls = 0
   #hasArguments = false
-  /** Set when a search came between two runs of text. */
   #needsBreak = false
 
   constructor(request: ChatRequest, context: ServeContext, channel: ReplyChannel) {

@@ -6,7 +6,6 @@ import type { ConverseCapabilities } from './capabilities.ts'
 
 export const MAX_CACHE_POINTS = 4
 
-/** Converse's equivalent of Anthropic's `cache_control`. */
 export function cachePointFor(extras: Extras | undefined, { cachePoints }: ConverseCapabilities): Block[] {
   if (!extras || cachePoints === 'nowhere') return []
   const control = cacheControlIn(extras)

@@ -68,7 +68,6 @@ const UNSUPPORTED: [pattern: RegExp, change: Partial<ConverseCapabilities>][] = 
   [/thinking|reasoning/i, { thinking: false }],
 ]
 
-/** Reduced capabilities that may avoid this error, the most likely first. */
 export function reduceCapabilities(supports: ConverseCapabilities, error: DoornoteError): ConverseCapabilities[] {
   if (!isBadRequest(error)) return []
   const limit = Number(/exceeds the model limit of (\d+)/.exec(error.message)?.[1])

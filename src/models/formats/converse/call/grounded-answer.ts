@@ -23,7 +23,6 @@ export class GroundedAnswer {
   readonly #options: GroundingOptions
   readonly #unanswered = new Map<string, ServerCallPart>()
   #lastResult: ServerResultPart | undefined
-  /** The addresses among the sources of `#lastResult`. */
   readonly #listed = new Set<string>()
   /** The citations of the latest claim, by URL. */
   readonly #citations = new Map<string, Citation>()

@@ -38,7 +38,6 @@ export function checkGrounding(request: ModelRequest, upstream: Upstream): void 
   if (cause) throw new DoornoteError('invalid_request', cause)
 }
 
-/** Adds advice to Bedrock's error for a grounded request. */
 export function explainGroundingError(error: unknown): unknown {
   if (!(error instanceof DoornoteError) || error.code !== 'upstream_refused') return error
   const { message, status } = error

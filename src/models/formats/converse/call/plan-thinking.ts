@@ -9,7 +9,6 @@ import type { ConverseCapabilities } from './capabilities.ts'
 /** Added to the budget when the client sets no output limit, as Bedrock's default limit may be below the budget. */
 const ANSWER_TOKENS = 8192
 
-/** The request fields for thinking, and the other fields that they exclude. */
 export interface ThinkingPlan {
   fields?: JsonObject
   effort?: string | undefined

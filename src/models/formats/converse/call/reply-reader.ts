@@ -38,7 +38,6 @@ function asText(value: unknown): string {
   return value
 }
 
-/** Turns a stream's events, or a whole reply, into ours. */
 export class ReplyReader {
   readonly #request: ModelRequest
   readonly #supports: ConverseCapabilities

@@ -13,7 +13,6 @@ type Emit = (event: TurnEvent) => void
 
 const FENCED = /^\s*```(?:json)?[ \t]*\n([\s\S]*)\n```\s*$/
 
-/** Reads one block of a model's text, and takes out what is not the answer. */
 export function openTextBlock(request: ModelRequest, family: ModelFamily, emit: Emit): TextBlock {
   const plain: TextBlock = { write: (text) => emit({ type: 'text', text }), end() {} }
   const answer = request.responseFormat ? unfenced(plain) : plain

@@ -4,13 +4,7 @@ import { cannotExpress } from '../../upstream-errors.ts'
 import type { UniqueNames } from '../../wire-names.ts'
 import type { Block } from '../wire.ts'
 
-const IMAGE_FORMATS = new Map([
-  ['image/png', 'png'],
-  ['image/jpeg', 'jpeg'],
-  ['image/jpg', 'jpeg'],
-  ['image/gif', 'gif'],
-  ['image/webp', 'webp'],
-])
+const IMAGE_TYPE = /^image\/(png|jpe?g|gif|webp)$/
 
 const DOCUMENT_FORMATS = new Map([
   ['application/pdf', 'pdf'],
@@ -38,7 +32,7 @@ export function writeMedia(part: ImagePart | FilePart, names: UniqueNames, upstr
   if ('url' in part.media) throw cannotExpress(`${what} given by URL (send its bytes instead)`, upstream)
   const mediaType = part.media.mediaType.toLowerCase()
   const source = { bytes: part.media.data }
-  const image = IMAGE_FORMATS.get(mediaType)
+  const image = IMAGE_TYPE.exec(mediaType)?.[1]?.replace('jpg', 'jpeg')
   if (image) return { image: { format: image, source } }
   const format = DOCUMENT_FORMATS.get(mediaType) ?? (mediaType.startsWith('text/') ? 'txt' : undefined)
   if (part.type === 'image' || !format) throw cannotExpress(`${what} of type ${mediaType.slice(0, 100)}`, upstream)

@@ -23,7 +23,10 @@ export function writeToolConfig(
 ): ToolConfig | undefined {
   const { toolChoice, hosted } = request
   const grounds = hosted !== undefined && toolChoice !== 'none'
-  const offered = offeredTools(request).map((tool) => asFunction(tool, upstream))
+  const offered = offeredTools(request).map((tool) => {
+    if (tool.type === 'foreign') throw cannotExpress(tool.name, upstream)
+    return tool
+  })
   const answer = answerTool(request, supports)
   const choice = answer ? choiceWithAnswer(request, grounds) : toolChoice
   const all = answer ? [...offered, answer] : offered
@@ -52,11 +55,6 @@ function offeredTools({ tools, toolChoice, offersClientTools, messages }: ModelR
   if (toolChoice !== 'none') return tools
   const wereUsed = messages.some(({ parts }) => parts.some(({ type }) => type === 'tool_call'))
   return wereUsed && !offersClientTools ? tools : []
-}
-
-function asFunction(tool: Tool, upstream: Upstream): FunctionTool {
-  if (tool.type === 'foreign') throw cannotExpress(tool.name, upstream)
-  return tool
 }
 
 export function answerTool(

@@ -2,7 +2,6 @@ import type { DoornoteError } from '../../../../core/error.ts'
 import { isBadRequest } from '../../adapt-request.ts'
 import { type ClaudeCapabilities, claudeCapabilities } from '../../claude-thinking.ts'
 
-/** What one model supports. Each generation rejects a different part of the format. */
 export interface MessagesCapabilities extends ClaudeCapabilities {
   forcedTools: boolean
   /** Accepts `system` entries among the messages. Otherwise they become user text. */
@@ -28,7 +27,6 @@ const UNSUPPORTED: [pattern: RegExp, capability: Exclude<keyof MessagesCapabilit
   [/role.{0,20}system|system.{0,20}role/i, 'systemEntries'],
 ]
 
-/** The model's own output limit, if this error names it. */
 export function outputLimitIn(error: DoornoteError): number | undefined {
   return Number(/max_tokens: \d+ > (\d+)/.exec(error.message)?.[1]) || undefined
 }

@@ -14,7 +14,6 @@ import {
 } from '../server-blocks.ts'
 import { type Block, blocksIn, FORMAT } from '../wire.ts'
 
-/** Turns a reply, streamed or whole, into a turn's events. */
 export class ReplyReader {
   readonly #request: ModelRequest
   readonly #sink: EventSink

@@ -19,7 +19,6 @@ const FIRST_USER_MESSAGE: MessageParam = {
   content: [{ type: 'text', text: '(The conversation begins.)' }],
 }
 
-/** A part's own fields in this format. */
 export function fieldsOf(extras: Extras | undefined): JsonObject | undefined {
   if (!extras || extras[FORMAT]) return extras?.[FORMAT]
   const control = cacheControlIn(extras)
@@ -68,7 +67,6 @@ function applyOrderRules(params: MessageParam[]): void {
 }
 
 function blockWriter(upstream: Upstream, { signatures }: MessagesCapabilities) {
-  /** Each call's id as it was last written. */
   const ids = new Map<string, string>()
   const taken = new UniqueNames()
 

@@ -25,7 +25,8 @@ export function writeRequest(request: ModelRequest, upstream: Upstream, supports
 
   // A thinking budget rules out a forced tool, so it is dropped. Not for our own search, which the loop can force.
   const mustForce = isForced(request.toolChoice) && Boolean(offersClientTools || request.hosted)
-  if (mustForce && !supports.forcedTools && offersClientTools && !forcesSearch(request))
+  const forcesSearch = typeof request.toolChoice === 'object' && 'server' in request.toolChoice
+  if (mustForce && !supports.forcedTools && offersClientTools && !forcesSearch)
     throw cannotExpress('A forced tool choice', upstream, 'tool_choice')
   const reasoning = request.reasoning ?? configuredThinking(upstream.defaults?.thinking)
   const thinking = writeThinking(reasoning, objectIn(extras?.thinking), supports, (wanted) =>
@@ -58,10 +59,6 @@ export function writeRequest(request: ModelRequest, upstream: Upstream, supports
     // The API refuses a long answer that is not streamed.
     stream: true,
   }
-}
-
-function forcesSearch({ toolChoice }: ModelRequest): boolean {
-  return typeof toolChoice === 'object' && 'server' in toolChoice
 }
 
 /** The API accepts a budget in the middle of a turn only if the turn began with a thinking block. */

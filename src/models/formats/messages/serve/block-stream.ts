@@ -26,13 +26,11 @@ export class BlockStream {
   #open: Block | undefined
   #field: keyof typeof DELTAS | undefined
   #buffer = ''
-  /** Whether appended text is buffered instead of sent. */
   #isBuffering = false
   /** The JSON prefix of a delta event. Serializing it once per block saves most of the cost of each token. */
   #deltaStart = ''
   #begun = false
 
-  /** `head` is the message before it has any content. */
   constructor(channel: ReplyChannel, head: JsonObject, streams: boolean) {
     this.#channel = channel
     this.#head = head

@@ -12,7 +12,6 @@ import {
   type WireMessage,
 } from '../wire.ts'
 
-/** Collects facts about the conversation while its content is read. */
 export interface ContentTracker {
   onDocument(): void
   /** The names of the tools that have been loaded or called. */

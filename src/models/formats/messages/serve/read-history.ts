@@ -45,7 +45,6 @@ function isOurs(block: Block): boolean {
   return isOwnServerId(block.id) || isMintedCallId(block.id) || sealed(block.signature ?? block.data)
 }
 
-/** Whether a message has a seal or an id that only the gateway can resolve. */
 export function hasGatewayState({ role, content }: WireMessage): boolean {
   return role === 'assistant' && typeof content !== 'string' && content.some(isOurs)
 }
@@ -59,7 +58,7 @@ export class HistoryReader {
   readonly #tracker: ContentTracker
   readonly #declaresCode: boolean
   /** By the call's id on the wire. */
-  readonly #states = new Map<unknown, CallState>()
+  readonly states = new Map<unknown, CallState>()
   readonly #unanswered = new Map<unknown, ServerCallPart>()
   /** Answer text, as the client sent it, whose citation markers for fetched pages may have been removed. */
   readonly #runs = new Map<TextPart, { firstFetchId: string; shown: string }>()
@@ -94,10 +93,6 @@ export class HistoryReader {
     return messages
   }
 
-  stateOf(wireId: string): CallState | undefined {
-    return this.#states.get(wireId)
-  }
-
   async #findStates() {
     const ids: string[] = []
     for (const { role, content } of this.#wire.messages) {
@@ -107,10 +102,10 @@ export class HistoryReader {
         if (block.type === 'web_search_tool_result') this.#openResults(block)
       }
     }
-    const missing = ids.filter((id) => !this.#states.has(id))
+    const missing = ids.filter((id) => !this.states.has(id))
     const stored = missing.length > 0 ? await this.#sessionStore.getMany(missing, { optional: true }) : undefined
     stored?.forEach((state, index) => {
-      if (state) this.#states.set(missing[index], state as CallState)
+      if (state) this.states.set(missing[index], state as CallState)
     })
   }
 
@@ -123,7 +118,7 @@ export class HistoryReader {
       const opened = state as unknown as CallState
       if (isOwnServerId(id) && wireIdOf(opened.call) !== id)
         throw invalidField('messages', `the \`encrypted_content\` under ${id} belongs to another search`)
-      this.#states.set(id, opened)
+      this.states.set(id, opened)
     }
   }
 
@@ -211,7 +206,7 @@ export class HistoryReader {
 
   #addServerCall(parts: Part[], block: Block, tool: ServerToolName, at: string) {
     const { id } = parseRequest(ToolUseBlock, block, at)
-    const state = this.#states.get(id)
+    const state = this.states.get(id)
     const call = state?.call ?? readServerCall(block, tool, isOwnServerId(id) ? undefined : FORMAT)
     if (state?.reasoning)
       parts.splice(parts.findLastIndex(({ type }) => type === 'server_result') + 1, 0, ...state.reasoning)
@@ -226,7 +221,7 @@ export class HistoryReader {
     this.#unanswered.delete(id)
     const isOwn = isOwnServerId(id)
     const shown = readServerResult(block, call, isOwn ? undefined : FORMAT)
-    const packed = this.#states.get(id)?.result
+    const packed = this.states.get(id)?.result
     const result = packed ? { ...unpackResult(packed), content: shown.content } : shown
     this.#shown.addResult(result, isOwn ? id : undefined)
     return result
@@ -235,7 +230,7 @@ export class HistoryReader {
   #checkPendingCalls() {
     for (const [id, { tool }] of this.#unanswered) {
       const name = WIRE_NAMES[tool]
-      if (!this.#states.get(id)?.declared || declaresType(this.#wire, name)) continue
+      if (!this.states.get(id)?.declared || declaresType(this.#wire, name)) continue
       throw invalidField('tools', `the call ${id} waits to be run, but no \`${name}\` tool was provided`)
     }
   }

@@ -26,21 +26,16 @@ export const MAX_URL_LENGTH = 250
 const FILTERS_FROM = '20260209'
 const HOSTED_TYPE = /^(web_search|web_fetch)_(\d{8})$/
 
-/** What a request's tools ask of the gateway. */
-export interface DeclaredTools {
-  serverTools: ServerTools
-  citesPages: boolean
-  /** False if a declaration is one that Anthropic's API does not accept. */
-  canPassThrough: boolean
-}
+export type DeclaredTools = ReturnType<typeof readServerTools>
 
 const isOurs = ({ type, name }: JsonObject) => name === LITELLM_SEARCH || HOSTED_TYPE.test(stringIn(type) ?? '')
 
 export const declaresType = ({ tools }: Prompt, prefix: string) =>
   tools?.some(({ type }) => stringIn(type)?.startsWith(prefix)) ?? false
 
-export function readServerTools({ tools }: Prompt): DeclaredTools {
+export function readServerTools({ tools }: Prompt) {
   const serverTools: ServerTools = {}
+  // `canPassThrough` turns false on a declaration that Anthropic's API does not accept.
   const declared = { serverTools, citesPages: false, canPassThrough: true }
   tools?.forEach((tool, index) => {
     if (!isOurs(tool)) return
@@ -107,22 +102,20 @@ function readFetch(tool: z.output<typeof FetchTool>, tools: readonly JsonObject[
 export function readClientTools(wire: Prompt, loaded: ReadonlySet<unknown>): Tool[] {
   const keepsDeferred = declaresType(wire, 'tool_search_tool')
   const forced = wire.tool_choice?.type === 'tool' && wire.tool_choice.name
-  return (wire.tools ?? []).flatMap((tool, index): Tool[] => {
+  return (wire.tools ?? []).flatMap((tool, index): Tool | Tool[] => {
     const isHidden = tool.defer_loading && !keepsDeferred && !loaded.has(tool.name) && tool.name !== forced
     if (isHidden || isOurs(tool)) return []
     if (tool.type != null && tool.type !== 'custom')
       return [{ type: 'foreign', format: FORMAT, name: `A tool of type ${JSON.stringify(tool.type)}`, value: tool }]
     const { type, name, description, input_schema, strict, ...rest } = parseRequest(ClientTool, tool, `tools[${index}]`)
-    return [
-      {
-        type: 'function',
-        name,
-        description: description ?? undefined,
-        parameters: input_schema,
-        strict: strict ?? undefined,
-        ...extrasOf(FORMAT, rest),
-      },
-    ]
+    return {
+      type: 'function',
+      name,
+      description: description ?? undefined,
+      parameters: input_schema,
+      strict: strict ?? undefined,
+      ...extrasOf(FORMAT, rest),
+    }
   })
 }
 

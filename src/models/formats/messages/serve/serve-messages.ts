@@ -13,7 +13,7 @@ function openParsed(wire: Prompt, context: ServeContext): ServedRequest {
   const { serverTools } = declared
   const sources = new ShownSources()
   let history: HistoryReader | undefined
-  const earlier = (id: string) => history?.stateOf(id)
+  const earlier = (id: string) => history?.states.get(id)
   return {
     model: wire.model,
     stream: wire.stream ?? false,

@@ -11,7 +11,6 @@ interface Page {
 
 /** What the client has been shown in a conversation, which decides how each source can be cited. */
 export class ShownSources {
-  /** The id of the first fetch that we ran. */
   firstFetchId: string | undefined
   readonly #onlyFetched = new Map<string, boolean>()
   readonly #pages = new Map<string, Page[]>()

@@ -25,7 +25,6 @@ export interface WriterOptions {
   wire: Prompt
   declared: DeclaredTools
   sources: ShownSources
-  /** The state of the calls that earlier requests made. */
   earlier(wireId: string): CallState | undefined
   context: ServeContext
 }
@@ -39,7 +38,6 @@ export class MessagesWriter implements ReplyWriter {
   readonly #showsThinking: boolean
   /** Calls to store because no seal contains them, by their id on the wire. */
   readonly #toStore = new Map<string, CallState>()
-  /** Signatures that are already stored with a server call. */
   readonly #storedSignatures = new Set<Opaque | undefined>()
   #hidden: ReasoningPart[] = []
   #thought = ''
@@ -111,16 +109,12 @@ export class MessagesWriter implements ReplyWriter {
     this.#channel.write(frame(errorBody(error, this.#options.context.requestId)))
   }
 
-  get #omitsThinking(): boolean {
-    return this.#options.wire.thinking?.display === 'omitted'
-  }
-
   #think(text: string) {
     if (this.#showsThinking && this.#blocks.openType !== 'thinking') {
       this.#answer.endRun()
       this.#blocks.start({ type: 'thinking', thinking: '', signature: '' }, 'thinking')
     }
-    if (!this.#showsThinking || this.#omitsThinking) this.#thought += text
+    if (!this.#showsThinking || this.#options.wire.thinking?.display === 'omitted') this.#thought += text
     else if (text) this.#blocks.append(text)
   }
 

@@ -11,7 +11,6 @@ export const isVllm = ({ provider }: Upstream) => provider.endsWith('vllm')
 
 const entriesOf = (rule: DomainRule | undefined) => [...(rule?.allowed ?? []), ...(rule?.blocked ?? [])]
 
-/** The declaration of the provider's own search. */
 export function writeSearchTool(search: SearchDeclaration, upstream: Upstream): JsonObject {
   const { domains, location, contextSize } = search
   const given = search.extras?.[FORMAT] ?? {}

@@ -4,7 +4,6 @@ import { countIn, type JsonObject, objectIn, objectsIn } from '../../../../core/
 import { errorIn, streamError } from '../../upstream-errors.ts'
 import { inputOf } from '../search-item.ts'
 
-/** The events that hold the response as it ended. */
 export const LAST_EVENTS = new Set(['response.completed', 'response.incomplete', 'response.failed'])
 
 const STATUS_BY_CODE = new Map<unknown, number>([

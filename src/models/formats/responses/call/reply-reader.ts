@@ -15,7 +15,6 @@ export interface ReaderOptions {
   declarations: ReadonlyMap<string, ToolDeclaration>
 }
 
-/** The item that is being streamed, and how much of it has been emitted. */
 interface ActiveItem {
   index: unknown
   type: unknown
@@ -29,12 +28,11 @@ interface ActiveItem {
  * text that its deltas omitted, and any item streamed at the same time, is read from the finished item.
  */
 export class ReplyReader {
-  /** Set once the response has ended. */
   response: JsonObject | undefined
   readonly #sink: EventSink
   readonly #options: ReaderOptions
   readonly #finished = new Set<unknown>()
-  #waiting: [index: unknown, item: Item][] = []
+  readonly #waiting: [index: unknown, item: Item][] = []
   #active: ActiveItem | undefined
   #cited: CitedText | undefined
   #part = 0
@@ -45,6 +43,7 @@ export class ReplyReader {
   constructor(sink: EventSink, options: ReaderOptions) {
     this.#sink = sink
     this.#options = options
+    if (options.hosted) this.#cited = new CitedText(sink)
   }
 
   get stopReason(): StopReason {
@@ -110,9 +109,7 @@ export class ReplyReader {
       this.#addArguments(active, stringIn(item.arguments)?.slice(active.emitted[0]) ?? '')
       this.#sink.emit({ type: 'call_end' })
     }
-    const waiting = this.#waiting
-    this.#waiting = []
-    for (const each of waiting) this.#finish(...each)
+    for (const each of this.#waiting.splice(0)) this.#finish(...each)
   }
 
   #finishMessage(active: ActiveItem, item: Item) {
@@ -187,18 +184,13 @@ export class ReplyReader {
     if (!text) return
     this.#enterPart(active, part)
     active.emitted[part] = (active.emitted[part] ?? 0) + text.length
-    if (this.#options.hosted) this.#citedText().write(text)
+    if (this.#cited) this.#cited.write(text)
     else this.#sink.emit({ type: 'text', text })
   }
 
   #annotate(active: ActiveItem, annotation: JsonObject) {
     active.annotations++
-    if (this.#options.hosted) this.#citedText().annotate(annotation)
-  }
-
-  #citedText(): CitedText {
-    this.#cited ??= new CitedText(this.#sink)
-    return this.#cited
+    this.#cited?.annotate(annotation)
   }
 
   /** Annotations count from the start of their own content part. */
@@ -211,6 +203,6 @@ export class ReplyReader {
 
   #endPart() {
     this.#cited?.end()
-    this.#cited = undefined
+    this.#cited &&= new CitedText(this.#sink)
   }
 }

@@ -22,7 +22,6 @@ export class EventStream {
     this.snapshot('response.in_progress', { ...IN_PROGRESS, output: [] })
   }
 
-  /** An event that holds the whole response. */
   snapshot(type: string, state: JsonObject): void {
     this.#channel?.write(frame(type, this.sequence++, `"response":${this.#head},${JSON.stringify(state).slice(1)}`))
   }

@@ -17,7 +17,6 @@ export const inputItemId = (responseId: string, index: number) => `in_${response
 
 export const isOurs = (id: unknown): id is string => typeof id === 'string' && OURS.test(id)
 
-/** The id of the response that contains the item, if the item's id encodes it. */
 export function responseIdOf(itemId: string): string | undefined {
   const stem = OURS.exec(itemId)?.[1]
   if (stem) return stem.startsWith('dn') ? `resp_${stem}` : undefined

@@ -21,27 +21,22 @@ export class Output {
     this.stream = stream
   }
 
-  add(prefix: string, fields: JsonObject): OpenItem {
+  add(prefix: string, fields: JsonObject) {
     const index = this.items.length
-    const item = { ...fields, id: outputItemId(prefix, this.#responseId, index) }
+    const item: Item = { ...fields, id: outputItemId(prefix, this.#responseId, index) }
     const { stream } = this
     this.items.push(item)
     stream.send('response.output_item.added', `"output_index":${index}`, { item })
     return {
       item,
       place: `"item_id":${JSON.stringify(item.id)},"output_index":${index}`,
-      done: (last) =>
+      done: (last: JsonObject) =>
         stream.send('response.output_item.done', `"output_index":${index}`, { item: Object.assign(item, last) }),
     }
   }
 }
 
-export interface OpenItem {
-  item: Item
-  /** For `EventStream.send`. */
-  place: string
-  done(lastFields: JsonObject): void
-}
+export type OpenItem = ReturnType<Output['add']>
 
 export class MessageOutput {
   readonly #stream: EventStream

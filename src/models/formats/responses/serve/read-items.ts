@@ -19,14 +19,12 @@ import {
 import { isOurs } from './ids.ts'
 import type { ClientTools } from './read-tools.ts'
 
-/** Whether the model wrote the item. */
 export function isModelOutput(item: Item): boolean {
   const type = typeOf(item)
   if (type === 'message') return item.role === 'assistant'
   return !type.endsWith('_output') && type !== 'mcp_approval_response' && type !== 'additional_tools'
 }
 
-/** Converts one item, without looking up stored state. */
 export function readItem(item: Item, at: string, tools: ClientTools): Message {
   const type = typeOf(item)
   switch (type) {

@@ -22,14 +22,12 @@ const MAX_NAME_LENGTH = 64
 
 export interface ToolEntry {
   tool: JsonObject
-  /** Its path in the request. */
   at: string
 }
 
 export const declaresSearch = ({ type, name }: JsonObject) =>
   isSearchType(type) || (type === 'function' && name === LITELLM_SEARCH)
 
-/** The request's tools, and those that its items add. */
 export function declaredIn({ tools }: ResponsesRequest, items: readonly Item[]): ToolEntry[] {
   const declared = (tools ?? []).map((tool, index) => ({ tool, at: `tools[${index}]` }))
   items.forEach((item, place) => {

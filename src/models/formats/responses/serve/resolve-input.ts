@@ -9,13 +9,11 @@ import type { StoredTurn } from './stored-turn.ts'
 
 /** A request's input, with all that it refers to looked up among the caller's own responses. */
 export interface Input {
-  /** The whole conversation. */
   items: Item[]
   /** The last items, which this request added. */
   own: Item[]
   chain: ResponseRecord[]
   turns: StoredTurn[]
-  /** Whether `items` is just what the request held. */
   asGiven: boolean
 }
 
@@ -34,7 +32,14 @@ export function isUpstreamReference(item: Item): boolean {
 
 export async function resolveInput(wire: ResponsesRequest, records: ResponseRecords): Promise<Input> {
   const given = itemsOf(wire)
-  const chain = wire.previous_response_id ? await chainOf(wire.previous_response_id, records) : []
+  const chain = wire.previous_response_id ? await records.chain(wire.previous_response_id) : []
+  if (!chain) {
+    const message = `Previous response with id '${wire.previous_response_id?.slice(0, 100)}' not found.`
+    throw new DoornoteError('invalid_request', message, {
+      param: 'previous_response_id',
+      wireCode: 'previous_response_not_found',
+    })
+  }
   if (given.length === 0 && chain.length === 0 && !wire.instructions && !wire.prompt) {
     throw invalidField('input', 'is required, unless there is a previous_response_id')
   }
@@ -72,15 +77,6 @@ export async function resolveInput(wire: ResponsesRequest, records: ResponseReco
     turns: [...chain, ...found, ...(await replayedResponses(chain, records))].flatMap(({ turn }) => turn ?? []),
     asGiven: chain.length === 0 && own.every((item, index) => item === given[index]),
   }
-}
-
-async function chainOf(id: string, records: ResponseRecords): Promise<ResponseRecord[]> {
-  const chain = await records.chain(id)
-  if (chain) return chain
-  throw new DoornoteError('invalid_request', `Previous response with id '${id.slice(0, 100)}' not found.`, {
-    param: 'previous_response_id',
-    wireCode: 'previous_response_not_found',
-  })
 }
 
 /** The responses whose items were replayed in the input of a chain. */

@@ -18,7 +18,6 @@ export interface ResponseRecord {
   /** Absent where the response passed through from an upstream. */
   turn?: StoredTurn | undefined
   previous?: string | undefined
-  /** The responses that continue this one. */
   next?: string[]
   /** In epoch milliseconds. */
   keptAt?: number
@@ -30,7 +29,6 @@ export const outputOf = ({ response }: ResponseRecord) => objectsIn(response.out
 export const namedInputOf = ({ id, input }: ResponseRecord): Item[] =>
   input.map((item, index) => ({ ...item, id: item.id ?? inputItemId(id, index) }))
 
-/** The responses of one key. */
 export class ResponseRecords {
   readonly #sessionStore: SessionStore
 
@@ -99,7 +97,6 @@ export class ResponseRecords {
     return (await this.#sessionStore.getMany(keys, { optional })) as (T | undefined)[]
   }
 
-  /** The records that exist for these ids. */
   async existing(ids: Iterable<string | undefined>, optional: boolean): Promise<ResponseRecord[]> {
     const unique = [...new Set(ids)].filter((id) => id !== undefined)
     return (await this.find(unique, optional)).filter((record) => record !== undefined)

@@ -20,7 +20,6 @@ export interface Sealed {
   turn?: StoredTurn
 }
 
-/** Identifies an item within its turn, for when a client sends it back without its id. */
 export function fingerprintOf(item: Item): string {
   const type = typeOf(item)
   if (type === 'web_search_call') return JSON.stringify(inputOf(item))
@@ -67,7 +66,6 @@ export function hasHiddenState({ parts, shown }: StoredTurn): boolean {
   )
 }
 
-/** An item of a stored turn, as the client sent it back. */
 export interface Replayed {
   item: Item
   parts: Part[]
@@ -91,13 +89,8 @@ export function restoreTurn({ parts, messageIds, shown }: StoredTurn, replayed: 
     if (part.type === 'tool_call' && call?.type === 'tool_call') {
       const made =
         given.item.type === 'custom_tool_call' ? customArguments(customInput(part.arguments)) : part.arguments
-      return [
-        {
-          ...part,
-          ...call,
-          ...(normalizeJson(made) === normalizeJson(call.arguments) && { arguments: part.arguments }),
-        },
-      ]
+      const isUnchanged = normalizeJson(made) === normalizeJson(call.arguments)
+      return [{ ...part, ...call, ...(isUnchanged && { arguments: part.arguments }) }]
     }
     if (fingerprintOf(given.item) === fingerprints.get(id)) return [part]
     return messageIds.indexOf(id) === index ? given.parts : []

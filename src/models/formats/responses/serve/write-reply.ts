@@ -49,7 +49,7 @@ export class ResponsesWriter implements ReplyWriter {
   #call: CallOutput | undefined
   #search: { call: ServerCallPart; open: OpenItem } | undefined
   /** Items never overlap, so what follows a search in its round waits for the search's result. */
-  #waiting: TurnEvent[] = []
+  readonly #waiting: TurnEvent[] = []
   /** Buffered whitespace. Models write it before a call, so it opens a message only if text follows. */
   #space = ''
   #phase: unknown
@@ -97,7 +97,7 @@ export class ResponsesWriter implements ReplyWriter {
     const turn = toStoredTurn(parts, output)
     if (this.#sealsTurn && hasHiddenState(turn)) {
       const carrier = new ReasoningOutput(this.#output)
-      carrier.end(this.#seal({ id: carrier.id, turn }))
+      carrier.end(this.#options.sessionStore.seal({ id: carrier.id, turn } satisfies Sealed))
     }
     const incomplete_details = reason ? { reason } : null
     const state = { status, error: null, incomplete_details, output, usage: writeUsage(usage), doornote: this.#notes() }
@@ -134,7 +134,8 @@ export class ResponsesWriter implements ReplyWriter {
       case 'reasoning_end': {
         const item = this.#openReasoning()
         const reasoning = { type: 'reasoning', text: item.part.text, opaque: event.opaque } as const
-        item.end(this.#include.includes(ENCRYPTED_REASONING) ? this.#seal({ id: item.id, reasoning }) : undefined)
+        const sealed: Sealed = { id: item.id, reasoning }
+        item.end(this.#include.includes(ENCRYPTED_REASONING) ? this.#options.sessionStore.seal(sealed) : undefined)
         this.#reasoning = undefined
         break
       }
@@ -191,13 +192,7 @@ export class ResponsesWriter implements ReplyWriter {
     if (fields.status === 'completed') this.#stream.send('response.web_search_call.completed', open.place)
     open.done(fields)
     this.#search = undefined
-    const waiting = this.#waiting
-    this.#waiting = []
-    for (const event of waiting) this.emit(event)
-  }
-
-  #seal(sealed: Sealed): string {
-    return this.#options.sessionStore.seal(sealed)
+    for (const event of this.#waiting.splice(0)) this.emit(event)
   }
 
   #notes(): JsonObject | undefined {
