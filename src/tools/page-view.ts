@@ -2,6 +2,8 @@ import { DoornoteError } from '../core/error.ts'
 import type { Passage } from '../core/source.ts'
 import { cutToTokens, splitsPair } from '../evidence/estimate-tokens.ts'
 import { selectPassages } from '../evidence/select-passages.ts'
+import type { Page } from '../retrieval/pages/page.ts'
+import { describeUnread } from '../retrieval/readers/document/unread.ts'
 
 /** With a query, the reader wants an answer and not the whole page. */
 export const DEFAULT_PASSAGES_LENGTH = 6000
@@ -25,8 +27,16 @@ export interface PageView {
   notice?: string
 }
 
+type ViewedPage = Pick<Page, 'title' | 'content' | 'cutBy' | 'unread'>
+
 /** The page from `startIndex`, as far as it fits. Where it does not all fit, a `query` picks the passages that answer. */
-export function viewPage(page: { title: string; content: string; cutBy?: string }, options: ViewOptions): PageView {
+export function viewPage(page: ViewedPage, options: ViewOptions): PageView {
+  const view = selectView(page, options)
+  const unread = describeUnread(page.unread)
+  return unread ? { ...view, notice: view.notice ? `${view.notice} ${unread}` : unread } : view
+}
+
+function selectView(page: ViewedPage, options: ViewOptions): PageView {
   const { maxCharacters = Number.POSITIVE_INFINITY, maxTokens, startIndex = 0, query, question } = options
   const total = page.content.length
   if (startIndex > 0 && startIndex >= total) {

@@ -14,6 +14,8 @@ export interface Page {
   language?: string
   /** Set when a limit cut the page short; says which. */
   cutBy?: string
+  /** The parts of a file that were left out, such as "2 pictures". */
+  unread?: string[]
   /** From a host in `allow_hosts`. */
   private: boolean
   /** ISO 8601. */

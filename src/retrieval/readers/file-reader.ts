@@ -27,8 +27,10 @@ export interface FileContent extends Partial<Omit<ExtractedPage, 'markdown'>> {
   sections: FileSection[]
   /** The text is not Markdown, so a line that starts with `#` is not a heading. */
   plainText?: boolean
-  /** What was left unread, and why. */
+  /** The limit that stopped the reading before the file's end. */
   cutBy?: string
+  /** The parts that were left out, each as a phrase that follows "Not read:", such as "2 pictures". */
+  unread?: string[]
 }
 
 /** Throws a `DoornoteError` that names the cause if the file cannot be read. It may block its thread. */
