@@ -17,11 +17,11 @@ export const MAX_GAP_LENGTH = 32
 
 const MAX_STOP_CONTEXT = 48
 const SPACE = /[ \t\u00a0\u3000]/
-const MARKER_OPENERS = '[【［〔(（<h'
+const MARKER_OPENERS = '[【［〔(（<h\ue200'
 const STOPS = '.!?。！？'
 /** What may follow a full stop and still belong to its sentence. */
 const CLOSERS = `${STOPS}"'”’)]」』）*_`
-const SPECIAL_CHARACTER = /[[【［〔(（<`~$\\{\r\n.!?。！？]|h(?:ttp|t{0,2}$)/g
+const SPECIAL_CHARACTER = /[[【［〔(（<\ue200`~$\\{\r\n.!?。！？]|h(?:ttp|t{0,2}$)/g
 const HIGH_SURROGATE = /[\ud800-\udbff]/
 
 class StreamingCiter implements Citer {
@@ -139,6 +139,12 @@ class StreamingCiter implements Citer {
     const before = claims.recent + input.text.slice(this.#at, start)
     const marker = this.#markers.read(start, before)
     if (!marker || input.needsMore) return false
+    if (marker.isInvented) {
+      this.#take(marker.end)
+      const sources = marker.sources.filter((source) => claims.isBackedBy({ ...marker, sources: [source] }))
+      if (sources.length > 0) claims.marker({ ...marker, sources }, '')
+      return true
+    }
     if (marker.kind === 'number' && claims.startsLine) {
       const isAlone = /^[\r\n.]?$/.test(input.peek(input.skip(marker.end, SPACE, MAX_GAP_LENGTH)))
       if (input.needsMore) return false
@@ -164,7 +170,8 @@ class StreamingCiter implements Citer {
 
 /**
  * Turns one run of answer text into text and cite events as it streams. Their texts and markers, joined, are the text
- * written. Each marker makes a cite event, and so does the end of each sentence or line that no marker ends.
+ * written, less markers with invented ids. Each other marker makes a cite event, and so does the end of each sentence
+ * or line that no marker ends.
  */
 export function createCiter(sources: readonly Source[], emit: (event: CiterEvent) => void): Citer {
   return new StreamingCiter(sources, emit)

@@ -2,7 +2,7 @@ import type { SearchDeclaration } from '../core/tool.ts'
 import { search } from './retrieve.ts'
 import { type Candidate, listSources, type SearchHits, selectSources } from './select-sources.ts'
 import { defineTool, type ServerTool, type ToolContext } from './server-tool.ts'
-import { requiredText } from './tool-input.ts'
+import { requiredQuery } from './tool-input.ts'
 import { QUERY_PROPERTY, TOKENS_BY_CONTEXT_SIZE } from './web-search.ts'
 
 const DOCUMENT_RESULTS = 8
@@ -18,7 +18,7 @@ export function searchDocuments(
     definition: defineTool('search_documents', description, { query: QUERY_PROPERTY }),
     preferredTokens: TOKENS_BY_CONTEXT_SIZE[contextSize],
     async run(input, signal) {
-      const query = requiredText(input, 'query')
+      const query = requiredQuery(input)
       const reply = await search(context, query, { collections, count: DOCUMENT_RESULTS, signal })
       return {
         toOutput: (maxTokens) => ({

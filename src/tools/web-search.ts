@@ -4,7 +4,7 @@ import { readTopPages } from './read-top-pages.ts'
 import { search } from './retrieve.ts'
 import { listSources, selectSources } from './select-sources.ts'
 import { defineTool, type ServerTool, type ToolContext } from './server-tool.ts'
-import { numberArgument, requiredText } from './tool-input.ts'
+import { numberArgument, requiredQuery } from './tool-input.ts'
 
 export const DEFAULT_RESULTS = 5
 export const MAX_RESULTS = 20
@@ -30,7 +30,7 @@ export function webSearch(declared: SearchDeclaration, context: ToolContext): Se
     async run(input, signal) {
       const count = Math.min(numberArgument(input, 'top_n', 1) ?? DEFAULT_RESULTS, MAX_RESULTS)
       const request = { count, domains, location, recency, fresh, store, signal }
-      const reply = await search(context, requiredText(input, 'query'), request)
+      const reply = await search(context, requiredQuery(input), request)
       const { query, engine, cached, masked } = reply
       const candidates = registry ? await readTopPages(context, reply, request) : []
       return {

@@ -6,6 +6,8 @@ export interface Marker {
   kind: 'number' | 'url' | 'link'
   end: number
   sources: Source[]
+  /** It names results by ids that the model made up, so `sources` is a guess and its text means nothing to a reader. */
+  isInvented?: boolean
 }
 
 /** The most characters between the brackets of a link or of a list of numbers. */
@@ -20,6 +22,12 @@ const IN_LABEL = /[^[\]【】［］〔〕\n`]/
 const IN_ROUND_LABEL = /[\d\s,#:]|[sourceSOURCE출처]/
 const IN_URL = /[^\s<>"]/
 const SPACE = / /
+
+/** ChatGPT's markers, which models learn: U+E200, `cite`, ids such as `turn0search0` after U+E202, and U+E201. */
+const [PRIVATE_OPENER, PRIVATE_CLOSER] = ['\ue200', '\ue201']
+const IN_PRIVATE_LABEL = /[\w\ue202-]/
+const RESULT_ID = /turn\d+[a-z]+(\d+)/g
+const RESULT_IDS = /^(?:cite:? ?)?turn\d+[a-z]+\d+(?:[,;] ?turn\d+[a-z]+\d+)*(?:†.*)?$/
 
 const NAME =
   '(?:(?:sources?|src|refs?|references?|doc(?:ument)?s?|results?|web|cite|citation|출처|자료|참고|참조|문서|소스|来源|出典)\\.? ?:? ?)'
@@ -57,13 +65,30 @@ export class MarkerReader {
   /** The marker that starts at an offset. `before` is the text that leads up to it. */
   read(at: number, before: string): Marker | undefined {
     const first = this.#input.peek(at)
+    if (first === PRIVATE_OPENER) return this.#privateUse(at)
     // The target of an image or of some other link, a link definition, an HTML attribute, or a part of a longer URL
     if (first === 'h') return /(?:[\w/=]|\]\(<?|\]: ?<?|=["'])$/.test(before) ? undefined : this.#url(at)
     if (first === '(' || first === '（' || first === '<')
       return /\]\(?$|\]: ?$/.test(before) ? undefined : this.#enclosed(at)
     const marker = this.#bracketed(at)
     if (marker?.kind === 'link') return before.endsWith('!') && !/\S!$/.test(before) ? undefined : marker
-    return marker?.kind === 'number' ? this.#withAdjacent(marker) : marker
+    return marker?.kind === 'number' && !marker.isInvented ? this.#withAdjacent(marker) : marker
+  }
+
+  /** The closer may be missing, as when the output limit cuts the answer. */
+  #privateUse(at: number): Marker | undefined {
+    const input = this.#input
+    const end = input.skip(at + 1, IN_PRIVATE_LABEL, MAX_LABEL_LENGTH * 2)
+    const label = input.text.slice(at + 1, end)
+    if (!/^(?:file)?cite/.test(label)) return undefined
+    return this.#invented(label, input.peek(end) === PRIVATE_CLOSER ? end + 1 : end)
+  }
+
+  /** The ids count from 0, and sources from 1. */
+  #invented(label: string, end: number): Marker {
+    const numbers = [...label.matchAll(RESULT_ID)].map(([, index]) => Number(index) + 1)
+    const sources = this.#sources.filter(({ number }) => numbers.includes(number))
+    return { kind: 'number', end, sources, isInvented: true }
   }
 
   #url(at: number): Marker | undefined {
@@ -100,6 +125,7 @@ export class MarkerReader {
       const target = this.#target(end + 1)
       if (target !== 'prose') return target
     }
+    if (RESULT_IDS.test(label)) return this.#invented(label, end)
     const source = label.startsWith('http') ? this.urls.sourceAt(label) : undefined
     return source ? { kind: 'url', end, sources: [source] } : this.#numbered(label, end)
   }
@@ -142,7 +168,7 @@ export class MarkerReader {
     for (let count = 1; count < MAX_ADJACENT; count++) {
       const at = input.skip(input.peek(end) === ',' ? end + 1 : end, SPACE, 1)
       const next = /[[【［〔]/.test(input.peek(at)) ? this.#bracketed(at) : undefined
-      if (next?.kind !== 'number') break
+      if (next?.kind !== 'number' || next.isInvented) break
       end = next.end
       sources = [...sources, ...next.sources]
     }

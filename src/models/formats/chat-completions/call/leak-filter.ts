@@ -1,5 +1,5 @@
 import type { FunctionTool, Tool } from '../../../../core/tool.ts'
-import { CALL_SYNTAXES, type CallSyntax } from './leaked-calls.ts'
+import { CALL_SYNTAXES, type CallSyntax, STRAY_CLOSERS } from './leaked-calls.ts'
 
 export interface LeakListener {
   text(text: string): void
@@ -13,7 +13,7 @@ const WATCHED = /[<[`\n]/
 
 /**
  * Takes tool calls and reasoning out of a model's text, where its server left them in. A call counts only for a
- * declared tool and outside code, because the model may be quoting a page. Only what may be an opener is buffer back.
+ * declared tool and outside code, because the model may be quoting a page. Only what may be an opener is held back.
  */
 export class LeakFilter {
   readonly #tools: Map<string, FunctionTool>
@@ -21,6 +21,8 @@ export class LeakFilter {
   readonly #listener: LeakListener
   readonly #think: string
   readonly #endThink: string
+  /** Closing tags that are removed where nothing is open. A chat template may have opened the thinking block. */
+  readonly #strayClosers: readonly string[]
   #buffer = ''
   /** The call or thinking block that the buffered text belongs to. */
   #inside: CallSyntax | 'thinking' | undefined
@@ -37,6 +39,7 @@ export class LeakFilter {
     this.#tools = new Map(tools.flatMap((tool) => (tool.type === 'function' ? [[tool.name, tool]] : [])))
     this.#syntaxes =
       this.#tools.size === 0 ? [] : allowsBareCalls ? CALL_SYNTAXES : CALL_SYNTAXES.filter((syntax) => !syntax.leading)
+    this.#strayClosers = [this.#endThink, ...(this.#tools.size > 0 ? STRAY_CLOSERS : [])]
     this.#listener = listener
   }
 
@@ -86,7 +89,8 @@ export class LeakFilter {
     if (at !== 0) return this.#release(at < 0 ? this.#buffer.length : at)
     const text = this.#buffer
     const openers = this.#code ? [] : this.#syntaxes.filter((syntax) => !syntax.leading)
-    const watched = [FENCE, ...(this.#code ? [] : [this.#endThink]), ...openers.map(({ opener }) => opener)]
+    const closers = this.#code ? [] : this.#strayClosers
+    const watched = [FENCE, ...closers, ...openers.map(({ opener }) => opener)]
     if (!atEnd && watched.some((opener) => opener.length > text.length && opener.startsWith(text))) return false
 
     if (text.startsWith(FENCE)) {
@@ -95,9 +99,9 @@ export class LeakFilter {
     }
     if (this.#code !== 'fence' && /^[`\n]/.test(text))
       this.#code = text[0] === '`' && !this.#code ? 'inline' : undefined
-    else if (!this.#code && text.startsWith(this.#endThink)) {
-      // The chat template opened the thinking block, so it was already sent as text. Only the tag is removed.
-      this.#buffer = text.slice(this.#endThink.length)
+    const stray = closers.find((closer) => text.startsWith(closer))
+    if (stray) {
+      this.#buffer = text.slice(stray.length)
       return true
     }
     this.#inside = openers.find(({ opener }) => text.startsWith(opener))

@@ -56,10 +56,31 @@ function fromFunctionTag(body: string, tools: Tools): LeakedCall[] {
   return fromPairs(name, rest.matchAll(/<parameter=([^>]{1,100})>([\s\S]*?)(?:<\/parameter>|$)/g), tools)
 }
 
+/** DeepSeek's DSML is the `<invoke>` form with a token before each tag's name. Some servers change its bars. */
+const DSML_TOKENS = ['｜DSML｜', '｜｜DSML｜｜', '|DSML|']
+const TAG_PREFIX = '(?:[|｜]{1,2}DSML[|｜]{1,2})?'
+const INVOKE = new RegExp(String.raw`<${TAG_PREFIX}invoke name=["']?([\w.-]{1,100})["']? ?>`)
+const PARAMETER = new RegExp(
+  String.raw`<${TAG_PREFIX}parameter name=["']?([^"'<>]{1,100}?)["']?(?: string="(?:true|false)")? ?>([\s\S]*?)(?:</${TAG_PREFIX}(?:parameter|invoke)>|$)`,
+  'g',
+)
+
+function fromInvokeTags(body: string, tools: Tools): LeakedCall[] {
+  const [, ...pieces] = body.split(INVOKE)
+  return pieces.flatMap((name, at) => {
+    if (at % 2 === 1) return []
+    const input = pieces[at + 1] ?? ''
+    // DeepSeek may write the arguments as one JSON object in place of the tags.
+    const json = input.slice(0, input.lastIndexOf('}') + 1).trim()
+    return parseObject(json) ? [{ name, arguments: json }] : fromPairs(name, input.matchAll(PARAMETER), tools)
+  })
+}
+
 function fromToolCallTag(written: string, tools: Tools): LeakedCall[] {
   const body = written.trim()
   if (body.startsWith('<function=')) return fromFunctionTag(body.slice('<function='.length), tools)
   if (/^[{[]/.test(body)) return fromJson(body)
+  if (body.startsWith('<')) return fromInvokeTags(body, tools)
   const name = /^[\w.-]+(?=\s*(<arg_key>|$))/.exec(body)?.[0] ?? ''
   return fromPairs(
     name,
@@ -115,7 +136,23 @@ function startsAs(body: string, starts: string[]): boolean {
 const jsonStarts = (tools: Tools) =>
   [...tools.keys()].flatMap((name) => [`"name":"${name}"`, `"type":"function","name":"${name}"`])
 
+const TAG_PREFIXES = ['', ...DSML_TOKENS]
+/** The tags that hold one or more `<invoke>` calls. */
+const WRAPPERS = [
+  'minimax:tool_call',
+  ...TAG_PREFIXES.flatMap((prefix) => [`${prefix}function_calls`, `${prefix}tool_calls`]),
+]
+
+/** A model may close a wrapper that it never opened, or whose opener its server took. */
+export const STRAY_CLOSERS = ['tool_call', ...WRAPPERS].map((tag) => `</${tag}>`)
+
 export const CALL_SYNTAXES: readonly CallSyntax[] = [
+  ...WRAPPERS.map((tag) => ({ opener: `<${tag}>`, closer: `</${tag}>`, parse: fromInvokeTags })),
+  ...TAG_PREFIXES.map((prefix) => ({
+    opener: `<${prefix}invoke name=`,
+    closer: `</${prefix}invoke>`,
+    parse: (body: string, tools: Tools) => fromInvokeTags(`<invoke name=${body}`, tools),
+  })),
   { opener: '<tool_call>', closer: '</tool_call>', parse: fromToolCallTag },
   { opener: '<function=', closer: '</function>', parse: fromFunctionTag },
   { opener: '[TOOL_CALLS]', parse: fromMistral },
