@@ -17,7 +17,7 @@ export interface Wiring {
   /** In place of the config's engines. */
   engines?: readonly (LoadedConfig['config']['engines'][number] | SearchEngine)[]
   now?: () => Date
-  /** Hears the one line that says where keyless queries go. */
+  /** Hears what an operator is told once: where keyless queries go, and that a model refused an effort. */
   onNotice?: (notice: string) => void
   onUse?: (caller: string, use: Use) => void
 }
@@ -81,6 +81,7 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
         maxRounds: config.max_rounds,
         env,
         http,
+        onNotice: wiring.onNotice,
       })
     }),
     services: {

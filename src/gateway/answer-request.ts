@@ -51,7 +51,8 @@ export async function answerRequest(core: Core, open: OpenRequest, inbound: Inbo
     core.offersFilter,
   )
   const plan = served.vendorSearchField ? withVendorSearch(planned, served.vendorSearchField, caller) : planned
-  const criteria = { inboundFormat, hosted: plan.hosted !== undefined }
+  const offersTools = Array.isArray(body.tools) && body.tools.length > 0
+  const criteria = { inboundFormat, hosted: plan.hosted !== undefined, offersTools }
   const read = once(() => served.read(plan.route.takesAnyTool(criteria)))
 
   let writer: ReplyWriter | undefined
@@ -62,10 +63,10 @@ export async function answerRequest(core: Core, open: OpenRequest, inbound: Inbo
       const text = doornote === undefined ? inbound.text : undefined
       const original = { body, text, headers: served.headers, modelName: model, channel, signal }
       const passthrough = served.passthrough ? await served.passthrough(original) : original
-      if (passthrough) {
-        const usage = await chargeProviderSearch(plan, caller, () =>
-          plan.route.pass(passthrough, criteria, () => channel.begun),
-        )
+      const usage =
+        passthrough &&
+        (await chargeProviderSearch(plan, caller, () => plan.route.pass(passthrough, criteria, () => channel.begun)))
+      if (usage) {
         caller.recordTokens(usage.inputTokens, usage.outputTokens)
         return usage
       }

@@ -43,7 +43,8 @@ export async function takeTurn(
   }
   if (serverTools.collections?.length) await checkExist(core, serverTools.collections)
   const findsSources = Boolean(serverTools.search ?? serverTools.fetch ?? serverTools.collections)
-  const model = await route.model({ inboundFormat, hosted: hosted !== undefined }, findsSources)
+  const offersTools = findsSources || request.tools.length > 0
+  const model = await route.model({ inboundFormat, hosted: hosted !== undefined, offersTools }, findsSources)
   const counting: EventSink = {
     emit(event) {
       if (event.type === 'round_end') caller.recordTokens(event.usage.inputTokens, event.usage.outputTokens)

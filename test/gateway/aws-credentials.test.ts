@@ -1,7 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
+import { withProfileRegion } from '../../src/models/providers/aws-region.ts'
 import { CREDENTIALS_DEADLINE_MS, createAwsSigner } from '../../src/models/providers/aws-signer.ts'
+import { resolveDeployment } from '../../src/models/providers/deployment.ts'
 import { chatModel } from '../kit/chat-model.ts'
 import { AWS_ENV, BEARER_KEY, converseModel } from '../kit/converse-model.ts'
 import { startGateway } from '../kit/gateway.ts'
@@ -141,4 +143,34 @@ test('a chain that does not answer is given up at the deadline', async () => {
   await asked.opened
   vi.advanceTimersByTime(CREDENTIALS_DEADLINE_MS)
   expect(await failure).toMatchObject({ code: 'timeout', message: expect.stringContaining('credential chain') })
+})
+
+const REGIONS = '[default]\nregion = eu-west-1\n[profile work]\nregion = ap-northeast-2\n'
+
+test.each([
+  ['the default profile', {}, 'eu-west-1'],
+  ['AWS_PROFILE', { env: { AWS_PROFILE: 'work' } }, 'ap-northeast-2'],
+  ["the config's profile", { aws: { profile: 'work' } }, 'ap-northeast-2'],
+  ['the profile, with keys from the variables', { env: AWS_ENV }, 'eu-west-1'],
+  ['AWS_REGION, before the profile', { env: { AWS_PROFILE: 'work', AWS_REGION: 'us-west-2' } }, 'us-west-2'],
+  [
+    'the credentials file first',
+    { files: { config: REGIONS, credentials: `${profile('default', 'A')}region = sa-east-1\n` } },
+    'sa-east-1',
+  ],
+  ['nowhere', { files }, 'us-east-1'],
+])('the region comes from %s', async (_, options, region) => {
+  const { ask, model } = await onBedrock({ files: { ...files, config: REGIONS }, ...options })
+  await ask()
+  expect(model.requests[0].headers.authorization).toContain(`/${region}/bedrock/`)
+})
+
+test("the profile's region is in the address, unless the address names its own", async () => {
+  const env = { ...awsFiles({ config: REGIONS }), AWS_PROFILE: 'work' }
+  const deployment = resolveDeployment({ model: 'bedrock/apac.amazon.nova-pro-v1:0' }, env)
+  expect((await withProfileRegion(deployment, env)).baseUrl).toBe(
+    'https://bedrock-runtime.ap-northeast-2.amazonaws.com/',
+  )
+  const settings = { ...deployment.settings, base_url: 'https://bedrock-runtime.us-west-2.amazonaws.com' }
+  expect(resolveDeployment(settings, env)).toMatchObject({ region: 'us-west-2', hasDefaultRegion: false })
 })

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { chunkOf, sendChunks, streams } from '../kit/chat-model.ts'
 import { startGateway } from '../kit/gateway.ts'
-import { answers, calls, inOrder, refuses, researches, searches } from '../kit/scripts.ts'
+import { answers, calls, inOrder, refuses, searches } from '../kit/scripts.ts'
 import { sendJson } from '../kit/serve.ts'
 import { readShared, sharedTest } from '../kit/shared.ts'
 
@@ -165,15 +165,6 @@ test('llama.cpp is forced by "required" and a single tool', async () => {
   const { openai, model } = await startGateway({ settings: on('llamacpp') })
   await openai.chat.completions.create(forced)
   expect(model.seen[0]).toMatchObject({ choice: 'required', tools: ['litellm_web_search'] })
-})
-
-test('Ollama gets no tool_choice, and no tools when it must answer', async () => {
-  const { openai, model } = await startGateway({ model: researches(9), settings: { ...on('ollama'), max_rounds: 1 } })
-  await openai.chat.completions.create(forced)
-  expect(model.seen.map(({ body, tools }) => [body.tool_choice, tools.length])).toEqual([
-    [undefined, 2],
-    [undefined, 0],
-  ])
 })
 
 test('Mistral gets nine-character ids, only its own fields, and no user straight after a tool', async () => {

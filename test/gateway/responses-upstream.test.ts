@@ -223,7 +223,7 @@ test('what a model refuses of our additions is left out, and the request sent ag
     const { include, reasoning } = seen.body
     const message =
       (include.length > 0 && 'Encrypted content is not supported with this model.') ||
-      (reasoning && "Unsupported parameter: 'reasoning.effort' is not supported with this model.")
+      (reasoning.summary && "Unsupported parameter: 'reasoning.summary' is not supported with this model.")
     return message ? refuses(400, { error: { message } })() : { text: 'Hello.' }
   }
   const { openai } = await start({ model })

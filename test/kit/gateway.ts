@@ -34,7 +34,9 @@ export async function runGateway(config, { env = {}, now, apiKey, dataDir = scra
   const loaded = await loadConfig(config, variables)
   const logs = []
   const logTo = { write: (line) => logs.push(JSON.parse(line)) }
-  const server = await startServer(loaded, { host: '127.0.0.1', port: 0, env: variables, now, logTo })
+  const notices = []
+  const onNotice = (notice) => notices.push(notice)
+  const server = await startServer(loaded, { host: '127.0.0.1', port: 0, env: variables, now, logTo, onNotice })
   let closing
   const stop = () => (closing ??= server.close(0))
   atEnd(stop)
@@ -42,6 +44,7 @@ export async function runGateway(config, { env = {}, now, apiKey, dataDir = scra
     url: server.url,
     server,
     logs,
+    notices,
     warnings: loaded.warnings,
     ...clientsOf(server.url, apiKey),
     stop,

@@ -2,12 +2,16 @@ import { chatModel, chunkOf, sendChunks } from './chat-model.ts'
 import { refuses } from './scripts.ts'
 import { sendJson } from './serve.ts'
 
+const UNKNOWN_FIELDS = ['frequency_penalty', 'seed', 'top_k']
 const signatureOf = (id) => `Signed+${id}/==`
 
 /** Gemini's compatible endpoint: it signs the first call of each round, and refuses a history without that signature. */
 export async function geminiModel(script) {
   let serial = 0
   const model = await chatModel(async (seen) => {
+    const unknown = UNKNOWN_FIELDS.find((field) => field in seen.body)
+    const message = `Invalid JSON payload received. Unknown name "${unknown}": Cannot find field.`
+    if (unknown) return refuses(400, [{ error: { code: 400, message, status: 'INVALID_ARGUMENT' } }])()
     const firstCalls = seen.body.messages.flatMap(({ tool_calls }) => tool_calls?.[0] ?? [])
     if (firstCalls.some(({ id, extra_content }) => extra_content?.google.thought_signature !== signatureOf(id)))
       return refuses(400, [{ error: { code: 400, message: 'Function call is missing a thought_signature' } }])()
@@ -20,12 +24,16 @@ export async function geminiModel(script) {
     })
     // Its deltas have no index, it ends calls with `stop`, and only the total counts its thinking.
     const usage = { prompt_tokens: 100, completion_tokens: 5, total_tokens: 120 }
-    const message = { role: 'assistant', tool_calls }
+    const reply = { role: 'assistant', tool_calls }
     return {
       raw: (response) =>
         seen.body.stream
-          ? sendChunks(response, [chunkOf(message), { ...chunkOf({}, 'stop'), usage }])
-          : sendJson(response, { ...chunkOf({}), choices: [{ index: 0, message, finish_reason: 'stop' }], usage }),
+          ? sendChunks(response, [chunkOf(reply), { ...chunkOf({}, 'stop'), usage }])
+          : sendJson(response, {
+              ...chunkOf({}),
+              choices: [{ index: 0, message: reply, finish_reason: 'stop' }],
+              usage,
+            }),
     }
   })
   return Object.assign(model, { settings: { ...model.settings, model: 'gemini/gemini-3-pro', base_url: model.url } })

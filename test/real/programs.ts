@@ -3,7 +3,8 @@ import { existsSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { CACHE, fromPyPi, installed, run } from '../kit/install.ts'
 
-const MODELS = ['Qwen/Qwen2.5-1.5B-Instruct', 'Qwen/Qwen2.5-0.5B-Instruct', 'HuggingFaceTB/SmolLM2-135M-Instruct']
+export const SMALLEST_MODEL = 'HuggingFaceTB/SmolLM2-135M-Instruct'
+const MODELS = ['Qwen/Qwen2.5-1.5B-Instruct', 'Qwen/Qwen2.5-0.5B-Instruct', SMALLEST_MODEL]
 
 /** A Python with the official SDKs and what the converter needs. */
 export const python = () =>
@@ -16,14 +17,20 @@ export function llamaServer() {
   return join(folder, 'bin/llama-server')
 }
 
+export function ollama() {
+  const folder = installed('real/ollama', (folder) =>
+    run('micromamba', 'create', '-qy', '-p', folder, '-c', 'conda-forge', 'ollama=*=cpu*'),
+  )
+  return join(folder, 'bin/ollama')
+}
+
 export function installSearx() {
   if (spawnSync('sh', ['-c', 'command -v searx-run']).status === 0) return
   run('sh', '-c', 'apt-get update -qq && apt-get install -qy --no-install-recommends searx iproute2')
 }
 
 /** The first of the models that downloads, as `{ name, file }`; undefined if none does. `REAL_MODEL` names another. */
-export function realModel() {
-  const names = process.env.REAL_MODEL ? [process.env.REAL_MODEL] : MODELS
+export function realModel(names = process.env.REAL_MODEL ? [process.env.REAL_MODEL] : MODELS) {
   const models = names.map((name) => ({ name, file: join(CACHE, 'real', `${name.replace('/', '--')}.gguf`) }))
   const convert = ({ name, file }) => {
     const { status, stderr } = spawnSync(python(), [join(import.meta.dirname, 'to_gguf.py'), name, `${file}.part`], {

@@ -111,6 +111,7 @@ async function checkModels(core: Core, loaded: LoadedConfig, only: string | unde
     try {
       const { targets } = models.route(name)
       for (const [index, target] of targets.entries()) {
+        await target.prepare()
         const fix = `Check that ${new URL(target.deployment.baseUrl).origin} is up and has this model, and the api_key.`
         const label = targets.length > 1 ? `${subject}, deployment ${index + 1}` : subject
         results.push(await check(label, fix, () => tryModel(target, core.services.today(undefined))))
@@ -123,8 +124,9 @@ async function checkModels(core: Core, loaded: LoadedConfig, only: string | unde
 }
 
 async function tryModel(target: Target, today: string): Promise<Outcome> {
-  const criteria = { inboundFormat: undefined, hosted: false }
-  const model = new RoutedModel([target], { criteria, retries: 0, maxRounds: 1, needsWindow: false })
+  const criteria = { inboundFormat: undefined, hosted: false, offersTools: target.model.tool_calling }
+  const model = new RoutedModel([target], { criteria, retries: 0, maxRounds: 1, needsWindow: true })
+  await model.switchTo(target)
   let called = false
   const sink: EventSink = {
     emit(event) {
@@ -149,11 +151,22 @@ async function tryModel(target: Target, today: string): Promise<Outcome> {
   await answering.catch((error) => {
     if (!(error instanceof DoornoteError && error.unsupported === 'tools')) throw error
   })
-  if (called) return ok('It calls tools.')
-  if (!model.callsTools) return ok('It answers. With tool_calling: false, the search is done for it.')
+  const facts = await describeModel(target, model)
+  if (called) return ok(`It calls tools.${facts}`)
+  if (!model.callsTools) return ok(`It answers. It calls no tools, so the search is done for it.${facts}`)
   const fix =
     "Turn on the server's tool calling, or set tool_calling: false on the model to have the search done for it."
-  return warning('It did not call the tool that it was offered.', fix)
+  return warning(`It did not call the tool that it was offered.${facts}`, fix)
+}
+
+/** The context size and the region, where they are known. */
+async function describeModel(target: Target, { contextWindow: size }: RoutedModel): Promise<string> {
+  const { region } = target.deployment
+  const { currentSize } = await target.probe()
+  const loaded =
+    currentSize && currentSize !== size ? ` It is loaded with ${currentSize}, which grows with the prompt.` : ''
+  const context = typeof size === 'number' ? ` Its context holds ${size} tokens.${loaded}` : ''
+  return `${context}${region ? ` Its region is ${region}.` : ''}`
 }
 
 async function checkStorage(core: Core, config: LoadedConfig['config']): Promise<CheckResult[]> {

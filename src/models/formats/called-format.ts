@@ -19,6 +19,23 @@ export type Quirk =
   | 'needs_reasoning_content'
   | 'needs_thought_signature'
   | 'max_completion_tokens'
+  /** `max_completion_tokens` is ignored. */
+  | 'max_tokens'
+  | 'no_seed_or_frequency_penalty'
+  /** Thinking is switched off by `thinking`, and not by an effort. */
+  | 'thinking_switch'
+
+/** What a local server tells about a model. What it does not tell is absent. */
+export interface ModelFacts {
+  /** The largest context that a request can have, in tokens. */
+  size?: number | undefined
+  /** The context that the model is loaded with, or would be, where a request may ask for another. */
+  currentSize?: number | undefined
+  /** The server can be told to refuse a prompt that does not fit, in place of truncating it. */
+  refusesOverflow?: boolean
+  /** The model's chat template does not support tools, so the server would drop them silently. */
+  lacksTools?: boolean
+}
 
 export interface UpstreamRequest {
   /** Appended to the base URL. */
@@ -26,6 +43,8 @@ export interface UpstreamRequest {
   body: JsonObject
   /** `body` as JSON text, where it is at hand. It is sent as it is unless the config changes the body. */
   text?: string | undefined
+  /** Converts `body` to what is sent, after the config has changed it. */
+  encode?: (body: JsonObject) => JsonObject
   headers?: Record<string, string> | undefined
   signal: AbortSignal
 }
@@ -46,6 +65,10 @@ export interface Upstream {
   accepts(opaque: Opaque | undefined): opaque is Opaque
   /** The words of a failure, less the keys that were sent here. */
   withoutSecrets(text: string): string
+  /** Asks a local server about the model. It never fails. */
+  probe(): Promise<ModelFacts>
+  /** Tells the operator, once, that the model refused an effort and is called without it. */
+  noteDroppedEffort(effort: string): void
   /** Resolves on a 2xx. Any other status fails with the upstream's status and words, and its reply as the `cause`. */
   post(outgoing: UpstreamRequest): Promise<HttpReply>
 }

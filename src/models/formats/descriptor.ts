@@ -28,6 +28,8 @@ export interface FormatDescriptor {
   readonly parameters: readonly string[]
   /** The path in a request body of each parameter that has another name there. */
   readonly parameterPaths?: Readonly<Record<string, string>>
+  /** The words with which a server refuses an effort. Absent if the format has its own rules for thinking. */
+  readonly effortRefusal?: RegExp
   /** Other formats whose signatures this model can verify. */
   acceptsSignaturesOf?(model: string): Format[]
   readonly serve?: ServeSide

@@ -6,7 +6,7 @@ type ModelId = { provider: string; model: string }
 
 const MAX_MESSAGE_LENGTH = 2000
 const OVERFLOW =
-  /context.length.exceeded|exceeds? the (available )?context|exceed_context_size|maximum (context|model) length|context (window|length|size) (of|is|has been|exceeded)|prompt is too long|input is too long|too many (input )?tokens|input token count.*exceeds|reduce the length of the messages/i
+  /context.length.exceeded|exceeds? the (available )?context|exceed_context_size|maximum (context|model) length|context (window|length|size) (of|is|has been|exceeded)|prompt is too long|input is too long|too many (input )?tokens|input token count.*exceeds|reduce the length of the messages|(greater|longer) than the (model's )?context length|context length of only/i
 /** Ollama and vLLM say this when the model, or the way that it was started, cannot call tools. */
 const NO_TOOLS = /not support tools|tool.call.parser|tools param requires|tool use.*not supported|support tool use/i
 
@@ -86,4 +86,15 @@ export function foreignValue(part: ForeignPart, format: Format, upstream: ModelI
 /** A rule that the provider's own search would ignore. */
 export function cannotEnforce(rule: string, upstream: ModelId): DoornoteError {
   return cannotExpress(`${rule} for the provider's search (set web_search: gateway to keep it)`, upstream)
+}
+
+/** For a server that would truncate the prompt, or whose refusal gives no figures. */
+export function promptTooLong(
+  tokens: number,
+  size: number,
+  upstream: ModelId,
+  advice = 'Shorten it, or use a model with a larger context.',
+): DoornoteError {
+  const message = `The prompt has about ${tokens} tokens, and the context of ${upstream.provider}/${upstream.model} holds ${size}. ${advice}`
+  return new DoornoteError('context_overflow', message)
 }

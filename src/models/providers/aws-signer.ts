@@ -3,6 +3,7 @@ import { SignatureV4 } from '@smithy/signature-v4'
 import { DoornoteError, messageOf } from '../../core/error.ts'
 import { withDeadline } from '../../runtime/deadline.ts'
 import type { Environment } from '../../runtime/http-client.ts'
+import { profileSource } from './aws-region.ts'
 import type { AwsSettings } from './deployment.ts'
 
 /** The chain may ask a metadata service, STS or a helper program, and none of them has to answer. */
@@ -52,13 +53,7 @@ function fixedCredentials(aws: AwsSettings, env: Environment): Credentials | und
 /** The chain keeps what it finds, and renews it before it expires. */
 async function openChain(aws: AwsSettings, region: string, env: Environment): Promise<() => Promise<Credentials>> {
   const { defaultProvider } = await import('@aws-sdk/credential-provider-node')
-  return defaultProvider({
-    profile: aws.profile ?? (env.AWS_PROFILE || undefined),
-    filepath: env.AWS_SHARED_CREDENTIALS_FILE || undefined,
-    configFilepath: env.AWS_CONFIG_FILE || undefined,
-    parentClientConfig: { region },
-    ignoreCache: true,
-  })
+  return defaultProvider({ ...profileSource(aws, env), parentClientConfig: { region } })
 }
 
 const HOW_TO_FIX = 'Set AWS_PROFILE, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_BEARER_TOKEN_BEDROCK.'

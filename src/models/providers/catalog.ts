@@ -6,6 +6,13 @@ export interface Provider {
   api: FormatName
   /** A request in one of these is sent in its own format. */
   speaks?: FormatName[]
+  /**
+   * A second format: for a request that offers tools to one of `toolModels`, and for one that `api` refuses with a
+   * message that matches `refusal`. Without `refusal`, it is for a server that has no route for `api`.
+   */
+  otherApi?: { api: FormatName; refusal?: RegExp; toolModels?: RegExp }
+  /** Outside `api`, it truncates a prompt silently: to this many tokens, unless its operator chose another size. */
+  truncatesAt?: number
   /** The format in which it runs a search of its own. */
   hostedApi?: FormatName
   /** Models that run their search in another format than `hostedApi`. */
@@ -24,7 +31,7 @@ export interface Provider {
   /** All its current models take 100,000 tokens or more. */
   largeContext?: boolean
   /** Where the server tells its context size: a path from the base URL, and the keys that may hold it. */
-  contextProbe?: { path: string; keys: string[]; tellsTools?: boolean }
+  contextProbe?: { path: string; keys: string[]; tellsTools?: boolean } | 'ollama'
   /** A response schema there leaves the model free to call tools. */
   callsToolsUnderSchema?: boolean
   /** It knows every kind of tool in the Responses format. Compatible servers know only functions. */
@@ -52,6 +59,15 @@ const OPENAI_SEARCH: Partial<Provider> = {
   searchModels: { pattern: /-search-(api|preview)/, api: 'chat-completions' },
 }
 
+/** From GPT-5.6 on, Chat Completions refuses function tools. Azure's `gpt-35-turbo` is not among them. */
+const TOOLS_ON_RESPONSES: Partial<Provider> = {
+  otherApi: {
+    api: 'responses',
+    refusal: /\/responses\b|\bresponses (api|endpoint)/i,
+    toolModels: /\bgpt-(5\.([6-9]|\d\d)|[6-9])(?![\da-z])/i,
+  },
+}
+
 const vllm = local('VLLM', {
   baseUrl: 'http://localhost:8000/v1',
   baseUrlVariables: ['VLLM_BASE_URL', 'VLLM_API_BASE', 'HOSTED_VLLM_API_BASE'],
@@ -62,8 +78,12 @@ const vllm = local('VLLM', {
 const ollama = local('OLLAMA', {
   baseUrl: 'http://localhost:11434',
   basePath: '/v1',
-  contextProbe: { path: '/../api/ps', keys: ['context_length'] },
-  quirks: ['one_system_message', 'no_tool_choice'],
+  api: 'ollama-chat',
+  // A proxy may forward only `/v1`.
+  otherApi: { api: 'chat-completions' },
+  truncatesAt: 4096,
+  contextProbe: 'ollama',
+  quirks: ['one_system_message', 'no_tool_choice', 'max_tokens'],
 })
 const llamacpp = local('LLAMACPP', {
   baseUrl: 'http://localhost:8080',
@@ -88,7 +108,7 @@ const bedrock: Provider = {
 }
 
 /** `openai/` at another address is any compatible server, of which nothing more is known. */
-export const COMPATIBLE_SERVER = local('OPENAI', { ...OPENAI_SEARCH, quirks: [] })
+export const COMPATIBLE_SERVER = local('OPENAI', { ...OPENAI_SEARCH, ...TOOLS_ON_RESPONSES, quirks: [] })
 
 /** Each prefix of a model's name, LiteLLM's spellings among them. */
 export const PROVIDERS: Readonly<Record<string, Provider>> = {
@@ -96,12 +116,14 @@ export const PROVIDERS: Readonly<Record<string, Provider>> = {
     speaks: ['responses'],
     takesAnyTool: true,
     ...OPENAI_SEARCH,
+    ...TOOLS_ON_RESPONSES,
     largeContext: true,
     callsToolsUnderSchema: true,
     quirks: ['max_completion_tokens'],
   }),
   azure: local('AZURE', {
     ...OPENAI_SEARCH,
+    ...TOOLS_ON_RESPONSES,
     baseUrlVariables: ['AZURE_OPENAI_ENDPOINT', 'AZURE_API_BASE'],
     keyVariables: ['AZURE_OPENAI_API_KEY', 'AZURE_API_KEY'],
     keyHeader: 'api-key',
@@ -124,13 +146,13 @@ export const PROVIDERS: Readonly<Record<string, Provider>> = {
     basePath: '/v1beta/openai',
     keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
     largeContext: true,
-    quirks: ['needs_thought_signature'],
+    quirks: ['needs_thought_signature', 'no_seed_or_frequency_penalty'],
   }),
   openrouter: hosted('https://openrouter.ai/api/v1', 'OPENROUTER', { hostedApi: 'chat-completions' }),
   groq: hosted('https://api.groq.com/openai/v1', 'GROQ', { quirks: ['strict_messages'] }),
   deepseek: hosted('https://api.deepseek.com/v1', 'DEEPSEEK', {
     largeContext: true,
-    quirks: ['needs_reasoning_content'],
+    quirks: ['needs_reasoning_content', 'thinking_switch'],
   }),
   mistral: hosted('https://api.mistral.ai/v1', 'MISTRAL', { quirks: ['strict_messages', 'mistral'] }),
   together_ai: hosted('https://api.together.xyz/v1', 'TOGETHERAI'),

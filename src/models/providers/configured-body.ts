@@ -1,13 +1,35 @@
 import { isObject, type JsonObject } from '../../core/json.ts'
-import type { DeploymentSettings } from './deployment.ts'
+import type { Format } from '../../core/message.ts'
+import { formatOf } from '../formats/registry.ts'
+import type { Deployment, DeploymentSettings } from './deployment.ts'
 
 /** Where Converse keeps the fields that `drop_params` knows by their usual names. */
-const IN_INFERENCE_CONFIG = new Map([
-  ['temperature', 'temperature'],
-  ['top_p', 'topP'],
-  ['stop', 'stopSequences'],
-  ['max_tokens', 'maxTokens'],
+const NESTED = new Map([
+  ['temperature', 'inferenceConfig.temperature'],
+  ['top_p', 'inferenceConfig.topP'],
+  ['stop', 'inferenceConfig.stopSequences'],
+  ['max_tokens', 'inferenceConfig.maxTokens'],
 ])
+
+/** These have no place in some formats, and the answer does not depend on them. */
+const HINTS = ['seed', 'top_k', 'min_p', 'presence_penalty', 'frequency_penalty', 'repetition_penalty']
+
+/** `extra_body` and `drop_params` are written for the provider's usual format. This spells them as `format` does. */
+export function settingsIn(format: Format, { settings, api, provider }: Deployment): DeploymentSettings {
+  if (api || format === provider.api) return settings
+  const { parameters, parameterPaths = {} } = formatOf(format)
+  const pathOf = (name: string) => {
+    const usual = name === 'max_completion_tokens' ? 'max_tokens' : name
+    return Object.hasOwn(parameterPaths, usual) ? String(parameterPaths[usual]) : name
+  }
+  let body: JsonObject | undefined
+  for (const [name, value] of Object.entries(settings.extra_body ?? {})) {
+    if (HINTS.includes(name) && !parameters.includes(name)) continue
+    const [key = '', inner] = pathOf(name).split('.')
+    body = withDefaults({ [key]: inner ? { [inner]: value } : value }, body ?? {})
+  }
+  return { ...settings, extra_body: body, drop_params: settings.drop_params?.map(pathOf) }
+}
 
 /** The body with the defaults of `extra_body`, and without the fields of `drop_params`. */
 export function configuredBody(body: JsonObject, settings: DeploymentSettings): JsonObject {
@@ -18,9 +40,8 @@ export function configuredBody(body: JsonObject, settings: DeploymentSettings): 
     merged[body.max_tokens ? 'max_completion_tokens' : 'max_tokens'] = undefined
   for (const name of settings.drop_params ?? []) {
     merged[name] = undefined
-    const inner = IN_INFERENCE_CONFIG.get(name)
-    if (inner && isObject(merged.inferenceConfig))
-      merged.inferenceConfig = { ...merged.inferenceConfig, [inner]: undefined }
+    const [parent = '', inner] = (NESTED.get(name) ?? name).split('.')
+    if (inner && isObject(merged[parent])) merged[parent] = { ...merged[parent], [inner]: undefined }
   }
   return merged
 }

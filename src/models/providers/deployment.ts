@@ -36,6 +36,8 @@ export interface Deployment {
   baseUrl: string
   apiKey: string | undefined
   region: string | undefined
+  /** Nothing but AWS's shared files is left to name the region, and they have not been read. */
+  hasDefaultRegion: boolean
   /** True only at the provider's own address: another address may serve any model. */
   hasLargeContext: boolean
   /** Set when the config fixes the format. */
@@ -54,9 +56,11 @@ export function resolveDeployment(settings: DeploymentSettings, env: Environment
   const known = Object.hasOwn(PROVIDERS, providerName) ? PROVIDERS[providerName] : undefined
   const fromEnv = (names: string[] = []) => names.map((name) => env[name]).find(Boolean)
 
-  const region = known?.isAws ? regionOf(settings, model, env) : undefined
+  const setUrl = settings.base_url ?? fromEnv(known?.baseUrlVariables)
+  const namedRegion = known?.isAws ? regionOf(settings, model, setUrl, env) : undefined
+  const region = known?.isAws ? (namedRegion ?? DEFAULT_REGION) : undefined
   const ownUrl = region ? `https://bedrock-runtime.${region}.amazonaws.com` : known?.baseUrl
-  const givenUrl = settings.base_url ?? fromEnv(known?.baseUrlVariables) ?? ownUrl
+  const givenUrl = setUrl ?? ownUrl
   if (!givenUrl) {
     throw fault(
       known
@@ -84,16 +88,17 @@ export function resolveDeployment(settings: DeploymentSettings, env: Environment
     baseUrl: withBasePath(givenUrl, provider),
     apiKey,
     region,
+    hasDefaultRegion: region !== namedRegion,
     api,
     hasLargeContext,
   }
 }
 
-function regionOf({ aws }: DeploymentSettings, model: string, env: Environment): string {
+function regionOf({ aws }: DeploymentSettings, model: string, url: string | undefined, env: Environment) {
   const inArn = /^arn:[^:]+:bedrock:([^:]+):/.exec(model)?.[1]
-  const region =
-    aws?.region ?? inArn ?? (env.AWS_REGION_NAME || env.AWS_REGION || env.AWS_DEFAULT_REGION || DEFAULT_REGION)
-  if (!/^[a-z0-9-]+$/.test(region)) throw fault(`"${region}" is not an AWS region`)
+  const inUrl = /\bbedrock-runtime(?:-fips)?\.([a-z0-9-]+)\.(?:vpce\.)?amazonaws\./.exec(url ?? '')?.[1]
+  const region = aws?.region ?? inArn ?? (env.AWS_REGION_NAME || env.AWS_REGION || env.AWS_DEFAULT_REGION || inUrl)
+  if (region !== undefined && !/^[a-z0-9-]+$/.test(region)) throw fault(`"${region}" is not an AWS region`)
   return region
 }
 

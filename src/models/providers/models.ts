@@ -1,10 +1,9 @@
 import { LRUCache } from 'lru-cache'
 import { DoornoteError, messageOf } from '../../core/error.ts'
 import { bestPattern, fillWildcard } from '../../core/wildcard.ts'
-import type { Environment, HttpClient } from '../../runtime/http-client.ts'
 import { resolveDeployment } from './deployment.ts'
 import { Route } from './route.ts'
-import { MODEL_RETRY_POLICY, type ModelSettings, Target } from './target.ts'
+import { MODEL_RETRY_POLICY, type ModelSettings, Target, type TargetServices } from './target.ts'
 
 const MAX_NAME_LENGTH = 512
 /** Clients choose the names that a wildcard serves, so only this many are remembered. */
@@ -15,13 +14,11 @@ const UNLISTED: Omit<ModelSettings, 'model'> = {
   web_search: 'gateway',
 }
 
-export interface ModelsOptions {
+export interface ModelsOptions extends TargetServices {
   models: Readonly<Record<string, ModelSettings>>
   unavailable: Readonly<Record<string, string>>
   servesAnyModel: boolean
   maxRounds: number
-  env: Environment
-  http: HttpClient
 }
 
 export interface Models {
@@ -33,7 +30,7 @@ export interface Models {
   route(name: string): Route
 }
 
-export function createModels({ models, unavailable, servesAnyModel, maxRounds, env, http }: ModelsOptions): Models {
+export function createModels({ models, unavailable, servesAnyModel, maxRounds, ...services }: ModelsOptions): Models {
   const routes = new LRUCache<string, Route>({ max: MAX_ROUTES })
   const names = Object.keys(models).filter((name) => !name.includes('*'))
   const patterns = [...Object.keys(models), ...Object.keys(unavailable)]
@@ -67,7 +64,7 @@ export function createModels({ models, unavailable, servesAnyModel, maxRounds, e
       const targets = [settings, ...(settings.deployments ?? [])].map(
         ({ model: written = settings.model, ...each }) => {
           const model = listed === undefined || listed === name ? written : fillWildcard(written, listed, name)
-          return new Target(resolveDeployment({ ...each, model }, env), settings, http, env)
+          return new Target(resolveDeployment({ ...each, model }, services.env), settings, services)
         },
       )
       const fallbacks = () =>

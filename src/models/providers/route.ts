@@ -3,9 +3,10 @@ import type { Usage } from '../../core/event.ts'
 import type { Format } from '../../core/message.ts'
 import type { Model } from '../../turn/model.ts'
 import type { PassthroughRequest } from '../formats/called-format.ts'
+import type { RoutingCriteria } from './format-choice.ts'
 import { withRetries } from './retry.ts'
 import { RoutedModel } from './routed-model.ts'
-import type { ModelSettings, RoutingCriteria, Target } from './target.ts'
+import type { ModelSettings, Target } from './target.ts'
 import { hidingSecrets } from './upstream.ts'
 
 /** A model's name, and all the deployments that may answer for it. */
@@ -27,7 +28,8 @@ export class Route {
 
   /** Whether every deployment that may answer speaks the request's own format. */
   passes(criteria: RoutingCriteria): boolean {
-    const speaks = (target: Target) => target.formatFor(criteria) === criteria.inboundFormat
+    const { inboundFormat } = criteria
+    const speaks = (target: Target) => target.formatFor(criteria) === inboundFormat && !target.truncates(inboundFormat)
     return this.targets.every(speaks) && this.#usableFallbacks(criteria, false).every(speaks)
   }
 
@@ -37,21 +39,26 @@ export class Route {
     return targets.every(({ deployment }) => deployment.provider.takesAnyTool) && this.passes(criteria)
   }
 
+  /** Undefined where the upstream asks for another format, so that the request must be translated after all. */
   pass(
     passthrough: PassthroughRequest,
     criteria: RoutingCriteria & { inboundFormat: Format },
     hasBegun: () => boolean,
-  ): Promise<Usage> {
+  ): Promise<Usage | undefined> {
     return withRetries({
       targets: [...this.#nextDeployments(criteria), ...this.#usableFallbacks(criteria, false)],
       retries: this.settings.retries,
       signal: passthrough.signal,
       hasBegun,
       async attempt(target) {
+        await target.prepare()
         const { upstream, called } = target.connection(criteria.inboundFormat)
         const format = await called
         if (!format.pass) throw new DoornoteError('internal', `${criteria.inboundFormat} does not pass through.`)
-        return format.pass(passthrough, upstream).catch(hidingSecrets(upstream))
+        return format.pass(passthrough, upstream).catch((error) => {
+          if (!hasBegun() && target.formats.learnFrom(error, criteria.inboundFormat, criteria)) return undefined
+          return hidingSecrets(upstream)(error)
+        })
       },
     })
   }

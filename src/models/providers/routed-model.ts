@@ -2,13 +2,20 @@ import { DoornoteError } from '../../core/error.ts'
 import type { EventSink, RoundEnd, TurnEvent } from '../../core/event.ts'
 import type { Format, Opaque } from '../../core/message.ts'
 import type { ModelRequest } from '../../core/request.ts'
+import { estimatePrompt } from '../../turn/context-budget.ts'
 import type { Model } from '../../turn/model.ts'
 import { bindingField } from '../formats/binding-fields.ts'
+import type { ModelFacts, Upstream } from '../formats/called-format.ts'
 import { formatOf } from '../formats/registry.ts'
-import { cannotExpress } from '../formats/upstream-errors.ts'
+import { cannotExpress, promptTooLong } from '../formats/upstream-errors.ts'
+import { isRequiredEffort, refusesEffort, withEffortAdvice } from './effort.ts'
+import type { RoutingCriteria } from './format-choice.ts'
 import { withRetries } from './retry.ts'
-import type { RoutingCriteria, Target } from './target.ts'
+import type { Target } from './target.ts'
 import { hidingSecrets } from './upstream.ts'
+
+const TRUNCATION_ADVICE =
+  'The server would cut it silently. Let it serve /api/chat, or raise OLLAMA_CONTEXT_LENGTH and set context_window to match.'
 
 interface Routing {
   criteria: RoutingCriteria
@@ -65,15 +72,35 @@ export class RoutedModel implements Model {
 
   async switchTo(target: Target): Promise<void> {
     this.#current = target
+    await target.prepare()
     const { model, deployment } = target
-    const mayLearn = model.context_window === undefined || deployment.provider.contextProbe?.tellsTools
-    const probed = this.#routing.needsWindow && mayLearn ? await target.probeContext?.() : undefined
-    this.contextWindow = model.context_window ?? probed?.size ?? (deployment.hasLargeContext ? 'large' : undefined)
-    this.callsTools = model.tool_calling && !probed?.lacksTools
+    const truncates = target.truncates(this.#format())
+    const facts: ModelFacts =
+      this.#routing.needsWindow || truncates ? await target.probe() : { size: model.context_window }
+    const size = truncates ? (model.context_window ?? facts.currentSize ?? deployment.provider.truncatesAt) : facts.size
+    this.contextWindow = size ?? (deployment.hasLargeContext ? 'large' : undefined)
+    this.callsTools = model.tool_calling && !facts.lacksTools
   }
 
   call(write: () => ModelRequest, sink: EventSink, signal: AbortSignal): Promise<RoundEnd> {
     let begun = false
+    const send = async (request: ModelRequest) => {
+      const { upstream, called } = this.#current.connection(this.#format())
+      this.#check(request, upstream)
+      // A reply that is not streamed is buffered, so it can be retried if it breaks off before a search has run.
+      const buffered: TurnEvent[] = []
+      const emit = (event: TurnEvent) => {
+        if (begun) return sink.emit(event)
+        buffered.push(event)
+        begun = request.stream || event.type === 'server_result'
+        if (begun) for (const each of buffered.splice(0)) sink.emit(each)
+      }
+      const end = await (await called)
+        .call(request, upstream, { emit, drained: () => sink.drained() }, signal)
+        .catch(hidingSecrets(upstream))
+      for (const event of buffered) sink.emit(event)
+      return end
+    }
     return withRetries({
       targets: [this.#current, ...this.#targets.filter((target) => target !== this.#current)],
       retries: this.#routing.retries,
@@ -81,29 +108,54 @@ export class RoutedModel implements Model {
       hasBegun: () => begun,
       attempt: async (target) => {
         if (target !== this.#current) await this.switchTo(target)
-        const format = this.#format()
-        const { upstream, called } = target.connection(format)
-        const request = write()
-        const lost = bindingField(request, format, target.deployment.settings.drop_params)
-        if (lost) throw cannotExpress(`The field ${lost}`, upstream, lost)
-        // A probe that finds no tool support removes only our tools. A client's tools are still sent.
-        const takesTools = request.offersClientTools ? target.model.tool_calling : this.callsTools
-        if (!takesTools && request.tools.length > 0) throw refusalOfTools(request, upstream.model)
-        // A reply that is not streamed is buffered, so it can be retried if it breaks off before a search has run.
-        const buffered: TurnEvent[] = []
-        const emit = (event: TurnEvent) => {
-          if (begun) return sink.emit(event)
-          buffered.push(event)
-          begun = request.stream || event.type === 'server_result'
-          if (begun) for (const each of buffered.splice(0)) sink.emit(each)
-        }
-        const end = await (await called)
-          .call(request, upstream, { emit, drained: () => sink.drained() }, signal)
-          .catch(hidingSecrets(upstream))
-        for (const event of buffered) sink.emit(event)
-        return end
+        return this.#sendAdapting(write, send, () => begun)
       },
     })
+  }
+
+  /** Sends the request again in the format that a refusal names, or without an optional effort that is refused. */
+  async #sendAdapting(
+    write: () => ModelRequest,
+    send: (request: ModelRequest) => Promise<RoundEnd>,
+    hasBegun: () => boolean,
+  ): Promise<RoundEnd> {
+    const target = this.#current
+    const format = this.#format()
+    const { reasoning: asked, ...plain } = write()
+    const isDropped =
+      target.deployment.settings.drop_params?.includes('reasoning_effort') && formatOf(format).effortRefusal
+    const reasoning = isDropped ? undefined : asked
+    const kind = `${format} ${plain.tools.length > 0} ${reasoning?.mode} ${reasoning?.effort?.slice(0, 20)}`
+    if (target.refusedEfforts.has(kind) && reasoning && !isRequiredEffort(reasoning)) return send(plain)
+    try {
+      return await send({ ...plain, reasoning })
+    } catch (error) {
+      if (hasBegun()) throw error
+      if (target.formats.learnFrom(error, format, this.#routing.criteria)) {
+        await this.switchTo(target)
+        return this.#sendAdapting(write, send, hasBegun)
+      }
+      if (!reasoning || !refusesEffort(error, format)) throw error
+      if (isRequiredEffort(reasoning)) throw withEffortAdvice(error)
+      const end = await send(plain)
+      target.refusedEfforts.set(kind, true)
+      target.connection(format).upstream.noteDroppedEffort(reasoning.effort ?? reasoning.mode ?? '')
+      return end
+    }
+  }
+
+  /** Fails where the current target would lose a part of the request. */
+  #check(request: ModelRequest, upstream: Upstream) {
+    const target = this.#current
+    const format = this.#format()
+    const lost = bindingField(request, format, target.deployment.settings.drop_params)
+    if (lost) throw cannotExpress(`The field ${lost}`, upstream, lost)
+    // A probe that finds no tool support removes only our tools. A client's tools are still sent.
+    const takesTools = request.offersClientTools ? target.model.tool_calling : this.callsTools
+    if (!takesTools && request.tools.length > 0) throw refusalOfTools(request, upstream.model)
+    if (!target.truncates(format) || typeof this.contextWindow !== 'number') return
+    const tokens = estimatePrompt(request.messages, request.tools)
+    if (tokens > this.contextWindow) throw promptTooLong(tokens, this.contextWindow, upstream, TRUNCATION_ADVICE)
   }
 
   #format(): Format {

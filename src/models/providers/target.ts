@@ -1,11 +1,13 @@
+import { LRUCache } from 'lru-cache'
 import type { Format } from '../../core/message.ts'
 import type { Environment, HttpClient } from '../../runtime/http-client.ts'
 import { Cooldown, type RetryPolicy } from '../../runtime/retry-policy.ts'
-import type { CalledFormat, Upstream } from '../formats/called-format.ts'
+import type { CalledFormat, ModelFacts, Upstream } from '../formats/called-format.ts'
 import { formatOf } from '../formats/registry.ts'
 import { defaultOutputLimit } from './configured-body.ts'
 import { contextProbe } from './context-probe.ts'
 import type { Deployment, DeploymentSettings } from './deployment.ts'
+import { FormatChoice, type RoutingCriteria } from './format-choice.ts'
 import { createUpstream } from './upstream.ts'
 
 /** Only a timeout starts a cooldown without a `Retry-After`. A model's `retries` replaces `maxRetries`. */
@@ -29,46 +31,75 @@ export interface ModelSettings extends DeploymentSettings {
   max_rounds?: number
 }
 
-/** How a request reaches a model: the format that it came in, and whether the provider is to search. */
-export interface RoutingCriteria {
-  inboundFormat: Format | undefined
-  hosted: boolean
+export interface TargetServices {
+  http: HttpClient
+  env: Environment
+  onNotice?: ((notice: string) => void) | undefined
 }
 
 /** A deployment that a request can be routed to, with its runtime state. */
 export class Target {
   readonly cooldown = new Cooldown(MODEL_RETRY_POLICY)
   hasIgnoredForcing = false
-  readonly deployment: Deployment
   /** The model that lists it, which for a fallback is not the one that was asked for. */
   readonly model: ModelSettings
   /** The limit for a client that sets none. */
   readonly defaultOutputTokens: number | undefined
-  readonly probeContext: ReturnType<typeof contextProbe>
-  readonly #open: (format: Format) => Upstream
+  readonly formats: FormatChoice
+  /** The kinds of request whose optional effort it has refused. Clients choose the efforts, so few are kept. */
+  readonly refusedEfforts = new LRUCache<string, true>({ max: 16 })
+  readonly probe: () => Promise<ModelFacts>
+  readonly #services: TargetServices
   readonly #connections = new Map<Format, { upstream: Upstream; called: Promise<CalledFormat> }>()
+  #deployment: Deployment
+  #hasNotedEffort = false
 
-  constructor(deployment: Deployment, model: ModelSettings, http: HttpClient, env: Environment) {
-    this.deployment = deployment
+  constructor(deployment: Deployment, model: ModelSettings, services: TargetServices) {
+    this.#deployment = deployment
+    this.#services = services
     this.model = model
     this.defaultOutputTokens = defaultOutputLimit(deployment.settings) ?? model.max_output_tokens
-    this.probeContext = contextProbe(deployment, http)
-    this.#open = (format) => createUpstream(deployment, format, http, env)
+    this.formats = new FormatChoice(deployment)
+    this.probe = contextProbe(deployment, model.context_window, services.http)
   }
 
-  /** Undefined where the provider is to search and cannot. */
-  formatFor({ inboundFormat, hosted }: RoutingCriteria): Format | undefined {
-    const { api, provider, model } = this.deployment
-    if (!hosted) return api ?? provider.speaks?.find((format) => format === inboundFormat) ?? provider.api
-    return api ?? (provider.searchModels?.pattern.test(model) ? provider.searchModels.api : provider.hostedApi)
+  get deployment(): Deployment {
+    return this.#deployment
+  }
+
+  /** Call before `connection`. An AWS profile's region is in files that are read on first use. */
+  async prepare(): Promise<void> {
+    if (!this.#deployment.hasDefaultRegion) return
+    const { withProfileRegion } = await import('./aws-region.ts')
+    this.#deployment = await withProfileRegion(this.#deployment, this.#services.env)
+  }
+
+  formatFor(criteria: RoutingCriteria): Format | undefined {
+    return this.formats.formatFor(criteria)
+  }
+
+  /** Whether its server would truncate a long prompt silently, in a format that the config did not choose. */
+  truncates(format: Format | undefined): boolean {
+    const { api, provider } = this.#deployment
+    return provider.truncatesAt !== undefined && !api && format !== provider.api
   }
 
   connection(format: Format) {
     let connection = this.#connections.get(format)
     if (!connection) {
-      connection = { upstream: this.#open(format), called: formatOf(format).loadCall() }
+      const own = { probe: this.probe, noteDroppedEffort: (effort: string) => this.#noteDroppedEffort(effort) }
+      const { http, env } = this.#services
+      const upstream = { ...createUpstream(this.#deployment, format, http, env), ...own }
+      connection = { upstream, called: formatOf(format).loadCall() }
       this.#connections.set(format, connection)
     }
     return connection
+  }
+
+  #noteDroppedEffort(effort: string) {
+    if (this.#hasNotedEffort) return
+    this.#hasNotedEffort = true
+    const [model, shown] = [this.#deployment.settings.model, effort.slice(0, 20)].map((text) => JSON.stringify(text))
+    this.#services.onNotice?.(`The model ${model} refused the reasoning effort ${shown}, and is called without it.`)
   }
 }

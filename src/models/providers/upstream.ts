@@ -7,7 +7,7 @@ import { formatOf } from '../formats/registry.ts'
 import { connectionError, errorIn, upstreamError } from '../formats/upstream-errors.ts'
 import type { AwsSigner } from './aws-signer.ts'
 import { azureBaseUrl } from './azure.ts'
-import { configuredBody } from './configured-body.ts'
+import { configuredBody, settingsIn } from './configured-body.ts'
 import type { Deployment } from './deployment.ts'
 
 /** A model may think this long before its first byte, and between two. */
@@ -38,8 +38,14 @@ export function urlOf(baseUrl: string, path: string): URL {
   return new URL(`${base.replace(/\/$/, '')}${path}${query ? `${path.includes('?') ? '&' : '?'}${query}` : ''}`)
 }
 
-export function createUpstream(deployment: Deployment, format: Format, http: HttpClient, env: Environment): Upstream {
-  const { providerName, provider, model, region, settings } = deployment
+export function createUpstream(
+  deployment: Deployment,
+  format: Format,
+  http: HttpClient,
+  env: Environment,
+): Omit<Upstream, 'probe' | 'noteDroppedEffort'> {
+  const { providerName, provider, model, region } = deployment
+  const settings = settingsIn(format, deployment)
   const issuer = `${format}:${providerName}/${model}`
   const issuers = [issuer, format, ...(formatOf(format).acceptsSignaturesOf?.(model) ?? [])]
   const baseUrl =
@@ -82,10 +88,11 @@ export function createUpstream(deployment: Deployment, format: Format, http: Htt
     takesAnyTool: provider.takesAnyTool,
     accepts: (opaque): opaque is Opaque => opaque !== undefined && issuers.includes(opaque.issuer),
     withoutSecrets: (text) => withoutSecrets(text, own),
-    async post({ path, body, text, headers: more, signal }) {
+    async post({ path, body, text, encode, headers: more, signal }) {
       const url = urls.get(path) ?? urlOf(baseUrl, path)
       urls.set(path, url)
-      const sent = changesBody ? JSON.stringify(configuredBody(body, settings)) : (text ?? JSON.stringify(body))
+      const configured = changesBody ? configuredBody(body, settings) : body
+      const sent = text !== undefined && !changesBody ? text : JSON.stringify(encode?.(configured) ?? configured)
       try {
         return await send(url, { ...more, ...own }, sent, signal)
       } catch (error) {

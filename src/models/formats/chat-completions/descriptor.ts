@@ -30,6 +30,7 @@ export const chatCompletions = {
     'temperature top_p top_k min_p seed stop presence_penalty frequency_penalty repetition_penalty logit_bias user reasoning_effort verbosity service_tier response_format chat_template_kwargs max_tokens'.split(
       ' ',
     ),
+  effortRefusal: /reasoning|thinking|effort/i,
   serve: serveSide({
     load: () => import('./serve/serve-chat.ts'),
     errorBody: openAiErrorBody,

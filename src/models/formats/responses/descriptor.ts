@@ -13,8 +13,13 @@ export const responses = {
   azureRootPathSince: '2025-03',
   capabilities: {},
   bindingFields: ['prompt', 'conversation'],
-  parameters: ['temperature', 'top_p', 'user', 'service_tier', 'reasoning_effort', 'max_tokens'],
-  parameterPaths: { reasoning_effort: 'reasoning.effort', max_tokens: 'max_output_tokens' },
+  parameters: ['temperature', 'top_p', 'user', 'service_tier', 'reasoning_effort', 'verbosity', 'max_tokens'],
+  parameterPaths: {
+    reasoning_effort: 'reasoning.effort',
+    verbosity: 'text.verbosity',
+    max_tokens: 'max_output_tokens',
+  },
+  effortRefusal: /reasoning[._]effort|'reasoning'|does not support thinking/i,
   serve: serveSide({
     load: () => import('./serve/serve-responses.ts'),
     errorBody: openAiErrorBody,

@@ -56,6 +56,19 @@ const completionTokens: BodyTransform = (body) => {
   return max_tokens == null ? body : { ...rest, max_completion_tokens: rest.max_completion_tokens ?? max_tokens }
 }
 
+const maxTokens: BodyTransform = (body) => {
+  const { max_completion_tokens: limit, ...rest } = body
+  return limit == null ? body : { ...rest, max_tokens: limit }
+}
+
+/** Once tools are sent, DeepSeek wants the field on every earlier answer. An empty one will do. */
+const withReasoningContent: BodyTransform = (body) =>
+  eachMessage((message) =>
+    message.role === 'assistant' && (body.tools || message.tool_calls)
+      ? { ...message, reasoning_content: message.reasoning_content ?? '' }
+      : message,
+  )(body)
+
 const forceByRequired: BodyTransform = (body) => {
   const name = isObject(body.tool_choice) && isObject(body.tool_choice.function) && body.tool_choice.function.name
   if (!name) return body
@@ -111,11 +124,11 @@ const TRANSFORMS: Record<Quirk, BodyTransform> = {
   strict_messages: strictMessages,
   mistral,
   max_completion_tokens: completionTokens,
-  needs_reasoning_content: eachMessage((message) =>
-    objectsIn(message.tool_calls).length > 0
-      ? { ...message, reasoning_content: message.reasoning_content ?? '' }
-      : message,
-  ),
+  max_tokens: maxTokens,
+  no_seed_or_frequency_penalty: without('seed', 'frequency_penalty'),
+  thinking_switch: (body) =>
+    body.reasoning_effort === 'none' ? { ...body, reasoning_effort: undefined, thinking: { type: 'disabled' } } : body,
+  needs_reasoning_content: withReasoningContent,
   needs_thought_signature: eachMessage((message) => {
     const [first, ...rest] = objectsIn(message.tool_calls)
     return !first || first.extra_content
@@ -130,10 +143,18 @@ export function applyQuirks(body: JsonObject, quirks: ReadonlySet<Quirk>): JsonO
   return changed
 }
 
+/** Fields that do not bind the answer. Gemini refuses any that it does not know, and which those are changes. */
+const HINTS =
+  'frequency_penalty presence_penalty repetition_penalty seed top_k min_p store user metadata prompt_cache_key safety_identifier'.split(
+    ' ',
+  )
+
 /** For a server behind `openai/`, whose quirks only show in its errors. None changes the request's meaning. */
 export const PASSTHROUGH_WORKAROUNDS: readonly Workaround[] = [
   [/use 'max_completion_tokens'/i, completionTokens],
   [/system message must be at the beginning|unexpected message role/i, oneSystemMessage],
+  ...HINTS.map((hint): Workaround => [new RegExp(`Unknown name "${hint}"`), without(hint)]),
+  [/penalty is not enabled/i, without('presence_penalty', 'frequency_penalty')],
 ]
 
 /** For fields that we wrote, or took from a client of another format. */
@@ -141,7 +162,6 @@ export const WORKAROUNDS: readonly Workaround[] = [
   ...PASSTHROUGH_WORKAROUNDS,
   [/roles must alternate|successive user|alternate between user/i, mergeUserMessages],
   [/stream_options/, without('stream_options')],
-  [/reasoning_effort|does not support thinking/, without('reasoning_effort')],
   [
     /max_(completion_)?tokens.{0,40}(too large|range|must be (less|at most)|exceed|greater than)|in the completion\)|range of max_tokens/i,
     without('max_tokens', 'max_completion_tokens'),

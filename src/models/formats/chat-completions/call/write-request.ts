@@ -27,7 +27,7 @@ export function writeRequest(request: ModelRequest, upstream: Upstream): JsonObj
     top_p: request.topP,
     stop: request.stop?.length ? request.stop : undefined,
     response_format: writeResponseFormat(request.responseFormat),
-    reasoning_effort: reasoning?.mode === 'adaptive' ? undefined : reasoning?.effort,
+    reasoning_effort: reasoning?.mode === 'off' ? 'none' : reasoning?.effort,
     web_search_options: request.hosted && writeSearchOptions(request.hosted, upstream),
     ...(stream && { stream, stream_options: { include_usage: true } }),
   }

@@ -14,6 +14,8 @@ export const callConverse: CalledFormat = {
     if (request.hosted) checkGrounding(request, upstream)
     try {
       const { reply, attempt } = await post(request, upstream, signal)
+      if (capabilitiesOf(upstream.model).effort && !attempt.supports.effort)
+        upstream.noteDroppedEffort(request.reasoning?.effort ?? '')
       const reader = new ReplyReader(request, attempt.supports, upstream, sink)
       if (reply.header('content-type')?.includes('eventstream')) {
         const parser = new EventStreamParser((name, event) => reader.readEvent(name, event))

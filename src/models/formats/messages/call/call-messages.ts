@@ -14,11 +14,13 @@ const PATH = '/messages'
 export const callMessages: CalledFormat = {
   async call(request, upstream, sink, signal) {
     const headers = { ...request.headers?.[FORMAT], 'anthropic-version': API_VERSION }
-    const { reply } = await sendAdapting(
-      capabilitiesOf(upstream.model),
+    const assumed = capabilitiesOf(upstream.model)
+    const { reply, attempt } = await sendAdapting(
+      assumed,
       (supports) => upstream.post({ path: PATH, body: writeRequest(request, upstream, supports), headers, signal }),
       reduceCapabilities,
     )
+    if (assumed.effort && !attempt.effort) upstream.noteDroppedEffort(request.reasoning?.effort ?? '')
     const reader = new ReplyReader(request, sink, upstream.issuer)
     if (isEventStream(reply)) {
       const onEvent = (data: string) => reader.read(parseEvent(data))

@@ -32,7 +32,10 @@ export function readUserContent(content: Content, at: string, tracker: ContentTr
     if (block.type !== 'tool_result') return readBlock(block, here, tracker)
     const { type, tool_use_id, content: given, is_error, ...rest } = parseRequest(ToolResultBlock, block, here)
     const parts = readContent(given, `${here}.content`, tracker)
-    const isError = is_error ?? undefined
+    // Anthropic refuses `status` beside `is_error`, which means the same as this value.
+    const hasFailed = rest.status === 'failed'
+    if (hasFailed) delete rest.status
+    const isError = hasFailed || (is_error ?? undefined)
     return [{ type: 'tool_result', callId: tool_use_id, content: parts, isError, ...extrasOf(FORMAT, rest) }]
   })
 }

@@ -23,7 +23,6 @@ export const WORKAROUNDS: readonly Workaround[] = [
 export const TRANSLATION_WORKAROUNDS: readonly Workaround[] = [
   ...WORKAROUNDS,
   [/reasoning[. ]summar/i, withoutSummary],
-  [/reasoning[._]effort|'reasoning'|does not support thinking/i, without('reasoning')],
   [/unsupported.*temperature/i, without('temperature')],
   [/unsupported.*top_p/i, without('top_p')],
   [/max_output_tokens.{0,60}(too large|above maximum|at most|exceed)/i, without('max_output_tokens')],
