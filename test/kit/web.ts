@@ -7,16 +7,20 @@ export const TIDES = [
 
 /**
  * A stand-in SearXNG. `results` is a list, or a function of the query and the response that gives one; where it gives
- * nothing, it has written the reply itself. `queries` holds what was asked.
+ * nothing, it has written the reply itself. `queries` holds what was asked. Its `suspended` engines are listed as
+ * unresponsive in every reply, as the real one lists them, and `answers` are its direct answers.
  */
 export async function searchEngine(results = TIDES) {
   const queries = []
+  const state = { queries, suspended: [], answers: [] }
   const server = await serve(async ({ query }, response) => {
     queries.push(query.q)
     const found = typeof results === 'function' ? await results(query.q, response) : results
-    if (Array.isArray(found)) sendJson(response, { query: query.q, results: found, unresponsive_engines: [] })
+    const unresponsive_engines = server.suspended.map((name) => [name, 'Suspended: CAPTCHA'])
+    if (Array.isArray(found))
+      sendJson(response, { query: query.q, results: found, answers: server.answers, unresponsive_engines })
   })
-  return Object.assign(server, { queries })
+  return Object.assign(server, state)
 }
 
 export const article = (title, ...paragraphs) =>

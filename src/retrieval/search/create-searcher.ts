@@ -6,7 +6,7 @@ import { cleanResults, mergeByRank } from './clean-results.ts'
 import { domainScopes } from './domain-scope.ts'
 import type { SearchEngine, SearchResult } from './engine.ts'
 import { createEngines, selectEngines } from './engine-list.ts'
-import { type EngineSettings, KEYLESS_NOTICE } from './engine-types.ts'
+import { type EngineSettings, filtersBy, KEYLESS_NOTICE } from './engine-types.ts'
 import { gatherAnswers } from './fail-over.ts'
 import type { Attempt, ManagedEngine } from './managed-engine.ts'
 import { isTimeSensitive, localeOf, type Privacy, queryPreparer } from './prepare-query.ts'
@@ -36,6 +36,8 @@ export interface SearcherOptions {
 interface CachedResults {
   results: SearchResult[]
   retrievedAt: string
+  /** The engine found pages, and the domain rules dropped them all. */
+  filteredOut?: boolean
 }
 
 export function createSearcher(settings: SearcherOptions): Searcher {
@@ -71,7 +73,9 @@ export function createSearcher(settings: SearcherOptions): Searcher {
       const wanted = scope.hint ? Math.max(count, COUNT_UNDER_RULES) : count
       const request = { count: wanted, recency, language, country, domains: scope.hint, signal }
       const raw = await engine.search(query, request, attempt)
-      return { results: cleanResults(raw, scope.allows, count), retrievedAt: now().toISOString() }
+      const results = cleanResults(raw, scope.allows, count)
+      const filteredOut = results.length === 0 && raw.some(({ url }) => !scope.allows(url))
+      return { results, retrievedAt: now().toISOString(), filteredOut }
     }
 
     async function ask(engine: ManagedEngine, attempt: Attempt) {
@@ -81,11 +85,13 @@ export function createSearcher(settings: SearcherOptions): Searcher {
       const { value, cached } = await cache.through({ key, ttlSeconds, maxAgeSeconds, store, signal, keep }, (signal) =>
         caller.charge(use, () => find(engine, attempt, signal)),
       )
-      return { results: value.results, retrievedAt: value.retrievedAt, cached, engine: engine.name }
+      return { cached, engine: engine.name, ...value }
     }
 
     const merge = settings.mode === 'merge'
-    const answers = await gatherAnswers({ engines, merge, milliseconds: settings.timeoutSeconds * 1000, ask })
+    const milliseconds = settings.timeoutSeconds * 1000
+    const keepsRules = (engine: ManagedEngine) => filtersBy(engine, scope.hint)
+    const answers = await gatherAnswers({ engines, merge, milliseconds, ask, keepsRules })
     signal?.throwIfAborted()
     const lists = answers.map(({ results }) => results)
     return {

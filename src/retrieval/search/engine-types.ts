@@ -1,6 +1,8 @@
 import type { JsonObject } from '../../core/json.ts'
+import type { DomainRule } from '../../core/tool.ts'
 import type { Endpoint } from './endpoint.ts'
 import type { SearchEngine } from './engine.ts'
+import { MAX_SITE_OPERATORS } from './query-syntax.ts'
 
 /** One entry of `engines` in the config. */
 export interface EngineSettings {
@@ -39,6 +41,8 @@ export interface EngineType {
   price?: number
   /** The only `params` that the service reads, where that list is closed. */
   params?: string[]
+  /** The longest list of allowed domains that its filter takes. With 0 it has no filter, and is only asked in words. */
+  maxSites?: number
   keyless?: true
   /** Its terms forbid sharing one caller's results with another. */
   perCaller?: true
@@ -56,17 +60,17 @@ const FREE = { keyless: true, perCaller: true } as const
 
 // biome-ignore format: one line an engine
 const TYPES = new Map<string, EngineType>(Object.entries({
-  searxng: { load: () => import('./engines/searxng.ts'), path: '/search', variables: ['SEARXNG'], params: SEARXNG_PARAMS },
-  brave: { load: () => import('./engines/brave.ts'), origin: 'https://api.search.brave.com', path: '/res/v1/web/search', variables: ['BRAVE', 'BRAVE_SEARCH'], price: 0.005 },
-  serper: { load: () => import('./engines/serper.ts'), origin: 'https://google.serper.dev', path: '/search', variables: ['SERPER'], price: 0.001 },
-  tavily: { load: () => import('./engines/tavily.ts'), origin: 'https://api.tavily.com', path: '/search', variables: ['TAVILY'], price: 0.008 },
-  exa: { load: () => import('./engines/exa.ts'), origin: 'https://api.exa.ai', path: '/search', variables: ['EXA'], price: 0.007 },
-  parallel: { load: () => import('./engines/parallel.ts'), origin: 'https://api.parallel.ai', path: '/v1/search', variables: ['PARALLEL', 'PARALLEL_AI'], price: 0.001, params: PARALLEL_PARAMS, perCaller: true },
+  searxng: { load: () => import('./engines/searxng.ts'), path: '/search', maxSites: MAX_SITE_OPERATORS, variables: ['SEARXNG'], params: SEARXNG_PARAMS },
+  brave: { load: () => import('./engines/brave.ts'), origin: 'https://api.search.brave.com', path: '/res/v1/web/search', maxSites: 50, variables: ['BRAVE', 'BRAVE_SEARCH'], price: 0.005 },
+  serper: { load: () => import('./engines/serper.ts'), origin: 'https://google.serper.dev', path: '/search', maxSites: MAX_SITE_OPERATORS, variables: ['SERPER'], price: 0.001 },
+  tavily: { load: () => import('./engines/tavily.ts'), origin: 'https://api.tavily.com', path: '/search', maxSites: 300, variables: ['TAVILY'], price: 0.008 },
+  exa: { load: () => import('./engines/exa.ts'), origin: 'https://api.exa.ai', path: '/search', maxSites: 300, variables: ['EXA'], price: 0.007 },
+  parallel: { load: () => import('./engines/parallel.ts'), origin: 'https://api.parallel.ai', path: '/v1/search', maxSites: 200, variables: ['PARALLEL', 'PARALLEL_AI'], price: 0.001, params: PARALLEL_PARAMS, perCaller: true },
   mcp: { load: () => import('./engines/mcp.ts') },
-  'parallel-keyless': { load: () => import('./engines/parallel-keyless.ts'), origin: 'https://search.parallel.ai', path: '/mcp', params: [], ...FREE },
-  'exa-keyless': { load: () => import('./engines/exa-keyless.ts'), origin: 'https://mcp.exa.ai', path: '/mcp', params: [], ...FREE },
-  'keenable-keyless': { load: () => import('./engines/keenable-keyless.ts'), origin: 'https://api.keenable.ai', path: '/v1/search/public', params: KEENABLE_PARAMS, ...FREE },
-  'tavily-keyless': { load: () => import('./engines/tavily.ts'), origin: 'https://api.tavily.com', path: '/search', ...FREE },
+  'parallel-keyless': { load: () => import('./engines/parallel-keyless.ts'), origin: 'https://search.parallel.ai', path: '/mcp', maxSites: 0, params: [], ...FREE },
+  'exa-keyless': { load: () => import('./engines/exa-keyless.ts'), origin: 'https://mcp.exa.ai', path: '/mcp', maxSites: 0, params: [], ...FREE },
+  'keenable-keyless': { load: () => import('./engines/keenable-keyless.ts'), origin: 'https://api.keenable.ai', path: '/v1/search/public', maxSites: 1, params: KEENABLE_PARAMS, ...FREE },
+  'tavily-keyless': { load: () => import('./engines/tavily.ts'), origin: 'https://api.tavily.com', path: '/search', maxSites: 300, ...FREE },
 }))
 
 const KEYLESS_TYPE = 'keyless'
@@ -79,6 +83,14 @@ export const KEYLESS_NOTICE =
 export const ENGINE_TYPES = [...TYPES.keys()]
 
 export const engineType = (type: string): EngineType | undefined => TYPES.get(type)
+
+/** Whether the service itself can filter its results by this rule. */
+export function filtersBy(
+  { maxSites = Infinity }: Pick<EngineType, 'maxSites'>,
+  rule: DomainRule | undefined,
+): boolean {
+  return maxSites > 0 && (rule?.allowed?.length ?? 0) <= maxSites
+}
 
 /** The engines of one config entry. Only `keyless` has more than one. */
 export function expandChain(settings: EngineSettings): EngineSettings[] {

@@ -12,20 +12,35 @@ export interface FailoverOptions<Answer> {
   milliseconds: number
   /** An `EngineFailure` moves on to the next engine. Any other error is the caller's own, and ends the search. */
   ask(engine: ManagedEngine, attempt: Attempt): Promise<Answer>
+  /** Whether the engine itself can filter by this search's domain rules. */
+  keepsRules(engine: ManagedEngine): boolean
 }
 
-/** The first answer in the engines' order or, when merging, one from each entry that gives one. */
-export async function gatherAnswers<Answer>(options: FailoverOptions<Answer>): Promise<Answer[]> {
-  const { engines, merge, milliseconds, ask } = options
+/**
+ * The first answer in the engines' order or, when merging, one from each entry that gives one. An answer that the
+ * domain rules emptied moves on to the engines that can keep those rules.
+ */
+export async function gatherAnswers<Answer extends { filteredOut?: boolean }>(
+  options: FailoverOptions<Answer>,
+): Promise<Answer[]> {
+  const { engines, merge, milliseconds, ask, keepsRules } = options
   const start = performance.now()
   const failures = new Map<ManagedEngine, EngineFailure>()
+  const emptied = new Map<ManagedEngine, Answer>()
 
   async function firstAnswer(chain: readonly ManagedEngine[], deadline: number, mayRetry: boolean): Promise<Answer[]> {
     for (const [index, engine] of chain.entries()) {
+      if (emptied.size > 0 && !keepsRules(engine)) {
+        failures.set(engine, new EngineFailure('cannot filter by these domains', 'query'))
+        continue
+      }
       const left = chain.length - index
       const share = (deadline - performance.now()) / Math.min(left, MAX_SHARES)
       try {
-        return [await ask(engine, { milliseconds: share, mayRetry: mayRetry && left === 1 })]
+        const answer = await ask(engine, { milliseconds: share, mayRetry: mayRetry && left === 1 })
+        if (!answer.filteredOut) return [answer]
+        emptied.set(engine, answer)
+        failures.set(engine, new EngineFailure('found only pages outside the domain rules', 'query'))
       } catch (error) {
         if (!(error instanceof EngineFailure)) throw error
         failures.set(engine, error)
@@ -59,6 +74,10 @@ export async function gatherAnswers<Answer>(options: FailoverOptions<Answer>): P
   )
   answers = await firstAnswer(lastResorts, start + milliseconds, true)
   if (answers.length > 0) return answers
+  // If every engine that could keep the rules has failed, "no results" would hide that failure.
+  const keepers = engines.filter(keepsRules)
+  const isEmpty = keepers.length === 0 || keepers.some((engine) => emptied.has(engine))
+  if (emptied.size > 0 && isEmpty) return [...emptied.values()]
   throw allFailed(engines, failures)
 }
 

@@ -38,6 +38,7 @@ export class ManagedEngine {
   readonly price: number
   readonly keyless: boolean
   readonly perCaller: boolean
+  readonly maxSites: number | undefined
   /** Changes with whatever could change its results, as a cache outlives a config. */
   readonly cacheKey: string
   readonly cooldown: Cooldown
@@ -45,16 +46,19 @@ export class ManagedEngine {
   readonly #settings: EngineSettings
   readonly #policy: RetryPolicy
   #failure: EngineFailure | undefined
+  /** Why the last query failed, where that says nothing sure about the engine. */
+  #queryError: string | undefined
   #successes = 0
   #nextSlot = 0
 
   constructor(adapter: EngineAdapter, settings: EngineSettings, now: () => Date, entry = settings) {
-    const { price = 0, keyless = false, perCaller = false } = engineType(settings.type) ?? {}
+    const { price = 0, keyless = false, perCaller = false, maxSites } = engineType(settings.type) ?? {}
     this.name = settings.name ?? settings.type
     this.entry = entry
     this.price = settings.price ?? price
     this.keyless = keyless
     this.perCaller = perCaller
+    this.maxSites = maxSites
     this.cacheKey = createHash('sha256').update(JSON.stringify(settings)).digest('base64url').slice(0, 16)
     this.#adapter = adapter
     this.#settings = settings
@@ -68,7 +72,11 @@ export class ManagedEngine {
   }
 
   health(): EngineHealth {
-    const about = { name: this.name, type: this.#settings.type }
+    const about = {
+      name: this.name,
+      type: this.#settings.type,
+      ...(this.#queryError && { lastError: this.#queryError }),
+    }
     if (!this.#failure) return { ...about, state: this.#successes > 0 ? 'ok' : 'untried' }
     const lastError = this.#failure.message
     if (this.cooldown.state === 'ready') return { ...about, state: 'failing', lastError }
@@ -119,6 +127,7 @@ export class ManagedEngine {
     )
     if (!Array.isArray(results)) throw unrecognised()
     this.#successes++
+    this.#queryError = undefined
     this.cooldown.reset()
     if (this.cooldown.state === 'ready') this.#failure = undefined
     return results
@@ -127,7 +136,10 @@ export class ManagedEngine {
   #recordFailure(error: unknown, query: string): EngineFailure {
     const failure =
       error instanceof EngineFailure ? error : new EngineFailure(`failed: ${redact(messageOf(error), [query])}`)
-    if (failure.kind === 'query') return failure
+    if (failure.kind === 'query') {
+      this.#queryError = failure.message
+      return failure
+    }
     this.#failure = failure
     this.cooldown.start(failure.kind, failure.retryAfterSeconds)
     return failure

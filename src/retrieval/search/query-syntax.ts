@@ -1,6 +1,6 @@
 import type { Recency } from './engine.ts'
 
-const MAX_SITE_OPERATORS = 8
+export const MAX_SITE_OPERATORS = 8
 export const RECENCY_DAYS: Record<Recency, number> = { day: 1, week: 7, month: 31, year: 366 }
 
 /** The whole words of `query` that fit a service's limits. */
@@ -11,16 +11,12 @@ export function clipQuery(query: string, maxCharacters: number, maxWords?: numbe
   return words.slice(0, space > maxCharacters / 2 ? space : maxCharacters).toWellFormed()
 }
 
-/** `query` with `site:` operators. A long allow list is left out whole, as a part of it would hide the rest. */
+/** `query` with `site:` operators. */
 export function withSites(query: string, allowed: readonly string[] = [], blocked: readonly string[] = []): string {
-  const sites = allowed.length > MAX_SITE_OPERATORS ? [] : allowed.map((host) => `site:${host}`)
+  const sites = allowed.map((host) => `site:${host}`)
   const only = sites.length > 1 ? [`(${sites.join(' OR ')})`] : sites
   return [query, ...only, ...blocked.slice(0, MAX_SITE_OPERATORS).map((host) => `-site:${host}`)].join(' ')
 }
-
-/** An allow list that a service can take whole, or none. */
-export const wholeList = (hosts: readonly string[] | undefined, most: number) =>
-  hosts && hosts.length <= most ? hosts : undefined
 
 /** When a period of recency began, in ISO 8601. */
 export function since(recency: Recency | undefined): string | undefined {

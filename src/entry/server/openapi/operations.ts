@@ -5,8 +5,9 @@ import { ChatRequest } from '../../../models/formats/chat-completions/wire.ts'
 import { MessagesRequest, Prompt } from '../../../models/formats/messages/wire.ts'
 import { ItemsQuery, ResponsesRequest } from '../../../models/formats/responses/wire.ts'
 import { CiteBody, ListToolsBody, RunToolsBody } from '../client-loop-routes.ts'
+import { SearchBody } from '../search-body.ts'
 import { UsageQuery } from '../status-routes.ts'
-import { FetchBody, SearchBody } from '../tool-routes.ts'
+import { FetchBody } from '../tool-routes.ts'
 import * as replies from './replies.ts'
 
 export interface Operation {

@@ -4,7 +4,7 @@ import type { ClassifyError } from '../endpoint.ts'
 import type { EngineOptions, SearchResult } from '../engine.ts'
 import { badKey, EngineFailure, noCredit, unrecognised } from '../engine-failure.ts'
 import type { AdapterFactory } from '../engine-types.ts'
-import { clipQuery, wholeList } from '../query-syntax.ts'
+import { clipQuery } from '../query-syntax.ts'
 import { readResults, textOf } from '../read-results.ts'
 
 // Both lists are closed: any other value is a 422.
@@ -16,7 +16,7 @@ const LANGUAGES =
   'ar eu bn bg ca hr cs da nl en et fi fr gl de gu he hi hu is it kn ko lv lt ms ml mr nb pl pa ro ru sr sk sl es sv ta te th tr uk vi'.split(
     ' ',
   )
-const MAX_GOGGLE_SITES = 50
+const MAX_BLOCKED_SITES = 50
 
 /** Brave's web search or, where `base_url` names that endpoint, its LLM context. */
 export const createAdapter: AdapterFactory = (endpoint, { api_key = '' }) => {
@@ -49,10 +49,10 @@ function searchLanguage({ language = '', country = '' }: EngineOptions): string 
 }
 
 function goggles({ domains }: EngineOptions): string | undefined {
-  const allowed = wholeList(domains?.allowed, MAX_GOGGLE_SITES)
+  const allowed = domains?.allowed
   const rules = [
     ...(allowed ? ['$discard', ...allowed.map((host) => `$site=${host}`)] : []),
-    ...(domains?.blocked ?? []).slice(0, MAX_GOGGLE_SITES).map((host) => `$discard,site=${host}`),
+    ...(domains?.blocked ?? []).slice(0, MAX_BLOCKED_SITES).map((host) => `$discard,site=${host}`),
   ]
   return rules.join('\n') || undefined
 }

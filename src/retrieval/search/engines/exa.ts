@@ -1,13 +1,13 @@
 import type { AdapterFactory } from '../engine-types.ts'
-import { since, wholeList } from '../query-syntax.ts'
+import { since } from '../query-syntax.ts'
 import { readResults, textOf } from '../read-results.ts'
 
-const MAX_DOMAINS = 300
+const MAX_BLOCKED_SITES = 300
 
 /** Exa. It has no language option, and gives no snippet unless `contents` asks for one. */
 export const createAdapter: AdapterFactory = (endpoint, { api_key = '' }) => ({
   async search(query, { count, recency, country, domains, signal }) {
-    const includeDomains = wholeList(domains?.allowed, MAX_DOMAINS)
+    const includeDomains = domains?.allowed
     const fields = {
       query,
       type: 'auto',
@@ -16,7 +16,7 @@ export const createAdapter: AdapterFactory = (endpoint, { api_key = '' }) => ({
       startPublishedDate: since(recency),
       userLocation: country,
       includeDomains,
-      excludeDomains: includeDomains ? undefined : domains?.blocked?.slice(0, MAX_DOMAINS),
+      excludeDomains: includeDomains ? undefined : domains?.blocked?.slice(0, MAX_BLOCKED_SITES),
     }
     const reply = await endpoint.json({ method: 'POST', fields, headers: { 'x-api-key': api_key }, signal })
     return readResults(reply.results, (row) => ({

@@ -1,5 +1,5 @@
 import type { AdapterFactory } from '../engine-types.ts'
-import { since, wholeList } from '../query-syntax.ts'
+import { since } from '../query-syntax.ts'
 import { readResults } from '../read-results.ts'
 
 /** Keenable's public endpoint. It has no language or country, and allows one site at most. */
@@ -9,7 +9,7 @@ export const createAdapter: AdapterFactory = (endpoint) => ({
       query,
       max_results: Math.min(count, 50),
       published_after: since(recency)?.slice(0, 10),
-      site: wholeList(domains?.allowed, 1)?.[0],
+      site: domains?.allowed?.[0],
       exclude_domains: domains?.blocked?.slice(0, 20),
     }
     const reply = await endpoint.json({ method: 'POST', fields, headers: { 'x-keenable-title': 'Doornote' }, signal })

@@ -1,6 +1,6 @@
 import type { SearchResult } from '../engine.ts'
 import type { AdapterFactory } from '../engine-types.ts'
-import { clipQuery, since, wholeList } from '../query-syntax.ts'
+import { clipQuery, since } from '../query-syntax.ts'
 import { readResults } from '../read-results.ts'
 
 /** For both lists together. */
@@ -10,7 +10,7 @@ export const MAX_KEYWORD_CHARACTERS = 200
 /** Parallel's Search API. It has no language option. */
 export const createAdapter: AdapterFactory = (endpoint, { api_key = '' }) => ({
   async search(query, { count, recency, country, domains, signal }) {
-    const allowed = wholeList(domains?.allowed, MAX_DOMAINS)
+    const allowed = domains?.allowed
     const policy = {
       after_date: since(recency)?.slice(0, 10),
       include_domains: allowed,

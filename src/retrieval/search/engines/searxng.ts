@@ -5,6 +5,7 @@ import { EngineFailure, redact } from '../engine-failure.ts'
 import type { AdapterFactory } from '../engine-types.ts'
 import { withSites } from '../query-syntax.ts'
 import { readResults, textOf } from '../read-results.ts'
+import { withDirectAnswers } from './searxng-answers.ts'
 
 /** SearXNG, and its ancestor searx. It has no count and no country of its own. */
 export const createAdapter: AdapterFactory = (endpoint, { api_key }) => {
@@ -34,12 +35,16 @@ export const createAdapter: AdapterFactory = (endpoint, { api_key }) => {
         time_range: recency,
       }
       const reply = await endpoint.json({ method: 'GET', fields, headers, classifyError, signal })
-      const results = readResults(reply.results, (row) => ({ ...row, snippet: row.content, date: row.publishedDate }))
-      results.push(...infoboxes(reply))
+      const pages = readResults(reply.results, (row) => ({ ...row, snippet: row.content, date: row.publishedDate }))
+      // Only the origin is shown, as the rest of `base_url` may hold a secret.
+      const ownPage = `${endpoint.url.origin}/search?${new URLSearchParams({ q: fields.q })}`
+      const results = withDirectAnswers([...pages, ...infoboxes(reply)], reply.answers, ownPage)
       const silent = reply.unresponsive_engines
       if (results.length > 0 || !Array.isArray(silent) || silent.length === 0) return results
       const reasons = silent.map((pair) => (Array.isArray(pair) ? pair.join(': ') : pair)).join(', ')
-      throw new EngineFailure(`got no answer from its own engines (${redact(reasons, [api_key, fields.q, query])})`)
+      const cause = redact(reasons, [api_key, fields.q, query])
+      // The list also names suspended engines, which a healthy SearXNG nearly always has. So this may be just no hits.
+      throw new EngineFailure(`got no answer from its own engines (${cause})`, 'query')
     },
   }
 }

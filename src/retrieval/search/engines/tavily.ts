@@ -1,6 +1,8 @@
-import { bearer } from '../endpoint.ts'
+import { objectIn } from '../../../core/json.ts'
+import { bearer, type ClassifyError } from '../endpoint.ts'
+import { statusFailure } from '../engine-failure.ts'
 import type { AdapterFactory } from '../engine-types.ts'
-import { clipQuery, countryName, wholeList } from '../query-syntax.ts'
+import { clipQuery, countryName } from '../query-syntax.ts'
 import { readResults } from '../read-results.ts'
 
 /** Tavily takes a country by its English name, and refuses other spellings. It is known to accept these. */
@@ -18,11 +20,17 @@ export const createAdapter: AdapterFactory = (endpoint, { api_key, params }) => 
         max_results: Math.min(count, 20),
         time_range: recency,
         country: takesCountry && COUNTRIES.includes(country) ? countryName(country)?.toLowerCase() : undefined,
-        include_domains: wholeList(domains?.allowed, 300),
+        include_domains: domains?.allowed,
         exclude_domains: domains?.blocked?.slice(0, 150),
       }
-      const reply = await endpoint.json({ method: 'POST', fields, headers, signal })
+      const reply = await endpoint.json({ method: 'POST', fields, headers, classifyError, signal })
       return readResults(reply.results, (row) => ({ ...row, snippet: row.content, date: row.published_date }))
     },
   }
+}
+
+/** The keyless limit gives its wait in the body, with no `Retry-After`. */
+const classifyError: ClassifyError = (status, body) => {
+  const wait = Number(objectIn(body.error).retry_after_seconds)
+  return wait > 0 ? statusFailure(status, wait, body) : undefined
 }
