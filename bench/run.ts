@@ -12,6 +12,7 @@ const ALL = [
   'start-up',
   'extraction',
   'fetching',
+  'files',
   'passages',
   'token-estimate',
   'citations',
