@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { converseModel } from '../kit/converse-model.ts'
 import { deepseekModel } from '../kit/deepseek-model.ts'
 import { startGateway } from '../kit/gateway.ts'
 import { geminiModel } from '../kit/gemini-model.ts'
@@ -39,8 +40,11 @@ describe.each(CLIENTS)('a %s client', (name) => {
     const model = (seen) => ({ ...researches()(seen), reasoning: 'Hm.' })
     const gateway = await startGateway({ upstream: deepseekModel, model })
     const client = SDK_CLIENTS[name](gateway, false)
-    await client.say(QUESTION, { search: true })
-    expect((await client.say('And tomorrow?', { search: true })).text).toContain('06:42')
+    await client.say(QUESTION, { search: true, think: true })
+    expect((await client.say('And tomorrow?', { search: true, think: true })).text).toContain('06:42')
+    const earlier = gateway.model.seen.at(-1).body.messages.filter(({ role }) => role === 'assistant')
+    // A Chat client's reasoning is not signed, so only the field is certain there.
+    if (name !== 'chat') expect(earlier.map((each) => each.reasoning_content)).toEqual(['Hm.', 'Hm.'])
   })
 })
 
@@ -92,7 +96,7 @@ describe.each([
   test('still serves Claude Code, and the operator is told once', async () => {
     const gateway = await startGateway({ upstream, model })
     for (const _ of [1, 2]) await gateway.anthropic.messages.create(claudeCode)
-    expect(gateway.notices).toEqual([expect.stringContaining('refused the reasoning effort "high"')])
+    expect(gateway.notices).toEqual([expect.stringContaining('does not take the reasoning effort "high"')])
     expect(gateway.model.seen).toHaveLength(3)
   })
 })
@@ -143,4 +147,23 @@ test('a tool result with status "failed" stays a failure', async () => {
   expect(chat.model.seen[0].results[0]).toMatch(/^The call failed\./)
   const [result] = claude.model.seen[0].body.messages.at(-1).content
   expect([result.is_error, result.status]).toEqual([true, undefined])
+})
+
+test('the operator is told of an effort that has no place on a Bedrock model', async () => {
+  const settings = { model: 'bedrock/meta.llama3-3-70b-instruct-v1:0' }
+  const { openai, notices } = await startGateway({ upstream: converseModel, settings })
+  await openai.chat.completions.create({ ...plain, reasoning_effort: 'low' })
+  expect(notices).toEqual([expect.stringContaining('effort "low"')])
+})
+
+test('a server that has yet to load the model is asked for its size again', async () => {
+  const gateway = await startGateway({ model: answers('Hi.'), settings: { model: 'lmstudio/qwen3' } })
+  const probes = () => gateway.model.requests.filter(({ method }) => method === 'GET').length
+  gateway.model.tamper = ({ method }, response) => {
+    const end = response.end.bind(response)
+    const data = [{ id: 'qwen3', loaded_context_length: probes() > 1 ? 4096 : undefined }]
+    if (method === 'GET') response.end = () => end(JSON.stringify({ data }))
+  }
+  for (const _ of [1, 2, 3]) await gateway.openai.chat.completions.create(online)
+  expect(probes()).toBe(2)
 })

@@ -7,6 +7,7 @@ import { KEY, startGateway } from '../kit/gateway.ts'
 import { fromNpm } from '../kit/install.ts'
 import { configFile, standIns } from '../kit/library.ts'
 import { isIsolated, runIsolated } from '../kit/namespace.ts'
+import { ollamaModel } from '../kit/ollama-model.ts'
 import { scratch } from '../kit/scratch.ts'
 import { answers, calls, researches, searches } from '../kit/scripts.ts'
 import { serve } from '../kit/serve.ts'
@@ -65,6 +66,16 @@ describe.runIf(isIsolated())('Claude Code', () => {
     expect(engine.queries[0]).toMatch(/^tide/)
     expect(model.seen.at(-1).results).toEqual([expect.stringContaining(LINK)])
     expect(answer).toMatch(/^I read: .*06:42/s)
+  })
+
+  test('its whole prompt reaches Ollama with no setting', async () => {
+    const { config } = await standIns()
+    const model = await ollamaModel()(withSearcher(researches()))
+    const answer = await run([...task, '--config', configFile({ ...config, models: { m: model.settings } })])
+    expect(answer).toMatch(/^I read: .*06:42/s)
+    const main = model.seen.filter(({ tools }) => tools.includes('WebSearch'))
+    expect(main.map(({ text }) => text.includes(QUESTION))).toEqual([true, true])
+    expect(Math.max(...model.loads)).toBeGreaterThan(16_384)
   })
 
   test("neither the user's settings nor their variables send it elsewhere", async () => {

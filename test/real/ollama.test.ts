@@ -71,6 +71,18 @@ test('a model without tools has the search done for it', async () => {
   expect(results).toContain(TIDES[0].url)
 })
 
+test.each([true, false])('a call is read, and goes back with its result (stream %s)', async (stream) => {
+  const gateway = await runGateway({ models: modelsWith({ model: 'ollama/tiny-tools', max_output_tokens: 60 }) })
+  const client = SDK_CLIENTS.chat(gateway, stream)
+  // So small a model writes a call only under a schema.
+  const properties = { name: { const: 'clock' }, arguments: { const: { zone: 'KST' } } }
+  const schema = { type: 'object', properties, required: ['name', 'arguments'], additionalProperties: false }
+  const first = await client.say('What time is it?', { tools: ['clock'], schema })
+  expect(first.calls).toMatchObject([{ name: 'clock', input: { zone: 'KST' } }])
+  const second = await client.answer(first.calls[0], 'noon '.repeat(50), { tools: ['clock'] })
+  expect(second.usage[0]).toBeGreaterThan(first.usage[0] + 60)
+})
+
 test('doctor reports the size', async () => {
   const { stdout } = await runCli(['doctor', '--config', configFile({ models: modelsWith() })])
   expect(stdout).toContain('Its context holds 8192 tokens.')

@@ -9,8 +9,14 @@ import { ollama } from './programs.ts'
 const CHAT_ML =
   '{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n'
 
+/** Ollama learns how a model writes a call from this branch of its template. */
+const WITH_TOOLS = `{{ if .Tools }}Tools: {{ .Tools }}\n{{ end }}${CHAT_ML.replace(
+  '{{ .Content }}',
+  '{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}{{ end }}{{ end }}',
+)}`
+
 /**
- * Serves a model from `realModel()` as `tiny`, on loopback and with an empty home. It is made from the file, so
+ * Serves a model from `realModel()` as `tiny` and `tiny-tools`, on loopback and with an empty home. It is made from the file, so
  * nothing is pulled. Gives `{ url, stop }`.
  */
 export async function startOllama({ file }, contextTokens) {
@@ -31,7 +37,12 @@ export async function startOllama({ file }, contextTokens) {
   }
   const threads = process.env.REAL_THREADS ? `PARAMETER num_thread ${process.env.REAL_THREADS}\n` : ''
   const modelfile = join(HOME, 'Modelfile')
-  writeFileSync(modelfile, `FROM ${file}\nTEMPLATE """${CHAT_ML}"""\nPARAMETER temperature 0\n${threads}`)
-  execFileSync(ollama(), ['create', 'tiny', '--file', modelfile], { env, stdio: 'pipe' })
+  for (const [name, template] of [
+    ['tiny', CHAT_ML],
+    ['tiny-tools', WITH_TOOLS],
+  ]) {
+    writeFileSync(modelfile, `FROM ${file}\nTEMPLATE """${template}"""\nPARAMETER temperature 0\n${threads}`)
+    execFileSync(ollama(), ['create', name, '--file', modelfile], { env, stdio: 'pipe' })
+  }
   return { url, stop }
 }

@@ -56,8 +56,10 @@ async function withOwnGateway(loaded: LoadedConfig, model: string, work: (url: s
   if (loaded.config.engines.length === 0)
     warn('There is no search engine, so every search will fail. See doornote doctor.')
   const { startServer } = await import('../server/start-server.ts')
-  // The agent has the terminal, so nothing is logged.
-  const server = await startServer(loaded, { host: HOST, port: 0, env: process.env, logTo: { write() {} } })
+  // The agent has the terminal, so nothing is logged, and notices wait until it ends.
+  const notices: string[] = []
+  const onNotice = (notice: string) => notices.push(notice)
+  const server = await startServer(loaded, { host: HOST, port: 0, env: process.env, logTo: { write() {} }, onNotice })
   try {
     // A model that cannot be used is reported now, not after the agent's many retries.
     ;(await server.core.models()).route(model.replace(/:online$/, ''))
@@ -65,5 +67,6 @@ async function withOwnGateway(loaded: LoadedConfig, model: string, work: (url: s
     await work(server.url)
   } finally {
     await server.close(0)
+    for (const notice of notices) if (notice !== KEYLESS_NOTICE) warn(notice)
   }
 }

@@ -67,7 +67,7 @@ export interface Upstream {
   withoutSecrets(text: string): string
   /** Asks a local server about the model. It never fails. */
   probe(): Promise<ModelFacts>
-  /** Tells the operator, once, that the model refused an effort and is called without it. */
+  /** Tells the operator, once, that the model does not take an effort and is called without it. */
   noteDroppedEffort(effort: string): void
   /** Resolves on a 2xx. Any other status fails with the upstream's status and words, and its reply as the `cause`. */
   post(outgoing: UpstreamRequest): Promise<HttpReply>

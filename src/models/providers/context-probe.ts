@@ -5,7 +5,7 @@ import type { Deployment } from './deployment.ts'
 import { authHeaders, urlOf } from './upstream.ts'
 
 const PROBE_TIMEOUT_MS = 1000
-/** A local server may be restarted with another size, or may not have loaded the model yet. */
+/** A local server may be restarted with another size. */
 const PROBE_AGAIN_MS = 60_000
 
 /** From llama.cpp's `/props`. A model may have a second template that it uses for tools. */
@@ -53,7 +53,10 @@ export function contextProbe(
   if (probe === 'ollama') {
     const { model, settings } = deployment
     const fixed = countIn(objectIn(settings.extra_body?.options).num_ctx) || undefined
-    const describe = cached(() => Promise.all([ask('/../api/show', { model }), ask('/../api/version')]))
+    const describe = cached(
+      () => Promise.all([ask('/../api/show', { model }), ask('/../api/version')]),
+      ([shown]) => shown.model_info !== undefined,
+    )
     return async () => {
       // Any client may load the model with another size at any time, so this answer is not kept.
       const [[shown, { version }], running] = await Promise.all([describe(), ask('/../api/ps')])
@@ -62,17 +65,22 @@ export function contextProbe(
     }
   }
   if (!probe || (configured !== undefined && !probe.tellsTools)) return async () => ({ size: configured })
-  return cached(async () => {
+  const facts = async () => {
     const props = await ask(probe.path)
-    return { size: configured ?? sizeIn(props, probe.keys, deployment.model), lacksTools: lacksTools(props) }
-  })
+    const size = configured ?? sizeIn(props, probe.keys, deployment.model)
+    // A list of models without a size is from a server that has yet to load this one.
+    return { size, lacksTools: lacksTools(props), isLoading: size === undefined && Array.isArray(props.data) }
+  }
+  return cached(facts, ({ isLoading }) => !isLoading)
 }
 
-function cached<Value>(ask: () => Promise<Value>): () => Promise<Value> {
+function cached<Value>(ask: () => Promise<Value>, isComplete: (value: Value) => boolean): () => Promise<Value> {
   let last: { at: number; value: Promise<Value> } | undefined
-  return () => {
+  return async () => {
     if (!last || Date.now() - last.at > PROBE_AGAIN_MS) last = { at: Date.now(), value: ask() }
-    return last.value
+    const value = await last.value
+    if (!isComplete(value)) last = undefined
+    return value
   }
 }
 

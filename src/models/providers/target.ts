@@ -100,6 +100,8 @@ export class Target {
     if (this.#hasNotedEffort) return
     this.#hasNotedEffort = true
     const [model, shown] = [this.#deployment.settings.model, effort.slice(0, 20)].map((text) => JSON.stringify(text))
-    this.#services.onNotice?.(`The model ${model} refused the reasoning effort ${shown}, and is called without it.`)
+    this.#services.onNotice?.(
+      `The model ${model} does not take the reasoning effort ${shown}, and is called without it.`,
+    )
   }
 }

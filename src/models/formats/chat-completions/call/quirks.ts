@@ -152,7 +152,7 @@ const HINTS =
 /** For a server behind `openai/`, whose quirks only show in its errors. None changes the request's meaning. */
 export const PASSTHROUGH_WORKAROUNDS: readonly Workaround[] = [
   [/use 'max_completion_tokens'/i, completionTokens],
-  [/system message must be at the beginning|unexpected message role/i, oneSystemMessage],
+  [/system message must be at the beginning|unexpected message role|unknown variant `developer`/i, oneSystemMessage],
   ...HINTS.map((hint): Workaround => [new RegExp(`Unknown name "${hint}"`), without(hint)]),
   [/penalty is not enabled/i, without('presence_penalty', 'frequency_penalty')],
 ]

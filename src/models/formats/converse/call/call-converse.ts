@@ -14,8 +14,9 @@ export const callConverse: CalledFormat = {
     if (request.hosted) checkGrounding(request, upstream)
     try {
       const { reply, attempt } = await post(request, upstream, signal)
-      if (capabilitiesOf(upstream.model).effort && !attempt.supports.effort)
-        upstream.noteDroppedEffort(request.reasoning?.effort ?? '')
+      const effort = request.reasoning?.effort
+      const sent = JSON.stringify([attempt.body.additionalModelRequestFields, attempt.body.outputConfig])
+      if (effort && effort !== 'none' && !/effort|thinking/i.test(sent)) upstream.noteDroppedEffort(effort)
       const reader = new ReplyReader(request, attempt.supports, upstream, sink)
       if (reply.header('content-type')?.includes('eventstream')) {
         const parser = new EventStreamParser((name, event) => reader.readEvent(name, event))
