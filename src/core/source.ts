@@ -24,13 +24,20 @@ export interface Source {
   opaque?: Opaque
 }
 
+export type CitationMatch = 'found' | 'conflict' | 'none'
+
 export interface Citation {
   /** The source's number. A provider's own search has none. */
   source?: number
   url: string
   title: string
-  /** Verbatim from the source; its title where no passage matches. */
+  /** Verbatim from the source, and never its title. Empty where `match` is `none`. */
   quote: string
+  /**
+   * `found`: the quote matches the claim. `conflict`: it is about the same thing, but a number, date or negation differs.
+   * `none`: the model named the source, and nothing in it matches. A provider's own search has no `match`.
+   */
+  match?: CitationMatch
   opaque?: Opaque
   extras?: Extras
 }

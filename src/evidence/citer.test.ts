@@ -132,14 +132,14 @@ describe('markers', () => {
 describe('citations', () => {
   test('a citation quotes the sentence that fits', () => {
     expect(citationsOf('About 9.4 million residents live in Seoul [1].')).toEqual([
-      { source: 1, url: 'https://a.example/seoul', title: 'Seoul facts', quote: SEOUL },
+      { source: 1, url: 'https://a.example/seoul', title: 'Seoul facts', quote: SEOUL, match: 'found' },
     ])
   })
 
   test('a number moves to a source that clearly fits better, and a URL does not', () => {
     expect(citationsOf('Busan operates the largest container port [1].')).toMatchObject([{ source: 2, quote: BUSAN }])
     expect(citationsOf('Busan operates the largest container port (https://a.example/seoul).')).toMatchObject([
-      { source: 1, quote: 'Seoul facts' },
+      { source: 1, quote: '', match: 'none' },
     ])
   })
 
@@ -149,7 +149,15 @@ describe('citations', () => {
   })
 
   test('a Korean answer keeps its English source, even beside a Korean one that shares its words', () => {
-    expect(citationsOf('한라산은 남한에서 가장 높은 산이다 [1].')).toMatchObject([{ source: 1, quote: 'Seoul facts' }])
+    expect(citationsOf('한라산은 남한에서 가장 높은 산이다 [1].')).toMatchObject([
+      { source: 1, quote: '', match: 'none' },
+    ])
+  })
+
+  test('a claim with another number is a conflict if it is marked, and is not cited if it is not', () => {
+    const wrong = SEOUL.replace('9.4', '12.6')
+    expect(citationsOf(`${wrong} [1]`)).toMatchObject([{ source: 1, quote: SEOUL, match: 'conflict' }])
+    expect(citationsOf(wrong)).toEqual([])
   })
 
   test('a quote never joins two passages', () => {
@@ -254,7 +262,7 @@ describe('streaming', () => {
 
   test('only the end of an endless sentence is matched', () => {
     const answer = `${SEOUL.slice(0, -1)} ${'and '.repeat(MAX_CLAIM_LENGTH / 4)}so on [1]`
-    expect(citationsOf(answer)).toMatchObject([{ quote: 'Seoul facts' }])
+    expect(citationsOf(answer)).toMatchObject([{ quote: '', match: 'none' }])
   })
 
   test('any text comes out whole, with the same events wherever it is cut', () => {

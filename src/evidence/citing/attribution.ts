@@ -3,7 +3,6 @@ import { type Claim, readClaim } from '../support/claim-terms.ts'
 import { rankSupport, type SourceMatch } from '../support/rank-support.ts'
 import { MIN_SURE_WORDS } from '../support/support-features.ts'
 import { type IndexedSource, indexSources, type SupportIndex } from '../support/support-index.ts'
-import { MIN_QUOTE_SHARE } from '../support/support-model.ts'
 
 /** A marker is reassigned to a quote that covers this much more of the claim, and over twice as much. */
 const CLEARLY_BETTER = 0.4
@@ -27,8 +26,9 @@ function isClearlyBetter(share: number, than: SourceMatch | undefined): boolean 
   return share - held >= CLEARLY_BETTER && share > 2 * held
 }
 
-function citationOf({ number, url, title }: Source, match?: SourceMatch): Citation {
-  return { source: number, url, title, quote: match && match.inQuote >= MIN_QUOTE_SHARE ? match.quote.text : title }
+function citationOf({ number, url, title }: Source, found?: SourceMatch): Citation {
+  const match = found?.match ?? 'none'
+  return { source: number, url, title, quote: found && match !== 'none' ? found.quote.text : '', match }
 }
 
 const toIndexedSource = ({ title, passages }: Source): IndexedSource => ({
@@ -72,7 +72,7 @@ export class Attribution {
 
   hasQuote(sentence: string, sources: readonly Source[]): boolean {
     const claim = readClaim(sentence)
-    return sources.some((source) => (this.#matchOf(source, claim)?.inQuote ?? 0) >= MIN_QUOTE_SHARE)
+    return sources.some((source) => (this.#matchOf(source, claim)?.match ?? 'none') !== 'none')
   }
 
   #matchOf(source: Source, claim: Claim): SourceMatch | undefined {

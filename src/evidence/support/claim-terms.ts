@@ -1,4 +1,6 @@
 import { queryTermsOf, termsOf } from '../terms.ts'
+import { readValues } from '../values/read-values.ts'
+import type { Value } from '../values/value.ts'
 import { HANGUL, isDigit, scriptOf } from '../words.ts'
 import { foldForMatch } from './support-index.ts'
 
@@ -11,6 +13,8 @@ export interface ClaimTerm {
 }
 
 export interface Claim {
+  folded: string
+  values: Value[]
   /** Each term once, in order. */
   terms: ClaimTerm[]
   words: number
@@ -46,6 +50,8 @@ const DISCOURSE = new RegExp(String.raw`\b(?:${DISCOURSE_WORDS.split(/\s+/).join
 const FOLLOW_UP =
   /^\W{0,8}(?:This|These|That|It|They|Such|By|Through|Thus|Therefore|In (?:summary|conclusion)|Overall|Ultimately|Given|If)\b/
 const CJK_SHARE = 0.3
+/** Only this many of a claim's numbers are checked. */
+const MAX_VALUES = 32
 
 export const isNegated = (folded: string) => NEGATION.test(folded)
 
@@ -72,6 +78,8 @@ export function readClaim(sentence: string): Claim {
   })
   const distinct = [...terms.values()]
   return {
+    folded,
+    values: readValues(folded).slice(0, MAX_VALUES),
     terms: distinct,
     words,
     initials: distinct.filter(({ term }) => term.length === 1).length,

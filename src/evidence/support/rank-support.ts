@@ -1,13 +1,16 @@
+import type { CitationMatch } from '../../core/source.ts'
 import type { Claim } from './claim-terms.ts'
 import type { Overlap } from './overlap.ts'
 import { candidatesOf } from './support-features.ts'
 import { longestQuoteOf, type SupportIndex } from './support-index.ts'
-import { probabilityOf, ranked, type Verdict, verdictOf } from './support-model.ts'
+import { MIN_QUOTE_SHARE, probabilityOf, ranked, type Verdict, verdictOf } from './support-model.ts'
 import models from './weights.json' with { type: 'json' }
 
 export interface SourceMatch {
   source: number
   verdict: Verdict
+  /** What a citation of this source would say. */
+  match: CitationMatch
   /** The shares of the claim that the source's best two sentences, and all of the source, hold. */
   inQuote: number
   inSource: number
@@ -35,6 +38,12 @@ export function rankSupport(index: SupportIndex, claim: Claim): SourceMatch[] {
     const { overlap } = candidate
     const verdict = verdictOf(candidate, probabilityOf(model.gate, candidate, lead), model)
     const { source, inBoth, inSource } = overlap
-    return { source, verdict, inQuote: inBoth, inSource, quote: quoteOf(index, overlap) }
+    const { conflict } = candidate.check
+    const match = inBoth < MIN_QUOTE_SHARE ? 'none' : conflict === undefined ? 'found' : 'conflict'
+    const quoted =
+      conflict === undefined || conflict === overlap.best
+        ? overlap
+        : { ...overlap, best: conflict, second: overlap.best }
+    return { source, verdict, match, inQuote: inBoth, inSource, quote: quoteOf(index, quoted) }
   })
 }

@@ -1,4 +1,5 @@
 import { type Claim, isNegated } from './claim-terms.ts'
+import { type Check, checkClaim } from './conflict.ts'
 import { type Overlap, overlapsOf } from './overlap.ts'
 import type { SupportIndex } from './support-index.ts'
 
@@ -6,6 +7,7 @@ import type { SupportIndex } from './support-index.ts'
 export interface Candidate {
   overlap: Overlap
   features: number[]
+  check: Check
   /** One of its sentences, together with its title, contains all of the claim's words. */
   isCopy: boolean
   /** It lacks a number from the claim, or differs in negation, or the claim is too short to judge. */
@@ -14,6 +16,7 @@ export interface Candidate {
 
 /** A claim of fewer words fits too many sources to be sure of one. */
 export const MIN_SURE_WORDS = 3
+const CLOSE = 0.6
 const MOST = 0.5
 const ALL = 0.99
 /** A larger source is treated as one of this size, since the weights say nothing beyond it. */
@@ -63,7 +66,10 @@ function candidateOf(index: SupportIndex, claim: Claim, overlap: Overlap): Candi
     length * overlap.inSource,
   ]
   const isOpposite = overlap.inBest >= NEARLY_THE_SAME && claim.isNegated !== isBestNegated
+  const { source, second, inBest, fromTitle } = overlap
+  const units = second < 0 ? [overlap.best] : [overlap.best, second]
   return {
+    check: checkClaim(index, claim, { source, units, isClose: inBest + fromTitle >= CLOSE }),
     overlap,
     features,
     isCopy: overlap.inBest >= MOST && overlap.inBest + overlap.fromTitle >= ALL && claim.words >= MIN_SURE_WORDS,

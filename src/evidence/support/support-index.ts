@@ -1,5 +1,7 @@
 import { splitsPair } from '../estimate-tokens.ts'
 import { splitSentences } from '../sentences.ts'
+import { readValues } from '../values/read-values.ts'
+import type { Value } from '../values/value.ts'
 import { foldText } from '../words.ts'
 import { TermPositions } from './term-positions.ts'
 
@@ -17,6 +19,13 @@ export interface Unit {
   start: number
   end: number
   folded: string
+  /** Read on first use, by `valuesOf`. */
+  values?: Value[]
+}
+
+export function valuesOf(unit: Unit): Value[] {
+  unit.values ??= readValues(unit.folded)
+  return unit.values
 }
 
 export interface SupportIndex {

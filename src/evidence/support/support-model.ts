@@ -39,10 +39,11 @@ export const probabilityOf = (gate: number[], { features }: Candidate, lead: num
   1 / (1 + Math.exp(-dot(features, gate) - (gate[features.length] ?? 0) * lead))
 
 export function verdictOf(
-  { isCopy, isDoubtful, overlap }: Candidate,
+  { isCopy, isDoubtful, overlap, check }: Candidate,
   probability: number,
   { likely, sure }: SupportModel,
 ): Verdict {
+  if (check.conflict !== undefined || check.isUnfounded) return 'weak'
   if (!isDoubtful && (isCopy || probability >= sure)) return 'sure'
   return overlap.inBest >= AGREEMENT || (probability >= likely && overlap.inBoth >= MIN_QUOTE_SHARE) ? 'likely' : 'weak'
 }

@@ -75,7 +75,7 @@ export class CitedBlocks {
     const state: CitationState = source === undefined ? { marker, citation } : { marker }
     return {
       type: 'web_search_result_location',
-      cited_text: QUOTE.exec(quote)?.[0],
+      cited_text: QUOTE.exec(quote || title)?.[0],
       url,
       title,
       encrypted_index: this.#sessionStore.seal(state),

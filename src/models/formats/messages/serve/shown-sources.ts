@@ -40,7 +40,7 @@ export class ShownSources {
   /** The quote's position in a fetched page. Falls back to the first line if the page has no other citation form. */
   locate({ url, quote }: Citation): Block | undefined {
     const pages = this.#pages.get(url) ?? []
-    const holder = pages.findLast(({ text }) => text.includes(quote))
+    const holder = pages.findLast(({ text }) => quote !== '' && text.includes(quote))
     const page = holder ?? (this.isOnlyFetched(url) ? pages.at(-1) : undefined)
     const cited = holder ? quote : /\S.{0,149}/u.exec(page?.text ?? '')?.[0]
     if (!page || !cited) return undefined

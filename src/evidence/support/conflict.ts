@@ -1,0 +1,103 @@
+import { queryTermsOf, termsOf } from '../terms.ts'
+import { agrees, areComparable, isWorkedOut } from '../values/compare-values.ts'
+import type { Value } from '../values/value.ts'
+import type { Claim } from './claim-terms.ts'
+import { hasNegator, mayDeny, negatedPhrases } from './negation.ts'
+import { type SupportIndex, type Unit, valuesOf } from './support-index.ts'
+
+/** The sentences of one source that fit a claim best. */
+export interface Fit {
+  source: number
+  /** Indexes of units, the best first. */
+  units: number[]
+  /** The best unit says nearly all that the claim says. */
+  isClose: boolean
+  /** Whether the best unit or the claim holds a phrase of the other. The default compares their terms. */
+  isShared?: (phrase: string, holder: 'claim' | 'unit') => boolean
+}
+
+export interface Check {
+  /** The unit in which a number, a date or a negation differs from the claim's. */
+  conflict?: number
+  /** The claim has a number or date that is in no source, and was not worked out from this one. */
+  isUnfounded: boolean
+}
+
+/** Small numbers count all kinds of things, and "one" and "first" often count nothing. */
+const isMinor = ({ kind, amount, spelling }: Value) => spelling === 'words' || (kind === 'number' && amount < 10)
+const isIdiom = ({ amount, spelling, unit }: Value) => spelling === 'words' && amount <= 1 && !unit
+
+const NEIGHBOUR_CHARACTERS = 24
+const wordAfter = (text: string, { end }: Value) => termsOf(text.slice(end, end + NEIGHBOUR_CHARACTERS))[0]
+const wordBefore = (text: string, { start }: Value) =>
+  termsOf(text.slice(Math.max(0, start - NEIGHBOUR_CHARACTERS), start)).at(-1)
+
+/** On how many sides two values have the same word next to them. */
+function sharedNeighbours(claim: Claim, claimed: Value, { folded }: Unit, stated: Value): number {
+  return [wordAfter, wordBefore].filter((word) => word(claim.folded, claimed) === word(folded, stated)).length
+}
+
+/** The values of a unit that could stand where the claimed one does, and that the claim does not use elsewhere. */
+const rivalsOf = (claim: Claim, claimed: Value, unit: Unit) =>
+  valuesOf(unit).filter(
+    (stated) => areComparable(claimed, stated) && !isIdiom(stated) && !claim.values.some((own) => agrees(own, stated)),
+  )
+
+function isRival(claim: Claim, claimed: Value, unit: Unit, stated: Value, isClose: boolean): boolean {
+  const isAlike = claimed.kind === stated.kind && isMinor(claimed) === isMinor(stated)
+  if (isAlike && (claimed.kind !== 'number' || !isMinor(claimed) || isClose)) return true
+  return (claimed.kind === stated.kind && isClose) || sharedNeighbours(claim, claimed, unit, stated) > 0
+}
+
+function checkValue(index: SupportIndex, claim: Claim, claimed: Value, { source, units, isClose }: Fit): Check {
+  const fitting = units.map((at) => index.units[at] as Unit)
+  const holds = (unit: Unit) => valuesOf(unit).some((stated) => agrees(claimed, stated))
+  if (fitting.some(holds)) return { isUnfounded: false }
+  const [best = 0] = units
+  const around = [best, units[1] ?? best, best - 1, best + 1].flatMap((at) => index.units[at] ?? [])
+  const operands = [...new Set(around)].filter((unit) => unit.source === source).flatMap(valuesOf)
+  if (isWorkedOut(claimed, operands)) return { isUnfounded: false }
+
+  // A value that stands elsewhere conflicts only if the quote has another in its very place.
+  const isElsewhere = index.units.some(holds)
+  const conflict = units.find((at) => {
+    const unit = index.units[at] as Unit
+    return rivalsOf(claim, claimed, unit).some((stated) =>
+      isElsewhere
+        ? isClose && at === best && sharedNeighbours(claim, claimed, unit, stated) === 2
+        : isRival(claim, claimed, unit, stated, isClose && at === best),
+    )
+  })
+  return { conflict, isUnfounded: !isElsewhere && !isMinor(claimed) }
+}
+
+function sharesTerms(phrase: string, text: string): boolean {
+  const held = termsOf(text)
+  const [first, second] = queryTermsOf(phrase)
+  // A Korean word's first term is one syllable, and its second the first two.
+  const term = first?.length === 1 && second?.startsWith(first) ? second : first
+  return term !== undefined && held.includes(term)
+}
+
+/** One text denies what the other states: it negates words that the other holds, and the other denies nothing. */
+function differsInNegation(index: SupportIndex, claim: Claim, { units, isClose, isShared }: Fit): boolean {
+  const best = index.units[units[0] ?? 0]?.folded ?? ''
+  if (!isClose || hasNegator(claim.folded) === hasNegator(best)) return false
+  const [negated, other, holder] = hasNegator(best)
+    ? ([best, claim.folded, 'claim'] as const)
+    : ([claim.folded, best, 'unit'] as const)
+  // A word that both texts hold cannot be what makes up for the negator.
+  const own = other.replace(/[\p{L}]+/gu, (word) => (negated.includes(word) ? '' : word))
+  if (mayDeny(own)) return false
+  return negatedPhrases(negated).some((phrase) => isShared?.(phrase, holder) ?? sharesTerms(phrase, other))
+}
+
+/** Compares a claim's numbers, dates and negation with those of the sentences that fit it. */
+export function checkClaim(index: SupportIndex, claim: Claim, fit: Fit): Check {
+  const checks = claim.values.filter((value) => !isIdiom(value)).map((value) => checkValue(index, claim, value, fit))
+  const conflict = checks.find((check) => check.conflict !== undefined)?.conflict
+  return {
+    conflict: conflict ?? (differsInNegation(index, claim, fit) ? fit.units[0] : undefined),
+    isUnfounded: checks.some(({ isUnfounded }) => isUnfounded),
+  }
+}
