@@ -8,6 +8,7 @@ const ALL = [
   'formats',
   'turns',
   'large-inputs',
+  'overload',
   'interfaces',
   'start-up',
   'extraction',

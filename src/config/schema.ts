@@ -108,6 +108,7 @@ const Key = z.strictObject({
   searches_per_day: z.int().nonnegative().optional().describe('The most searches in a day.'),
   fetches_per_day: z.int().nonnegative().optional().describe('The most page fetches in a day.'),
   spend_per_day: dollars.optional().describe('The most US dollars spent on searches and fetches in a day.'),
+  stored_mb: count.optional().describe('The most megabytes of stored turns. The default is server.stored_mb.'),
   ...domainRule,
 })
 
@@ -156,6 +157,8 @@ const Server = z.strictObject({
   allowed_hosts: z.array(text).default([]).describe('More names that the Host header may hold.'),
   allowed_origins: z.array(origin).default([]).describe('Web origins that may call the gateway from a browser.'),
   max_concurrent_requests: count.default(4096).describe('Requests past this many at once are refused.'),
+  max_concurrent_mb: count.default(96).describe('Requests past this many megabytes at once are refused.'),
+  stored_mb: count.default(1024).describe('The most megabytes of turns and responses that each key may store.'),
   log_level: z.enum(['silent', 'error', 'warn', 'info']).default('info').describe('The least that is logged.'),
 })
 

@@ -20,8 +20,15 @@ function endOfString(text: string, start: number): number {
   return text.length
 }
 
-/** Finds where JSON text exceeds a limit. It runs before parsing, where a few megabytes can use gigabytes. */
-export function excessIn(text: string, maxValues = Number.POSITIVE_INFINITY): Excess | undefined {
+/**
+ * Finds where JSON text exceeds a limit. It runs before parsing, where a few megabytes can use gigabytes. Within the
+ * limits, `onCount` is told the number of values, unless the text is very short.
+ */
+export function excessIn(
+  text: string,
+  maxValues = Number.POSITIVE_INFINITY,
+  onCount?: (values: number) => void,
+): Excess | undefined {
   if (text.length <= 2 * MAX_JSON_DEPTH) return undefined
   let depth = 0
   let values = 0
@@ -41,5 +48,6 @@ export function excessIn(text: string, maxValues = Number.POSITIVE_INFINITY): Ex
       return { kind: depth > MAX_JSON_DEPTH ? 'depth' : 'values', field: field?.slice(0, 100) }
     }
   }
+  onCount?.(values)
   return undefined
 }

@@ -1,7 +1,7 @@
 import type { Models } from '../models/providers/models.ts'
 import type { Access } from '../runtime/access/access.ts'
 import type { Cache } from '../runtime/store/cache.ts'
-import type { Store } from '../runtime/store/store.ts'
+import type { MonitoredStore } from '../runtime/store/monitor-store.ts'
 import type { ToolServices } from '../tools/retrieve.ts'
 
 /** The services that the server, MCP, the CLI and the library share. */
@@ -10,7 +10,7 @@ export interface Core {
   /** Loaded on first use: a plain search needs no model. */
   models(): Promise<Models>
   access: Access
-  store: Store
+  store: MonitoredStore
   cache: Cache
   offersFilter: boolean
   close(): Promise<void>

@@ -4,7 +4,7 @@ import { connect } from 'node:net'
 import { join } from 'node:path'
 import { text as textOf } from 'node:stream/consumers'
 import { describe, expect, test, vi } from 'vitest'
-import { STALLED_CLIENT_MS } from '../../src/entry/server/reply-channel.ts'
+import { STALL_CHECK_MS } from '../../src/entry/server/stalled-client.ts'
 import { SHUTDOWN_GRACE_MS } from '../../src/entry/server/start-server.ts'
 import { MAX_STREAM_BYTES } from '../../src/models/formats/read-reply.ts'
 import { serveCli } from '../kit/cli.ts'
@@ -31,7 +31,9 @@ async function ask({ url }, inbound, stream) {
 
 /** Sends a request, and gives its reply unread. */
 async function open({ url }, path, body) {
-  const outgoing = request(url + path, { method: 'POST', headers: { authorization: `Bearer ${KEY}` } })
+  const accept = 'application/json, text/event-stream'
+  const headers = { authorization: `Bearer ${KEY}`, 'content-type': 'application/json', accept }
+  const outgoing = request(url + path, { method: 'POST', headers })
   const [reply] = await once(outgoing.end(JSON.stringify(body)), 'response')
   return reply.on('error', () => {})
 }
@@ -148,20 +150,24 @@ describe('a client that does not read', () => {
 
   test('is cut off in the end, which frees its model', async () => {
     const gateway = await startPouring('chat')
-    shortenTimeout(STALLED_CLIENT_MS)
+    shortenTimeout(STALL_CHECK_MS)
     await open(gateway, CONVERSATIONS.chat.path, bodyOf('chat', true))
     await vi.waitUntil(() => gateway.model.abandoned === 1, 25_000)
   })
 
-  test.each(['an answer', 'a page'])('%s that came whole is cut off too', async (what) => {
+  test.each(['an answer', 'a page', 'a page over MCP'])('%s that came whole is cut off too', async (what) => {
     const web = await site({
       '/long': (response) => response.writeHead(200, { 'content-type': 'text/plain' }).end('"a" '.repeat(2.4 * MB)),
     })
     const gateway = await startGateway({ site: web, model: answers('tide '.repeat(4 * MB)) })
-    shortenTimeout(STALLED_CLIENT_MS)
+    shortenTimeout(STALL_CHECK_MS)
     if (what === 'a page') await open(gateway, '/v1/fetch', { url: `${web.url}/long`, max_content_length: 1e8 })
-    else await open(gateway, CONVERSATIONS.chat.path, bodyOf('chat', false))
+    else if (what === 'a page over MCP') {
+      const params = { name: 'fetch_url', arguments: { url: `${web.url}/long`, max_content_length: 1e8 } }
+      await open(gateway, '/mcp', { jsonrpc: '2.0', id: 1, method: 'tools/call', params })
+    } else await open(gateway, CONVERSATIONS.chat.path, bodyOf('chat', false))
     await vi.waitUntil(() => gateway.logs.length > 0, 25_000)
+    expect(gateway.logs[0].status).toBe(499)
   })
 })
 

@@ -8,6 +8,32 @@ export const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interv
 
 /** What every store does. `open(options)` gives an empty store that lasts for one test. */
 export function storeContract(open) {
+  test('a turn is swapped or deleted only if it still has the expected value', async () => {
+    const { turns } = await open()
+    expect(await turns.set('a', '하나', 600, { expected: null })).toBe('done')
+    const racing = ['2', '3'].map((value) => turns.set('a', value, 600, { expected: '하나' }))
+    expect(await Promise.all(racing)).toEqual(['done', 'conflict'])
+    expect(await turns.set('a', 'x', 600, { expected: null })).toBe('conflict')
+    expect([await turns.delete('a', { expected: '3' }), await turns.get('a')]).toEqual(['conflict', '2'])
+    expect([await turns.delete('a', { expected: '2' }), await turns.get('a')]).toEqual(['done', undefined])
+  })
+
+  test("an owner's turns stay within its quota, and a replaced or deleted one frees its room", async () => {
+    const { turns } = await open()
+    const quota = { owner: '팀', maxBytes: 1_000_000 }
+    const value = 'x'.repeat(100_000)
+    const outcomes = await Promise.all(Array.from({ length: 20 }, (_, at) => turns.set(`${at}`, value, 600, { quota })))
+    expect(outcomes.indexOf('over_quota')).toBeGreaterThan(3)
+    expect(outcomes.lastIndexOf('done')).toBeLessThan(10)
+    expect(await turns.get('19')).toBeUndefined()
+    expect(await turns.set('theirs', value, 600, { quota: { ...quota, owner: 'other' } })).toBe('done')
+    expect(await turns.set('0', value, 600, { quota })).toBe('done')
+    await turns.delete('0', { quota })
+    expect(await turns.set('1', value + value, 600, { quota, expected: 'stale' })).toBe('conflict')
+    expect(await turns.set('a', value, 600, { quota })).toBe('done')
+    expect(await turns.set('b', value, 600, { quota })).toBe('over_quota')
+  })
+
   test.each(['cache', 'turns'])('%s gives back what was set, until it is replaced or deleted', async (name) => {
     const values = (await open())[name]
     const long = JSON.stringify('서울 날씨 😀\0\'"'.repeat(20_000))

@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync, statSync } from 'node:fs'
+import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs'
 import { dirname, isAbsolute } from 'node:path'
 import { HOW_TO_ADD_A_MODEL } from '../../config/chosen-model.ts'
 import type { LoadedConfig } from '../../config/loaded-config.ts'
@@ -31,6 +31,7 @@ type Outcome = Omit<CheckResult, 'subject'>
 export const MODEL_DEADLINE_MS = 120_000
 /** Enough for a model that thinks before it calls. */
 const MODEL_TOKENS = 1024
+const STORE_TEST_BYTES = 1024 * 1024
 const QUERY = 'weather in Seoul'
 
 const ok = (message: string): Outcome => ({ verdict: 'ok', message })
@@ -192,9 +193,11 @@ async function tryStore(location: string): Promise<Outcome> {
     while (!existsSync(folder)) folder = dirname(folder)
     if (!statSync(folder).isDirectory()) throw new Error(`${folder} is a file, so ${location} cannot be made.`)
     accessSync(folder, constants.W_OK)
+    const { bavail, bsize } = statfsSync(folder)
+    if (bavail * bsize < STORE_TEST_BYTES) throw new Error(`The disk is full, so ${location} cannot be made.`)
     return ok(`${location} will be made when it is first needed.`)
   }
   const store = await openStore(location)
-  await store.check().finally(() => store.close())
-  return ok(`The ${store.kind} store answers.`)
+  await store.check({ bytes: STORE_TEST_BYTES, thorough: true }).finally(() => store.close())
+  return ok(`The ${store.kind} store answers, and can be written.`)
 }

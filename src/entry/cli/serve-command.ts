@@ -1,8 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { setFlagsFromString } from 'node:v8'
-import { destination } from 'pino'
 import { withModel } from '../../config/chosen-model.ts'
 import { loadConfig } from '../../config/load-config.ts'
 import { KEYLESS_NOTICE } from '../../retrieval/search/engine-types.ts'
+import { createLogWriter } from '../server/log-writer.ts'
 import { startServer } from '../server/start-server.ts'
 import { note, warn } from './output.ts'
 
@@ -13,8 +14,8 @@ export interface ServeOptions {
   model?: string
 }
 
-/** Log lines are gathered and written together, which saves a system call for each request. */
-const LOG_BUFFER = { sync: false, minLength: 8192, periodicFlush: 100, maxLength: 16 * 1024 * 1024 }
+/** At shutdown, a slow reader of the log gets this many tenths of a second. */
+const LAST_LOG_WAITS = 20
 
 /** After a burst of requests, V8 would take each token's garbage for long-lived. */
 const NO_PRETENURING = '--no-allocation-site-pretenuring'
@@ -26,16 +27,22 @@ export async function serveCommand({ config, host, port, model }: ServeOptions):
   const read = await loadConfig(config, env)
   const loaded = model === undefined ? read : withModel(read, model, '--model', env)
   for (const warning of loaded.warnings) warn(warning)
-  const server = await startServer(loaded, { host, port, env, logTo: destination(LOG_BUFFER), onCrowded })
+  // Opening `process.stdout` puts a pipe in non-blocking mode.
+  const logTo = createLogWriter(process.stdout.fd, (reason) => warn(`Log lines are being dropped: ${reason}.`))
+  process.on('exit', logTo.flush)
+  const server = await startServer(loaded, { host, port, env, logTo, onCrowded })
   if (server.core.services.searcher.isKeyless) note(KEYLESS_NOTICE)
-  console.log(`Doornote is at ${server.url}`)
+  logTo.write(`Doornote is at ${server.url}\n`)
 
   setFlagsFromString(NO_PRETENURING)
 
-  const stop = () => {
+  const stop = async () => {
     // With the handlers gone, a second signal ends the process at once.
     process.off('SIGTERM', stop).off('SIGINT', stop)
-    void server.close()
+    await server.close()
+    logTo.flush()
+    for (let waits = 0; waits < LAST_LOG_WAITS && !logTo.isEmpty; waits++) await sleep(100)
   }
   process.on('SIGTERM', stop).on('SIGINT', stop)
+  logTo.flush()
 }

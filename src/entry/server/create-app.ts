@@ -6,6 +6,7 @@ import { openAiErrorBody } from '../../models/formats/openai-error.ts'
 import { FORMATS } from '../../models/formats/registry.ts'
 import type { Access } from '../../runtime/access/access.ts'
 import { randomId } from '../../runtime/ids.ts'
+import { createByteBudget } from './byte-budget.ts'
 import { routeClientLoop } from './client-loop-routes.ts'
 import { routeCodexSearch } from './codex-search-route.ts'
 import { routeFormat } from './format-routes.ts'
@@ -13,9 +14,9 @@ import { checkHostAndOrigin, type GuardSettings, keysIn } from './guard.ts'
 import { routeMcp } from './mcp-route.ts'
 import type { Metrics } from './metrics.ts'
 import { routePanel } from './panel-route.ts'
-import { bodyText, MAX_BODY_BYTES, parseBody } from './read-body.ts'
-import { STALLED_CLIENT_MS } from './reply-channel.ts'
+import { bodyText, parseBody, readBytes } from './read-body.ts'
 import { RequestContext, type RouteDependencies } from './request-context.ts'
+import { cutOffWhenStalled } from './stalled-client.ts'
 import { routeStatus } from './status-routes.ts'
 import { routeTools } from './tool-routes.ts'
 
@@ -27,9 +28,10 @@ const HIGH_LOAD_REQUESTS = 256
 
 export interface AppSettings extends GuardSettings {
   maxConcurrentRequests: number
+  maxConcurrentMb: number
   log: Logger
   metrics: Metrics
-  /** Called once, when hundreds of requests are first open together. */
+  /** Called once, when hundreds of requests, or large ones, are first open together. */
   onCrowded?: (() => void) | undefined
 }
 
@@ -42,8 +44,9 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
   const { core } = dependencies
   const { log, metrics } = settings
   const app = Fastify({
-    bodyLimit: MAX_BODY_BYTES,
     requestTimeout: REQUEST_TIMEOUT_MS,
+    // By default Node looks for late requests only every 30 seconds.
+    http: { connectionsCheckingInterval: 1000 },
     genReqId: () => `req_${randomId()}`,
     routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true, maxParamLength: 512 },
     frameworkErrors: sendError,
@@ -51,12 +54,18 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
   })
   let { onCrowded } = settings
   let openRequests = 0
+  const onHighLoad = () => {
+    onCrowded?.()
+    onCrowded = undefined
+  }
+  const reserve = createByteBudget(settings.maxConcurrentMb, onHighLoad)
 
   function onClose(request: FastifyRequest, { raw }: FastifyReply) {
     const { context, method, id, body } = request
     openRequests--
+    context.reservation.release()
     if (!raw.writableFinished) context.leave()
-    const status = raw.writableFinished ? raw.statusCode : CLIENT_LEFT
+    const status = raw.writableFinished && !context.wasCutOff ? raw.statusCode : CLIENT_LEFT
     const route = request.routeOptions.url ?? 'unknown'
     const milliseconds = performance.now() - context.startedAt
     const { usage, error } = context
@@ -84,11 +93,9 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
   app.decorateRequest('context')
   app.addHook('onRequest', (request, reply, done) => {
     const { headers, id } = request
-    request.context = new RequestContext(reply.raw)
-    if (++openRequests === HIGH_LOAD_REQUESTS) {
-      onCrowded?.()
-      onCrowded = undefined
-    }
+    request.context = new RequestContext(reply.raw, reserve())
+    cutOffWhenStalled(reply.raw, request.context)
+    if (++openRequests === HIGH_LOAD_REQUESTS) onHighLoad()
     reply.raw.on('close', () => onClose(request, reply))
     reply.raw.setHeader('x-request-id', id)
     checkHostAndOrigin(headers, settings)
@@ -104,16 +111,14 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
     else done()
   })
 
-  app.addHook('onSend', (_, { raw }, __, done) => {
-    raw.setTimeout(STALLED_CLIENT_MS)
-    done()
-  })
-
   // Any content type is parsed as JSON: curl labels it as a form, and the Origin check stops cross-site forms.
   app.removeAllContentTypeParsers()
-  app.addContentTypeParser('*', { parseAs: 'buffer' }, async ({ context }: FastifyRequest, bytes: Buffer) => {
-    context.text = bodyText(bytes)
-    return parseBody(context.text)
+  app.addContentTypeParser('*', async ({ context, raw }: FastifyRequest) => {
+    // No route that is open takes a body, and a caller with no key must not use up the budget.
+    if (!context.identified) return undefined
+    const { take } = context.reservation
+    context.text = bodyText(await readBytes(raw, take), take)
+    return parseBody(context.text, take)
   })
   app.setErrorHandler(sendError)
   app.setNotFoundHandler(({ method, url }) => {
@@ -132,7 +137,7 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
   )
   app.get('/metrics', async ({ context }, reply) => {
     if (!context.caller.admin) throw new DoornoteError('forbidden', "Metrics cover every key, so they need an admin's.")
-    return reply.type(metrics.contentType).send(await metrics.render(core, openRequests))
+    return reply.type(metrics.contentType).send(await metrics.render(dependencies, openRequests))
   })
   for (const { name, serve } of FORMATS) if (serve) routeFormat(app, dependencies, name, serve)
   routeCodexSearch(app, dependencies)
@@ -157,6 +162,8 @@ function sendError(failure: unknown, request: FastifyRequest, reply: FastifyRepl
   const error = fromFastify(failure) ?? asDoornoteError(failure)
   if (request.context) request.context.error = error
   if (error.retryAfterSeconds !== undefined) reply.header('retry-after', Math.ceil(error.retryAfterSeconds))
+  // Closing on a client that is still sending would give it a reset in place of this reply.
+  if (error.code === 'overloaded') reply.removeHeader('connection')
   // The SDKs would send the whole request again, and with it any search that was paid for.
   if (error.code === 'budget_exceeded' || error.code === 'invalid_config' || request.context?.hasSearched)
     reply.header('x-should-retry', 'false')
@@ -166,8 +173,6 @@ function sendError(failure: unknown, request: FastifyRequest, reply: FastifyRepl
 
 function fromFastify(failure: unknown): DoornoteError | undefined {
   if (!isObject(failure) || typeof failure.statusCode !== 'number' || failure.statusCode >= 500) return undefined
-  if (failure.statusCode === 413)
-    return new DoornoteError('request_too_large', `The body is larger than ${MAX_BODY_BYTES / 2 ** 20} MB.`)
   return new DoornoteError('invalid_request', String(failure.message), { status: failure.statusCode })
 }
 

@@ -43,7 +43,9 @@ function routeRequest(
   { context, body, headers, params, query, id }: FastifyRequest<UrlParts>,
   channel: HttpChannel,
 ): RouteRequest {
-  const sessionStore = (store: boolean) => sessionStoreOf(context.caller, store)
+  // Stored history takes memory as a body does, and may hold two-byte characters.
+  const onRead = (length: number) => context.reservation.take(2 * length)
+  const sessionStore = (store: boolean) => sessionStoreOf(context.caller, store, onRead)
   const http = { requestId: id, headers, params, query, sessionStore }
   const inbound = (): InboundRequest => {
     const { caller, text, signal } = context

@@ -1,7 +1,6 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client'
-import type { Core } from '../../gateway/core.ts'
 import type { Use } from '../../runtime/access/caller.ts'
-import type { RequestContext } from './request-context.ts'
+import type { RequestContext, RouteDependencies } from './request-context.ts'
 
 /** Prometheus metrics. Every label comes from the config or the route table, so a client cannot make them grow. */
 export function createMetrics() {
@@ -18,6 +17,9 @@ export function createMetrics() {
   const fetches = counter('fetches', 'Fetches that were charged', ['key'])
   const spend = counter('spend_dollars', 'What searches and fetches cost', ['key'])
   const lookups = counter('cache_lookups', 'Cache look-ups, by result', ['result'])
+  const dropped = counter('log_lines_dropped', 'Log lines that could not be written', [])
+  const notStored = counter('turns_over_cap', 'Writes that were refused at the cap on stored turns', ['key'])
+  const store = gauge('store_up', '0 while the store does not answer, cannot be written or is damaged')
   const open = gauge('open_requests', 'Requests being served')
   const engines = gauge('engine_up', '0 while an engine fails or rests', ['engine'])
   const duration = new Histogram({
@@ -36,6 +38,7 @@ export function createMetrics() {
       else fetches.inc({ key })
       if (use.price > 0) spend.inc({ key }, use.price)
     },
+    onOverQuota: (key: string) => notStored.inc({ key }),
     onRequestEnd(route: string, status: number, milliseconds: number, { usage, identified }: RequestContext) {
       requests.inc({ route, status })
       duration.observe({ route }, milliseconds / 1000)
@@ -43,7 +46,7 @@ export function createMetrics() {
       tokens.inc({ key: identified.name, direction: 'input' }, usage.inputTokens)
       tokens.inc({ key: identified.name, direction: 'output' }, usage.outputTokens)
     },
-    render(core: Core, openRequests: number): Promise<string> {
+    async render({ core, droppedLogLines }: RouteDependencies, openRequests: number): Promise<string> {
       // Process metrics monitor the event loop and the garbage collector, so they start only on the first scrape.
       if (!collectsProcess) collectDefaultMetrics({ register: registry })
       collectsProcess = true
@@ -51,6 +54,14 @@ export function createMetrics() {
       lookups.reset()
       lookups.inc({ result: 'hit' }, hits)
       lookups.inc({ result: 'miss' }, misses)
+      dropped.reset()
+      dropped.inc(droppedLogLines())
+      store.set(
+        await core.store.check().then(
+          () => 1,
+          () => 0,
+        ),
+      )
       open.set(openRequests)
       for (const { name, state } of core.services.searcher.health())
         engines.set({ engine: name }, state === 'ok' || state === 'untried' ? 1 : 0)

@@ -1,9 +1,6 @@
 import type { ServerResponse } from 'node:http'
 import type { ReplyChannel } from '../../models/formats/served-format.ts'
 
-/** A client that reads nothing for this long is cut off, which frees its upstream. */
-export const STALLED_CLIENT_MS = 120_000
-
 export const JSON_TYPE = 'application/json; charset=utf-8'
 
 /** Writes straight to the socket, once for each read of the upstream and not once for each event. */
@@ -39,9 +36,7 @@ export class HttpChannel implements ReplyChannel {
     const response = this.#response
     if (!response.writableNeedDrain || response.destroyed) return undefined
     this.#draining ??= new Promise((resolve) => {
-      const stalled = setTimeout(() => response.destroy(), STALLED_CLIENT_MS)
       const done = () => {
-        clearTimeout(stalled)
         response.off('drain', done).off('close', done)
         this.#draining = undefined
         resolve()
@@ -54,8 +49,6 @@ export class HttpChannel implements ReplyChannel {
   end(): void {
     if (!this.#response.writableEnded) this.#response.end(this.#pending)
     this.#pending = ''
-    // What the socket could not take stays in memory until the client reads it.
-    if (this.#response.writableLength > 0) this.#response.setTimeout(STALLED_CLIENT_MS)
   }
 
   #flush() {

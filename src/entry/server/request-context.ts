@@ -5,19 +5,24 @@ import type { JsonObject } from '../../core/json.ts'
 import type { Core } from '../../gateway/core.ts'
 import type { Caller } from '../../runtime/access/caller.ts'
 import type { SessionStore } from '../../runtime/store/session-store.ts'
+import type { Reservation } from './byte-budget.ts'
 
 export class RequestContext {
   readonly startedAt = performance.now()
   text: string | undefined
   usage: Usage | undefined
   hasSearched = false
+  /** Whether we closed the connection because the client read nothing. */
+  wasCutOff = false
   error: DoornoteError | undefined
   /** Unset on a route that needs no key, and until the key is checked. */
   identified: Caller | undefined
+  readonly reservation: Reservation
   readonly #response: ServerResponse
   #controller: AbortController | undefined
 
-  constructor(response: ServerResponse) {
+  constructor(response: ServerResponse, reservation: Reservation) {
+    this.reservation = reservation
     this.#response = response
   }
 
@@ -40,7 +45,8 @@ export class RequestContext {
 
 export interface RouteDependencies {
   core: Core
-  sessionStoreOf(caller: Caller, store: boolean): SessionStore
+  sessionStoreOf(caller: Caller, store: boolean, onRead?: (length: number) => void): SessionStore
+  droppedLogLines(): number
 }
 
 declare module 'fastify' {

@@ -1,5 +1,5 @@
 import type { AddressInfo } from 'node:net'
-import { type DestinationStream, pino } from 'pino'
+import { type Logger, pino } from 'pino'
 import type { LoadedConfig } from '../../config/loaded-config.ts'
 import { DoornoteError, messageOf } from '../../core/error.ts'
 import { isObject } from '../../core/json.ts'
@@ -8,6 +8,7 @@ import { isLoopback } from '../../runtime/http-client.ts'
 import { nodeSecret } from '../../runtime/store/node-secret.ts'
 import { createSessionStores } from '../../runtime/store/session-store.ts'
 import { type AppSettings, createApp } from './create-app.ts'
+import type { LogWriter } from './log-writer.ts'
 import { createMetrics } from './metrics.ts'
 import type { RouteDependencies } from './request-context.ts'
 
@@ -18,13 +19,23 @@ const BACKLOG = 4096
 export interface ServerOptions extends Pick<Wiring, 'env' | 'now' | 'onNotice'>, Pick<AppSettings, 'onCrowded'> {
   host: string
   port: number
-  logTo: DestinationStream
+  logTo: LogWriter
 }
 
 export interface RunningServer extends RouteDependencies {
   url: string
   /** Takes no new request, and resolves when the open ones have finished. */
   close(graceMs?: number): Promise<void>
+}
+
+/** Logs at most one line a minute for each key. */
+function overQuotaLogger(log: Logger): (key: string) => void {
+  const loggedAt = new Map<string, number>()
+  return (key) => {
+    if (Date.now() - (loggedAt.get(key) ?? 0) < 60_000) return
+    loggedAt.set(key, Date.now())
+    log.warn({ event: 'stored_mb_reached', key })
+  }
 }
 
 export async function startServer(loaded: LoadedConfig, options: ServerOptions): Promise<RunningServer> {
@@ -38,17 +49,32 @@ export async function startServer(loaded: LoadedConfig, options: ServerOptions):
   const secrets = config.secrets.length > 0 ? config.secrets : [await nodeSecret(config.data_dir)]
   const metrics = createMetrics()
   const core = await assemble(loaded, { ...options, defaultStore: 'file', onUse: metrics.onUse })
-  const sessionStores = createSessionStores({ secrets, store: core.store })
+  const log = pino({ level: config.server.log_level, base: undefined }, options.logTo)
+  const logOverQuota = overQuotaLogger(log)
+  core.store.onStateChange((fault) =>
+    fault ? log.error({ event: 'store_down', reason: fault.message }) : log.warn({ event: 'store_up' }),
+  )
+  const sessionStores = createSessionStores({
+    secrets,
+    store: core.store,
+    megabytesOf: (name) => config.keys[name]?.stored_mb ?? config.server.stored_mb,
+    onOverQuota(name) {
+      metrics.onOverQuota(name)
+      logOverQuota(name)
+    },
+  })
   const dependencies: RouteDependencies = {
     core,
-    sessionStoreOf: (caller, store) => sessionStores(caller.name, { store }),
+    sessionStoreOf: (caller, store, onRead) => sessionStores(caller.name, { store, onRead }),
+    droppedLogLines: () => options.logTo.dropped ?? 0,
   }
   const app = createApp(dependencies, {
     onLoopback,
     allowedHosts: config.server.allowed_hosts,
     allowedOrigins: config.server.allowed_origins,
     maxConcurrentRequests: config.server.max_concurrent_requests,
-    log: pino({ level: config.server.log_level, base: undefined }, options.logTo),
+    maxConcurrentMb: config.server.max_concurrent_mb,
+    log,
     metrics,
     onCrowded: options.onCrowded,
   })

@@ -1,6 +1,6 @@
 import type { FastifyInstance } from 'fastify'
 import * as z from 'zod'
-import { DoornoteError } from '../../core/error.ts'
+import { DoornoteError, messageOf } from '../../core/error.ts'
 import { once } from '../../core/once.ts'
 import { SERVER_TOOL_NAMES } from '../../core/tool.ts'
 import { parseRequest } from '../../models/formats/parse-request.ts'
@@ -14,7 +14,7 @@ export const UsageQuery = z.object({ days: z.coerce.number().default(30), key: z
 
 const open = { config: { open: true } }
 
-export function routeStatus(app: FastifyInstance, { core }: RouteDependencies): void {
+export function routeStatus(app: FastifyInstance, { core, droppedLogLines }: RouteDependencies): void {
   const startedAt = new Date()
   const modelsOf = async (caller: Caller) => (await core.models()).names.filter((name) => caller.mayUseModel(name))
   /** With the fields that OpenAI's clients read, and those that Anthropic's do. */
@@ -53,15 +53,13 @@ export function routeStatus(app: FastifyInstance, { core }: RouteDependencies): 
     app.get(url, open, (_, reply) => reply.type(JSON_TYPE).send(JSON.stringify("I'm alive!")))
   }
   // Search goes on with the store down, so that does not take the node out of service.
-  const storeState = () =>
-    core.store.check().then(
-      () => 'connected',
-      () => 'Not connected',
-    )
-  app.get('/health/readiness', open, async () => ({ status: 'healthy', db: await storeState() }))
+  const storeFault = () => core.store.check().then(() => undefined, messageOf)
+  app.get('/health/readiness', open, async () =>
+    (await storeFault()) ? { status: 'degraded', db: 'Not connected' } : { status: 'healthy', db: 'connected' },
+  )
 
   app.get('/v1/status', async ({ context: { caller } }) => {
-    const models = await core.models()
+    const [models, fault] = await Promise.all([core.models(), storeFault()])
     const collections = await (await core.services.collections()).names()
     return {
       version: packageVersion(),
@@ -85,7 +83,8 @@ export function routeStatus(app: FastifyInstance, { core }: RouteDependencies): 
         resting_until: restingUntil,
       })),
       cache: core.cache.stats(),
-      store: { kind: core.store.kind, connected: (await storeState()) === 'connected' },
+      store: { kind: core.store.kind, connected: !fault, error: fault },
+      log: { dropped_lines: droppedLogLines() },
     }
   })
 

@@ -26,7 +26,7 @@ type Totals = { files: number; passages: number }
 
 export type IndexWriter = ReturnType<typeof createIndexWriter>
 
-function createIndexWriter(db: Database, signal: AbortSignal | undefined) {
+function createIndexWriter(db: Database, signal: AbortSignal | undefined, onTextDropped: () => void) {
   const insertFile = db.prepare('INSERT INTO files (path, name, stamp, hash) VALUES (:path, :name, :stamp, :hash)')
   const setStamp = db.prepare('UPDATE files SET stamp = ? WHERE path = ?')
   const insertPassage = db.prepare('INSERT INTO passages (file, headings, page, text, context) VALUES (?, ?, ?, ?, ?)')
@@ -41,6 +41,7 @@ function createIndexWriter(db: Database, signal: AbortSignal | undefined) {
   const built = prepareState(db)()
   const stale = built?.fingerprint !== termsFingerprint()
   let changed = stale
+  let dropped = false
   // Terms are written last and in one pass: between other writes, FTS5 would flush a small segment for every file.
   let firstNewPassage = stale ? 0 : Number.MAX_SAFE_INTEGER
   let sinceYield = 0
@@ -82,6 +83,7 @@ function createIndexWriter(db: Database, signal: AbortSignal | undefined) {
 
     dropFile(path: string) {
       for (const deletion of deletions) deletion.run(path)
+      dropped = true
       changed = true
     },
 
@@ -107,6 +109,11 @@ function createIndexWriter(db: Database, signal: AbortSignal | undefined) {
     async finish(onProgress?: OnProgress): Promise<Totals> {
       if (built && !changed) return { files: built.files, passages: built.passages }
       await writeTerms(onProgress)
+      if (dropped) {
+        // FTS5 only marks a passage as deleted. Its words stay in the index until the segments are merged.
+        db.exec("INSERT INTO terms (terms) VALUES ('optimize')")
+        onTextDropped()
+      }
       db.exec(`
         DELETE FROM common_terms;
         INSERT INTO common_terms SELECT term, doc FROM vocabulary WHERE doc >= ${COMMON_TERM_PASSAGES};
@@ -128,5 +135,7 @@ export function writeIndex<T>(
   options: WriteOptions,
   change: (writer: IndexWriter) => Promise<T>,
 ) {
-  return writeTransaction(dataDir, name, options, (db) => change(createIndexWriter(db, options.signal)))
+  return writeTransaction(dataDir, name, options, (db, onTextDropped) =>
+    change(createIndexWriter(db, options.signal, onTextDropped)),
+  )
 }

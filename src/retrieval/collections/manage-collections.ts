@@ -50,11 +50,11 @@ function existingName(dataDir: string, given: string): string {
 export async function removeCollection(dataDir: string, given: string, options: WriteOptions = {}): Promise<void> {
   const name = existingName(dataDir, given)
   try {
-    await writeTransaction(dataDir, name, options, async (db) => {
+    await writeTransaction(dataDir, name, options, async (db, onTextDropped) => {
       if (!prepareState(db)()) throw noSuchCollection(name)
       db.exec(CLEAR)
+      onTextDropped()
     })
-    await withIndex(dataDir, name, (db) => db.exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)'))
   } catch (error) {
     if (!isDamage(error)) throw indexFailure(name, 'written', error)
     for (const side of ['-wal', '-shm', '']) rmSync(collectionFile(dataDir, name) + side, { force: true })

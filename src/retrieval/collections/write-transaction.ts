@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Database } from '../../runtime/store/open-database.ts'
+import { type Database, truncateLog, vacuum } from '../../runtime/store/open-database.ts'
 import { indexFailure, isBusy } from './index-failure.ts'
 import { openIndex } from './schema.ts'
 
@@ -27,24 +27,31 @@ async function lock(db: Database, { signal, waitMs = MAX_WAIT_MS, onWait }: Writ
   }
 }
 
+/** The change is committed, so another writer that has begun since must not make it look failed. */
+function unlessBusy(error: unknown): void {
+  if (!isBusy(error)) throw error
+}
+
 /** Runs `change` as one transaction: readers see all of it or none of it, even after a crash. */
 export async function writeTransaction<T>(
   dataDir: string,
   name: string,
   options: WriteOptions,
-  change: (db: Database) => Promise<T>,
+  change: (db: Database, onTextDropped: () => void) => Promise<T>,
 ): Promise<T> {
   let db: Database | undefined
   try {
     db = await openIndex(dataDir, name)
-    // Text that is dropped is overwritten.
-    db.exec('PRAGMA secure_delete = ON')
     await lock(db, options)
-    const result = await change(db)
+    let dropsText = false
+    const result = await change(db, () => {
+      dropsText = true
+    })
     options.signal?.throwIfAborted()
     db.exec('COMMIT')
-    // The log is as large as the change, and would stay so for as long as a gateway has the file open.
-    db.exec('PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE)')
+    // `secure_delete` misses stale copies of rows in pages that were rebalanced. The log holds old pages too, and would
+    // stay as large as the change for as long as a gateway has the file open.
+    await (dropsText ? vacuum(db) : truncateLog(db)).catch(unlessBusy)
     return result
   } catch (error) {
     if (db?.inTransaction) db.exec('ROLLBACK')

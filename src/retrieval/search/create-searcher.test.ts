@@ -204,12 +204,12 @@ describe('callers who share a call', () => {
     expect((await stayed).results).toHaveLength(1)
   })
 
-  test('the last to leave stops the request, with no fail-over or rest', async () => {
+  test('after the last has left, the request runs to its deadline, with no fail-over', async () => {
     const leaving = new AbortController()
     const engine = await standIn('searxng', () => leaving.abort())
-    const { failure, health } = startSearcher([engine.settings, own()])
+    const { failure, health } = startSearcher([{ ...engine.settings, timeout: 2 }, own()])
     expect((await failure('cats', { signal: leaving.signal })).name).toBe('AbortError')
     await vi.waitUntil(() => engine.abandoned === 1, 20_000)
-    expect(health().map(({ state }) => state)).toEqual(['untried', 'untried'])
+    expect(health().map(({ state }) => state)).toEqual(['resting', 'untried'])
   })
 })

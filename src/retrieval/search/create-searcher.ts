@@ -2,6 +2,7 @@ import { DoornoteError } from '../../core/error.ts'
 import type { HttpClient } from '../../runtime/http-client.ts'
 import { localDate } from '../../runtime/local-date.ts'
 import type { Cache } from '../../runtime/store/cache.ts'
+import { untilAborted } from '../../runtime/until-aborted.ts'
 import { cleanResults, mergeByRank } from './clean-results.ts'
 import { domainScopes } from './domain-scope.ts'
 import type { SearchEngine, SearchResult } from './engine.ts'
@@ -45,6 +46,8 @@ export function createSearcher(settings: SearcherOptions): Searcher {
   const allEngines = createEngines(settings.engines, settings.http, now)
   const prepare = queryPreparer(settings.privacy)
   const scopeOf = domainScopes()
+  /** Engine calls with their charges. Some outlast their clients. */
+  const running = new Set<Promise<unknown>>()
   let announce = settings.onFirstKeylessQuery
 
   async function search(asked: string, options: SearchOptions): Promise<SearchReply> {
@@ -82,9 +85,13 @@ export function createSearcher(settings: SearcherOptions): Searcher {
       const owner = engine.perCaller ? caller.name : undefined
       const key = JSON.stringify(['search', engine.cacheKey, owner, ...keyParts])
       const use = { kind: 'search', engine: engine.name, price: engine.price } as const
-      const { value, cached } = await cache.through({ key, ttlSeconds, maxAgeSeconds, store, signal, keep }, (signal) =>
-        caller.charge(use, () => find(engine, attempt, signal)),
-      )
+      const request = { key, ttlSeconds, maxAgeSeconds, store, signal, keep, outlastsAbort: true }
+      const loading = cache.through(request, (signal) => {
+        const call = caller.charge(use, () => find(engine, attempt, signal))
+        running.add(call)
+        return call.finally(() => running.delete(call))
+      })
+      const { value, cached } = await untilAborted(loading, signal)
       return { cached, engine: engine.name, ...value }
     }
 
@@ -119,6 +126,7 @@ export function createSearcher(settings: SearcherOptions): Searcher {
     health: () => allEngines.map((engine) => engine.health()),
     async close() {
       await Promise.all(allEngines.map((engine) => engine.close()))
+      await Promise.allSettled(running)
     },
   }
 }

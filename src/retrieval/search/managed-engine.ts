@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto'
+import { setMaxListeners } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../../core/error.ts'
 import { withDeadline } from '../../runtime/deadline.ts'
@@ -45,6 +46,7 @@ export class ManagedEngine {
   readonly #adapter: EngineAdapter
   readonly #settings: EngineSettings
   readonly #policy: RetryPolicy
+  readonly #closing = new AbortController()
   #failure: EngineFailure | undefined
   /** Why the last query failed, where that says nothing sure about the engine. */
   #queryError: string | undefined
@@ -60,6 +62,7 @@ export class ManagedEngine {
     this.perCaller = perCaller
     this.maxSites = maxSites
     this.cacheKey = createHash('sha256').update(JSON.stringify(settings)).digest('base64url').slice(0, 16)
+    setMaxListeners(0, this.#closing.signal)
     this.#adapter = adapter
     this.#settings = settings
     this.#policy = keyless ? KEYLESS_RETRY_POLICY : ENGINE_RETRY_POLICY
@@ -83,16 +86,19 @@ export class ManagedEngine {
     return { ...about, state: 'resting', lastError, restingUntil: new Date(this.cooldown.until).toISOString() }
   }
 
-  /** Fails with an `EngineFailure`, or with the reason of `options.signal`. */
+  /**
+   * Fails with an `EngineFailure`. `options.signal` stops only a call that has not been sent. One that has runs to its
+   * end, which alone shows whether to charge for it and whether the engine is healthy.
+   */
   async search(query: string, options: EngineOptions, { milliseconds, mayRetry }: Attempt): Promise<SearchResult[]> {
     const deadline = performance.now() + Math.min(milliseconds, (this.#settings.timeout ?? Infinity) * 1000)
     for (let retries = 0, successes = this.#successes; ; retries++) {
       const wait = this.#reserveSlot(deadline)
-      if (wait > 0) await sleep(wait, undefined, { signal: options.signal })
+      if (wait > 0) await sleep(wait, undefined, { signal: options.signal }).catch(() => {})
+      if (options.signal.aborted) throw new EngineFailure('was not asked, as the client had left', 'query')
       try {
         return await this.#callBefore(deadline, query, options)
       } catch (error) {
-        options.signal.throwIfAborted()
         const failure = this.#recordFailure(error, query)
         // While other searches succeed, this one is only queueing behind them, so its retries start over.
         if (successes !== this.#successes) [retries, successes] = [0, this.#successes]
@@ -103,6 +109,7 @@ export class ManagedEngine {
   }
 
   async close(): Promise<void> {
+    this.#closing.abort(new EngineFailure('was cut off, as Doornote is closing', 'query'))
     await this.#adapter.close?.()
   }
 
@@ -122,7 +129,7 @@ export class ManagedEngine {
   async #callBefore(deadline: number, query: string, options: EngineOptions): Promise<SearchResult[]> {
     const ms = deadline - performance.now()
     const timeoutError = () => new EngineFailure(`timed out after ${Number((ms / 1000).toFixed(1))} s`)
-    const results = await withDeadline({ ms, signal: options.signal, timeoutError }, async (signal) =>
+    const results = await withDeadline({ ms, signal: this.#closing.signal, timeoutError }, async (signal) =>
       this.#adapter.search(query, { ...options, signal }),
     )
     if (!Array.isArray(results)) throw unrecognised()

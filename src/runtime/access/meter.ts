@@ -112,7 +112,7 @@ export function createMeter(
       try {
         return await work()
       } catch (error) {
-        // The engine bills a request even if the client aborts it. Refunding it would let clients bypass every cap.
+        // Work that its client aborted may be billed all the same. Refunding it would let clients bypass every cap.
         failed = !(error instanceof Error && error.name === 'AbortError')
         throw error
       } finally {

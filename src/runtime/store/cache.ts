@@ -19,6 +19,8 @@ export interface CacheRequest<T> {
   store?: boolean
   signal?: AbortSignal
   keep?: (value: T) => boolean
+  /** The load gives a whole value even after its signal has aborted, so that value is cached too. */
+  outlastsAbort?: boolean
 }
 
 export type Cache = ReturnType<typeof createCache>
@@ -89,7 +91,8 @@ export function createCache(store: Store) {
       const value = await singleFlight.start(key, signal, async (loadSignal) => {
         const loaded = await load(loadSignal)
         // An aborted load may return a partial value.
-        if (!loadSignal.aborted && (keep?.(loaded) ?? true)) write(key, loaded, ttlSeconds, request.store ?? true)
+        const isWhole = request.outlastsAbort || !loadSignal.aborted
+        if (isWhole && (keep?.(loaded) ?? true)) write(key, loaded, ttlSeconds, request.store ?? true)
         return loaded
       })
       return { value, cached: false }

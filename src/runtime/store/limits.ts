@@ -1,4 +1,4 @@
-const MEGABYTE = 1024 * 1024
+export const MEGABYTE = 1024 * 1024
 
 export const CACHE_BYTES_IN_MEMORY = 64 * MEGABYTE
 export const TURN_BYTES_IN_MEMORY = 128 * MEGABYTE
@@ -9,3 +9,5 @@ export const MAX_SHARED_VALUE_BYTES = MEGABYTE / 2
 /** How often expired entries are removed. Until then they are only unreadable. */
 export const SWEEP_EVERY_MS = 60_000
 export const ENTRY_OVERHEAD_BYTES = 200
+/** The usual size of the write that tests a store. */
+export const PROBE_BYTES = 1024

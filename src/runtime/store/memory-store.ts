@@ -1,10 +1,11 @@
 import { LRUCache } from 'lru-cache'
 import { DoornoteError } from '../../core/error.ts'
 import { CACHE_BYTES_IN_MEMORY, ENTRY_OVERHEAD_BYTES, SWEEP_EVERY_MS, TURN_BYTES_IN_MEMORY } from './limits.ts'
+import { createMemoryTurnStore } from './memory-turns.ts'
 import { failOpen } from './outage.ts'
 import type { Counters, KeyValueStore, Store } from './store.ts'
 
-/** A store that lasts as long as this process. When it is full, the least recently used entries are evicted. */
+/** A store that lasts as long as this process. A full cache evicts entries, and turns that do not fit are refused. */
 export function createMemoryStore({
   cacheBytes = CACHE_BYTES_IN_MEMORY,
   turnBytes = TURN_BYTES_IN_MEMORY,
@@ -12,14 +13,14 @@ export function createMemoryStore({
   return {
     kind: 'memory',
     cache: failOpen(createMemoryKeyValueStore(cacheBytes)),
-    turns: createMemoryKeyValueStore(turnBytes),
+    turns: createMemoryTurnStore(turnBytes),
     counters: createMemoryCounters(),
     async check() {},
     async close() {},
   }
 }
 
-/** Refuses a value that is larger than the whole store. */
+/** Evicts the least recently used entries, and refuses a value that is larger than the whole store. */
 export function createMemoryKeyValueStore(maxBytes: number): KeyValueStore {
   const entries = new LRUCache<string, { value: string; expires: number }>({ maxSize: maxBytes })
 

@@ -15,6 +15,8 @@ export interface DatabaseFormat {
   applicationId: number
   /** SQL. Entry n takes a file from version n to n + 1. A released entry never changes. */
   migrations: readonly string[]
+  /** Rewrites a migrated file, which erases what the earlier version left in free pages. */
+  vacuumsAfterMigration?: boolean
 }
 
 /** Opens an SQLite file in WAL mode, creating or migrating it. Several processes may do so at once. */
@@ -30,7 +32,9 @@ export async function openDatabase(location: string, format: DatabaseFormat): Pr
     const version = await retryWhileLocked(() => readVersion(database, format))
     // In WAL mode, NORMAL loses no commit when a process is killed, and saves a flush to disk for each.
     await retryWhileLocked(() => database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL'))
+    database.exec('PRAGMA secure_delete = ON')
     if (version < format.migrations.length) await transact(database, () => migrate(database, format))
+    if (version > 0 && version < format.migrations.length && format.vacuumsAfterMigration) await vacuum(database)
     return database
   } catch (error) {
     opened?.close()
@@ -55,6 +59,26 @@ export function transact<T>(database: Database, work: () => T): Promise<T> {
   })
 }
 
+/**
+ * Moves the write-ahead log into the file and empties it, which erases the old pages that it holds. It waits for other
+ * processes' transactions, and resolves to false if one outlasts the wait.
+ */
+export async function truncateLog(database: Database): Promise<boolean> {
+  const checkpoint = database.prepare('PRAGMA wal_checkpoint(TRUNCATE)').raw()
+  const deadline = Date.now() + LOCK_WAIT_MS
+  for (;;) {
+    const [busy] = (await retryWhileLocked(() => checkpoint.get())) as [number]
+    if (!busy || Date.now() >= deadline) return !busy
+    await sleep(10)
+  }
+}
+
+/** Rewrites the file with only its live rows. The copy is made on disk, as it may be larger than memory. */
+export async function vacuum(database: Database): Promise<void> {
+  await retryWhileLocked(() => database.exec('PRAGMA temp_store = FILE; VACUUM'))
+  await truncateLog(database)
+}
+
 /** Tries `work` until the file is not locked. SQLite's own way of waiting would stop the event loop. */
 export async function retryWhileLocked<T>(work: () => T): Promise<T> {
   const deadline = Date.now() + LOCK_WAIT_MS
@@ -68,7 +92,7 @@ export async function retryWhileLocked<T>(work: () => T): Promise<T> {
   }
 }
 
-function codeOf(error: unknown): string {
+export function codeOf(error: unknown): string {
   return error instanceof Error && 'code' in error ? String(error.code) : ''
 }
 

@@ -1,9 +1,14 @@
 import { DoornoteError } from '../../core/error.ts'
 import { createMemoryStore } from './memory-store.ts'
+import { type MonitoredStore, monitorStore } from './monitor-store.ts'
 import type { Store } from './store.ts'
 
 /** `location` is `memory`, a `redis://` or `rediss://` URL, or the path of an SQLite file. */
-export async function openStore(location: string): Promise<Store> {
+export async function openStore(location: string): Promise<MonitoredStore> {
+  return monitorStore(await openAt(location))
+}
+
+async function openAt(location: string): Promise<Store> {
   const trimmed = location.trim()
   if (trimmed === 'memory' || trimmed === ':memory:') return createMemoryStore()
   if (/^(redis|valkey)s?:\/\//i.test(trimmed)) return (await import('./redis-store.ts')).openRedisStore(trimmed)

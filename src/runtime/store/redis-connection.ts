@@ -51,11 +51,12 @@ export async function connectRedis(url: string) {
         inFlight--
       }
     },
-    /** The script is to be called inside `send`. */
-    script(name: string, keys: readonly string[], lua: string): Script {
-      redis.defineCommand(name, { numberOfKeys: keys.length, lua })
+    /** The script is to be called inside `send`. Where `keys` is a number, that many keys come first in each call. */
+    script(name: string, keys: readonly string[] | number, lua: string): Script {
+      const [numberOfKeys, fixed] = typeof keys === 'number' ? [keys, []] : [keys.length, keys]
+      redis.defineCommand(name, { numberOfKeys, lua })
       const run: Script = Reflect.get(redis, name)
-      return (...args) => run.call(redis, ...keys, ...args)
+      return (...args) => run.call(redis, ...fixed, ...args)
     },
     onReconnect(listener: () => void) {
       redis.on('ready', listener)

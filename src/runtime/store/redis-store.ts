@@ -1,7 +1,8 @@
-import { CACHE_BYTES_IN_STORE, ENTRY_OVERHEAD_BYTES } from './limits.ts'
+import { CACHE_BYTES_IN_STORE, ENTRY_OVERHEAD_BYTES, PROBE_BYTES } from './limits.ts'
 import { failOpen } from './outage.ts'
 import { connectRedis, type RedisConnection } from './redis-connection.ts'
 import { createRedisCounters } from './redis-counters.ts'
+import { createTurnWriter, toMilliseconds } from './redis-turns.ts'
 import type { KeyValueStore, Store } from './store.ts'
 
 /** The number is the version of the layout. */
@@ -42,28 +43,23 @@ export async function openRedisStore(url: string, { cacheBytes = CACHE_BYTES_IN_
   return {
     kind: 'redis',
     cache: failOpen(createCacheStore(connection, cacheBytes)),
-    turns: createKeyValueStore(connection, `${PREFIX}turn:`),
+    turns: { ...createReader(connection, `${PREFIX}turn:`), ...createTurnWriter(connection, PREFIX) },
     counters: createRedisCounters(connection, PREFIX),
-    check: async () => void (await connection.send((redis) => redis.ping())),
+    async check() {
+      // A server that is out of memory, or is a replica, still answers PING.
+      await connection.send((redis) => redis.set(`${PREFIX}probe`, Buffer.alloc(PROBE_BYTES), 'PX', 1000))
+    },
     close: connection.close,
   }
 }
 
-const toMilliseconds = (seconds: number) => Math.max(1, Math.ceil(seconds * 1000))
-
-function createKeyValueStore({ send }: RedisConnection, prefix: string): KeyValueStore {
+function createReader({ send }: RedisConnection, prefix: string): Pick<KeyValueStore, 'get' | 'getMany'> {
   return {
     get: async (key) => (await send((redis) => redis.get(prefix + key))) ?? undefined,
     async getMany(keys) {
       if (keys.length === 0) return []
       const values = await send((redis) => redis.mget(keys.map((key) => prefix + key)))
       return values.map((value) => value ?? undefined)
-    },
-    async set(key, value, ttlSeconds) {
-      await send((redis) => redis.set(prefix + key, value, 'PX', toMilliseconds(ttlSeconds)))
-    },
-    async delete(key) {
-      await send((redis) => redis.del(prefix + key))
     },
   }
 }
@@ -73,7 +69,8 @@ function createCacheStore(connection: RedisConnection, maxBytes: number): KeyVal
   const index = ['sizes', 'expiries', 'total'].map((name) => `${PREFIX}cache-index:${name}`)
   const setWithinSize = connection.script('setWithinSize', index, SET_WITHIN_SIZE)
   return {
-    ...createKeyValueStore(connection, prefix),
+    ...createReader(connection, prefix),
+    delete: async (key) => void (await connection.send((redis) => redis.del(prefix + key))),
     async set(key, value, ttlSeconds) {
       await connection.send(() => setWithinSize(prefix + key, value, toMilliseconds(ttlSeconds), maxBytes))
     },

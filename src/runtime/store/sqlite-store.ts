@@ -1,9 +1,11 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
-import { messageOf } from '../../core/error.ts'
-import { CACHE_BYTES_IN_STORE, ENTRY_OVERHEAD_BYTES, SWEEP_EVERY_MS } from './limits.ts'
-import { type Database, openDatabase, retryWhileLocked, transact } from './open-database.ts'
-import { failOpen, storeUnavailable } from './outage.ts'
+import { statSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { CACHE_BYTES_IN_STORE, ENTRY_OVERHEAD_BYTES, MEGABYTE, PROBE_BYTES, SWEEP_EVERY_MS } from './limits.ts'
+import { openDatabase } from './open-database.ts'
+import { failOpen } from './outage.ts'
+import { type Connection, createConnection, expiryAfter, readerOf } from './sqlite-connection.ts'
 import { STORE_FORMAT } from './sqlite-format.ts'
+import { createTurnStore } from './sqlite-turns.ts'
 import type { CounterChange, Counters, KeyValueStore, Store } from './store.ts'
 
 /** Characters of cache entries that may wait to be written. Past it, new entries are not cached. */
@@ -11,103 +13,37 @@ export const MAX_UNWRITTEN_CHARACTERS = 8 * 1024 * 1024
 /** Under load, writes are batched for this long, so that an index page is written once for many entries. */
 const CACHE_WRITE_EVERY_MS = 50
 const SWEEP_BATCH_SIZE = 100
-
-/** The open file. Each call waits for a lock if it must, and fails with `store_unavailable`. */
-interface Connection {
-  prepare: Database['prepare']
-  read<T>(work: () => T): Promise<T>
-  write<T>(work: () => T): Promise<T>
-}
+/** The first check scans a file up to this size for damage. A larger one would stop the event loop for too long. */
+const MAX_SCANNED_BYTES = 64 * MEGABYTE
 
 /** A store in one file, which the processes of one machine may share. */
 export async function openSqliteStore(path: string, { cacheBytes = CACHE_BYTES_IN_STORE } = {}): Promise<Store> {
-  const database = await openDatabase(path, STORE_FORMAT)
-  const running = new Set<Promise<unknown>>()
-  let closing: Promise<void> | undefined
-  let closed = false
-
-  async function guard<T>(start: () => Promise<T>): Promise<T> {
-    if (closed) throw storeUnavailable('SQLite', 'it is closed')
-    const result = start()
-    running.add(result)
-    try {
-      return await result
-    } catch (error) {
-      throw storeUnavailable('SQLite', messageOf(error), error)
-    } finally {
-      running.delete(result)
-    }
-  }
-
-  const writeInGroup = groupCommit(database)
-  const connection: Connection = {
-    prepare: (sql) => database.prepare(sql),
-    read: (work) => guard(() => retryWhileLocked(work)),
-    write: (work) => guard(() => writeInGroup(work)),
-  }
+  const connection = createConnection(await openDatabase(path, STORE_FORMAT))
   const cache = createCacheStore(connection, cacheBytes)
+  const turns = createTurnStore(connection)
   const sweep = createSweep(connection)
   const sweeper = setInterval(sweep, SWEEP_EVERY_MS).unref()
   void sweep()
+  let needsScan = statSync(path).size <= MAX_SCANNED_BYTES
+  let closing: Promise<void> | undefined
 
   async function close(): Promise<void> {
     clearInterval(sweeper)
     await cache.flush()
-    closed = true
-    await Promise.allSettled(running)
-    try {
-      // libsql holds the file until its statements are collected, so closing alone would leave data in the log.
-      database.exec('PRAGMA wal_checkpoint(TRUNCATE)')
-    } catch {
-      // The data is safe in the write-ahead log, which the next process reads.
-    }
-    database.close()
+    await connection.close()
   }
 
   return {
     kind: 'sqlite',
     cache: failOpen(cache),
-    turns: createTurnStore(connection),
+    turns,
     counters: createCounters(connection),
-    check: () => connection.read(() => void database.exec('SELECT bytes FROM cache_size')),
+    async check({ bytes = PROBE_BYTES, thorough = false } = {}) {
+      await connection.checkIntegrity(thorough || needsScan)
+      needsScan = false
+      await turns.probe(bytes)
+    },
     close: () => (closing ??= close()),
-  }
-}
-
-/** The writes of one turn of the event loop share a transaction, whose commit costs more than any of them. */
-function groupCommit(database: Database): Connection['write'] {
-  let group: { tasks: (() => unknown)[]; results: Promise<unknown[]> } | undefined
-  async function commit(tasks: (() => unknown)[]) {
-    await nextTurn()
-    group = undefined
-    return transact(database, () => tasks.map((work) => work()))
-  }
-  return async <T>(work: () => T) => {
-    if (!group) {
-      const tasks: (() => unknown)[] = []
-      group = { tasks, results: commit(tasks) }
-    }
-    const index = group.tasks.push(work) - 1
-    return (await group.results)[index] as T
-  }
-}
-
-function readerOf<T>(connection: Connection, table: string): (key: string) => T | undefined {
-  const select = connection.prepare(`SELECT value FROM ${table} WHERE key = ? AND expires > ?`).raw()
-  return (key) => (select.get([key, Date.now()]) as [T] | undefined)?.[0]
-}
-
-const expiryAfter = (ttlSeconds: number) => Date.now() + Math.ceil(ttlSeconds * 1000)
-
-function createTurnStore(connection: Connection): KeyValueStore {
-  const read = readerOf<string>(connection, 'turns')
-  const insert = connection.prepare('INSERT OR REPLACE INTO turns VALUES (?, ?, ?)')
-  const remove = connection.prepare('DELETE FROM turns WHERE key = ?')
-  return {
-    get: (key) => connection.read(() => read(key)),
-    getMany: (keys) => connection.read(() => keys.map(read)),
-    set: (key, value, ttlSeconds) => connection.write(() => void insert.run([key, expiryAfter(ttlSeconds), value])),
-    delete: (key) => connection.write(() => void remove.run([key])),
   }
 }
 
@@ -210,6 +146,7 @@ function createSweep(connection: Connection): () => Promise<void> {
       for (const step of steps) {
         while ((await connection.write(() => step.run([Date.now()]).changes)) === SWEEP_BATCH_SIZE);
       }
+      await connection.truncateLog()
     } catch {
       // The next sweep removes the remaining rows.
     }

@@ -124,7 +124,12 @@ export const StatusReply = z.object({
     }),
   ),
   cache: z.object({ hits: z.int(), misses: z.int() }).describe("Of all keys, since this node's start"),
-  store: z.object({ kind: text, connected: z.boolean() }),
+  store: z.object({
+    kind: text,
+    connected: z.boolean().describe('Whether it can be read and written'),
+    error: text.optional(),
+  }),
+  log: z.object({ dropped_lines: z.int() }),
 })
 
 const spend = z.number().describe('In US dollars')

@@ -5,5 +5,5 @@ export function failedState(failure: DoornoteError) {
   const { code, message } = openAiErrorBody(failure).error
   const usual =
     failure.status === 429 ? 'rate_limit_exceeded' : failure.status < 500 ? 'invalid_prompt' : 'server_error'
-  return { status: 'failed', error: { code: code ?? usual, message } }
+  return { status: 'failed', store: false, error: { code: code ?? usual, message } }
 }

@@ -1,4 +1,5 @@
 import { append } from '../../../../core/append.ts'
+import { DoornoteError } from '../../../../core/error.ts'
 import { type JsonObject, parseObject } from '../../../../core/json.ts'
 import type { ReplyChannel } from '../../served-format.ts'
 import { type Block, blocksIn, frame } from '../wire.ts'
@@ -9,7 +10,7 @@ const DELTAS = {
   input: '"type":"input_json_delta","partial_json"',
 }
 
-/** A call's input is buffered until it is complete and can be validated. A longer input is streamed instead. */
+/** A call's input is buffered until it is complete and can be validated. A longer input is streamed, and checked at its end. */
 export const MAX_HELD_INPUT = 2000
 
 /** Input must be an object in this format. Invalid JSON must not become `{}`, which looks like a valid call. */
@@ -30,6 +31,11 @@ export class BlockStream {
   /** The JSON prefix of a delta event. Serializing it once per block saves most of the cost of each token. */
   #deltaStart = ''
   #begun = false
+  /**
+   * A call whose streamed input turned out not to be JSON. Clients run a call when its block stops, so it stays open,
+   * and nothing more is sent until the turn's end shows whether the output limit cut it.
+   */
+  #malformed: Block | undefined
 
   constructor(channel: ReplyChannel, head: JsonObject, streams: boolean) {
     this.#channel = channel
@@ -58,6 +64,7 @@ export class BlockStream {
 
   append(text: string): void {
     if (!this.#isBuffering) {
+      if (this.#field === 'input') this.#buffer = append(this.#buffer, text)
       this.#write(text)
       return
     }
@@ -83,6 +90,7 @@ export class BlockStream {
     if (!this.#open) return
     if (this.#streams) {
       if (this.#isBuffering) this.#write(JSON.stringify(inputOf(this.#buffer)))
+      else if (this.#field === 'input' && !parseObject(this.#buffer)) this.#malformed ??= this.#open
       this.send({ type: 'content_block_stop', index: this.#blocks.length - 1 })
     } else if (this.#field === 'input') this.#open.input = inputOf(this.#buffer)
     else if (this.#field) this.#open[this.#field] = this.#buffer
@@ -99,6 +107,7 @@ export class BlockStream {
   }
 
   send(event: Block): void {
+    if (this.#malformed && event.type !== 'ping') return
     if (!this.#begun) this.#channel.write(frame({ type: 'message_start', message: this.#head }))
     this.#begun = true
     this.#channel.write(frame(event))
@@ -106,6 +115,7 @@ export class BlockStream {
 
   end(delta: JsonObject, usage: JsonObject, fixedUsage: JsonObject): void {
     this.stop()
+    if (this.#malformed) this.#endMalformed(this.#malformed, delta.stop_reason)
     if (this.#streams) {
       this.send({ type: 'message_delta', delta, usage })
       this.send({ type: 'message_stop' })
@@ -115,7 +125,18 @@ export class BlockStream {
     this.#channel.json(JSON.stringify(message))
   }
 
+  /** As at Anthropic, input may be incomplete only in the last block of a message that says it was cut. */
+  #endMalformed(call: Block, stopReason: unknown) {
+    if (stopReason !== 'max_tokens' || call !== this.#blocks.at(-1)) {
+      const message = `The model's call to ${JSON.stringify(call.name)} has input that is not valid JSON. Try again.`
+      throw new DoornoteError('upstream_broken', message)
+    }
+    this.#malformed = undefined
+    this.send({ type: 'content_block_stop', index: this.#blocks.length - 1 })
+  }
+
   #write(text: string) {
+    if (this.#malformed) return
     this.#channel.write(`${this.#deltaStart}${JSON.stringify(text)}}}\n\n`)
   }
 

@@ -10,9 +10,12 @@ export class EventStream {
   readonly #channel: ReplyChannel | undefined
   /** The head as JSON without its closing brace. It echoes the tools, so it is written out only once. */
   readonly #head: string
+  /** Kept out of the head, since the last event says whether the response was really stored. */
+  readonly #store: unknown
 
-  constructor(head: JsonObject, channel: ReplyChannel | undefined) {
+  constructor({ store, ...head }: JsonObject, channel: ReplyChannel | undefined) {
     this.#channel = channel
+    this.#store = store
     this.#head = channel ? JSON.stringify(head).slice(0, -1) : ''
   }
 
@@ -23,7 +26,13 @@ export class EventStream {
   }
 
   snapshot(type: string, state: JsonObject): void {
-    this.#channel?.write(frame(type, this.sequence++, `"response":${this.#head},${JSON.stringify(state).slice(1)}`))
+    this.#channel?.write(
+      frame(
+        type,
+        this.sequence++,
+        `"response":${this.#head},${JSON.stringify({ store: this.#store, ...state }).slice(1)}`,
+      ),
+    )
   }
 
   /** `place` is the JSON text of the fields that identify the event's item and part. */

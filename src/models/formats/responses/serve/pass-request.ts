@@ -6,7 +6,7 @@ import { isOurs } from './ids.ts'
 import { sealIn } from './read-history.ts'
 import { declaredIn, declaresSearch } from './read-tools.ts'
 import { type Input, isUpstreamReference } from './resolve-input.ts'
-import type { ResponseRecords } from './response-records.ts'
+import { notStoredFields, type ResponseRecords } from './response-records.ts'
 
 const hasGatewayState = (item: Item) => isOurs(item.id) || isMintedCallId(item.call_id) || sealIn(item) !== undefined
 
@@ -36,14 +36,14 @@ export function passRequest(
     const named = objectsIn(response.output).filter((item) => stores || isUpstreamReference(item))
     // An upstream that gives every response the same id would create a cycle in the chain.
     const repeats = chain.some((earlier) => earlier.id === id)
-    await Promise.all([
+    const [failure] = await Promise.all([
       stores && records.save({ id, state: 'stored', response, input: repeats ? items : own }, repeats ? [] : chain),
       records.index(
         named.flatMap((item) => stringIn(item.id) ?? []),
         id,
       ),
     ])
-    return response
+    return failure ? { ...response, ...notStoredFields(failure) } : response
   }
 
   if (asGiven) return { ...passthrough, onReply }

@@ -13,7 +13,7 @@ import { CallOutput, MessageOutput, type OpenItem, Output, ReasoningOutput } fro
 import type { ClientTools } from './read-tools.ts'
 import type { Input } from './resolve-input.ts'
 import { responseHead, writeUsage } from './response-head.ts'
-import { ResponseRecords } from './response-records.ts'
+import { notStoredFields, ResponseRecords } from './response-records.ts'
 import { hasHiddenState, type Sealed, type StoredTurn, toStoredTurn } from './stored-turn.ts'
 
 const INCOMPLETE: Partial<Record<StopReason, string>> = {
@@ -63,7 +63,8 @@ export class ResponsesWriter implements ReplyWriter {
     this.#sealsTurn = wire.store === false && this.#include.includes(ENCRYPTED_REASONING)
     this.#id = mintResponseId(this.#sealsTurn)
     this.#head = responseHead(this.#id, wire, tools?.dropped ?? [])
-    this.#stream = new EventStream(this.#head, wire.stream ? channel : undefined)
+    const early = options.sessionStore.isDown ? { ...this.#head, store: false } : this.#head
+    this.#stream = new EventStream(early, wire.stream ? channel : undefined)
     this.#output = new Output(this.#id, this.#stream)
   }
 
@@ -102,9 +103,10 @@ export class ResponsesWriter implements ReplyWriter {
     const incomplete_details = reason ? { reason } : null
     const state = { status, error: null, incomplete_details, output, usage: writeUsage(usage), doornote: this.#notes() }
     const response = { ...this.#head, ...state }
-    if (!this.#sealsTurn) await this.#save(response, turn)
-    if (this.#options.wire.stream) this.#stream.snapshot(`response.${status}`, state)
-    else this.#channel.json(JSON.stringify(response))
+    const failure = !this.#sealsTurn && (await this.#save(response, turn))
+    const storage = failure ? notStoredFields(failure, state.doornote) : { store: this.#head.store }
+    if (this.#options.wire.stream) this.#stream.snapshot(`response.${status}`, { ...state, ...storage })
+    else this.#channel.json(JSON.stringify({ ...response, ...storage }))
   }
 
   fail(error: DoornoteError): void {
@@ -215,7 +217,8 @@ export class ResponsesWriter implements ReplyWriter {
       wire.store === false
         ? hides && records.save({ id, state: 'unlisted', response: {}, input: [], turn }, [])
         : records.save({ id, state: 'stored', response, input: input?.own ?? [], turn }, input?.chain ?? [])
-    await Promise.all([saving, records.index(callIds, id)])
+    const [failure] = await Promise.all([saving, records.index(callIds, id)])
+    return failure
   }
 }
 
