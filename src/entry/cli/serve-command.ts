@@ -30,7 +30,8 @@ export async function serveCommand({ config, host, port, model }: ServeOptions):
   // Opening `process.stdout` puts a pipe in non-blocking mode.
   const logTo = createLogWriter(process.stdout.fd, (reason) => warn(`Log lines are being dropped: ${reason}.`))
   process.on('exit', logTo.flush)
-  const server = await startServer(loaded, { host, port, env, logTo, onCrowded })
+  const onNotice = (notice: string) => notice !== KEYLESS_NOTICE && warn(notice)
+  const server = await startServer(loaded, { host, port, env, logTo, onCrowded, onNotice })
   if (server.core.services.searcher.isKeyless) note(KEYLESS_NOTICE)
   logTo.write(`Doornote is at ${server.url}\n`)
 
