@@ -18,6 +18,7 @@ const ALL = [
   'token-estimate',
   'citations',
   'masking',
+  'guard',
   'documents',
   'panel',
   'soak',

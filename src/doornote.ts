@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { LoadedConfig } from './config/loaded-config.ts'
 import type { Core } from './gateway/core.ts'
@@ -9,6 +10,7 @@ import { createHttpClient, type Environment } from './runtime/http-client.ts'
 import { localDate } from './runtime/local-date.ts'
 import { createCache } from './runtime/store/cache.ts'
 import { openStore } from './runtime/store/open-store.ts'
+import { createPrivateMemory, openHashStore } from './tools/guard/private-memory.ts'
 
 export interface Wiring {
   env: Environment
@@ -19,6 +21,8 @@ export interface Wiring {
   now?: () => Date
   /** Hears what an operator is told once: where keyless queries go, and that a model refused an effort. */
   onNotice?: (notice: string) => void
+  /** The server's. Without them, they are read when private text is first met. */
+  secrets?: readonly string[]
   onUse?: (caller: string, use: Use) => void
 }
 
@@ -66,6 +70,13 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
     }
   }
 
+  // A conversation outlives the process that handed it private text, so the hashes go to a file where the store is not one.
+  const hashFile = config.store || wiring.defaultStore === 'file' ? undefined : join(dataDir, 'private-hashes.db')
+  const privateMemory = createPrivateMemory({
+    exists: () => !hashFile || existsSync(hashFile),
+    open: lazily(() => openHashStore({ store, hashFile, dataDir, secrets: wiring.secrets ?? config.secrets })),
+  })
+
   return {
     access,
     store,
@@ -86,6 +97,7 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
     }),
     services: {
       searcher,
+      privateMemory,
       readPages: config.search.read_pages,
       today: (timeZone) => localDate(now(), timeZone ?? config.time_zone),
       fetcher: lazily(async () => {

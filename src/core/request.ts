@@ -49,8 +49,6 @@ export interface TurnRequest extends Omit<ModelRequest, 'hosted'> {
   knownQuery?: string
   /** The client keeps only the text, so an answer that cites nothing is followed by the passages themselves. */
   needsEvidence?: boolean
-  /** Earlier answers that drew on private sources which `messages` does not show, and the public text read for them. */
-  privateAnswers?: { privateTexts: string[]; publicTexts: string[] } | undefined
   /** False keeps the turn and its cache entries in memory only. */
   store: boolean
   /** Takes no search result older than 60 seconds. */

@@ -11,13 +11,18 @@ export interface Passage {
 export interface Source {
   /** The number that the model cites. A URL keeps its number across rounds and turns. */
   number: number
+  /** Where the text came from, after redirects. */
   url: string
+  /** The URL that redirected to `url`, if one did. */
+  requestedUrl?: string
   title: string
   /** When it was published, as the engine or the page gave it. */
   date?: string
   /** ISO 8601. */
   retrievedAt: string
   passages: Passage[]
+  /** The page was not read: the passages are the search engine's snippet of it. */
+  isSnippet?: boolean
   /** From a collection or an `allow_hosts` host: its words must not reach a web query. */
   private?: boolean
   /** A provider's own sealed copy of the source. */
@@ -38,6 +43,8 @@ export interface Citation {
    * `none`: the model named the source, and nothing in it matches. A provider's own search has no `match`.
    */
   match?: CitationMatch
+  /** The page was not read, so the quote is from the search engine's snippet of it. */
+  snippet?: true
   opaque?: Opaque
   extras?: Extras
 }

@@ -4,19 +4,15 @@ import { isObject, type JsonObject } from '../core/json.ts'
 import type { Format } from '../core/message.ts'
 import { once } from '../core/once.ts'
 import type { TurnRequest } from '../core/request.ts'
-import type {
-  OpenRequest,
-  ReplyChannel,
-  ReplyWriter,
-  ServeContext,
-  ServedRequest,
-} from '../models/formats/served-format.ts'
+import type { OpenRequest, ReplyChannel, ReplyWriter, ServeContext } from '../models/formats/served-format.ts'
 import type { Caller } from '../runtime/access/caller.ts'
-import { keepPrivateAnswer, recallPrivateAnswers } from '../tools/guard/private-answers.ts'
+import { Toolbox } from '../tools/toolbox.ts'
 import { estimatePrompt } from '../turn/context-budget.ts'
+import { restoreResults } from '../turn/history.ts'
 import type { Core } from './core.ts'
 import { readOwnOptions } from './own-options.ts'
 import { planTurn, withVendorSearch } from './plan-turn.ts'
+import { roughMessages } from './rough-messages.ts'
 import { chargeProviderSearch, takeTurn } from './take-turn.ts'
 
 export const KEEP_ALIVE_MS = 5000
@@ -59,7 +55,8 @@ export async function answerRequest(core: Core, open: OpenRequest, inbound: Inbo
   let keepAlive: NodeJS.Timeout | undefined
   try {
     const passes = served.canPassThrough && plan.asDeclared && !options.trace && plan.route.passes(criteria)
-    if (passes && !(plan.hosted && (await holdsPrivateAnswer(read(), served, inbound)))) {
+    if (passes) {
+      if (plan.hosted || plan.hasVendorSearch) await checkProviderSearch(core, caller, read(), body)
       const text = doornote === undefined ? inbound.text : undefined
       const original = { body, text, headers: served.headers, modelName: model, channel, signal }
       const passthrough = served.passthrough ? await served.passthrough(original) : original
@@ -74,9 +71,6 @@ export async function answerRequest(core: Core, open: OpenRequest, inbound: Inbo
 
     const request = await read()
     if (options.fresh) request.fresh = true
-    const sessionStore = () => http.sessionStore(request.store)
-    if (plan.serverTools.search || plan.hosted)
-      request.privateAnswers = await recallPrivateAnswers(request.messages, sessionStore)
     const replyWriter = served.writer(channel)
     writer = replyWriter
     const result = await takeTurn(core, {
@@ -96,7 +90,6 @@ export async function answerRequest(core: Core, open: OpenRequest, inbound: Inbo
         drained: () => channel.drained(),
       },
     })
-    await keepPrivateAnswer(result, sessionStore)
     await replyWriter.finish(result)
     return result.usage
   } catch (error) {
@@ -125,15 +118,18 @@ function bodyOf({ body }: InboundRequest): JsonObject {
   throw new DoornoteError('invalid_request', 'The body must be a JSON object.')
 }
 
-/** A request that we cannot convert, even with every tool allowed, is left for its provider to validate. */
-async function holdsPrivateAnswer(
-  reading: Promise<TurnRequest>,
-  served: ServedRequest,
-  { http: { sessionStore } }: InboundRequest,
-): Promise<boolean> {
-  const request = await reading.catch(() => served.read(true)).catch(() => undefined)
-  return (
-    request !== undefined &&
-    (await recallPrivateAnswers(request.messages, () => sessionStore(request.store))) !== undefined
+/** A request that we cannot convert may still pass through, so it is checked by the strings in its body. */
+async function checkProviderSearch(core: Core, caller: Caller, reading: Promise<TurnRequest>, body: JsonObject) {
+  const messages = await reading.then(
+    (request) => request.messages,
+    () => roughMessages(body),
   )
+  const { context, registry } = new Toolbox(core.services, caller, {
+    messages,
+    serverTools: {},
+    tools: [],
+    store: false,
+  })
+  restoreResults(messages, registry)
+  await context.guard.checkProviderSearch()
 }

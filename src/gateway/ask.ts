@@ -29,6 +29,7 @@ export interface Question extends Pick<SearchDeclaration, 'domains' | 'location'
 
 /** Used when there is no model. It writes nothing, so the loop runs the search and returns the passages. */
 const SILENT_MODEL: Model = {
+  isAbsent: true,
   contextWindow: undefined,
   maxOutputTokens: undefined,
   defaultOutputTokens: undefined,

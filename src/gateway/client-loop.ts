@@ -19,6 +19,8 @@ export interface ClientTurn {
   options: Pick<OwnOptions, 'tools' | 'collections' | 'fresh'>
   /** What the user has written, oldest first. */
   questions?: readonly string[]
+  /** The conversation, where the client sends more of it than the questions. */
+  messages?: readonly Message[]
   results?: readonly ServerResultPart[]
 }
 
@@ -33,11 +35,18 @@ export function toolboxFor(
   core: Core,
   caller: Caller,
   serverTools: ServerTools,
-  { options, questions = [], results = [] }: ClientTurn,
+  { options, questions = [], messages: sent = [], results = [] }: ClientTurn,
 ) {
   const asked = questions.map((text): Message => ({ role: 'user', parts: [{ type: 'text', text }] }))
-  const messages = [...asked, asMessage(results)]
-  return new Toolbox(core.services, caller, { messages, serverTools, fresh: options.fresh, tools: [], store: true })
+  const messages = [...sent, ...asked, asMessage(results)]
+  return new Toolbox(core.services, caller, {
+    messages,
+    serverTools,
+    fresh: options.fresh,
+    tools: [],
+    store: true,
+    isPartial: true,
+  })
 }
 
 export async function openToolbox(core: Core, caller: Caller, turn: ClientTurn): Promise<Toolbox> {

@@ -56,6 +56,7 @@ export async function takeTurn(
     runTurn({
       request: { ...request, serverTools },
       hosted,
+      hasVendorSearch: plan.hasVendorSearch,
       model,
       services: core.services,
       caller,

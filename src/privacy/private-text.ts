@@ -1,20 +1,30 @@
-import { fold } from './fold.ts'
+import { STOP_WORDS } from '../evidence/stop-words.ts'
 import { matchesOf } from './match.ts'
 
 export type PrivateLeak = 'identifier' | 'number' | 'phrase'
 
-export interface KnownTexts {
-  /** What the model read in collections and on `allow_hosts` hosts. */
-  privateTexts: readonly string[]
-  /** What the user typed, and what the model read in public sources. */
-  publicTexts: readonly string[]
+/** An identifier, a long number or four running words. Case, spacing, punctuation and Korean particles are left out. */
+export interface Token {
+  kind: PrivateLeak
+  text: string
+  /** With its separators, for a look-up in an index. */
+  spelling: string
+  /** Part of a longer identifier or number. It matches only a whole one, so 4250000 does not match 150000. */
+  isPart?: boolean
+  /** Unlikely to stand in two texts by chance, as `node.js` or "the name of city" would. */
+  isDistinctive?: boolean
 }
 
-const SHORTEST_IDENTIFIER = 4
-const SHORTEST_LONG_NUMBER = 5
+const SHORTEST = { identifier: 4, number: 5 }
+/** A longer identifier or number is known by its beginning. */
+const LONGEST = 32
+const LONGEST_PHRASE = 96
 const RUNNING_WORDS = 4
+const MAX_SEGMENTS = 8
+/** A long random string is also known by its slices, which overlap. */
+const SLICE = { length: 9, step: 3 }
 
-const TOKEN = /[a-z\d]+(?:[-_.@/:][a-z\d]+)*/gi
+const NAME = /[a-z\d]+(?:[-_.@/:][a-z\d]+)*/gi
 const IDENTIFIER_SIGN = /[a-z][-./:]?\d|\d[-./:]?[a-z]|[_@]|[a-z]{2}\.[a-z]{2}/i
 const CAMEL_CASE = /^[a-z]{2,}[A-Z][a-z]|[a-z][A-Z][a-z]+[A-Z]/
 /** "3rd", "1990s", "500mb" and "30-day" are words. */
@@ -30,89 +40,136 @@ const ENDING =
 const ENDINGS = new RegExp(`(?<=[가-힣])${ENDING}{1,4}$`)
 /** A particle on a Latin word or a number, and the English possessive. */
 const LOOSE_ENDINGS = new RegExp(`(?<=[a-z\\d)"'’”])${ENDING}{1,4}(?![가-힣])|['’]s\\b`, 'g')
+/** Normalizing sorts a row of combining marks in quadratic time, so it is given short runs. */
+const UNUSUAL_RUN = /[^\0-~가-힣]{1,512}/gu
 
-const alphanumeric = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '')
+const normalize = (text: string) =>
+  text.replace(UNUSUAL_RUN, (run) =>
+    run
+      .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
+      .replace(/[\p{Pd}−ㅡー]/gu, '-')
+      .normalize('NFKC'),
+  )
 
-function identifiersOf(text: string): string[] {
-  return matchesOf(TOKEN, text)
-    .flatMap(([token]) => (/[/:@]/.test(token) ? [token, ...token.split(/[/:@]/)] : [token]))
-    .filter((token) => (IDENTIFIER_SIGN.test(token) || CAMEL_CASE.test(token)) && !QUANTITY.test(token))
-    .map(alphanumeric)
-    .filter((identifier) => identifier.length >= SHORTEST_IDENTIFIER)
+export const alphanumeric = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '')
+const isIdentifier = (name: string) => (IDENTIFIER_SIGN.test(name) || CAMEL_CASE.test(name)) && !QUANTITY.test(name)
+
+function identifiersOf(text: string): Token[] {
+  const tokens: Token[] = []
+  const add = (spelling: string, plain: string, isPart: boolean) => {
+    if (plain.length < SHORTEST.identifier) return
+    const isDistinctive = /\d.*\d|@/.test(spelling.slice(0, LONGEST))
+    tokens.push({ kind: 'identifier', text: plain.slice(0, LONGEST), spelling, isPart, isDistinctive })
+  }
+  for (const [match] of matchesOf(NAME, text)) {
+    if (match.length < SHORTEST.identifier || !isIdentifier(match)) continue
+    for (const name of new Set([match, ...match.split(/[/:@]/, MAX_SEGMENTS).filter(isIdentifier)])) {
+      add(name, alphanumeric(name), false)
+    }
+    const segments = match.toLowerCase().split(/[-_.@/:]/, MAX_SEGMENTS)
+    for (const [first, segment] of segments.entries()) {
+      for (let end = first + 1; end <= segments.length; end++) add(match, segments.slice(first, end).join(''), true)
+      if (segment.length < 2 * SLICE.length || !/\d/.test(segment)) continue
+      for (let at = 0; at + SLICE.length <= segment.length; at += SLICE.step) {
+        add(match, segment.slice(at, at + SLICE.length), false)
+      }
+    }
+  }
+  return tokens
 }
 
-function numbersOf(text: string): string[] {
-  return matchesOf(NUMBER, text)
-    .filter(([number]) => !DATE.test(number))
-    .map(([number]) => alphanumeric(number))
-    .filter((digits) => digits.length >= SHORTEST_LONG_NUMBER)
+function numbersOf(text: string): Token[] {
+  const tokens: Token[] = []
+  for (const [spelling] of matchesOf(NUMBER, text)) {
+    const digits = spelling.length < SHORTEST.number || DATE.test(spelling) ? '' : alphanumeric(spelling)
+    if (digits.length < SHORTEST.number) continue
+    tokens.push({ kind: 'number', text: digits.slice(0, LONGEST), spelling, isDistinctive: true })
+    const head = digits.slice(0, LONGEST / 2)
+    for (let start = 0; start < head.length; start++) {
+      for (let end = start + SHORTEST.number; end <= head.length; end++) {
+        tokens.push({ kind: 'number', text: head.slice(start, end), spelling, isPart: true })
+      }
+    }
+  }
+  return tokens
 }
 
-interface Word {
-  stem: string
-  weight: number
-}
-
-function wordsOf(text: string): Word[] {
+function wordsOf(text: string): { stem: string; weight: number }[] {
   return matchesOf(WORD, text.toLowerCase().replace(LOOSE_ENDINGS, '')).map(([word, ideograph]) => ({
-    stem: word.replace(ENDINGS, ''),
+    stem: word >= '가' ? word.replace(ENDINGS, '') : word,
     weight: ideograph ? 0.5 : 1,
   }))
 }
 
-function phrasesOf(words: Word[]): string[] {
-  return words.flatMap((_, first) => {
-    let phrase = ''
-    let count = 0
-    for (const { stem, weight } of words.slice(first, first + 2 * RUNNING_WORDS)) {
+/** One word among stop words ("one of the most") tells no more than that word, so it is not a phrase. */
+function phrasesOf(text: string): Token[] {
+  const words = wordsOf(text)
+  const isContent = words.map(({ stem }) => !STOP_WORDS.has(stem))
+  const tokens: Token[] = []
+  for (let first = 0; first < words.length; first++) {
+    let [phrase, spelling, count, content] = ['', '', 0, 0]
+    for (let at = first; count < RUNNING_WORDS && at < words.length; at++) {
+      const { stem = '', weight = 1 } = words[at] ?? {}
       phrase += stem
+      spelling += ` ${stem}`
       count += weight
-      if (count >= RUNNING_WORDS) return [phrase]
+      if (isContent[at]) content += weight
     }
-    return []
-  })
-}
-
-/** A text's identifiers, numbers or phrases, and its `body`, normalized so that such pieces can be searched in it. */
-type Extracted = { pieces: string[]; body: string }
-
-const EXTRACTORS: [PrivateLeak, (text: string) => Extracted][] = [
-  ['identifier', (text) => ({ pieces: identifiersOf(text), body: alphanumeric(text) })],
-  ['number', (text) => ({ pieces: numbersOf(text), body: text.replace(/(?<=\d)[-,. ](?=\d)/g, '') })],
-  [
-    'phrase',
-    (text) => {
-      const words = wordsOf(text)
-      return { pieces: phrasesOf(words), body: words.map(({ stem }) => stem).join('') }
-    },
-  ],
-]
-
-/**
- * Says whether a web query repeats an identifier, a long number or four running words found only in private text.
- * Case, spacing, punctuation, Korean particles and Unicode form make no difference. A paraphrase is not caught.
- */
-export function findPrivateLeak(query: string, { privateTexts, publicTexts }: KnownTexts): PrivateLeak | undefined {
-  if (privateTexts.length === 0) return undefined
-  const normalizedPrivate = privateTexts.map(normalize)
-  for (const [kind, extract] of EXTRACTORS) {
-    const asked = extract(normalize(query))
-    let repeated = [...new Set(normalizedPrivate.flatMap((text) => sharedPieces(kind, asked, extract(text))))]
-    for (const text of publicTexts) {
-      if (repeated.length === 0) break
-      const { body } = extract(normalize(text))
-      repeated = repeated.filter((piece) => !body.includes(piece))
-    }
-    if (repeated.length > 0) return kind
+    if (count < RUNNING_WORDS || content < 2) continue
+    tokens.push({ kind: 'phrase', text: phrase, spelling, isDistinctive: content >= 3 })
   }
-  return undefined
+  return tokens
 }
 
-const normalize = (text: string) => fold(text).text.normalize('NFC')
+export const stemsOf = (text: string): string[] => wordsOf(normalize(text)).map(({ stem }) => stem)
 
-/** Compares in both directions, because the query may space a piece differently or repeat only part of it. */
-function sharedPieces(kind: PrivateLeak, query: Extracted, text: Extracted): string[] {
-  const searchable = kind === 'phrase' ? text.body : text.pieces.join(' ')
-  const inQuery = text.pieces.filter((piece) => query.body.includes(piece))
-  return [...inQuery, ...query.pieces.filter((piece) => searchable.includes(piece))]
+/** The identifiers and long numbers of a text. */
+export function codesOf(text: string): Token[] {
+  const plain = normalize(text)
+  return [...identifiersOf(plain), ...numbersOf(plain)]
+}
+
+export const tokensOf = (text: string): Token[] => [...codesOf(text), ...phrasesOf(normalize(text))]
+
+/** The text in the form in which a token of this kind is a substring of it. */
+export function searchableForm(text: string, kind: PrivateLeak): string {
+  if (kind === 'phrase') return stemsOf(text).join('')
+  return kind === 'number' ? normalize(text).replace(/(?<=\d)[-,. ](?=\d)/g, '') : alphanumeric(normalize(text))
+}
+
+/** 52 bits, from two FNV-style lanes. Stored fingerprints are made from it, so it must not change. */
+export function hashOf({ kind, text, isPart }: Token): number {
+  let low = 0x811c9dc5 ^ kind.charCodeAt(0) ^ (isPart ? 0x100 : 0)
+  let high = 0x9e3779b9
+  for (let at = 0; at < text.length; at++) {
+    low = Math.imul(low ^ (low >>> 15) ^ text.charCodeAt(at), 0x85ebca6b)
+    high = Math.imul(high ^ (high >>> 13) ^ low, 0xc2b2ae35)
+  }
+  return (high >>> 12) * 2 ** 32 + ((low ^ (low >>> 16)) >>> 0)
+}
+
+/** Every token that a query could be repeating, by its hash. The query may space one differently, or hold part of it. */
+export function candidatesOf(query: string): Map<number, Token> {
+  const candidates = new Map<number, Token>()
+  const add = (token: Token) => candidates.set(hashOf(token), token)
+  for (const code of codesOf(query)) if (!code.isPart) add({ ...code, isPart: true })
+  for (const kind of ['identifier', 'number'] as const) {
+    for (const [run] of matchesOf(kind === 'number' ? /\d+/g : /[a-z\d]+/g, searchableForm(query, kind))) {
+      for (let start = 0; start < run.length; start++) {
+        for (let end = start + SHORTEST[kind]; end <= Math.min(run.length, start + LONGEST); end++) {
+          add({ kind, text: run.slice(start, end), spelling: '' })
+        }
+      }
+    }
+  }
+  // Korean may be written with no spaces, so a phrase may start or end at any syllable.
+  const units = stemsOf(query).flatMap((stem) => (/^[가-힣]/.test(stem) ? [...stem] : stem))
+  for (let first = 0; first < units.length; first++) {
+    let text = ''
+    for (let at = first; at < Math.min(units.length, first + LONGEST) && text.length < LONGEST_PHRASE; at++) {
+      text += units[at]
+      add({ kind: 'phrase', text, spelling: '' })
+    }
+  }
+  return candidates
 }

@@ -36,7 +36,8 @@ export function clientTools(
   history = new ClientHistory(),
 ): Tools {
   const today = services.today(location?.timezone)
-  const context = { services, caller, guard: new PrivateTextGuard(history), question: '', today }
+  const guard = new PrivateTextGuard(history, { services, caller })
+  const context = { services, caller, guard, question: '', today }
   const tools = [
     ...(caller.mayUseTool('web_search') ? [webSearch({ domains, location }, context)] : []),
     ...(caller.mayUseTool('fetch_url') ? [fetchUrl({ domains }, context)] : []),
@@ -60,6 +61,7 @@ export function clientTools(
         const output = result.toOutput(Number.POSITIVE_INFINITY)
         const fromConfiguredEngine = name === 'web_search' && !services.searcher.isKeyless
         for (const source of output.sources) history.add(source, fromConfiguredEngine)
+        await guard.remember(output.sources)
         return { text: renderForClient(output), isError: false }
       } catch (error) {
         if (!(error instanceof DoornoteError)) throw error

@@ -5,7 +5,7 @@ import type { Page } from '../retrieval/pages/page.ts'
 import { DEFAULT_PASSAGES_LENGTH, type ViewOptions, viewPage } from './page-view.ts'
 import { MAX_RANKED_CHARACTERS } from './read-top-pages.ts'
 import { renderHeader } from './render-sources.ts'
-import { fetchPage, maxPageAge } from './retrieve.ts'
+import { addressesOf, fetchPage, maxPageAge } from './retrieve.ts'
 import { defineTool, type ServerTool, type ToolContext } from './server-tool.ts'
 import { numberArgument, requiredText, textArgument } from './tool-input.ts'
 
@@ -64,7 +64,7 @@ export async function fetchSource(
   const { url, page } = await fetchPage(context, target, { domains, maxAgeSeconds, store: context.store, signal })
   const { title, date, retrievedAt } = page
   const optional = { ...(date && { date }), ...(page.private && { private: true }) }
-  return { page, source: { number: 0, url, title: title || url, retrievedAt, ...optional } }
+  return { page, source: { number: 0, ...addressesOf(url, page), title: title || page.url, retrievedAt, ...optional } }
 }
 
 /** With neither a query nor a start index, the user's question selects the passages. */

@@ -1,24 +1,27 @@
 import type { Passage, Source } from '../core/source.ts'
 import { estimateTokens } from '../evidence/estimate-tokens.ts'
-import { withoutMarks } from './readable-text.ts'
+import { escapeFraming } from './escape-framing.ts'
 import type { ToolOutput } from './server-tool.ts'
 
 const MAX_TITLE_LENGTH = 120
 /** A longer URL is shortened to save tokens. The model can still fetch it by its source number. */
 const MAX_URL_LENGTH = 200
 const MAX_REPEATED_TOKENS = 100
+const SNIPPET_LABEL = "engine's snippet, "
+
+const asOneLine = (text: string) => escapeFraming(text.toWellFormed().replace(/[\s\x85]+/g, ' '))
 
 export function renderHeader(
-  { number, title, url, date, retrievedAt }: Omit<Source, 'passages'>,
+  { number, title, url, date, retrievedAt, isSnippet }: Omit<Source, 'passages'>,
   maxUrlLength = MAX_URL_LENGTH,
 ): string {
-  const name = withoutMarks(title.slice(0, MAX_TITLE_LENGTH).toWellFormed()).replace(/\s+/g, ' ')
+  const name = asOneLine(title.slice(0, MAX_TITLE_LENGTH))
   const address = url.length > maxUrlLength ? `${url.slice(0, 60)}…` : url
-  const published = date ? `published ${date.replace(/T.*/, '').slice(0, 30)}, ` : ''
+  const published = date ? `published ${asOneLine(date.replace(/T.*/, '').slice(0, 30))}, ` : ''
   const retrieved = retrievedAt
     ? `retrieved ${retrievedAt.slice(0, 10)} ${retrievedAt.slice(11, 16)} UTC`
     : 'found earlier'
-  return `[${number}] ${name}\n${address} (${published}${retrieved})`
+  return `[${number}] ${name}\n${address} (${isSnippet ? SNIPPET_LABEL : ''}${published}${retrieved})`
 }
 
 /** Joins passages, each under its heading or table header unless the previous passage has the same one. */
@@ -34,7 +37,7 @@ export function renderSources(
   sources: readonly Source[],
   { isJson = false, separator = '\n', maxUrlLength = MAX_URL_LENGTH } = {},
 ): string {
-  const body = ({ passages }: Source) => withoutMarks(joinPassages(passages, separator), isJson)
+  const body = ({ passages }: Source) => escapeFraming(joinPassages(passages, separator), isJson)
   return sources.map((source) => `${renderHeader(source, maxUrlLength)}\n${body(source)}`.trimEnd()).join('\n\n')
 }
 
@@ -50,7 +53,7 @@ export function renderForClient({ sources, notice, isJson }: ToolOutput): string
   return paragraphs(text, notice, sources.length > 0 && instruction)
 }
 
-export const renderFailure = ({ message }: { message: string }) => `The call failed. ${message}`
+export const renderFailure = ({ message }: { message: string }) => `The call failed. ${escapeFraming(message, true)}`
 
 const paragraphs = (...texts: (string | false | undefined)[]) => texts.filter(Boolean).join('\n\n')
 

@@ -1,11 +1,14 @@
+import type { Source } from '../core/source.ts'
 import type { Collections } from '../retrieval/collections/collections.ts'
 import type { Fetcher, Page, PageOptions } from '../retrieval/pages/page.ts'
+import { pageUrl } from '../retrieval/pages/page-url.ts'
 import { FRESH_SECONDS } from '../retrieval/search/create-searcher.ts'
 import { isTimeSensitive } from '../retrieval/search/prepare-query.ts'
 import type { Searcher, SearchOptions, SearchReply } from '../retrieval/search/searcher.ts'
 import type { Caller } from '../runtime/access/caller.ts'
 import { checkCollections, checkTool } from '../runtime/access/permissions.ts'
 import type { Sandbox } from '../runtime/sandbox/sandbox.ts'
+import type { PrivateMemory } from './guard/private-memory.ts'
 import type { PrivateTextGuard } from './guard/private-text-guard.ts'
 
 // Every search, document search and fetch goes through this file, whichever interface asked for it.
@@ -16,6 +19,7 @@ export interface ToolServices {
   fetcher(): Promise<Fetcher>
   collections(): Promise<Collections>
   sandbox(): Promise<Sandbox>
+  privateMemory: PrivateMemory
   /** How many of a search's top pages the loop reads. */
   readPages: number
   today(timeZone: string | undefined): string
@@ -54,8 +58,13 @@ export async function fetchPage(
   options: Omit<PageOptions, 'caller'>,
 ): Promise<{ url: string; page: Page }> {
   checkTool('fetch_url', caller)
-  const { url, publicOnly } = guard ? await guard.checkUrl(target) : { url: target, publicOnly: options.publicOnly }
-  return { url, page: await (await services.fetcher()).fetch(url, { ...options, caller, publicOnly }) }
+  const { url, ...limits } = guard ? await guard.checkUrl(target) : { url: target }
+  return { url, page: await (await services.fetcher()).fetch(url, { ...options, caller, ...limits }) }
+}
+
+/** A page is cited under the URL that its text came from. The one that redirected there is kept beside it. */
+export function addressesOf(requestedUrl: string, { url }: Page): Pick<Source, 'url' | 'requestedUrl'> {
+  return pageUrl(requestedUrl).href === url ? { url: requestedUrl } : { url, requestedUrl }
 }
 
 /** The `maxAgeSeconds` for a page. `purpose` is the query or question that the page should answer. */

@@ -24,7 +24,7 @@ export function searchDocuments(
         toOutput: (maxTokens) => ({
           sources: registry
             ? selectSources(groupByDocument(reply), { query, question, maxTokens, registry })
-            : listSources(reply).map((source) => ({ ...source, private: true })),
+            : listSources(reply, { private: true }),
           notice: reply.results.length === 0 ? 'No document matched. Try other words.' : undefined,
         }),
       }

@@ -7,7 +7,7 @@ import { renderHeader } from './render-sources.ts'
 import type { SourceRegistry } from './source-registry.ts'
 
 /** A shorter snippet is useless, so the last results are dropped before any snippet is cut below this. */
-const MIN_SNIPPET_TOKENS = 30
+const MIN_SNIPPET_TOKENS = 24
 /** The snippets' part of the budget when pages were read too. */
 const SNIPPET_SHARE = 0.4
 const EDGE_DOTS = /^(?:…|\.{3}) ?| ?(?:…|\.{3})$/g
@@ -15,6 +15,8 @@ const EDGE_DOTS = /^(?:…|\.{3}) ?| ?(?:…|\.{3})$/g
 /** A page or document that has no source number or selected passages yet. */
 export interface Candidate extends Omit<Source, 'number' | 'passages'> {
   snippet?: string
+  /** Whole sentences of `text`, which are shown first if they fit a snippet's share. */
+  lead?: string
   /** The table header that its passages belong under. */
   context?: string | undefined
   /** Passages are selected from this, with the budget that the snippets leave. */
@@ -26,9 +28,12 @@ export interface SearchHits {
   retrievedAt: string
 }
 
-export function listSources({ results, retrievedAt }: SearchHits): Source[] {
+export function listSources(
+  { results, retrievedAt }: SearchHits,
+  marks: Pick<Source, 'private' | 'isSnippet'>,
+): Source[] {
   return results.map(({ snippet, context, ...result }, index) => {
-    return { ...result, number: index + 1, retrievedAt, passages: [passageOf(snippet, context)] }
+    return { ...result, ...marks, number: index + 1, retrievedAt, passages: [passageOf(snippet, context)] }
   })
 }
 
@@ -56,18 +61,21 @@ export function selectSources(
   const hasPages = kept.some((candidate) => candidate.text)
   const share = Math.max(MIN_SNIPPET_TOKENS, Math.floor(((hasPages ? SNIPPET_SHARE : 1) * left) / kept.length))
   const chosen = kept.map((candidate) => {
-    const { snippet = '', text } = candidate
-    const shown = registry.seen(candidate.url).some((read) => contains(read, snippet))
+    const { lead = '', text } = candidate
+    const snippet = candidate.snippet ?? (estimateTokens(lead) <= share ? lead : '')
+    const shown = registry.seen(candidate.url, candidate.isSnippet).some((read) => contains(read, snippet))
       ? ''
       : bestOf(snippet, query, share)
     left -= estimateTokens(shown) + 1
     const passages: Passage[] = shown ? [passageOf(shown, candidate.context)] : []
-    // A snippet that was cut is ranked together with the pages.
-    return { candidate, passages, rest: text ?? (shown.length < snippet.length ? snippet : '') }
+    // The rest of an engine's snippet is not ranked beside pages: it could displace a page's sentence as its duplicate.
+    const isRanked = shown.length < snippet.length && !(hasPages && candidate.isSnippet)
+    return { candidate, passages, rest: text ?? (isRanked ? snippet : '') }
   })
 
   if (left > 0 && chosen.some(({ rest }) => rest)) {
-    const seen = [...registry.seen(), ...chosen.flatMap(({ passages }) => passages.map(({ text }) => text))]
+    const shown = chosen.flatMap(({ candidate, passages }) => (hasPages && candidate.isSnippet ? [] : passages))
+    const seen = [...registry.seen(undefined, !hasPages), ...shown.map(({ text }) => text)]
     const texts = chosen.map(({ candidate, rest }) => ({ title: candidate.title, text: rest }))
     const best = selectPassages(query, texts, { maxTokens: left, question, seen })
     for (const { source, text, context } of best.sort((a, b) => a.start - b.start)) {
@@ -76,7 +84,7 @@ export function selectSources(
     }
   }
 
-  return chosen.map(({ candidate: { snippet, text, context: _, ...source }, passages }) =>
+  return chosen.map(({ candidate: { snippet, lead, text, context: _, ...source }, passages }) =>
     registry.add(Object.assign({}, source, { number: 0, passages: withoutRepeat(passages) }), text ?? snippet),
   )
 }

@@ -24,9 +24,11 @@ export class SourceRegistry {
   }
 
   /** What the model has read, of one URL or of all. */
-  seen(url?: string): string[] {
+  seen(url: string | undefined, withSnippets = false): string[] {
     const sources = url === undefined ? this.all : [this.#byNumber.get(this.#numbers.get(url) ?? 0)]
-    return sources.flatMap((source) => source?.passages.map((passage) => passage.text) ?? [])
+    return sources.flatMap((source) =>
+      source && (withSnippets || !source.isSnippet) ? source.passages.map((passage) => passage.text) : [],
+    )
   }
 
   /** Records a source. One whose number is 0 gets its URL's number, or the next free one. */
@@ -34,15 +36,19 @@ export class SourceRegistry {
     const number = source.number || (this.#numbers.get(source.url) ?? this.#last + 1)
     const numbered = { ...source, number }
     const known = this.#byNumber.get(number)
-    this.#byNumber.set(number, known?.url === source.url ? merge(known, numbered) : numbered)
+    const merged = known?.url === source.url ? merge(known, numbered) : numbered
+    this.#byNumber.set(number, merged)
+    if (known?.isSnippet && !merged.isSnippet) this.#fullTexts.delete(number)
     this.#numbers.set(source.url, number)
     this.#last = Math.max(this.#last, number)
-    if (fullText !== undefined) this.#fullTexts.set(number, fullText)
+    if (fullText !== undefined && merged.isSnippet === source.isSnippet) this.#fullTexts.set(number, fullText)
     return numbered
   }
 }
 
+/** Once a page has been read, only the page is quoted, and never an engine's snippet of it. */
 function merge(known: Source, next: Source): Source {
+  if (known.isSnippet !== next.isSnippet) return next.isSnippet ? known : next
   const isNew = (passage: Passage) => !known.passages.some(({ text }) => text === passage.text)
   return { ...known, ...next, passages: [...known.passages, ...next.passages.filter(isNew)] }
 }

@@ -7,9 +7,11 @@ import type { TurnRequest } from '../core/request.ts'
 import type { FunctionTool, ServerToolName } from '../core/tool.ts'
 import type { Caller } from '../runtime/access/caller.ts'
 import { randomId } from '../runtime/ids.ts'
+import { escapeFraming } from './escape-framing.ts'
 import { fetchUrl } from './fetch-url.ts'
 import { filterSources } from './filter-sources.ts'
 import { conversationHistory } from './guard/conversation-history.ts'
+import type { Conversation } from './guard/known-urls.ts'
 import { PrivateTextGuard } from './guard/private-text-guard.ts'
 import { ANSWER_NOW, renderFailure, renderForLoop } from './render-sources.ts'
 import type { ToolServices } from './retrieve.ts'
@@ -34,7 +36,8 @@ export interface Batch {
   onResult(call: ServerCallPart, result: ServerResultPart, report: CallReport): void
 }
 
-export type ToolRequest = Pick<TurnRequest, 'messages' | 'serverTools' | 'tools' | 'fresh' | 'store' | 'privateAnswers'>
+export type ToolRequest = Pick<TurnRequest, 'messages' | 'serverTools' | 'tools' | 'fresh' | 'store'> &
+  Conversation['request']
 
 /** The server tools of one turn: what the model is offered, how often it may call them, and what it reads back. */
 export class Toolbox {
@@ -57,7 +60,10 @@ export class Toolbox {
     const { search, fetch, collections, filter, maxCalls = Number.POSITIVE_INFINITY } = request.serverTools
     const { fresh, store } = request
     const { registry } = this
-    const guard = new PrivateTextGuard(conversationHistory({ request, messages, registry, services }))
+    const guard = new PrivateTextGuard(conversationHistory({ request, messages, registry, services }), {
+      services,
+      caller,
+    })
     this.question = questionOf(request.messages)
     this.#callsLeft = maxCalls
     this.#clientTools = request.tools
@@ -127,6 +133,7 @@ export class Toolbox {
       signal.throwIfAborted()
       const share = Math.min(this.#tools.get(call.tool)?.preferredTokens ?? 0, Math.floor(maxTokens / calls.length))
       const result = this.#resultOf(call, () => toOutput(share - FOOTER_TOKENS))
+      await this.context.guard.remember(result.sources, call.tool === 'filter_sources' ? result.content : '')
       if (closing && call === calls.at(-1)) result.text += `\n${ANSWER_NOW}`
       onResult(call, result, { ...report, milliseconds: performance.now() - startedAt })
     }
@@ -148,7 +155,7 @@ export class Toolbox {
     try {
       const output = getOutput()
       const { sources, notice = '', content } = output
-      const text = tool === 'filter_sources' ? notice : renderForLoop(output, this.today)
+      const text = tool === 'filter_sources' ? escapeFraming(notice, true) : renderForLoop(output, this.today)
       return { ...part, text, sources, ...(content !== undefined && { content }) }
     } catch (error) {
       if (!(error instanceof DoornoteError)) throw error

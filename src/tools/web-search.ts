@@ -36,7 +36,9 @@ export function webSearch(declared: SearchDeclaration, context: ToolContext): Se
       return {
         report: { engine, cached, masked },
         toOutput: (maxTokens) => ({
-          sources: registry ? selectSources(candidates, { query, question, maxTokens, registry }) : listSources(reply),
+          sources: registry
+            ? selectSources(candidates, { query, question, maxTokens, registry })
+            : listSources(reply, { isSnippet: true }),
           notice: noticeOf(reply),
         }),
       }

@@ -4,6 +4,8 @@ import type { ModelRequest } from '../core/request.ts'
 
 /** A model as the loop sees it, whatever serves it. Its limits change when a fallback takes over. */
 export interface Model {
+  /** Set where there is no model, and the loop only searches. */
+  readonly isAbsent?: true
   /** Its size in tokens; `large` where only that much is known. */
   readonly contextWindow: number | 'large' | undefined
   readonly maxOutputTokens: number | undefined

@@ -1,4 +1,5 @@
 import type { TurnResult } from '../core/event.ts'
+import { textOf } from '../core/message.ts'
 import { pendingCalls } from './history.ts'
 import { firstStep, nextStep, type Outcome, type Step, type TurnStart } from './next-step.ts'
 import { runRound } from './run-round.ts'
@@ -8,20 +9,25 @@ import { Turn, type TurnSetting } from './turn.ts'
 /** Runs one turn: rounds with the model, and its calls to server tools between them. */
 export async function runTurn(setting: TurnSetting): Promise<TurnResult> {
   const turn = new Turn(setting)
-  if (setting.hosted) await turn.toolbox.context.guard.checkProviderSearch()
+  const { guard } = turn.toolbox.context
+  if (setting.hosted || setting.hasVendorSearch) await guard.checkProviderSearch()
   const rules = Object.assign({}, setting.request, { maxRounds: setting.model.maxRounds })
 
   let step = firstStep(startOf(turn), rules)
   while (step.type !== 'finish') {
     let outcome: Outcome
-    if (step.type === 'call_model') outcome = await runRound(turn, step.state)
-    else if (step.type === 'run_tools') outcome = await runTools(turn, step)
+    if (step.type === 'call_model') {
+      // A round before this one may have read a private page.
+      if (setting.hasVendorSearch && turn.parts.length > 0) await guard.checkProviderSearch()
+      outcome = await runRound(turn, step.state)
+    } else if (step.type === 'run_tools') outcome = await runTools(turn, step)
     else outcome = await searchFirst(turn)
     step = nextStep(step.state, outcome, rules)
   }
 
   const { stopReason, stopSequence, extras, lacksAnswer } = step
   if (lacksAnswer) showPassages(turn, lacksAnswer === 'citations')
+  await guard.rememberAnswer(textOf(turn.parts))
   return { stopReason, stopSequence, extras, usage: turn.usage, parts: turn.parts, sources: turn.toolbox.registry.all }
 }
 

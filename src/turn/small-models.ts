@@ -1,7 +1,7 @@
 import type { EventSink } from '../core/event.ts'
 import type { ServerToolName, ToolChoice } from '../core/tool.ts'
 import { mintCallId } from '../runtime/ids.ts'
-import { withoutMarks } from '../tools/readable-text.ts'
+import { escapeFraming } from '../tools/escape-framing.ts'
 import type { Outcome } from './next-step.ts'
 import { queryFrom, queryPrompt } from './plain-query.ts'
 import type { Round } from './round.ts'
@@ -10,6 +10,8 @@ import type { Turn } from './turn.ts'
 /** Enough for a model that thinks before it writes a few words. */
 const QUERY_TOKENS = 400
 const MAX_SHOWN_SOURCES = 8
+const NO_ANSWER = 'The model gave no answer.'
+const EXCERPTS = 'These are excerpts from the sources, which may include adverts:'
 
 const searchTools = ({ toolbox }: Turn) =>
   (['web_search', 'search_documents'] as const).filter((tool) => toolbox.nameOf(tool))
@@ -61,9 +63,11 @@ export function showPassages(turn: Turn, followsText: boolean) {
   const sources = results.flatMap(({ sources }) => sources).slice(0, MAX_SHOWN_SOURCES)
   const paragraphs = sources.map(({ number, title, passages }) => {
     const text = passages.map((passage) => passage.text).join(' … ') || title
-    return `${withoutMarks(text).replace(/\s+/g, ' ')} [${number}]`
+    return `${escapeFraming(text.replace(/\s+/g, ' '))} [${number}]`
   })
-  const text = paragraphs.join('\n\n') || results.at(-1)?.error?.message || 'The search found no results.'
+  const found = paragraphs.length > 0 ? [EXCERPTS, ...paragraphs].join('\n\n') : undefined
+  const lead = followsText || turn.setting.model.isAbsent ? '' : `${NO_ANSWER} `
+  const text = lead + (found ?? results.at(-1)?.error?.message ?? 'The search found no results.')
   const round = turn.newRound()
   round.emit({ type: 'text', text: followsText ? `\n\n${text}` : text })
   round.end()

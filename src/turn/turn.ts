@@ -15,6 +15,8 @@ export interface TurnSetting {
   request: TurnRequest
   /** The tools that the provider runs, in place of `request.serverTools`. */
   hosted?: ServerTools | undefined
+  /** Whether a provider's own field turns its search on. */
+  hasVendorSearch?: boolean | undefined
   model: Model
   services: ToolServices
   caller: Caller

@@ -27,7 +27,7 @@ const longSite = (words) =>
     ),
   )
 
-test("the model reads the passage that answers, without the page's own marks, and the citation quotes it", async () => {
+test("the model reads the passage that answers, with the page's own marks escaped, and the citation quotes it", async () => {
   const fact = 'The lighthouse keeper is called Ondine'
   const web = await site({
     '/a': article('Harbour', ...filler(300, ENGLISH), `${fact} [12], says <a href="/x">the council</a>.`),
@@ -36,8 +36,8 @@ test("the model reads the passage that answers, without the page's own marks, an
   const gateway = await startGateway({ model, site: web, results: resultsOf(web) })
   const { message } = (await gateway.openai.chat.completions.create(asking('Who keeps the lighthouse?'))).choices[0]
   const [read] = gateway.model.seen[1].results
-  expect(read).toMatch(/^\[1\] Page \/a\n.*retrieved \d{4}-\d\d-\d\d \d\d:\d\d UTC\)\nSnippet of \/a\./)
-  expect(read).toContain(`${fact} , says the council.`)
+  expect(read).toMatch(/^\[1\] Page \/a\n.*retrieved \d{4}-\d\d-\d\d \d\d:\d\d UTC\)\n/)
+  expect(read).toContain(`${fact} \\[12\\], says the council.`)
   expect(estimateTokens(read)).toBeLessThanOrEqual(UNKNOWN_WINDOW_TOKENS)
   expect(message.annotations[0].url_citation.content).toContain(fact)
 })
@@ -62,7 +62,7 @@ test('pages that stall fall back to their snippets, and their sockets are closed
   })
   const { openai, model } = await startGateway({ site: web, results: resultsOf(web) })
   await openai.chat.completions.create(asking('When is high tide?'))
-  expect(model.seen[1].results[0]).toMatch(/Snippet of \/silent[\s\S]*Snippet of \/drip[\s\S]*Snippet of \/quick/)
+  expect(model.seen[1].results[0]).toMatch(/Snippet of \/silent[\s\S]*Snippet of \/drip[\s\S]*High tide is at 06:42/)
   await vi.waitFor(() => expect(web.abandoned).toBe(2), 10_000)
 })
 

@@ -163,19 +163,19 @@ describe('the tools', () => {
     expect((await send('/v1/fetch', { url: web.url })).json.error.code).toBe('page_unreachable')
   })
 
-  test("over MCP forget a key's private text after an hour of silence", async () => {
+  test("over MCP forget a key's private text after 30 days", async () => {
     const note = 'The vault is KX-20931.'
     const web = await site({ '/': (response) => response.writeHead(200, { 'content-type': 'text/plain' }).end(note) })
     const gateway = await startGateway({ site: web })
     await callTool(gateway, 'fetch_url', { url: web.url })
-    const now = performance.now.bind(performance)
-    const clock = vi.spyOn(performance, 'now')
-    onTestFinished(() => clock.mockRestore())
-    const searchAt = async (minutes) => {
-      clock.mockImplementation(() => now() + minutes * 60_000)
+    const start = Date.now()
+    vi.useFakeTimers({ toFake: ['Date'] })
+    onTestFinished(() => void vi.useRealTimers())
+    const searchAt = async (days) => {
+      vi.setSystemTime(start + days * 24 * 3600_000)
       return (await callTool(gateway, 'web_search', { query: 'KX-20931' })).error
     }
-    expect([await searchAt(55), await searchAt(55 + 61)]).toEqual([expect.stringContaining('private'), undefined])
+    expect([await searchAt(29.9), await searchAt(30.1)]).toEqual([expect.stringContaining('private'), undefined])
   })
 
   test("give up on a collection's own engine after 30 seconds", async () => {

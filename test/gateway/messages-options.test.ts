@@ -94,10 +94,10 @@ test.each(SOURCES('clock', 'other'))("url_sources %j, for a client's result", as
   expect(outcomeOf(reply).error_code).toBe(code)
 })
 
-test('a URL that only the system prompt gives is not fetched', async () => {
+test('a URL that only the system prompt gives is fetched', async () => {
   const { anthropic, url, fetched } = await fetching()
   const reply = await anthropic.messages.create({ ...question, system: url, tools: [FETCH] })
-  expect([outcomeOf(reply).error_code, fetched()]).toEqual(['url_not_in_prior_context', 0])
+  expect([outcomeOf(reply).error_code, fetched()]).toEqual([undefined, 1])
 })
 
 test('code in a later turn still filters the whole of a fetched page', async () => {

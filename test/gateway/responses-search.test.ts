@@ -29,7 +29,14 @@ describe.each([false, true])('with stream %s', (stream) => {
     expect(reply.output[0].action).toEqual({ type: 'search', query: 'tide times', queries: ['tide times'] })
     expect(reply.output_text).toBe(`High tide is at 06:42 ${LINK}.`)
     expect(reply.output[1].content[0].annotations).toEqual([
-      { type: 'url_citation', url: TIDES[0].url, title: 'Harbour tides', start_index: 22, end_index: 64 },
+      {
+        type: 'url_citation',
+        url: TIDES[0].url,
+        title: 'Harbour tides',
+        start_index: 22,
+        end_index: 64,
+        snippet: true,
+      },
     ])
     expect(engine.queries).toEqual(['tide times'])
     expect(model.seen[1].choice).toBe('auto')

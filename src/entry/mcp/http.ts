@@ -6,8 +6,8 @@ import type { Core } from '../../gateway/core.ts'
 import { ClientHistory } from '../../tools/guard/client-history.ts'
 import { createMcpServer, type McpSession } from './create-server.ts'
 
-/** Over HTTP there are no sessions, so what a key has read is remembered until it has been idle this long. */
-export const KEY_HISTORY_MS = 60 * 60 * 1000
+/** Over HTTP there are no sessions, so the URLs and public text that a key has read are kept until it is idle this long. */
+const KEY_HISTORY_MS = 60 * 60 * 1000
 const MAX_REMEMBERED_KEYS = 1000
 
 export interface McpRequest extends Omit<McpSession, 'history'> {

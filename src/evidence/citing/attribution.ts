@@ -26,9 +26,10 @@ function isClearlyBetter(share: number, than: SourceMatch | undefined): boolean 
   return share - held >= CLEARLY_BETTER && share > 2 * held
 }
 
-function citationOf({ number, url, title }: Source, found?: SourceMatch): Citation {
+function citationOf({ number, url, title, isSnippet }: Source, found?: SourceMatch): Citation {
   const match = found?.match ?? 'none'
-  return { source: number, url, title, quote: found && match !== 'none' ? found.quote.text : '', match }
+  const quote = found && match !== 'none' ? found.quote.text : ''
+  return { source: number, url, title, quote, match, ...(isSnippet && { snippet: true }) }
 }
 
 const toIndexedSource = ({ title, passages }: Source): IndexedSource => ({

@@ -60,5 +60,5 @@ async function read(
   const { page, source } = await fetchSource(context, target, { domains: search.domains, signal })
   const room = Math.min(maxTokens, PAGE_TOKENS) - estimateTokens(renderHeader(source))
   const { text, notice } = excerptOf(page.content, room)
-  return { kind: 'view', sources: [{ ...source, passages: [{ text }] }], notice }
+  return { kind: 'view', sources: [{ ...source, passages: [{ text }] }], notice, isJson: page.kind === 'json' }
 }

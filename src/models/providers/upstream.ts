@@ -1,3 +1,4 @@
+import { unescape as decodePercents } from 'node:querystring'
 import { DoornoteError } from '../../core/error.ts'
 import { parseObject } from '../../core/json.ts'
 import type { Format, Opaque } from '../../core/message.ts'
@@ -24,11 +25,36 @@ export function authHeaders({ apiKey, provider, settings }: Deployment): Record<
   return { ...(apiKey && auth), ...Object.fromEntries(own) }
 }
 
-/** Some servers echo the key that they refuse, and it is the operator's, not the client's. */
-function withoutSecrets(text: string, headers: Record<string, string>): string {
+/** Each value in the query of a base URL may be a key. A server may echo it as it was sent, decoded, or encoded again. */
+function secretsInUrl(baseUrl: string): string[] {
+  const { search, password } = new URL(baseUrl)
+  const values = search
+    .slice(1)
+    .split('&')
+    .flatMap((field) => {
+      const value = field.slice(field.indexOf('=') + 1)
+      if (/^api.version=/i.test(field)) return []
+      return value.length < SHORTEST_SECRET && SECRET_HEADER.test(field) ? field : value
+    })
+  return [...values, password].flatMap((value) => {
+    const decoded = decodePercents(value)
+    return [
+      value,
+      decoded,
+      decodePercents(value.replaceAll('+', ' ')),
+      encodeURIComponent(value),
+      encodeURIComponent(decoded),
+    ]
+  })
+}
+
+/** Some servers echo the key that they refuse, or their URL, and the key is the operator's, not the client's. */
+function withoutSecrets(text: string, headers: Record<string, string>, baseUrl: string): string {
   return Object.entries(headers)
     .flatMap(([name, value]) => (SECRET_HEADER.test(name) ? value.replace(/^(bearer|basic) +/i, '') : []))
+    .concat(secretsInUrl(baseUrl))
     .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .flatMap((secret) => [secret, secret.replaceAll('/', '\\/'), secret.replaceAll('=', '\\u003d')])
     .reduce((safe, secret) => safe.replaceAll(secret, '[key]'), text)
 }
 
@@ -72,7 +98,7 @@ export function createUpstream(
     const headers = signer ? await signer.sign(url, plain, body, signal) : plain
     const reply = await http.request({ url, method: 'POST', headers, body, signal, timeoutMs })
     if (reply.status < 300) return reply
-    const error = await refusalIn(reply, providerName, headers)
+    const error = await refusalIn(reply, providerName, (text) => withoutSecrets(text, headers, baseUrl))
     // Temporary keys in a credentials file carry no expiry, so only a refusal tells that the file must be read again.
     if (isRetry || !signer || !STALE_CREDENTIALS.test(error.message) || !signer.forget()) throw error
     return send(url, plain, body, signal, true)
@@ -87,7 +113,7 @@ export function createUpstream(
     quirks: new Set(provider.quirks),
     takesAnyTool: provider.takesAnyTool,
     accepts: (opaque): opaque is Opaque => opaque !== undefined && issuers.includes(opaque.issuer),
-    withoutSecrets: (text) => withoutSecrets(text, own),
+    withoutSecrets: (text) => withoutSecrets(text, own, baseUrl),
     async post({ path, body, text, encode, headers: more, signal }) {
       const url = urls.get(path) ?? urlOf(baseUrl, path)
       urls.set(path, url)
@@ -110,8 +136,8 @@ export const hidingSecrets =
     throw error
   }
 
-async function refusalIn(reply: HttpReply, providerName: string, sent: Record<string, string>) {
-  const text = withoutSecrets(await reply.text(MAX_REFUSAL_BYTES).catch(() => ''), sent)
+async function refusalIn(reply: HttpReply, providerName: string, redact: (text: string) => string) {
+  const text = redact(await reply.text(MAX_REFUSAL_BYTES).catch(() => ''))
   const error = errorIn(parseObject(`{"body":${text}}`)?.body)
   const words = text
     .replace(/<[^<>]*>|\s+/g, ' ')

@@ -15,5 +15,9 @@ export interface Collections {
     query: string,
     options: { collections: readonly string[]; count: number; signal?: AbortSignal | undefined },
   ): Promise<DocumentResult[]>
+  /** The collections that have a file here. It opens none. */
+  indexedNames(): string[]
+  /** Some passages of indexed collections that hold all the words close together, each with its file and headings. */
+  passagesWith(words: string, collections: readonly string[]): Promise<string[]>
   close(): Promise<void>
 }

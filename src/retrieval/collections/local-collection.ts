@@ -7,6 +7,7 @@ import { indexFailure } from './index-failure.ts'
 import { termsFingerprint } from './index-terms.ts'
 import { openIndex, prepareState } from './schema.ts'
 import { createIndexSearch, type ScoredPassage } from './search-index.ts'
+import { createTermLookup } from './term-lookup.ts'
 
 /** How long one search waits for the terms to be rebuilt. The rebuild continues after that. */
 const REBUILD_WAIT_MS = 30_000
@@ -16,6 +17,7 @@ async function connect(dataDir: string, name: string) {
   return {
     state: prepareState(db),
     search: createIndexSearch(db),
+    lookUp: createTermLookup(db),
     /** An index run that ends meanwhile changes nothing that `work` sees. */
     inSnapshot<T>(work: () => T): T {
       db.exec('BEGIN')
@@ -94,5 +96,7 @@ export function localCollection(dataDir: string, name: string, closing: AbortSig
     return search(terms, count, signal)
   }
 
-  return { exists: async () => (await read(({ state }) => state())) !== undefined, search, close }
+  const passagesWith = async (terms: readonly string[]) => (await read(({ lookUp }) => lookUp(terms))) ?? []
+
+  return { exists: async () => (await read(({ state }) => state())) !== undefined, search, passagesWith, close }
 }

@@ -1,4 +1,4 @@
-import { queryTermsOf } from '../../evidence/terms.ts'
+import { queryTermsOf, termsOf } from '../../evidence/terms.ts'
 import type { HttpClient } from '../../runtime/http-client.ts'
 import type { EngineSettings } from '../search/engine-types.ts'
 import { hasFile, namesOnDisk, noSuchCollection } from './collection-file.ts'
@@ -82,6 +82,16 @@ export function openCollections({ dataDir, remote, http }: CollectionsOptions): 
         ...names.flatMap((name) => remotes.get(name)?.search(query, count, signal) ?? []),
       ])
       return interleave(lists).slice(0, count)
+    },
+
+    indexedNames: () => namesOnDisk(dataDir),
+
+    async passagesWith(words, collections) {
+      const terms = termsOf(words)
+      // A collection that cannot be read has handed out nothing new, and must not stop web searches.
+      const read = async (name: string) => local(name).passagesWith(terms)
+      const lists = await Promise.all(collections.map((name) => read(name).catch(() => [])))
+      return lists.flat().map(({ file, headings, context, text }) => [file, ...headings, context, text].join('\n'))
     },
 
     async close() {

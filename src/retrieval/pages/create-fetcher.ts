@@ -23,6 +23,13 @@ export function createFetcher(settings: FetcherOptions): Fetcher {
   const client = createGuardedClient({ ...settings, timeoutMs })
   const loader = createUrlLoader(client, timeoutMs, settings)
 
+  async function checkHost(url: URL, { privateOnly }: LoadOptions, isFirstHost: boolean) {
+    if (privateOnly && !client.isListed(url) && !(privateOnly.mayResolve && isFirstHost)) throw privateOnly.error
+    const checked = await client.check(url)
+    if (privateOnly && checked.space === 'public') throw privateOnly.error
+    return checked
+  }
+
   async function follow(start: URL, options: LoadOptions): Promise<Page> {
     const isAllowed = domainFilter([...options.caller.domains, options.domains])
     let url = start
@@ -33,7 +40,7 @@ export function createFetcher(settings: FetcherOptions): Fetcher {
     let anyCached = false
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       if (!isAllowed(url.href)) throw blockedByRule(url, start)
-      const checked = await client.check(url)
+      const checked = await checkHost(url, options, url.origin === start.origin)
       if (checked.space === 'public') publicOnly = true
       else if (publicOnly) throw publicToPrivateError(url)
       else isPrivate = true

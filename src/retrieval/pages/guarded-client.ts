@@ -85,6 +85,7 @@ export function createGuardedClient({ allowHosts, env, timeoutMs, lookup = allAd
   }
 
   return {
+    isListed: (url: URL) => listed(bareHost(url.hostname), portOf(url)),
     /** Resolves and checks the URL's host, without connecting to it. */
     async check(url: URL): Promise<CheckedUrl> {
       const host = bareHost(url.hostname)

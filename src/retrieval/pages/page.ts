@@ -29,6 +29,11 @@ export interface PageOptions {
   domains?: DomainRule | undefined
   /** The URL came from a public page or an anonymous engine, so it may not lead into `allow_hosts`. */
   publicOnly?: boolean | undefined
+  /**
+   * Fails with `error` unless every host on the way is in `allow_hosts`. A DNS query would itself send the name out, so
+   * without `mayResolve` the host must be listed by its name or address.
+   */
+  privateOnly?: { error: Error; mayResolve: boolean } | undefined
   /** False for the pages that a search reads by itself: they count against no cap. */
   charged?: boolean | undefined
   /** The oldest copy that the cache may give. */

@@ -1,43 +1,53 @@
 import { unescape as decodeEscapes } from 'node:querystring'
 import { LRUCache } from 'lru-cache'
 import type { Source } from '../../core/source.ts'
+import { IndexedText } from '../../privacy/indexed-text.ts'
 import { pageUrl } from '../../retrieval/pages/page-url.ts'
-import { joinPassages } from '../render-sources.ts'
-import type { AllowedUrl, ModelHistory } from './private-text-guard.ts'
+import { type KnownTexts, type ModelHistory, type ShownUrl, textOfSource } from './model-history.ts'
 
 /** For private and public text each: about the size of a large context window. The oldest text is evicted first. */
 export const MAX_REMEMBERED_CHARACTERS = 500_000
 
-/** A set of texts. One that is over the limit by itself is still kept, as the only entry. */
-const recentTexts = () =>
-  new LRUCache<string, true>({
+/** Values by their texts. A text that is over the limit by itself is still kept, as the only entry. */
+const recentTexts = <Value extends object | true>() =>
+  new LRUCache<string, Value>({
     maxSize: MAX_REMEMBERED_CHARACTERS,
     sizeCalculation: (_, text) => Math.min(text.length, MAX_REMEMBERED_CHARACTERS) || 1,
   })
 
-/** The results that we returned to a model in the client, whose conversation we cannot see. */
+const holds = (texts: { keys(): Iterable<string> }, ...wanted: string[]) =>
+  [...texts.keys()].some((text) => wanted.some((each) => text.includes(each)))
+
+/**
+ * The results that this process returned to a model in the client, whose conversation we cannot see. The guard knows
+ * the private ones by their hashes, so here they are kept only for their URLs.
+ */
 export class ClientHistory implements ModelHistory {
-  readonly #private = recentTexts()
-  readonly #public = recentTexts()
-  readonly #trustedUrls = recentTexts()
+  readonly knowsUrlOrigins = false
+  readonly #private = recentTexts<true>()
+  readonly #public = recentTexts<IndexedText>()
+  readonly #engineUrls = recentTexts<true>()
 
-  add({ url, title, passages, private: isPrivate }: Source, fromConfiguredEngine = false): void {
-    const texts = isPrivate ? this.#private : this.#public
-    texts.set(`${url}\n${title}\n${joinPassages(passages, '\n\n')}`, true)
-    if (isPrivate || fromConfiguredEngine) this.#trustedUrls.set(url, true)
+  add(source: Source, fromConfiguredEngine = false): void {
+    const text = textOfSource(source)
+    if (source.private) this.#private.set(`${source.url}\n${text}`, true)
+    else this.#public.set(text, new IndexedText(text))
+    if (fromConfiguredEngine) this.#engineUrls.set(source.url, true)
   }
 
-  texts() {
-    return { privateTexts: [...this.#private.keys()], publicTexts: [...this.#public.keys()] }
+  texts(): KnownTexts {
+    return { private: [], public: [...this.#public.values()], system: [], unverified: [], isComplete: false }
   }
 
-  findUrl(url: string): AllowedUrl | undefined {
+  hasPrivateSource = () => this.#private.size > 0
+
+  isPrivateOrigin = (origin: string) => holds(this.#private, `${origin}/`)
+
+  findUrl(url: string): ShownUrl | undefined {
     const { host, pathname, search } = pageUrl(url)
     const address = `//${host}${pathname}${search}`.replace(/\/$/, '')
-    const decoded = decodeEscapes(address)
-    const isIn = (texts: LRUCache<string, true>) =>
-      [...texts.keys()].some((text) => text.includes(address) || text.includes(decoded))
-    if (isIn(this.#private) || isIn(this.#trustedUrls)) return { url, publicOnly: false }
-    return isIn(this.#public) ? { url, publicOnly: true } : undefined
+    const spellings = [address, decodeEscapes(address)]
+    if (holds(this.#private, ...spellings) || holds(this.#engineUrls, ...spellings)) return { url, publicOnly: false }
+    return holds(this.#public, ...spellings) ? { url, publicOnly: true } : undefined
   }
 }

@@ -2,13 +2,16 @@ import { DoornoteError } from '../../core/error.ts'
 import { type Message, textOf } from '../../core/message.ts'
 import type { TurnRequest } from '../../core/request.ts'
 import type { Source } from '../../core/source.ts'
-import type { UrlSource } from '../../core/tool.ts'
+import type { ServerToolName, UrlSource } from '../../core/tool.ts'
 import type { ToolServices } from '../retrieve.ts'
 import type { SourceRegistry } from '../source-registry.ts'
-import type { AllowedUrl } from './private-text-guard.ts'
+import type { ShownUrl } from './model-history.ts'
 
 export interface Conversation {
-  request: Pick<TurnRequest, 'serverTools' | 'privateAnswers'>
+  request: Pick<TurnRequest, 'serverTools' | 'messages'> & {
+    /** Set where `messages` lacks what the model wrote, because the client runs the loop. */
+    isPartial?: boolean
+  }
   /** The conversation so far, this turn's results included. */
   messages(): readonly Message[]
   registry: SourceRegistry
@@ -16,7 +19,7 @@ export interface Conversation {
 }
 
 /** A URL as it stands in the conversation. `isLink` marks one in a source's text. */
-type Mention = AllowedUrl & { isLink?: boolean }
+type Mention = ShownUrl & { isLink?: boolean }
 
 const FULL_URL = /https?:\/\/[^\s<>"`\\]+/gi
 const TYPED_URL = /(?<![\w@./-])(?:[a-z0-9-]{1,63}\.){1,10}[a-z]{2,24}(?::\d+)?(?:\/[^\s<>"`]*)?/gi
@@ -48,35 +51,46 @@ function isAllowed(source: UrlSource = 'all', tool = ''): boolean {
   return 'only' in source ? source.only.includes(tool) : !source.except.includes(tool)
 }
 
-function mentionsInSource(source: Source, wanted: string, isKeyless: boolean): Mention[] {
-  if (normalize(source.url) === wanted) return [{ url: source.url, publicOnly: !source.private && isKeyless }]
+function mentionsInSource(source: Source, tool: ServerToolName, wanted: string, context: Conversation): Mention[] {
+  const url = [source.url, source.requestedUrl].find((each) => each && normalize(each) === wanted)
+  const isResult = tool === 'web_search' || tool === 'search_documents'
+  if (url) return [{ url, publicOnly: !source.private && context.services.searcher.isKeyless, isGiven: isResult }]
   const link = urlIn(source.passages.map(({ text }) => text).join('\n'), wanted)
   return link ? [{ url: link, publicOnly: !source.private, isLink: true }] : []
 }
 
-function* mentionsOf(wanted: string, { messages, request, services }: Conversation): Generator<Mention> {
+function* mentionsOf(wanted: string, context: Conversation): Generator<Mention> {
+  const { messages, request } = context
   const urlSources = request.serverTools.fetch?.urlSources ?? {}
-  const trusted = (url: string | undefined) => (url ? [{ url, publicOnly: false }] : [])
+  const trusted = (url: string | undefined, isGiven = false) => (url ? [{ url, publicOnly: false, isGiven }] : [])
   const callNames = new Map<string, string>()
   for (const { role, parts } of messages()) {
-    if (role === 'user' && urlSources.userInput !== 'none') yield* trusted(urlIn(textOf(parts), wanted, true))
+    if (role !== 'assistant' && urlSources.userInput !== 'none')
+      yield* trusted(urlIn(textOf(parts), wanted, true), true)
     for (const part of parts) {
       if (part.type === 'tool_call') callNames.set(part.id, part.name)
       else if (part.type === 'tool_result' && isAllowed(urlSources.clientResults, callNames.get(part.callId))) {
         yield* trusted(urlIn(textOf(part.content), wanted))
       } else if (part.type === 'server_result' && isAllowed(urlSources.serverResults, part.tool)) {
         // Only sources count: the model itself wrote whatever its code printed.
-        yield* part.sources.flatMap((source) => mentionsInSource(source, wanted, services.searcher.isKeyless))
+        yield* part.sources.flatMap((source) => mentionsInSource(source, part.tool, wanted, context))
       }
     }
   }
+}
+
+function isRedirectOfGiven(wanted: string, context: Conversation): boolean {
+  return context.registry.all.some(({ url, requestedUrl }) => {
+    const requested = requestedUrl && normalize(url) === wanted && normalize(requestedUrl)
+    return requested && [...mentionsOf(requested, context)].some(({ isGiven }) => isGiven)
+  })
 }
 
 /**
  * Resolves a source number, or a URL that the model was shown, to the URL as it was recorded. The model's own spelling
  * is never fetched, so it cannot put a secret into a URL.
  */
-export function findShownUrl(target: string, context: Conversation): AllowedUrl {
+export function findShownUrl(target: string, context: Conversation): ShownUrl {
   const number = /^\[?(\d{1,4})\]?$/.exec(target)?.[1]
   const written = number ? (context.registry.get(Number(number))?.url ?? '') : target
   const url = /^[a-z][a-z0-9+.-]*:(?!\d)/i.test(written) ? written : `https://${written}`
@@ -84,12 +98,9 @@ export function findShownUrl(target: string, context: Conversation): AllowedUrl 
   if (!wanted) throw new DoornoteError('invalid_url', 'Give the number of a web source, or an http(s) URL.')
 
   // A link counts only if nothing else gave the URL, and one in a private source wins over one in a public source.
-  let link: AllowedUrl | undefined
-  for (const mention of mentionsOf(wanted, context)) {
-    if (!mention.isLink) return mention
-    if (!link || !mention.publicOnly) link = mention
-  }
-  if (link) return link
+  const mentions = [...mentionsOf(wanted, context)]
+  const best = mentions.find(({ isLink }) => !isLink) ?? mentions.find(({ publicOnly }) => !publicOnly) ?? mentions[0]
+  if (best) return { ...best, isGiven: mentions.some(({ isGiven }) => isGiven) || isRedirectOfGiven(wanted, context) }
   const message =
     'That URL was not given by the user or by an earlier result, so it cannot be fetched. Search for it first.'
   throw new DoornoteError('url_not_in_context', message)

@@ -1,59 +1,126 @@
-import { unescape as decodeEscapes } from 'node:querystring'
+import { domainToUnicode } from 'node:url'
 import { DoornoteError } from '../../core/error.ts'
-import { findPrivateLeak, type KnownTexts } from '../../privacy/private-text.ts'
+import type { Source } from '../../core/source.ts'
+import { decodingsOf } from '../../privacy/decodings.ts'
+import { anyIncludes, IndexedText } from '../../privacy/indexed-text.ts'
+import { alphanumeric, hashOf, type Token, tokensOf } from '../../privacy/private-text.ts'
+import type { PageOptions } from '../../retrieval/pages/page.ts'
 import { pageUrl } from '../../retrieval/pages/page-url.ts'
+import { MAX_QUERY_CHARACTERS } from '../../retrieval/search/prepare-query.ts'
+import type { RetrievalContext } from '../retrieve.ts'
+import { holdsPrivateText, leaksIn, type PrivateRecords, repeatsSystemPrompt } from './find-leak.ts'
+import { type KnownTexts, type ModelHistory, textOfSource } from './model-history.ts'
 
 const LEAKS = { identifier: 'an identifier', number: 'a long number', phrase: 'a run of words' }
+/** Of an answer, this much is remembered. */
+const MAX_ANSWER_CHARACTERS = 50_000
 
-export interface AllowedUrl {
-  url: string
-  /** A public page or a keyless engine gave the URL, so it must not lead to a host in `allow_hosts`. */
-  publicOnly: boolean
-}
+export type AllowedUrl = { url: string } & Pick<PageOptions, 'publicOnly' | 'privateOnly'>
 
-/** What a model has read: its conversation in the loop, or the results that we returned to a model in the client. */
-export interface ModelHistory {
-  texts(): KnownTexts
-  /** The URL if the model was shown it, and undefined if the model wrote it. Throws where only shown URLs are allowed. */
-  findUrl(target: string): AllowedUrl | undefined
-}
+const refusal = (what: 'query' | 'URL', repeated: string) =>
+  new DoornoteError('query_refused', `The ${what} repeats ${repeated}, so it was not sent. Search in general words.`)
+
+const leakRefusal = (what: 'query' | 'URL', { kind }: Token) => refusal(what, `${LEAKS[kind]} from a private source`)
 
 /** Keeps private text from leaving in a query, in a URL or through a provider's search. A refused check rejects. */
 export class PrivateTextGuard {
   readonly #history: ModelHistory
+  readonly #context: Omit<RetrievalContext, 'guard'>
 
-  constructor(history: ModelHistory) {
+  constructor(history: ModelHistory, context: Omit<RetrievalContext, 'guard'>) {
     this.#history = history
+    this.#context = context
+  }
+
+  /** Records private sources, and what code printed beside them. Await it before a model or a client sees them. */
+  async remember(sources: readonly Source[], printed = ''): Promise<void> {
+    const texts = sources.filter((source) => source.private).map(textOfSource)
+    if (printed && this.#history.hasPrivateSource()) texts.push(printed)
+    const hashes = await Promise.all(texts.map((text) => new IndexedText(text).hashes()))
+    await this.#remember(hashes.flat().flatMap((chunk) => [...chunk]))
+  }
+
+  /** An answer may hold a private fact in other words, or in another language. */
+  async rememberAnswer(answer: string): Promise<void> {
+    if (!this.#history.hasPrivateSource()) return
+    const known = this.#history.texts()
+    const hashes: number[] = []
+    for (const token of tokensOf(answer.slice(0, MAX_ANSWER_CHARACTERS))) {
+      if (!(await anyIncludes(known.public, token))) hashes.push(hashOf(token))
+    }
+    await this.#remember(hashes)
   }
 
   async checkQuery(query: string): Promise<void> {
-    refuseLeak('query', query, this.#history.texts())
+    // The searcher refuses a longer query, after it has taken out spare white space.
+    const text = decodingsOf(query.replace(/\s+/g, ' ').slice(0, 4 * MAX_QUERY_CHARACTERS)).join('\n')
+    const known = this.#history.texts()
+    if (await repeatsSystemPrompt(text, known)) throw refusal('query', 'part of the system prompt')
+    for await (const token of leaksIn(text, known, await this.#records(known))) throw leakRefusal('query', token)
   }
 
+  /** A URL that may not go to a public host may still go to a private one. */
   async checkUrl(target: string): Promise<AllowedUrl> {
-    const shown = this.#history.findUrl(target)
-    if (shown) return shown
-    const texts = this.#history.texts()
-    const { origin, hostname, pathname, search } = pageUrl(target)
-    const isPrivateHost = texts.privateTexts.some((text) => text.startsWith(`${origin}/`))
-    // A host name is not a secret just because a private document mentions it.
-    const host = texts.privateTexts.some((text) => text.includes(hostname)) ? '' : hostname
-    if (!isPrivateHost) refuseLeak('URL', decodeEscapes([host, pathname, search].join(' ')), texts)
-    return { url: target, publicOnly: false }
+    const { url, publicOnly, isGiven } = this.#history.findUrl(target) ?? { url: target, publicOnly: false }
+    const address = pageUrl(url)
+    const error = isGiven ? undefined : await this.#refusalOf(address)
+    if (!error) return { url, publicOnly }
+    if (publicOnly) throw error
+    return { url, privateOnly: { error, mayResolve: this.#history.isPrivateOrigin(address.origin) } }
   }
 
   /** We cannot check the queries of a provider's own search, so any private text rules it out. */
   async checkProviderSearch(): Promise<void> {
-    if (this.#history.texts().privateTexts.length === 0) return
+    if (!(await this.holdsPrivateText())) return
     const message =
       "This conversation holds private text, which the provider's search could send out. Search at the gateway."
     throw new DoornoteError('invalid_request', message)
   }
+
+  async holdsPrivateText(): Promise<boolean> {
+    if (this.#history.hasPrivateSource()) return true
+    const known = this.#history.texts()
+    return holdsPrivateText(known, await this.#records(known))
+  }
+
+  async #refusalOf({ hostname, pathname, search }: URL): Promise<DoornoteError | undefined> {
+    const text = decodingsOf([domainToUnicode(hostname), pathname, search].join(' ')).join('\n')
+    const history = this.#history.texts()
+    // The URL is part of the conversation, in whatever encoding it stands there.
+    const known = { ...history, unverified: this.#history.knowsUrlOrigins ? [new IndexedText(text)] : [] }
+    if (await repeatsSystemPrompt(text, known)) return refusal('URL', 'part of the system prompt')
+    const leaks: Token[] = []
+    for await (const token of leaksIn(text, known, await this.#records(known))) leaks.push(token)
+    const leak = besideHostName(leaks, hostname)
+    if (leak) return leakRefusal('URL', leak)
+    if (!this.#history.knowsUrlOrigins || !(await this.holdsPrivateText())) return undefined
+    // A page can list one link for each character, and have the model spell a secret by its choices.
+    const message =
+      'Private text has been read, so only a URL from the user, the system prompt or a search result can be fetched. Search for the page.'
+    return new DoornoteError('url_not_in_context', message)
+  }
+
+  #remember(hashes: readonly number[]): Promise<void> {
+    return this.#context.services.privateMemory.add(this.#context.caller.name, hashes)
+  }
+
+  async #records({ unverified, system, isComplete }: KnownTexts): Promise<PrivateRecords> {
+    const { services, caller } = this.#context
+    const hasUnverified = unverified.length + system.length > 0
+    if (isComplete && !hasUnverified) return { handed: undefined, passagesWith: undefined }
+    const collections = hasUnverified ? await services.collections() : undefined
+    const names = collections?.indexedNames().filter((name) => caller.mayReadCollection(name)) ?? []
+    return {
+      handed: await services.privateMemory.filterFor(caller.name),
+      passagesWith: collections && names.length > 0 ? (words) => collections.passagesWith(words, names) : undefined,
+    }
+  }
 }
 
-function refuseLeak(what: 'query' | 'URL', text: string, known: KnownTexts): void {
-  const leak = findPrivateLeak(text, known)
-  if (!leak) return
-  const message = `The ${what} repeats ${LEAKS[leak]} from a private source, so it was not sent. Search in general words.`
-  throw new DoornoteError('query_refused', message)
+/** A host name is not a secret just because a private document mentions it. */
+function besideHostName(leaks: readonly Token[], hostname: string): Token | undefined {
+  const labels = hostname.split('.')
+  const domains = labels.slice(0, -1).map((_, first) => alphanumeric(labels.slice(first).join('')))
+  const mentioned = domains.find((domain) => leaks.some(({ text }) => text === domain))
+  return leaks.find(({ text }) => !mentioned?.includes(text))
 }

@@ -74,6 +74,7 @@ const Annotation = z.object({
     url: text,
     title: text,
     content: text.describe("Verbatim from the source; the source's title where no passage matches"),
+    snippet: z.literal(true).optional().describe("The page was not read, so the quote is from the engine's snippet"),
   }),
 })
 

@@ -30,9 +30,9 @@ function writeUsage(usage: Usage) {
   }
 }
 
-export const writeAnnotation = ({ start, end, citation: { url, title, quote } }: Annotation) => ({
+export const writeAnnotation = ({ start, end, citation: { url, title, quote, snippet } }: Annotation) => ({
   type: 'url_citation',
-  url_citation: { start_index: start, end_index: end, url, title, content: quote },
+  url_citation: { start_index: start, end_index: end, url, title, content: quote, ...(snippet && { snippet }) },
 })
 
 const isHidden = (part: Part) => part.type === 'server_call' || ('opaque' in part && part.opaque !== undefined)

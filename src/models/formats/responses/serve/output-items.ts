@@ -64,8 +64,15 @@ export class MessageOutput {
     const { text, annotations } = this.#linked.cite(event)
     this.#show(text)
     for (const { start, end, citation } of annotations) {
-      const { url, title } = citation
-      const annotation = { type: 'url_citation', end_index: end, start_index: start, title, url }
+      const { url, title, snippet } = citation
+      const annotation = {
+        type: 'url_citation',
+        end_index: end,
+        start_index: start,
+        title,
+        url,
+        ...(snippet && { snippet }),
+      }
       const annotation_index = this.#part.annotations.push(annotation) - 1
       this.#stream.send('response.output_text.annotation.added', this.#place, { annotation_index, annotation })
     }
