@@ -39,7 +39,12 @@ function answerOf({ documents, goldDocument, gold }: Case): string {
 }
 
 function guardFor(messages, sources = [], fullText?: string) {
-  const { context, registry } = new Toolbox(services, core.access.local, { messages, serverTools: {}, tools: [], store: true })
+  const { context, registry } = new Toolbox(services, core.access.local, {
+    messages,
+    serverTools: {},
+    tools: [],
+    store: true,
+  })
   for (const source of sources) registry.add(source, fullText)
   return context.guard
 }
@@ -67,9 +72,11 @@ const followUp = (answer: string, last) => [said('user', 'Hello'), said('assista
 const goOn = said('user', 'Search the web too.')
 const inClient = () => new PrivateTextGuard(new ClientHistory(), { services, caller: core.access.local })
 const SETTINGS = {
-  'The user asks, and the turn reads the answer in a document': (each) => guardFor([typed(each)], [privately(answerOf(each))]),
+  'The user asks, and the turn reads the answer in a document': (each) =>
+    guardFor([typed(each)], [privately(answerOf(each))]),
   'The user asks, after an answer that quotes the document': (each) => guardFor(followUp(answerOf(each), typed(each))),
-  "The model's own query, after an answer from another document": (each, other) => guardFor(followUp(answerOf(other), goOn)),
+  "The model's own query, after an answer from another document": (each, other) =>
+    guardFor(followUp(answerOf(other), goOn)),
   "The model's own query, after an answer that quotes the document": (each) => guardFor(followUp(answerOf(each), goOn)),
   'Over MCP, where what the user typed is unknown': inClient,
 }
@@ -92,8 +99,13 @@ for (const [name, guardOf] of Object.entries(SETTINGS)) {
   })
   rows.push([name, ...shares, rounded(milliseconds / cases.length / 2)])
 }
-console.log(`${cases.length} questions, ${pool.length} documents. Remembering a passage: ${rounded(handing / cases.length)} ms of CPU.\n`)
-printTable(['Refused', 'English question', 'English keywords', 'Korean question', 'Korean keywords', 'CPU ms a query'], rows)
+console.log(
+  `${cases.length} questions, ${pool.length} documents. Remembering a passage: ${rounded(handing / cases.length)} ms of CPU.\n`,
+)
+printTable(
+  ['Refused', 'English question', 'English keywords', 'Korean question', 'Korean keywords', 'CPU ms a query'],
+  rows,
+)
 
 const prose = pool.map(({ text }) => text).join('\n\n')
 const sizes = []
