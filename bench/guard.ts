@@ -75,7 +75,7 @@ const SETTINGS = {
   'The user asks, and the turn reads the answer in a document': (each) =>
     guardFor([typed(each)], [privately(answerOf(each))]),
   'The user asks, after an answer that quotes the document': (each) => guardFor(followUp(answerOf(each), typed(each))),
-  "The model's own query, after an answer from another document": (each, other) =>
+  "The model's own query, after an answer from another document": (_, other) =>
     guardFor(followUp(answerOf(other), goOn)),
   "The model's own query, after an answer that quotes the document": (each) => guardFor(followUp(answerOf(each), goOn)),
   'Over MCP, where what the user typed is unknown': inClient,
