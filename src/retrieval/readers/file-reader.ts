@@ -1,3 +1,4 @@
+import type { FileKind } from './file-types.ts'
 import type { ExtractedPage } from './html/extract-page.ts'
 
 /** Plain data, so that it can be sent to a worker. */
@@ -9,20 +10,34 @@ export interface ReadOptions {
   url?: string
   /** From the `Content-Type` header. */
   charset?: string | undefined
+  /** Why the bytes end before the file does, where they do. */
+  cutBy?: string | undefined
   maxPages?: number
   /** No new page is started after this much text. */
   maxCharacters?: number
+}
+
+/** Where a section is, in a file of slides or sheets. A CSV file has rows and no sheet. */
+export interface Place {
+  slide?: number
+  sheet?: string | undefined
+  row?: number
 }
 
 /** A part of a file that can be cited by itself. */
 export interface FileSection {
   text: string
   page?: number
-  /** The headings above the text, outermost first. */
+  place?: Place
+  /** The headings above the text, outermost first. A section that comes with them is not split again. */
   headings?: string[]
+  /** What the text must be read with: the title of a row's table. */
+  context?: string | undefined
 }
 
 export interface FileContent extends Partial<Omit<ExtractedPage, 'markdown'>> {
+  /** The kind that it was read as. */
+  kind?: FileKind
   /** Markdown, in reading order. A file with no pages is one section. */
   sections: FileSection[]
   /** The text is not Markdown, so a line that starts with `#` is not a heading. */

@@ -6,8 +6,8 @@ export interface FileType {
   label: string
   /** Matches the first bytes, decoded as Latin-1. */
   signature?: RegExp
-  mediaType: RegExp
-  /** Only files with one of these are indexed. */
+  mediaType?: RegExp
+  /** A file in a folder is indexed if it has one of these, or a signature. */
   extensions: string[]
   /** Decides the size limits. A binary file is always read in a worker, and is refused rather than truncated. */
   syntax: 'text' | 'markup' | 'binary'
@@ -47,14 +47,135 @@ const TYPES = {
     syntax: 'binary',
     load: () => import('./read-pdf.ts'),
   },
+  hwp: {
+    label: 'HWP',
+    mediaType: /[/.-](haansoft)?hwp(-v5)?$/,
+    extensions: ['.hwp', '.hwt'],
+    syntax: 'binary',
+    load: () => import('./hangul/read-hwp.ts'),
+  },
+  hwpx: {
+    label: 'HWPX',
+    mediaType: /hwpx$|hwp\+zip$/,
+    extensions: ['.hwpx'],
+    syntax: 'binary',
+    load: () => import('./hangul/read-hwpx.ts'),
+  },
   docx: {
     label: 'DOCX',
-    // A zip archive with an entry under word/. An entry's name starts 30 bytes into its header.
-    signature: /^(?=PK\p{Cc}{2}).*PK\p{Cc}{2}.{26}word\//su,
-    mediaType: /wordprocessingml\.document$/,
-    extensions: ['.docx'],
+    mediaType: /wordprocessingml|ms-word/,
+    extensions: ['.docx', '.docm', '.dotx'],
     syntax: 'binary',
-    load: () => import('./read-docx.ts'),
+    load: () => import('./office/read-docx.ts'),
+  },
+  doc: {
+    label: 'DOC',
+    mediaType: /msword$/,
+    extensions: ['.doc'],
+    syntax: 'binary',
+    load: () => import('./office/read-with-anydoc.ts'),
+  },
+  rtf: {
+    label: 'RTF',
+    signature: /^\{\\rtf/,
+    mediaType: /\/rtf$/,
+    extensions: ['.rtf'],
+    syntax: 'binary',
+    load: () => import('./office/read-with-anydoc.ts'),
+  },
+  pptx: {
+    label: 'PPTX',
+    mediaType: /presentationml/,
+    extensions: ['.pptx', '.pptm', '.ppsx'],
+    syntax: 'binary',
+    load: () => import('./office/read-pptx.ts'),
+  },
+  ppt: {
+    label: 'PPT',
+    mediaType: /ms-powerpoint/,
+    extensions: ['.ppt', '.pps'],
+    syntax: 'binary',
+    load: () => import('./office/read-ppt.ts'),
+  },
+  xlsx: {
+    label: 'XLSX',
+    mediaType: /spreadsheetml/,
+    extensions: ['.xlsx', '.xlsm'],
+    syntax: 'binary',
+    load: () => import('./sheets/read-xlsx.ts'),
+  },
+  xls: {
+    label: 'XLS',
+    mediaType: /ms-?excel/,
+    extensions: ['.xls'],
+    syntax: 'binary',
+    load: () => import('./sheets/read-xls.ts'),
+  },
+  csv: {
+    label: 'CSV',
+    mediaType: /\/(x-)?(csv|tsv|(comma|tab)-separated-values)$/,
+    extensions: ['.csv', '.tsv'],
+    syntax: 'markup',
+    load: () => import('./sheets/read-csv.ts'),
+  },
+  odt: {
+    label: 'ODT',
+    mediaType: /opendocument\.text/,
+    extensions: ['.odt'],
+    syntax: 'binary',
+    load: () => import('./odf/read-odt.ts'),
+  },
+  ods: {
+    label: 'ODS',
+    mediaType: /opendocument\.spreadsheet/,
+    extensions: ['.ods'],
+    syntax: 'binary',
+    load: () => import('./odf/read-ods.ts'),
+  },
+  odp: {
+    label: 'ODP',
+    mediaType: /opendocument\.presentation/,
+    extensions: ['.odp'],
+    syntax: 'binary',
+    load: () => import('./odf/read-odp.ts'),
+  },
+  epub: {
+    label: 'EPUB',
+    mediaType: /epub\+zip$/,
+    extensions: ['.epub'],
+    syntax: 'binary',
+    load: () => import('./read-epub.ts'),
+  },
+  feed: {
+    label: 'RSS/Atom',
+    signature:
+      /^(\xef\xbb\xbf)?\s*(<\?[^>]*>\s*|<!DOCTYPE[^>]*>\s*|<!--([^-]|-(?!->))*-->\s*)*<(rss\s|rss>|(\w+:)?feed\s[^>]*atom|feed>|rdf:RDF\s[^>]*\/rss\/)/i,
+    extensions: ['.rss', '.atom'],
+    syntax: 'markup',
+    load: () => import('./read-feed.ts'),
+  },
+  // Only what is inside these two shows their kind, so their readers hand the file on to one of those above.
+  zip: {
+    label: 'zip',
+    signature: /^PK\p{Cc}{2}/u,
+    extensions: [],
+    syntax: 'binary',
+    load: () => import('./containers/read-zip.ts'),
+  },
+  compound: {
+    label: 'Office or Hangul',
+    signature: /^\xd0\xcf\p{Cc}\xe0/u,
+    extensions: [],
+    syntax: 'binary',
+    load: () => import('./containers/read-compound-file.ts'),
+  },
+  // Old Hangul formats, and the DRM of Fasoo, SoftCamp, MarkAny and NASCA.
+  refused: {
+    label: 'locked or outdated',
+    signature: /^(HWP Document File V|.{0,200}<HWPML\s|.{0,4}(DRMONE|SCDSA\d|<DOCUMENT SAFER|<## NASCA DRM))/s,
+    extensions: [],
+    syntax: 'binary',
+    load: () => import('./read-refused.ts'),
   },
 } satisfies Record<string, FileType>
 
@@ -62,34 +183,61 @@ const TYPES = {
 export const FILE_TYPES: Record<FileKind, FileType> = TYPES
 export const FILE_KINDS = Object.keys(TYPES) as FileKind[]
 
-const SIGNATURE_BYTES = 8192
+/** For messages. */
+export const READABLE_KINDS = Object.values(FILE_TYPES)
+  .flatMap(({ label, extensions }) => (extensions.length > 0 ? label : []))
+  .join(', ')
+
+export const SIGNATURE_BYTES = 8192
 const TEXT_SNIFF_BYTES = 1024
-const HTML_START = /^(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|meta|title|div|p|h1|!--)[\s>]/i
+const HTML_DOCUMENT = /^(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)[\s>]/i
+const HTML_START =
+  /^(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|meta|title|style|script|table|div|p|h1|!--)[\s>]/i
+/** Office also saves web archives and XML of its own under its usual extensions. */
+const OTHER_MARKUP = /^(\xef\xbb\xbf)?\s*(<\?xml|MIME-Version:)/i
 const UTF16_BOM = /^(\xff\xfe|\xfe\xff)/
 /** What servers send when they do not know the type, or want the browser to save the file. */
 const GENERIC_TYPE = /^$|^(application|binary)\/(x-)?(octet-stream|download|force-download|msdownload|unknown)$/
 
 export const extensionOf = (path: string) => extname(path).toLowerCase()
 
-export const kindByExtension = (path: string) =>
+const kindByExtension = (path: string) =>
   FILE_KINDS.find((kind) => FILE_TYPES[kind].extensions.includes(extensionOf(path)))
+
+export function looksLikeText(bytes: Buffer): boolean {
+  const start = bytes.toString('latin1', 0, TEXT_SNIFF_BYTES)
+  return !start.includes('\0') || UTF16_BOM.test(start)
+}
+
+/** The kind of a file that is named as a binary document, and lacks its signature. */
+function kindOfMisnamed(named: FileKind, bytes: Buffer, head: string): FileKind {
+  // A site may answer a file's URL with a login page, and many export a table as HTML or CSV under the name of a workbook.
+  if (HTML_START.test(head)) return 'html'
+  if (named === 'pdf' && head.includes('%PDF-')) return named
+  if (!looksLikeText(bytes) || OTHER_MARKUP.test(head)) return 'refused'
+  return named === 'xls' || named === 'xlsx' ? 'csv' : 'text'
+}
+
+/** What the media type says. The extension counts where that says little. */
+function kindByLabel(bytes: Buffer, head: string, path: string, mediaType: string): FileKind | undefined {
+  const declared = FILE_KINDS.find((kind) => kind !== 'text' && FILE_TYPES[kind].mediaType?.test(mediaType))
+  if (declared) return declared
+  const isGeneric = GENERIC_TYPE.test(mediaType)
+  const byExtension = kindByExtension(path)
+  if (isGeneric && HTML_START.test(head)) return 'html'
+  if (isGeneric && isBinary(byExtension)) return byExtension
+  if (!(isGeneric ? looksLikeText(bytes) : TYPES.text.mediaType.test(mediaType))) return undefined
+  return byExtension === 'markdown' || byExtension === 'csv' ? byExtension : 'text'
+}
 
 /** Detects a file's kind by its first bytes, then by its media type if it was fetched, then by its extension. */
 export function detectKind(bytes: Buffer, path: string, mediaType?: string): FileKind | undefined {
   const head = bytes.toString('latin1', 0, SIGNATURE_BYTES)
   const bySignature = FILE_KINDS.find((kind) => FILE_TYPES[kind].signature?.test(head))
-  const byExtension = kindByExtension(path)
-  if (bySignature || mediaType === undefined) return bySignature ?? byExtension
-
-  const start = head.slice(0, TEXT_SNIFF_BYTES)
-  const isGeneric = GENERIC_TYPE.test(mediaType)
-  const declared = FILE_KINDS.find((kind) => kind !== 'text' && FILE_TYPES[kind].mediaType.test(mediaType))
-  // A site may answer a file's URL with a login or error page, and keep the file's media type.
-  if ((isGeneric || isBinary(declared)) && HTML_START.test(start)) return 'html'
-  if (declared) return declared
-  const isText = isGeneric ? !start.includes('\0') || UTF16_BOM.test(start) : TYPES.text.mediaType.test(mediaType)
-  if (isText) return /\.(md|markdown)$/i.test(path) ? 'markdown' : 'text'
-  return isGeneric && isBinary(byExtension) ? byExtension : undefined
+  if (bySignature) return bySignature
+  if (mediaType === undefined && HTML_DOCUMENT.test(head)) return 'html'
+  const named = mediaType === undefined ? kindByExtension(path) : kindByLabel(bytes, head, path, mediaType)
+  return named && isBinary(named) ? kindOfMisnamed(named, bytes, head) : named
 }
 
 export const isBinary = (kind: FileKind | undefined) => kind !== undefined && FILE_TYPES[kind].syntax === 'binary'

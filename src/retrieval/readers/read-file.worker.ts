@@ -1,6 +1,7 @@
 import { DoornoteError, type ErrorCode } from '../../core/error.ts'
 import type { FileContent, ReadOptions } from './file-reader.ts'
-import { FILE_TYPES, type FileKind } from './file-types.ts'
+import type { FileKind } from './file-types.ts'
+import { readAs } from './read-as.ts'
 import { sectionsForIndex } from './sections.ts'
 
 export interface ReadTask extends ReadOptions {
@@ -14,8 +15,7 @@ export type ReadResult = FileContent | { code: ErrorCode; message: string }
 /** Runs in a worker or, for a small file, on the main thread. */
 export default async function readFile({ kind, bytes, ...options }: ReadTask): Promise<ReadResult> {
   try {
-    const { read } = await FILE_TYPES[kind].load()
-    const content = await read(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), options)
+    const content = await readAs(kind, Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), options)
     return options.url ? content : { ...content, sections: sectionsForIndex(content) }
   } catch (error) {
     if (error instanceof DoornoteError) return { code: error.code, message: error.message }

@@ -1,4 +1,4 @@
-import { decodeAsDeclared, decodeText, plainUtf8, refuseGarbled } from './decode-text.ts'
+import { decodeText, decodeUnchecked } from './decode-text.ts'
 import type { FileContent, FileReader } from './file-reader.ts'
 import { readBody } from './html/body.ts'
 import { htmlToMarkdown } from './html/html-to-markdown.ts'
@@ -6,16 +6,15 @@ import { renderMarkdown } from './html/markdown/render.ts'
 import { readHead } from './html/metadata.ts'
 import { parseHtml } from './html/parse-html.ts'
 
-export const read: FileReader = async (bytes, { url, charset }) => {
+export const read: FileReader = async (bytes, { url, charset, cutBy }) => {
   if (!url) return wholeHtml(await decodeText(bytes, { markup: true }))
-  const utf8 = plainUtf8(bytes)
-  const html = utf8 ?? (await decodeAsDeclared(bytes, { charset, markup: true }))
+  const { text: html, check } = await decodeUnchecked(bytes, { charset, cutBy, markup: true })
   const { title, markdown, author, date, language, forward, obstacle } = htmlToMarkdown(html, { url })
   // A refresh to the page's own URL is ignored.
   if (forward && forward.split('#', 1)[0] !== url) return { sections: [], forward }
   if (obstacle) return { sections: [], obstacle }
   // Only the extracted text is checked: invalid bytes in a comment or a script do no harm.
-  if (utf8 === undefined) refuseGarbled(title + markdown)
+  check(title + markdown)
   return { title, author, date, language, sections: [{ text: markdown }] }
 }
 

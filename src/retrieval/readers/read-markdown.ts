@@ -12,15 +12,15 @@ const HIDDEN = new RegExp(
   'gim',
 )
 
-/** A fetched page gets absolute links, and loses the HTML that a browser would not show. */
+/** Drops the HTML that a browser would not show. A fetched page gets absolute links. */
 export const read: FileReader = async (bytes, options) => {
   const { url } = options
   const { sections } = await readText(bytes, options)
-  if (!url) return { sections }
   const written = sections[0]?.text ?? ''
   const text = written.replace(HIDDEN, (match, _fence, commentEnd, _tag, elementEnd) =>
     commentEnd || elementEnd ? '' : match,
   )
+  if (!url) return { sections: [{ text }] }
   const content = text.replace(LINK, (match, _fence, opening: string | undefined, link: string) =>
     opening && !URL.canParse(link) && URL.canParse(link, url) ? opening + new URL(link, url).href : match,
   )

@@ -57,7 +57,7 @@ const cleanText = (text: string) =>
 export function sectionsForIndex({ sections, title, plainText }: FileContent): FileSection[] {
   return sections.flatMap((section) => {
     const whole = section.text.replace(/\r\n?|[\v\f\x85]/g, '\n')
-    if (plainText) return { ...section, text: cleanText(whole) }
+    if (plainText || section.headings) return { ...section, text: cleanText(whole) }
     return markdownSections(whole).map(({ headings = [], text }) => ({
       ...section,
       headings: (headings.length === 0 && title ? [title] : headings).map(cleanText),

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http'
 import { DoornoteError } from '../../../core/error.ts'
 import { type HttpReply, retryAfterSeconds } from '../../../runtime/http-client.ts'
-import { detectKind, FILE_KINDS, FILE_TYPES, type FileKind, isBinary } from '../../readers/file-types.ts'
+import { detectKind, type FileKind, isBinary, READABLE_KINDS } from '../../readers/file-types.ts'
 import { redirectOf } from '../page-url.ts'
 import { discardBody, readBody } from '../read-body.ts'
 import type { PageSourceFactory } from './page-source.ts'
@@ -65,34 +65,33 @@ function statusError(reply: HttpReply, url: URL): DoornoteError {
 
 async function download(reply: HttpReply, url: URL) {
   const contentType = reply.header('content-type') ?? ''
-  const tooLarge = (kind: FileKind) =>
-    new DoornoteError(
-      'page_too_large',
-      `${url.href} is a ${FILE_TYPES[kind].label} of more than ${MAX_BINARY_BYTES / MB} MB, the limit.`,
-    )
+  // A download script has the file's name in this header, and not in its URL.
+  const extension = /filename[^;]*(\.\w+)"?\s*(;|$)/i.exec(reply.header('content-disposition') ?? '')?.[1]
+  const name = extension ? `file${extension}` : url.pathname
+  const tooLarge = () =>
+    new DoornoteError('page_too_large', `${url.href} is a file of more than ${MAX_BINARY_BYTES / MB} MB, the limit.`)
   const { bytes, cut } = await readBody(reply, (first) => {
-    const kind = kindOf(contentType, first, url)
+    const kind = kindOf(contentType, first, url, name)
     if (!isBinary(kind)) return MAX_PAGE_BYTES
-    if (Number(reply.header('content-length')) > MAX_BINARY_BYTES) throw tooLarge(kind)
+    if (Number(reply.header('content-length')) > MAX_BINARY_BYTES) throw tooLarge()
     return MAX_BINARY_BYTES
   })
   // The first chunk may have been too short to detect the kind.
-  const kind = kindOf(contentType, bytes, url)
-  if (cut === 'limit' && isBinary(kind)) throw tooLarge(kind)
+  const kind = kindOf(contentType, bytes, url, name)
+  if (cut === 'limit' && isBinary(kind)) throw tooLarge()
   const charset = /;\s*charset\s*=\s*["']?([^\s;,"']+)/i.exec(contentType)?.[1]
   const cutBy =
     cut && (cut === 'limit' ? `the limit of ${MAX_PAGE_BYTES / MB} MB a page` : "the site's reply broke off")
   return { url: url.href, kind, charset, bytes: cut ? withoutHalfCharacter(bytes) : bytes, cutBy, ...PDF_LIMITS }
 }
 
-function kindOf(contentType: string, bytes: Buffer, url: URL): FileKind {
+function kindOf(contentType: string, bytes: Buffer, url: URL, name: string): FileKind {
   const mediaType = contentType.split(/[;,]/, 1)[0]?.trim().toLowerCase() ?? ''
-  const kind = detectKind(bytes, url.pathname, mediaType)
+  const kind = detectKind(bytes, name, mediaType)
   if (kind) return kind
-  const labels = FILE_KINDS.map((known) => FILE_TYPES[known].label).join(', ')
   throw new DoornoteError(
     'unsupported_content_type',
-    `${url.href} is ${mediaType || 'binary data'}. Only ${labels} are read.`,
+    `${url.href} is ${mediaType || 'binary data'}. Only JSON, ${READABLE_KINDS} are read.`,
   )
 }
 

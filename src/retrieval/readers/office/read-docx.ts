@@ -1,0 +1,177 @@
+import { child, children, descendants, indexBy, numberOf, textOf, type XmlElement } from '../containers/xml.ts'
+import { openZip } from '../containers/zip.ts'
+import { type Block, distinctBlocks, renderBlocks, type TableCell, tableOf } from '../document/blocks.ts'
+import { footnoteOf, formulaOf, linkOf, type Piece, paragraphOf, pictureOf } from '../document/paragraph.ts'
+import { createUnread } from '../document/unread.ts'
+import type { FileReader } from '../file-reader.ts'
+import { type DrawingContext, GRAPHICS, graphicBlocks } from './drawing.ts'
+import { equationToTex } from './equation.ts'
+import { contentOf, mainPart, type Part, partOf, propertyOf, titleOf } from './package.ts'
+import { createWordStyles, type WordStyles } from './word-styles.ts'
+import { formFieldText, symbolOf } from './word-symbols.ts'
+
+interface Context extends DrawingContext {
+  styles: WordStyles
+  /** The open fields, outermost first. A field is an instruction, and then the result that the page shows. */
+  fields: { instruction: string; inResult: boolean }[]
+  note(kind: 'footnote' | 'endnote', id: string | undefined): Piece[]
+}
+
+const CHARACTERS = new Map(Object.entries({ tab: ' ', ptab: ' ', br: '\n', cr: '\n', noBreakHyphen: '-' }))
+const DELETED = new Set(['del', 'moveFrom'])
+/** Its stored result is the number of one page, which is wrong for the others. */
+const PAGE_FIELD = /^\s*PAGE\b/
+
+const isDeleted = (properties: XmlElement | undefined) => children(properties).some(({ name }) => DELETED.has(name))
+
+function fieldPieces(mark: XmlElement, { fields }: Context): Piece[] {
+  const type = mark.attributes.fldCharType
+  const field = fields.at(-1)
+  if (type === 'begin') fields.push({ instruction: '', inResult: false })
+  else if (type === 'end') fields.pop()
+  else if (field) field.inResult = true
+  return [{ text: formFieldText(child(mark, 'ffData')) }]
+}
+
+function drawingPieces(element: XmlElement, context: Context, description?: string): Piece[] {
+  if (element.name === 'txbxContent') return [{ blocks: blocksOf(element, context), floats: true }]
+  if (GRAPHICS.includes(element.name)) return [{ blocks: graphicBlocks(element, context), floats: true }]
+  if (element.name === 'pic' || element.name === 'imagedata') return pictureOf(context.unread, description)
+  const own = child(element, 'docPr')?.attributes.descr ?? description
+  return contentOf(element).flatMap((inner) => drawingPieces(inner, context, own))
+}
+
+function runItemPieces(item: XmlElement, paragraph: XmlElement | undefined, context: Context): Piece[] {
+  switch (item.name) {
+    case 't':
+      return [{ text: textOf(item).replaceAll('\n', ' ') }]
+    case 'sym': {
+      const text = symbolOf(item)
+      if (!text) context.unread.count('unknown symbol')
+      return [{ text: text ?? ' ' }]
+    }
+    case 'footnoteReference':
+      return context.note('footnote', item.attributes.id)
+    case 'endnoteReference':
+      return context.note('endnote', item.attributes.id)
+    case 'commentReference':
+      context.unread.count('comment')
+      return []
+    case 'ruby':
+      return inlinePieces(child(item, 'rubyBase'), paragraph, context)
+    case 'drawing':
+    case 'pict':
+    case 'object':
+      return drawingPieces(item, context)
+    default:
+      return CHARACTERS.has(item.name) ? [{ text: CHARACTERS.get(item.name) ?? '' }] : []
+  }
+}
+
+function runPieces(run: XmlElement, paragraph: XmlElement | undefined, context: Context): Piece[] {
+  const { hidden, ...style } = context.styles.run(child(run, 'rPr'), paragraph)
+  return contentOf(run).flatMap((item) => {
+    if (item.name === 'fldChar') return fieldPieces(item, context).filter(() => !hidden)
+    const field = context.fields.at(-1)
+    if (field && item.name === 'instrText') field.instruction += textOf(item)
+    if (context.fields.some(({ inResult, instruction }) => !inResult || PAGE_FIELD.test(instruction))) return []
+    if (hidden && item.name === 't') context.unread.name('hidden text')
+    if (hidden) return []
+    return runItemPieces(item, paragraph, context).map((piece) => ('text' in piece ? { ...style, ...piece } : piece))
+  })
+}
+
+/** `paragraph` is the paragraph's properties. Wrappers, such as insertions and content controls, give what they hold. */
+function inlinePieces(parent: XmlElement | undefined, paragraph: XmlElement | undefined, context: Context): Piece[] {
+  return contentOf(parent).flatMap((element) => {
+    const { name, attributes } = element
+    if (name === 'r') return runPieces(element, paragraph, context)
+    if (name === 'oMath') return formulaOf(equationToTex(element))
+    if (name.endsWith('Pr') || DELETED.has(name) || PAGE_FIELD.test(attributes.instr ?? '')) return []
+    const pieces = inlinePieces(element, paragraph, context)
+    return name === 'hyperlink' ? linkOf(pieces, context.part.target(attributes.id)) : pieces
+  })
+}
+
+function tableBlocks(table: XmlElement, context: Context): Block[] {
+  const cells: TableCell[] = []
+  const above = new Map<number, TableCell>()
+  const rows = descendants(table, 'tr').filter((row) => !isDeleted(child(row, 'trPr')))
+  rows.forEach((element, row) => {
+    let column = numberOf(propertyOf(element, 'trPr', 'gridBefore'), 0)
+    for (const cell of descendants(element, 'tc')) {
+      const merge = child(cell, 'tcPr', 'vMerge')
+      const origin = merge && merge.attributes.val !== 'restart' ? above.get(column) : undefined
+      if (origin) origin.rowSpan = row - origin.row + 1
+      else {
+        const own = { row, column, blocks: blocksOf(cell, context) }
+        cells.push(own)
+        above.set(column, own)
+      }
+      column += Math.max(1, numberOf(propertyOf(cell, 'tcPr', 'gridSpan'), 1))
+    }
+  })
+  return tableOf(cells)
+}
+
+function blocksOf(parent: XmlElement | undefined, context: Context): Block[] {
+  let carried: Piece[][] = []
+  const takeCarried = () => {
+    const pieces = carried.flat()
+    carried = []
+    return pieces
+  }
+  const blocks = contentOf(parent).flatMap((element): Block[] => {
+    const { name } = element
+    if (name === 'altChunk') context.unread.count('embedded document')
+    if (name.endsWith('Pr') || DELETED.has(name)) return []
+    if (name === 'tbl') return [...paragraphOf(takeCarried()), ...tableBlocks(element, context)]
+    if (name === 'oMath') return paragraphOf([formulaOf(equationToTex(element))])
+    if (name !== 'p') return blocksOf(element, context)
+    const properties = child(element, 'pPr')
+    const mark = child(properties, 'rPr')
+    carried.push(inlinePieces(element, properties, context))
+    // A paragraph whose mark is deleted or hidden joins the next one, and takes no number.
+    if (isDeleted(mark) || context.styles.run(mark, properties).hidden) return []
+    return paragraphOf(takeCarried(), context.styles.paragraph(properties))
+  })
+  return [...blocks, ...paragraphOf(takeCarried())]
+}
+
+function contextOf(document: Part): Context {
+  const { zip } = document
+  const nameOf = (type: string) => document.targetsOfType(type)[0] ?? `word/${type}.xml`
+  const notesOf = (type: string) => ({
+    part: partOf(zip, nameOf(type)),
+    byId: indexBy(children(zip.xml(nameOf(type))), 'id'),
+  })
+  const notes = { footnote: notesOf('footnotes'), endnote: notesOf('endnotes') }
+  let noteCount = 0
+  const context: Context = {
+    part: document,
+    unread: createUnread(),
+    styles: createWordStyles(zip.xml(nameOf('styles')), zip.xml(nameOf('numbering'))),
+    fields: [],
+    note(kind, id) {
+      const { part, byId } = notes[kind]
+      const note = byId.get(id)
+      // Each is read once, so that a note that refers to itself ends.
+      byId.delete(id)
+      return note ? footnoteOf(++noteCount, blocksOf(note, { ...context, part, fields: [] })) : []
+    },
+  }
+  return context
+}
+
+/** A Word file as it reads with all changes accepted. Page headers and footers come first, once each. */
+export const read: FileReader = async (bytes) => {
+  const zip = openZip(bytes)
+  const document = mainPart(zip, 'word/document.xml')
+  const context = contextOf(document)
+  const body = blocksOf(child(zip.requiredXml(document.name), 'body'), context)
+  const margins = [...document.targetsOfType('header'), ...document.targetsOfType('footer')].flatMap((name) =>
+    blocksOf(zip.xml(name), { ...context, part: partOf(zip, name), fields: [] }),
+  )
+  const text = renderBlocks([...distinctBlocks(margins), ...body])
+  return { title: titleOf(zip), sections: [{ text }], unread: context.unread.list() }
+}
