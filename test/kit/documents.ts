@@ -1,5 +1,4 @@
 import { join } from 'node:path'
-import JSZip from 'jszip'
 import { onTestFinished } from 'vitest'
 import { indexPaths } from '../../src/retrieval/collections/index-paths.ts'
 import { openCollections } from '../../src/retrieval/collections/open-collections.ts'
@@ -24,18 +23,4 @@ export function startDocuments(files = {}, remote = {}) {
     index: (paths, options = {}) => indexPaths([paths].flat().map(at), { dataDir, collection: 'hr', ...options }),
     titles: async (query, names = undefined) => (await search(query, names)).map(({ title }) => title).sort(),
   }
-}
-
-export const wordParagraph = (text, style = '') =>
-  `<w:p>${style && `<w:pPr><w:pStyle w:val="${style}"/></w:pPr>`}<w:r><w:t>${text}</w:t></w:r></w:p>`
-
-/** A Word file with `body` as its XML. */
-export function docxOf(body) {
-  const namespace = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
-  // Korean Word gives its heading styles numbers for ids.
-  const style = '<w:style w:type="paragraph" w:styleId="1"><w:name w:val="heading 1"/></w:style>'
-  return new JSZip()
-    .file('word/document.xml', `<w:document ${namespace}><w:body>${body}</w:body></w:document>`)
-    .file('word/styles.xml', `<w:styles ${namespace}>${style}</w:styles>`)
-    .generateAsync({ type: 'nodebuffer', compression: 'DEFLATE', compressionOptions: { level: 1 } })
 }

@@ -3,6 +3,7 @@ import { DoornoteError } from '../../core/error.ts'
 import { type IndexReport, indexPaths, type Progress } from '../../retrieval/collections/index-paths.ts'
 import { listCollections, removeCollection, removePaths } from '../../retrieval/collections/manage-collections.ts'
 import { printable } from '../../retrieval/collections/printable.ts'
+import { describeUnread } from '../../retrieval/readers/document/unread.ts'
 import { printJson } from './output.ts'
 
 interface Options {
@@ -56,11 +57,10 @@ function progressOn(stream: NodeJS.WriteStream) {
   }
 }
 
-function warningsOf({ collection, skipped, otherKinds, missing }: IndexReport): string[] {
-  const others = Object.entries(otherKinds).map(([kind, count]) => `${kind} (${count})`)
+function warningsOf({ collection, skipped, partlyRead, missing }: IndexReport): string[] {
   return [
     ...skipped.map(({ path, reason, kept }) => `Skipped ${path}: ${reason}${kept ? ' Its earlier text is kept.' : ''}`),
-    ...(others.length > 0 ? [`Left out files of other kinds: ${others.join(', ')}.`] : []),
+    ...partlyRead.map(({ path, unread }) => `Partly read ${path}. ${describeUnread(unread)}`),
     ...missing.map(
       (path) =>
         `${path} is missing, and its files are kept. To drop them: doornote index --remove ${collection} "${path}"`,
@@ -77,9 +77,10 @@ async function index(paths: string[], collection: string, context: Context): Pro
   const options = { dataDir: context.dataDir, collection, onProgress: progress.show }
   const report = await indexPaths(paths, options).finally(progress.clear)
   print(process.stderr, warningsOf(report))
-  const { added, updated, unchanged, removed, skipped } = report
+  const { added, updated, unchanged, removed, skipped, partlyRead } = report
+  const partly = partlyRead.length > 0 ? `, ${partlyRead.length} partly read` : ''
   const changes = `${added} added, ${updated} updated, ${unchanged} unchanged, ${removed} removed, ${skipped.length} skipped`
-  return { value: report, lines: [`${report.collection}: ${sizeOf(report)} (${changes})`] }
+  return { value: report, lines: [`${report.collection}: ${sizeOf(report)} (${changes}${partly})`] }
 }
 
 async function list({ dataDir, remote }: Context): Promise<Outcome> {

@@ -1,12 +1,14 @@
-import { readFileSync, truncateSync } from 'node:fs'
+import { readFileSync, rmSync, truncateSync } from 'node:fs'
 import { basename } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { docxOf, startDocuments, wordParagraph } from '../../../test/kit/documents.ts'
+import { startDocuments } from '../../../test/kit/documents.ts'
+import { compoundFileOf, docxOf, wordParagraph } from '../../../test/kit/office-files.ts'
 import { pdfOf } from '../../../test/kit/pdf.ts'
 import { sharedPath, sharedTest } from '../../../test/kit/shared.ts'
-import { MAX_DOCX_XML_BYTES } from '../readers/read-docx.ts'
+import { MIN_UNPACK_LIMIT } from '../readers/containers/unpack-limit.ts'
 import { createReaderPool } from '../readers/reader-pool.ts'
 import { INDEX_READER_LIMITS, MAX_FILE_BYTES } from './index-file.ts'
+import { listFiles } from './manage-collections.ts'
 
 const LEAVE = '# 휴가 규정\n\n연차는 15일이다.\nCafé staff get two more.\n'
 const utf16 = Buffer.from(`\ufeff${LEAVE}`, 'utf16le')
@@ -61,7 +63,7 @@ test('a Word file is cited by heading, and keeps its tables', async () => {
   const row = (...cells) => `<w:tr>${cells.map((cell) => `<w:tc>${wordParagraph(cell)}</w:tc>`).join('')}</w:tr>`
   const table = `<w:tbl>${row('City', 'Rate')}${row('Busan', '90')}</w:tbl>`
   const body = wordParagraph('출장비', '1') + wordParagraph('R&amp;D &lt;b&gt; trips') + table
-  const { index, search } = startDocuments({ 'd/trips.docx': await docxOf(body) })
+  const { index, search } = startDocuments({ 'd/trips.docx': docxOf(body) })
   await index('d')
   const [{ title, snippet }] = await search('Busan')
   expect(title).toBe('d/trips.docx > 출장비')
@@ -95,15 +97,15 @@ test('each unreadable file is named with its cause, and the rest are indexed', a
     'd/huge.txt': '',
     'd/cut.pdf': '%PDF-1.4 and no more',
     'd/scan.pdf': pdfOf(['']),
-    'd/cut.docx': 'PK',
-    'd/locked.docx': Buffer.from('d0cf11e0a1b11ae1', 'hex'),
-    'd/bomb.docx': await docxOf(' '.repeat(MAX_DOCX_XML_BYTES)),
-    'd/photo.PNG': '',
-    'named.hwp': '',
+    'd/cut.docx': 'PK\x03\x04',
+    'd/locked.docx': compoundFileOf({ EncryptedPackage: 'x' }),
+    'd/bomb.docx': docxOf(' '.repeat(MIN_UNPACK_LIMIT)),
+    'd/movie.MP4': '\0\0',
+    'named.pem': 'key',
   })
   truncateSync(at('d/huge.txt'), MAX_FILE_BYTES + 1)
-  const report = await index(['d', 'named.hwp'])
-  expect(report).toMatchObject({ added: 1, files: 1, otherKinds: { '.png': 1 } })
+  const report = await index(['d', 'named.pem'])
+  expect(report).toMatchObject({ added: 1, files: 1, otherKinds: { '.mp4': 1 } })
   expect(Object.fromEntries(report.skipped.map(({ path, reason }) => [basename(path), reason]))).toEqual({
     'cp949.txt': expect.stringContaining('UTF-8'),
     'binary.md': expect.stringContaining('UTF-8'),
@@ -114,9 +116,34 @@ test('each unreadable file is named with its cause, and the rest are indexed', a
     'cut.docx': expect.stringContaining('damaged'),
     'locked.docx': expect.stringContaining('password'),
     'bomb.docx': expect.stringContaining('unpacks to over 32 MB'),
-    'named.hwp': expect.stringContaining('.docx files are read'),
+    'named.pem': expect.stringContaining('text of a kind that is not indexed'),
+    'movie.MP4': 'It is of a kind that cannot be read.',
   })
 }, 120_000)
+
+test('a document is indexed by its bytes, whatever its name', async () => {
+  const file = docxOf(wordParagraph('walrus'))
+  const { index, titles } = startDocuments({ 'd/a': file, 'd/b.bak': file, 'd/c.hwp': file })
+  await index('d')
+  expect(await titles('walrus')).toEqual(['d/a', 'd/b.bak', 'd/c.hwp'])
+})
+
+test('what was left out is reported by each run, and recorded for as long as it holds', async () => {
+  const partly = docxOf(`${wordParagraph('Text')}<w:p><w:r><w:drawing><pic:pic/></w:drawing></w:r></w:p>`)
+  const { index, at, dataDir } = startDocuments({ 'd/a.docx': partly, 'd/b.txt': '', 'e/c.txt': 'Other.' })
+  const partlyRead = [{ path: at('d/a.docx'), unread: ['1 picture'] }]
+  expect(await index('d')).toMatchObject({ added: 1, partlyRead })
+  expect(await index('d')).toMatchObject({ unchanged: 1, partlyRead })
+  await index('e')
+  const time = expect.stringMatching(/^\d{4}-.*Z$/)
+  expect(await listFiles(dataDir, 'hr')).toMatchObject({
+    indexed: [{ ...partlyRead[0], readAt: time, readMs: expect.any(Number) }, { unread: [] }],
+    skipped: [{ path: at('d/b.txt'), reason: 'It holds no text.', triedAt: time }],
+  })
+  rmSync(at('d/b.txt'))
+  await index('d')
+  expect((await listFiles(dataDir, 'hr')).skipped).toEqual([])
+})
 
 test.each([
   [{ memoryMb: 32, seconds: 300 }, '32 MB of memory'],
@@ -126,7 +153,7 @@ test.each([
   async (limits, cause) => {
     const reader = createReaderPool({ ...INDEX_READER_LIMITS, ...limits })
     onTestFinished(reader.close)
-    const bytes = await docxOf(wordParagraph('Word').repeat(100_000))
+    const bytes = docxOf(wordParagraph('Word').repeat(100_000))
     await expect(reader.read({ kind: 'docx', bytes })).rejects.toThrow(cause)
     expect(await reader.read({ kind: 'text', bytes: Buffer.from('Next.') })).toMatchObject({
       sections: [{ text: 'Next.' }],

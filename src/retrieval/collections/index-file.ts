@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto'
-import { readFileSync, statSync } from 'node:fs'
+import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs'
 import { DoornoteError } from '../../core/error.ts'
-import type { FileSection } from '../readers/file-reader.ts'
-import { detectKind, FILE_TYPES, kindByExtension } from '../readers/file-types.ts'
+import type { FileContent } from '../readers/file-reader.ts'
+import { detectKind, looksLikeText, SIGNATURE_BYTES } from '../readers/file-types.ts'
+import { tooLarge } from '../readers/read-errors.ts'
 import type { ReaderLimits, ReaderPool } from '../readers/reader-pool.ts'
 import { fileErrorMessage } from './file-failure.ts'
 import type { IndexedFile, IndexWriter } from './index-writer.ts'
@@ -16,17 +17,33 @@ export const INDEX_READER_LIMITS: ReaderLimits = {
   inline: { text: 64 * 1024 * 1024, markup: 4 * 1024 * 1024 },
 }
 
-const EXTENSIONS = Object.values(FILE_TYPES)
-  .flatMap(({ extensions }) => extensions)
-  .join(', ')
+export type FileOutcome =
+  | { change: 'added' | 'updated' | 'unchanged'; unread: string[] }
+  | { reason: string; kept: boolean; isOtherKind: boolean }
 
-type FileOutcome = 'added' | 'updated' | 'unchanged' | { reason: string; kept: boolean }
-
-function stampOf(path: string): string {
+function stampOf(path: string) {
   // The change time shows an edit even where a copy or an archive has put the old modification time back.
   const { size, mtimeNs, ctimeNs } = statSync(path, { bigint: true })
-  if (size <= MAX_FILE_BYTES) return `${size}:${mtimeNs}:${ctimeNs}`
-  throw new DoornoteError('page_too_large', `It is over ${MAX_FILE_BYTES / 1024 / 1024} MB. Split it.`)
+  return { size, stamp: `${size}:${mtimeNs}:${ctimeNs}` }
+}
+
+/** Reads only the first bytes, so that a folder of videos costs nothing. */
+function kindOf(path: string) {
+  const buffer = Buffer.alloc(SIGNATURE_BYTES)
+  const descriptor = openSync(path, 'r')
+  try {
+    const head = buffer.subarray(0, readSync(descriptor, buffer))
+    const kind = detectKind(head, path)
+    if (kind) return kind
+    // Keys, logs and source code are text too, and are not to be published unasked.
+    const reason =
+      head.length > 0 && looksLikeText(head)
+        ? 'It is text of a kind that is not indexed. To index it, end its name in .txt.'
+        : 'It is of a kind that cannot be read.'
+    throw new DoornoteError('unsupported_content_type', reason)
+  } finally {
+    closeSync(descriptor)
+  }
 }
 
 /**
@@ -39,28 +56,32 @@ export async function indexFile(
   before: IndexedFile | undefined,
 ): Promise<FileOutcome> {
   const same = before?.name === name ? before : undefined
-  let file: IndexedFile
-  let sections: FileSection[] | undefined
+  const unchanged = { change: 'unchanged', unread: before?.unread ?? [] } as const
+  const startedAt = Date.now()
+  let version: { stamp: string; hash: string }
+  let content: FileContent | undefined
   try {
-    const kind = kindByExtension(path)
-    if (!kind) throw new DoornoteError('unsupported_content_type', `Only ${EXTENSIONS} files are read.`)
-    const stamp = stampOf(path)
-    if (same?.stamp === stamp) return 'unchanged'
+    const { size, stamp } = stampOf(path)
+    if (same?.stamp === stamp) return unchanged
+    const kind = kindOf(path)
+    if (size > MAX_FILE_BYTES) throw tooLarge(`It is over ${MAX_FILE_BYTES / 1024 / 1024} MB.`)
     const bytes = readFileSync(path)
-    file = { path, name, stamp, hash: createHash('sha256').update(bytes).digest('base64') }
-    if (same?.hash !== file.hash)
-      ({ sections } = await readers.read({ kind: detectKind(bytes, path) ?? kind, bytes }, signal))
+    version = { stamp, hash: createHash('sha256').update(bytes).digest('base64') }
+    if (same?.hash !== version.hash) content = await readers.read({ kind, bytes }, signal)
   } catch (error) {
     signal?.throwIfAborted()
-    const kept = before !== undefined && !(error instanceof DoornoteError)
+    const code = error instanceof DoornoteError ? error.code : undefined
+    const kept = before !== undefined && !code
     if (before && !kept) writer.dropFile(path)
-    return { reason: fileErrorMessage(error), kept }
+    return { reason: fileErrorMessage(error), kept, isOtherKind: code === 'unsupported_content_type' }
   }
-  if (!sections) {
-    writer.updateStamp(path, file.stamp)
-    return 'unchanged'
+  if (!content) {
+    writer.updateStamp(path, version.stamp)
+    return unchanged
   }
+  const unread = [...(content.cutBy ? [`the rest, past ${content.cutBy}`] : []), ...(content.unread ?? [])]
+  const times = { readAt: new Date(startedAt).toISOString(), readMs: Date.now() - startedAt }
   if (before) writer.dropFile(path)
-  await writer.addFile(file, sections)
-  return before ? 'updated' : 'added'
+  await writer.addFile({ path, name, ...version, ...times, unread }, content.sections)
+  return { change: before ? 'updated' : 'added', unread }
 }

@@ -140,7 +140,7 @@ test('hidden and system files are skipped, link loops end, and a link out of the
 
 test('a folder with nothing to read makes no collection', async () => {
   const { index, collections } = startDocuments({ 'd/a.hwp': '', 'd/b.md': '' })
-  await expect(index('d')).rejects.toThrow(/other kinds: .hwp.*\n.*b.md: It holds no text/)
+  await expect(index('d')).rejects.toThrow(/a.hwp: It holds no text.\n.*b.md: It holds no text/)
   expect(await collections.names()).toEqual([])
 })
 

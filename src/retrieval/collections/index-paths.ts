@@ -1,15 +1,16 @@
 import { existsSync } from 'node:fs'
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises'
 import { DoornoteError } from '../../core/error.ts'
-import { extensionOf, FILE_TYPES, kindByExtension } from '../readers/file-types.ts'
+import { extensionOf, READABLE_KINDS } from '../readers/file-types.ts'
 import { createReaderPool, type ReaderPool } from '../readers/reader-pool.ts'
 import { checkedName } from './collection-file.ts'
 import { fileErrorMessage } from './file-failure.ts'
 import { findFiles } from './find-files.ts'
-import { INDEX_READER_LIMITS, indexFile } from './index-file.ts'
+import { type FileOutcome, INDEX_READER_LIMITS, indexFile } from './index-file.ts'
 import { type IndexWriter, writeIndex } from './index-writer.ts'
 import { printable } from './printable.ts'
 import { checkPath, nameUnder, nearest, type Root, rootsFor, wasDeleted } from './roots.ts'
+import type { Skipped } from './skipped-files.ts'
 import type { WriteOptions } from './write-transaction.ts'
 
 export type Progress =
@@ -23,13 +24,6 @@ export interface IndexOptions extends Pick<WriteOptions, 'signal' | 'waitMs'> {
   onProgress?: ((progress: Progress) => void) | undefined
 }
 
-export interface Skipped {
-  path: string
-  reason: string
-  /** Its text from an earlier run is still in the index. */
-  kept: boolean
-}
-
 export interface IndexReport {
   collection: string
   added: number
@@ -37,7 +31,9 @@ export interface IndexReport {
   unchanged: number
   removed: number
   skipped: Skipped[]
-  /** The number of files with each unsupported extension. */
+  /** Indexed files of which a part was left out, unchanged ones too. */
+  partlyRead: { path: string; unread: string[] }[]
+  /** Of the skipped files that are of a kind that is not read, the number with each extension. */
   otherKinds: Record<string, number>
   /** Paths of earlier runs that cannot be reached now. Their files are kept. */
   missing: string[]
@@ -75,11 +71,7 @@ function findDocuments(roots: ReadonlyMap<string, Root>, changes: IndexChanges) 
   const unreadable = new Map<string, Skipped>()
   for (const root of roots.values()) {
     const listing = findFiles(root.path, roots)
-    for (const path of listing.files.sort()) {
-      const kind = extensionOf(path) || 'no extension'
-      if (kindByExtension(path) || path === root.path) documents.set(path, nameUnder(root, path))
-      else changes.otherKinds[kind] = (changes.otherKinds[kind] ?? 0) + 1
-    }
+    for (const path of listing.files.sort()) documents.set(path, nameUnder(root, path))
     for (const { path, error } of listing.unreadable)
       unreadable.set(path, { path, reason: fileErrorMessage(error), kept: false })
     for (const path of listing.externalLinks) changes.skipped.push({ path, reason: EXTERNAL_LINK, kept: false })
@@ -96,6 +88,7 @@ async function update(writer: IndexWriter, readers: ReaderPool, paths: readonly 
     unchanged: 0,
     removed: 0,
     skipped: [],
+    partlyRead: [],
     otherKinds: {},
     missing: [],
   }
@@ -119,18 +112,27 @@ async function update(writer: IndexWriter, readers: ReaderPool, paths: readonly 
     if (done++ % FILES_PER_YIELD === 0) await yieldToEventLoop()
     signal?.throwIfAborted()
     const outcome = await indexFile({ writer, readers, signal }, { path, name }, indexed.get(path))
-    if (typeof outcome === 'string') changes[outcome]++
-    else changes.skipped.push({ path, ...outcome })
+    count(outcome, path, changes)
   }
+  writer.recordSkipped(scanned, changes.skipped)
   return changes
 }
 
-function nothingToIndex({ skipped, otherKinds }: IndexChanges): DoornoteError {
-  const others = Object.keys(otherKinds).join(', ')
-  const labels = Object.values(FILE_TYPES).flatMap(({ label, extensions }) => (extensions.length > 0 ? label : []))
-  const kinds = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(labels)
+function count(outcome: FileOutcome, path: string, changes: IndexChanges): void {
+  if ('change' in outcome) {
+    changes[outcome.change]++
+    if (outcome.unread.length > 0) changes.partlyRead.push({ path, unread: outcome.unread })
+    return
+  }
+  const { isOtherKind, ...cause } = outcome
+  changes.skipped.push({ path, ...cause })
+  const extension = extensionOf(path) || 'no extension'
+  if (isOtherKind) changes.otherKinds[extension] = (changes.otherKinds[extension] ?? 0) + 1
+}
+
+function nothingToIndex({ skipped }: IndexChanges): DoornoteError {
   const lines = [
-    `Found no ${kinds} file that could be read${others && ` (other kinds: ${others})`}.`,
+    `Found no file that could be read. The kinds that are read: ${READABLE_KINDS}.`,
     ...skipped.map(({ path, reason }) => printable(`${path}: ${reason}`)),
   ]
   return new DoornoteError('invalid_request', lines.join('\n'))

@@ -6,6 +6,7 @@ import { cutPassages } from './cut-passages.ts'
 import { locationTermsOf, termsFingerprint } from './index-terms.ts'
 import type { Root } from './roots.ts'
 import { preparePassages, prepareState, rowsOf } from './schema.ts'
+import { recordSkipped, type Skipped } from './skipped-files.ts'
 import { type WriteOptions, writeTransaction } from './write-transaction.ts'
 
 export interface IndexedFile {
@@ -15,6 +16,11 @@ export interface IndexedFile {
   /** Its size and times: while they stay the same, it is not opened. */
   stamp: string
   hash: string
+  /** When its text was read, in ISO 8601, and how long that took. Null for a file that format 1 stored. */
+  readAt: string | null
+  readMs: number | null
+  /** The parts that the reader left out. */
+  unread: string[]
 }
 
 const COMMON_TERM_PASSAGES = 200
@@ -26,10 +32,19 @@ type Totals = { files: number; passages: number }
 
 export type IndexWriter = ReturnType<typeof createIndexWriter>
 
+export const indexedFiles = (db: Database): IndexedFile[] =>
+  rowsOf<IndexedFile & { unread: string }>(
+    db,
+    'SELECT path, name, stamp, hash, read_at AS readAt, read_ms AS readMs, unread FROM files ORDER BY path',
+  ).map((file) => ({ ...(file as IndexedFile), unread: JSON.parse(file.unread) }))
+
 function createIndexWriter(db: Database, signal: AbortSignal | undefined, onTextDropped: () => void) {
-  const insertFile = db.prepare('INSERT INTO files (path, name, stamp, hash) VALUES (:path, :name, :stamp, :hash)')
+  const insertFile = db.prepare(`INSERT INTO files (path, name, stamp, hash, read_at, read_ms, unread)
+    VALUES (:path, :name, :stamp, :hash, :readAt, :readMs, :unread)`)
   const setStamp = db.prepare('UPDATE files SET stamp = ? WHERE path = ?')
-  const insertPassage = db.prepare('INSERT INTO passages (file, headings, page, text, context) VALUES (?, ?, ?, ?, ?)')
+  const insertPassage = db.prepare(
+    'INSERT INTO passages (file, headings, page, place, text, context) VALUES (?, ?, ?, ?, ?, ?)',
+  )
   const insertRoot = db.prepare('REPLACE INTO roots VALUES (?, ?, ?, ?)')
   const insertTerms = db.prepare('INSERT INTO terms (rowid, place, body) VALUES (?, ?, ?)')
   const deletions = [
@@ -71,8 +86,8 @@ function createIndexWriter(db: Database, signal: AbortSignal | undefined, onText
 
   return {
     exists: built !== undefined,
-    files: () =>
-      new Map(rowsOf<IndexedFile>(db, 'SELECT path, name, stamp, hash FROM files').map((file) => [file.path, file])),
+    files: () => new Map(indexedFiles(db).map((file) => [file.path, file])),
+    recordSkipped: (scanned: ReadonlySet<string>, skipped: readonly Skipped[]) => recordSkipped(db, scanned, skipped),
     roots: () =>
       new Map(
         rowsOf<Root>(db, 'SELECT path, label, device, is_file AS isFile FROM roots').map((root) => [root.path, root]),
@@ -88,16 +103,17 @@ function createIndexWriter(db: Database, signal: AbortSignal | undefined, onText
     },
 
     async addFile(file: IndexedFile, sections: readonly FileSection[]) {
-      const id = insertFile.run(file).lastInsertRowid
+      const id = insertFile.run({ ...file, unread: JSON.stringify(file.unread) }).lastInsertRowid
       changed = true
-      for (const { headings = [], page, text } of sections) {
+      for (const { headings = [], page, place, context, text } of sections) {
         for (const passage of cutPassages(text)) {
           const { lastInsertRowid } = insertPassage.run(
             id,
             JSON.stringify(headings),
             page ?? null,
+            place ? JSON.stringify(place) : null,
             passage.text,
-            passage.context ?? null,
+            passage.context ?? context ?? null,
           )
           firstNewPassage = Math.min(firstNewPassage, Number(lastInsertRowid))
           if (++sinceYield >= PASSAGES_PER_YIELD) await pause()

@@ -4,9 +4,10 @@ import { DoornoteError } from '../../core/error.ts'
 import { type Database, retryWhileLocked } from '../../runtime/store/open-database.ts'
 import { collectionFile, hasFile, namesOnDisk, noSuchCollection } from './collection-file.ts'
 import { indexFailure, isDamage } from './index-failure.ts'
-import { writeIndex } from './index-writer.ts'
+import { indexedFiles, writeIndex } from './index-writer.ts'
 import { nearest } from './roots.ts'
 import { CLEAR, openIndex, prepareState, rowsOf } from './schema.ts'
+import { skippedFiles } from './skipped-files.ts'
 import { type WriteOptions, writeTransaction } from './write-transaction.ts'
 
 export interface CollectionSummary {
@@ -46,6 +47,14 @@ function existingName(dataDir: string, given: string): string {
   return name
 }
 
+/** A collection's files, each with when it was read and what was left out, and those that could not be read. */
+export async function listFiles(dataDir: string, name: string) {
+  return withIndex(dataDir, existingName(dataDir, name), (db) => ({
+    indexed: indexedFiles(db).map(({ stamp, hash, ...file }) => file),
+    skipped: skippedFiles(db),
+  }))
+}
+
 /** Erases the collection's text. Its emptied file stays, since a running gateway may have it open. */
 export async function removeCollection(dataDir: string, given: string, options: WriteOptions = {}): Promise<void> {
   const name = existingName(dataDir, given)
@@ -68,7 +77,8 @@ export async function removePaths(dataDir: string, name: string, paths: readonly
     if (!writer.exists) throw noSuchCollection(name)
     const files = [...writer.files().keys()].filter((path) => nearest(path, unwanted))
     const roots = [...writer.roots().keys()].filter((path) => nearest(path, unwanted))
-    if (files.length + roots.length === 0) {
+    const skipped = writer.recordSkipped(unwanted, [])
+    if (files.length + roots.length + skipped === 0) {
       throw new DoornoteError(
         'not_found',
         `The collection "${name}" holds nothing from there. "doornote index --list" shows its paths.`,

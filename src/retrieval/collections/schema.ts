@@ -23,11 +23,22 @@ const MIGRATIONS = [
   -- Counting a term in the vocabulary reads all its passages, so the long counts are made once.
   CREATE TABLE common_terms (term TEXT PRIMARY KEY, passages INTEGER NOT NULL) WITHOUT ROWID;
   `,
+  `
+  -- JSON: the slide, or the sheet and row.
+  ALTER TABLE passages ADD COLUMN place TEXT;
+  ALTER TABLE files ADD COLUMN read_at TEXT;
+  ALTER TABLE files ADD COLUMN read_ms INTEGER;
+  -- JSON: the parts that the reader left out.
+  ALTER TABLE files ADD COLUMN unread TEXT NOT NULL DEFAULT '[]';
+  CREATE TABLE skipped_files (path TEXT PRIMARY KEY, reason TEXT NOT NULL, tried_at TEXT NOT NULL);
+  -- The readers have changed, so the next run reads each file again. Until then its text is searched as it is.
+  UPDATE files SET stamp = '', hash = '';
+  `,
 ]
 
 export const CLEAR = `
   DELETE FROM collection; DELETE FROM roots; DELETE FROM files; DELETE FROM passages; DELETE FROM common_terms;
-  INSERT INTO terms (terms) VALUES ('delete-all')`
+  DELETE FROM skipped_files; INSERT INTO terms (terms) VALUES ('delete-all')`
 
 const FORMAT = { name: 'collection', applicationId: 0x444e_4443, migrations: MIGRATIONS }
 
@@ -47,7 +58,8 @@ export function prepareState(db: Database) {
 export function preparePassages(db: Database, ids: string) {
   const statement = db.prepare(
     `SELECT json_group_array(json_object(
-      'id', p.id, 'file', f.name, 'headings', json(p.headings), 'page', p.page, 'text', p.text, 'context', p.context
+      'id', p.id, 'file', f.name, 'headings', json(p.headings), 'page', p.page, 'text', p.text, 'context', p.context,
+      'place', json(p.place), 'unread', json(f.unread)
     )) AS rows FROM (${ids}) selected JOIN passages p ON p.id = selected.id JOIN files f ON f.id = p.file`,
   )
   return (...values: (string | number)[]): StoredPassage[] =>

@@ -1,3 +1,4 @@
+import type { Place } from '../readers/file-reader.ts'
 import { printable } from './printable.ts'
 
 /** A passage as the index stores it. `file` is its path from the indexed folder, that folder's name included. */
@@ -6,8 +7,11 @@ export interface StoredPassage {
   file: string
   headings: string[]
   page: number | null
+  place: Place | null
   text: string
   context: string | null
+  /** The parts of its file that were left out. */
+  unread: string[]
 }
 
 // Korean stays readable. Only what would end a URL or a Markdown link is escaped.
@@ -29,14 +33,17 @@ const anchorOf = (heading: string) =>
  * The title and URL that cite a passage. The anchor holds every heading above it, since "Exceptions" may appear under several.
  *
  * @example { title: 'hr/leave.md > Leave > Sick days', url: 'doc://handbook/hr/leave.md#leave/sick-days' }
+ * @example { title: 'pay.xlsx, sheet Q1, row 7', url: 'doc://handbook/pay.xlsx#sheet=Q1&row=7' }
  */
 export function citeLocation(
   collection: string,
-  { file, headings, page }: StoredPassage,
+  { file, headings, page, place }: StoredPassage,
 ): { title: string; url: string } {
-  const fragment = page ? `page=${page}` : headings.map(anchorOf).filter(Boolean).join('/')
-  return {
-    title: printable(page ? `${file}, page ${page}` : [file, ...headings].join(' > ')),
-    url: documentUrl(collection, file) + (fragment && `#${fragment}`),
-  }
+  const parts = Object.entries(page ? { page } : (place ?? {}))
+  const isPlaced = parts.length > 0
+  const fragment = isPlaced
+    ? parts.map(([name, value]) => `${name}=${escaped(String(value))}`).join('&')
+    : headings.map(anchorOf).filter(Boolean).join('/')
+  const title = isPlaced ? [file, ...parts.map((part) => part.join(' '))].join(', ') : [file, ...headings].join(' > ')
+  return { title: printable(title), url: documentUrl(collection, file) + (fragment && `#${fragment}`) }
 }

@@ -189,6 +189,8 @@ export const READABLE_KINDS = Object.values(FILE_TYPES)
   .join(', ')
 
 export const SIGNATURE_BYTES = 8192
+/** A download's first chunk may be shorter than this. */
+const LONGEST_BINARY_SIGNATURE = 5
 const TEXT_SNIFF_BYTES = 1024
 const HTML_DOCUMENT = /^(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)[\s>]/i
 const HTML_START =
@@ -214,7 +216,8 @@ function kindOfMisnamed(named: FileKind, bytes: Buffer, head: string): FileKind 
   // A site may answer a file's URL with a login page, and many export a table as HTML or CSV under the name of a workbook.
   if (HTML_START.test(head)) return 'html'
   if (named === 'pdf' && head.includes('%PDF-')) return named
-  if (!looksLikeText(bytes) || OTHER_MARKUP.test(head)) return 'refused'
+  const mayBeCut = bytes.length > 0 && bytes.length < LONGEST_BINARY_SIGNATURE
+  if (mayBeCut || !looksLikeText(bytes) || OTHER_MARKUP.test(head)) return 'refused'
   return named === 'xls' || named === 'xlsx' ? 'csv' : 'text'
 }
 

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { docxOf, wordParagraph } from '../../../../test/kit/documents.ts'
 import { answers, article, refusal, sends, site, startFetcher } from '../../../../test/kit/fetching.ts'
+import { docxOf, wordParagraph } from '../../../../test/kit/office-files.ts'
 import { pdfOf } from '../../../../test/kit/pdf.ts'
 import { sharedPath, sharedTest } from '../../../../test/kit/shared.ts'
 import { decodeText } from '../../readers/decode-text.ts'
@@ -31,7 +31,17 @@ test.each([
   expect((await read(sends(body, type))).content).toContain(KOREAN)
 })
 
-test.each(['text/html', 'text/html; charset=utf-8', 'text/plain', 'text/html; charset=iso-2022-kr'])(
+test.each(['text/html', 'text/plain'])('B40: CP949 sent as %s, with no charset, is read', async (type) => {
+  const page = latin1(article(`${KOREAN_CP949} ${'\xbf\xac\xc2\xf7\xb4\xc2 \xc0\xcc\xb4\xd9 '.repeat(4)}`))
+  expect((await read(sends(page, type))).content).toContain(`${KOREAN} 연차는 이다`)
+})
+
+test('a download is known by the name in its header', async () => {
+  const headers = { 'content-disposition': 'attachment; filename="a.csv"' }
+  expect(await read(sends('a,b\n1,2', 'application/octet-stream', headers))).toMatchObject({ kind: 'csv' })
+})
+
+test.each(['text/html; charset=utf-8', 'text/html; charset=iso-2022-kr'])(
   'B40: CP949 sent as %s is refused, not garbled',
   async (type) => {
     await expect(read(sends(cp949Page(), type))).rejects.toMatchObject(refusal('page_unreadable', /character encoding/))
@@ -40,14 +50,15 @@ test.each(['text/html', 'text/html; charset=utf-8', 'text/plain', 'text/html; ch
 
 test('a stray byte does not cost the page', async () => {
   expect((await read(sends(latin1(`<!-- \xa9 -->${article('Plain.')}`)))).content).toContain('Plain.')
-  expect(await decodeText(Buffer.concat([Buffer.from(KOREAN.repeat(9)), latin1('\xea')]))).toContain(KOREAN)
+  expect(
+    await decodeText(Buffer.concat([Buffer.from(KOREAN.repeat(9)), latin1('\xea')]), { charset: 'utf-8' }),
+  ).toContain(KOREAN)
 })
 
 test('bytes are decoded by their BOM or label', async () => {
   expect(await decodeText(Buffer.from('\uFEFF글'))).toBe('글')
   expect(await decodeText(Buffer.from('\uFEFF글', 'utf16le').swap16())).toBe('글')
   expect(await decodeText(latin1('\x93\x80\x94'), { charset: 'iso-8859-1' })).toBe('“€”')
-  await expect(decodeText(Buffer.from('no BOM', 'utf16le'))).rejects.toThrow(/character encoding/)
 })
 
 test('B39 and B42: a hidden body is read, and hidden asides are not', async () => {
@@ -65,8 +76,7 @@ test.each([
   ['application/json', '{"a": "<b>"}', 'json'],
   ['application/ld+json', '[1]', 'json'],
   ['text/plain', '<meta charset="euc-kr">\n  글', 'text'],
-  ['text/csv', 'a,b', 'text'],
-  ['application/rss+xml', '<rss/>', 'text'],
+  ['application/xml', '<a/>', 'text'],
   ['application/octet-stream', 'notes', 'text'],
   ['text/markdown', '# Title', 'markdown'],
 ])('%s is given as it is', async (type, content, kind) => {
@@ -127,7 +137,7 @@ test.each([
   ['a redirect to nowhere', answers(302), 'page_unreachable', /HTTP 302/],
   ['an empty reply', answers(204), 'page_unreadable', /no readable text/],
   ['an image', sends('GIF89a', 'image/gif'), 'unsupported_content_type', /image\/gif/],
-  ['an unnamed archive', sends('PK\x03\x04\0\0', ''), 'unsupported_content_type', /binary/],
+  ['unnamed binary data', sends('\0\x01', ''), 'unsupported_content_type', /binary/],
   ['damaged gzip', sends('not gzip', 'text/html', { 'content-encoding': 'gzip' }), 'page_unreadable', /damaged/],
   ['unasked-for zstd', sends('?', 'text/html', { 'content-encoding': 'zstd' }), 'page_unreadable', /zstd/],
   ['a damaged PDF', sends('%PDF-1.4 oops', 'application/pdf'), 'page_unreadable', /PDF is damaged/],
@@ -218,7 +228,7 @@ const DOCX_TYPE = 'application/vnd.openxmlformats-officedocument.wordprocessingm
 test.each([DOCX_TYPE, 'application/octet-stream', 'application/zip', 'text/html'])(
   'a Word file sent as %s is read as Markdown',
   async (type) => {
-    const docx = await docxOf(wordParagraph('출장비', '1') + wordParagraph('Trips need a form.'))
+    const docx = docxOf(wordParagraph('출장비', '1') + wordParagraph('Trips need a form.'))
     expect(await read(sends(docx, type))).toMatchObject({ kind: 'docx', content: '# 출장비\n\nTrips need a form.' })
   },
 )

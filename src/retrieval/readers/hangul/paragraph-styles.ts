@@ -1,5 +1,6 @@
-import { createListCounters, type ListLevel } from '../document/numbering.ts'
+import { createListCounters, formatNumber, type ListLevel } from '../document/numbering.ts'
 import type { ParagraphStyle } from '../document/paragraph.ts'
+import { symbolIn } from '../document/symbol-fonts.ts'
 
 /** What a paragraph shape says of the paragraph's head. `id` names a numbering, and `level` counts from 0. */
 export interface Head {
@@ -71,9 +72,15 @@ export function createParagraphStyles(heads: Map<number, Head>, numberings: Map<
 }
 
 const BOXED_ONE = 0xf02b1
+const BRACKETS = new Map([
+  [0xf0854, '『'],
+  [0xf0855, '』'],
+])
 
-/** Hancom's fonts keep the boxed numbers 1 to 20 at private code points, which no other font shows. */
+/** Hancom's fonts keep boxed numbers, some brackets and the Wingdings symbols at private code points. */
 export const standardCharacters = (text: string) =>
-  text.replace(/[\u{f02b1}-\u{f02c4}]/gu, (boxed) =>
-    String.fromCharCode(0x2460 + (boxed.codePointAt(0) ?? 0) - BOXED_ONE),
-  )
+  text.replace(/[\uf020-\uf0ff\u{f02b1}-\u{f02c4}\u{f0854}\u{f0855}]/gu, (character) => {
+    const code = character.codePointAt(0) ?? 0
+    if (code < BOXED_ONE) return symbolIn('Wingdings', code) ?? character
+    return BRACKETS.get(code) ?? formatNumber(code - BOXED_ONE + 1, 'decimalEnclosedCircle')
+  })

@@ -1,19 +1,12 @@
 import { child, children, numberOf, type XmlElement } from '../containers/xml.ts'
+import { symbolIn } from '../document/symbol-fonts.ts'
 import { propertyOf } from './package.ts'
 import { isOn } from './word-styles.ts'
-
-const pairs = (codes: string, symbols: string) => new Map([...codes].map((code, at) => [code, symbols[at]]))
-
-/** The characters of the Symbol and Wingdings fonts that carry meaning, by the Latin-1 character with the same code. */
-const SYMBOL = pairs('abgdezhqiklmnxprstufcywDSWP£³±´¸¹»°¥®¬Ö·-+=<>', 'αβγδεζηθικλμνξπρστυφχψωΔΣΩΠ≤≥±×÷≠≈°∞→←√•−+=<>')
-const WINGDINGS = pairs('o¨qýþûüàèßçln§', '☐☐☐☒☑✗✓→→←←●■▪')
 
 /** A character that was inserted from a symbol font. Undefined if it is unknown. */
 export function symbolOf({ attributes: { font = '', char = '' } }: XmlElement): string | undefined {
   const code = Number.parseInt(char, 16) || 0
-  const table = font === 'Symbol' ? SYMBOL : font === 'Wingdings' ? WINGDINGS : undefined
-  if (table) return table.get(String.fromCharCode(code & 0xff))
-  return code > 0xff && code < 0xd800 ? String.fromCharCode(code) : undefined
+  return code > 0xff && code < 0xd800 ? String.fromCharCode(code) : symbolIn(font, code)
 }
 
 /** What a check box or a drop-down list of a form shows. Neither is stored as text. */
