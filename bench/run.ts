@@ -9,6 +9,7 @@ const ALL = [
   'turns',
   'large-inputs',
   'overload',
+  'index-memory',
   'interfaces',
   'start-up',
   'extraction',

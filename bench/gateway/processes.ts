@@ -41,6 +41,16 @@ function groupOf(leader: number | undefined) {
     .filter(({ stat }) => Number(stat[2]) === leader)
 }
 
+const sumOver = (leader: number | undefined, measure: (member: { pid: string; stat: string[] }) => number) =>
+  groupOf(leader).reduce((total, member) => total + measure(member), 0)
+
+/** The resident memory of a process group now, and each member's highest. */
+export function megabytesOf(leader: number | undefined) {
+  const memory = (field: string) =>
+    sumOver(leader, ({ pid }) => Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readProc(pid, 'status'))?.[1] ?? 0))
+  return { now: memory('VmRSS') / 1024, peak: memory('VmHWM') / 1024 }
+}
+
 /** Starts a server with an empty environment and its log in a file, and waits until it answers. */
 export async function startServer(
   command: (port: number) => string[],
@@ -61,14 +71,10 @@ export async function startServer(
       throw new Error(`${program} did not start:\n${readFileSync(logFile, 'utf8').slice(-2000)}`)
     await sleep(50)
   }
-  const sum = (measure: (member: { pid: string; stat: string[] }) => number) =>
-    groupOf(child.pid).reduce((total, member) => total + measure(member), 0)
-  const memory = (field: string) =>
-    sum(({ pid }) => Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readProc(pid, 'status'))?.[1] ?? 0)) / 1024
   return {
     url,
-    cpuMs: () => TICK_MS * sum(({ stat }) => Number(stat[11]) + Number(stat[12])),
-    megabytes: () => ({ now: memory('VmRSS'), peak: memory('VmHWM') }),
+    cpuMs: () => TICK_MS * sumOver(child.pid, ({ stat }) => Number(stat[11]) + Number(stat[12])),
+    megabytes: () => megabytesOf(child.pid),
     stop: () => kill(child),
   }
 }

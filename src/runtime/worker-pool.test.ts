@@ -4,7 +4,7 @@ import { promisify } from 'node:util'
 import { expect, onTestFinished, test } from 'vitest'
 import { scratch } from '../../test/kit/scratch.ts'
 import { packageFile } from './package-files.ts'
-import { createWorkerPool, MAX_WAITING_TASKS, MAX_WORKERS, ranOutOfMemory } from './worker-pool.ts'
+import { createWorkerPool, MAX_WAITING_TASKS, MAX_WORKERS } from './worker-pool.ts'
 
 const WORKER = `export default (task) => {
   const kept = []
@@ -43,7 +43,7 @@ test('tasks that wait behind runaway ones run when those are ended', async () =>
 
 test('a task that outgrows its heap fails alone', async () => {
   const pool = startPool()
-  expect(await pool.run('grow', patient()).catch(ranOutOfMemory)).toBe(true)
+  await expect(pool.run('grow', patient())).rejects.toMatchObject({ code: 'ERR_WORKER_OUT_OF_MEMORY' })
   expect(await pool.run('next', patient())).toBe('next')
 })
 

@@ -33,14 +33,14 @@ export function createWorkerPool<Task, Result>(file: string, resourceLimits: Res
   }
 
   return {
-    /** An abort ends the task's worker, even in an endless loop. What is in `transfer` moves to the worker uncopied. */
-    run(task: Task, { signal, transfer = [] }: { signal: AbortSignal; transfer?: ArrayBuffer[] }): Promise<Result> {
+    /** An abort ends the task's worker, even in an endless loop. */
+    run(task: Task, { signal }: { signal: AbortSignal }): Promise<Result> {
       return semaphore('a worker', signal, async () => {
         try {
           started ??= start()
           const pool = await started
           if (closed) throw new Error('The worker pool is closed.')
-          return await pool.run(task, { signal, transferList: transfer })
+          return await pool.run(task, { signal })
         } catch (error) {
           signal.throwIfAborted()
           throw error
@@ -52,8 +52,4 @@ export function createWorkerPool<Task, Result>(file: string, resourceLimits: Res
       await (await started)?.destroy()
     },
   }
-}
-
-export function ranOutOfMemory(error: unknown): boolean {
-  return error instanceof Error && 'code' in error && error.code === 'ERR_WORKER_OUT_OF_MEMORY'
 }

@@ -13,8 +13,8 @@ export const MAX_FILE_BYTES = 200 * 1024 * 1024
 export const INDEX_READER_LIMITS: ReaderLimits = {
   memoryMb: 2048,
   seconds: 300,
-  // A worker costs two more copies of the text, so it is used only for files that could exhaust this thread's memory.
-  inline: { text: 64 * 1024 * 1024, markup: 4 * 1024 * 1024 },
+  // Reading on this thread has no limit on memory, and a file of bare headings or tags can take 250 times its size.
+  inline: { text: 4 * 1024 * 1024, markup: 4 * 1024 * 1024 },
 }
 
 export type FileOutcome =

@@ -30,7 +30,6 @@ export interface UrlLoaderOptions {
 
 export const FETCH_READER_LIMITS: Omit<ReaderLimits, 'seconds'> = {
   memoryMb: 1024,
-  countBuffers: true,
   // A page within these takes a few milliseconds, and starting a worker takes a hundred.
   inline: { text: 256 * 1024, markup: 256 * 1024, tags: 4000 },
 }
