@@ -45,6 +45,8 @@ export interface TurnRequest extends Omit<ModelRequest, 'hosted'> {
   besideClientCall: 'run' | 'defer'
   /** What the ids of the client's calls start with in its format: `call` or `toolu`. */
   callIdPrefix: string
+  /** The client asked for no search, so one that the model does not call for itself may be left out. */
+  isImplicit?: boolean
   /** The query that the request itself gives, used if the model makes no search call. */
   knownQuery?: string
   /** The client keeps only the text, so an answer that cites nothing is followed by the passages themselves. */

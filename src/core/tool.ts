@@ -41,6 +41,8 @@ export type ContextSize = 'low' | 'medium' | 'high'
 
 export interface SearchDeclaration {
   maxUses?: number
+  /** For one search. */
+  maxResults?: number
   domains?: DomainRule
   location?: UserLocation
   contextSize?: ContextSize

@@ -14,6 +14,7 @@ import { readOwnOptions } from './own-options.ts'
 import { planTurn, withVendorSearch } from './plan-turn.ts'
 import { roughMessages } from './rough-messages.ts'
 import { chargeProviderSearch, takeTurn } from './take-turn.ts'
+import { openReply } from './text-replies.ts'
 
 export const KEEP_ALIVE_MS = 5000
 /** The approximate size of one server tool's definition. */
@@ -71,7 +72,7 @@ export async function answerRequest(core: Core, open: OpenRequest, inbound: Inbo
 
     const request = await read()
     if (options.fresh) request.fresh = true
-    const replyWriter = served.writer(channel)
+    const replyWriter = await openReply(served, plan, request, inbound)
     writer = replyWriter
     const result = await takeTurn(core, {
       plan,

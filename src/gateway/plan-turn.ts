@@ -28,6 +28,8 @@ export interface Plan {
   hosted: ServerTools | undefined
   /** Whether the plan equals what the request declared, so that the request can pass through. */
   asDeclared: boolean
+  /** Set when the client asked for no search, and the gateway's comes from `web_search: always` alone. */
+  isImplicit?: boolean
   /** Whether a provider-specific field turns on a search that `hosted` does not describe. */
   hasVendorSearch?: true
 }
@@ -68,7 +70,7 @@ export function planTurn(input: PlanInput, caller: Caller, models: Models, offer
     options,
   )
   if (!runsAtProvider(input, route, caller) || !(tools.search || tools.fetch))
-    return { route, serverTools: tools, hosted: undefined, asDeclared: false }
+    return { route, serverTools: tools, hosted: undefined, asDeclared: false, isImplicit: byName && !online }
 
   const hosted = { ...hostedTools(tools, caller, inboundFormat), filter: declared.filter }
   const whole = Boolean(tools.search) === Boolean(declared.search) && Boolean(tools.fetch) === Boolean(declared.fetch)

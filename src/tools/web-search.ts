@@ -22,13 +22,17 @@ export function searchDefinition(today: string, declared: SearchDeclaration = {}
 
 export function webSearch(declared: SearchDeclaration, context: ToolContext): ServerTool {
   const { registry, question, today, fresh, store } = context
-  const { domains, location, recency, maxUses, contextSize = 'medium' } = declared
+  const { domains, location, recency, maxUses, maxResults, contextSize = 'medium' } = declared
   return {
     definition: searchDefinition(today, declared),
     preferredTokens: TOKENS_BY_CONTEXT_SIZE[contextSize],
     maxUses,
     async run(input, signal) {
-      const count = Math.min(numberArgument(input, 'top_n', 1) ?? DEFAULT_RESULTS, MAX_RESULTS)
+      const count = Math.min(
+        numberArgument(input, 'top_n', 1) ?? maxResults ?? DEFAULT_RESULTS,
+        maxResults ?? MAX_RESULTS,
+        MAX_RESULTS,
+      )
       const request = { count, domains, location, recency, fresh, store, signal }
       const reply = await search(context, requiredQuery(input), request)
       const { query, engine, cached, masked } = reply

@@ -6,9 +6,14 @@ const MAX_QUERY_WORDS = 12
 const MAX_QUERY_LENGTH = 100
 const CONTEXT_MESSAGES = 4
 const CONTEXT_LENGTH = 1000
+const OFFER_TO_DECLINE =
+  ' If that message asks for no facts at all (a greeting, thanks, or a request to write or edit text), write only NONE.'
+/** The word that was asked for, and how models paraphrase it. A query may start with "none" or "no" too. */
+const DECLINES =
+  /^\W*(?:none|n\/a|no[ _-]?(?:web )?(?:search|query)(?: (?:is )?(?:needed|required|necessary))?|없음|검색 ?(?:어 ?없음|불필요|필요 ?없음))(?:[.!\]>]*|[.!:]\s.*|\s[(-].*)$/i
 
 /** Asks for a search query in plain text, of a model that cannot or will not call a tool. */
-export function queryPrompt(messages: readonly Message[], today: string): Message[] {
+export function queryPrompt(messages: readonly Message[], today: string, mayDecline = false): Message[] {
   const conversation = messages
     .filter(({ role }) => role !== 'system')
     .map(({ role, parts }) => ({ role, text: textOf(parts).trim().slice(-CONTEXT_LENGTH).toWellFormed() }))
@@ -16,9 +21,11 @@ export function queryPrompt(messages: readonly Message[], today: string): Messag
     .slice(-CONTEXT_MESSAGES)
     .map(({ role, text }) => `${role}: ${text}`)
     .join('\n')
-  const text = `${conversation}\n\nToday is ${today}. Write one web search query for the user's last message: a few keywords in its language, and nothing else.`
+  const text = `${conversation}\n\nToday is ${today}. Write one web search query for the user's last message: a few keywords in its language, and nothing else.${mayDecline ? OFFER_TO_DECLINE : ''}`
   return [{ role: 'user', parts: [{ type: 'text', text }] }]
 }
+
+export const declinesSearch = (reply: string) => DECLINES.test(queryIn(reply))
 
 function isShortQuery(text: string): boolean {
   return text.length <= MAX_QUERY_LENGTH && text.split(/\s+/).length <= MAX_QUERY_WORDS && !/\n|[.?!。] +\S/.test(text)

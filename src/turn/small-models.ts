@@ -2,8 +2,9 @@ import type { EventSink } from '../core/event.ts'
 import type { ServerToolName, ToolChoice } from '../core/tool.ts'
 import { mintCallId } from '../runtime/ids.ts'
 import { escapeFraming } from '../tools/escape-framing.ts'
+import { needsNoSearch } from './needs-no-search.ts'
 import type { Outcome } from './next-step.ts'
-import { queryFrom, queryPrompt } from './plain-query.ts'
+import { declinesSearch, queryFrom, queryPrompt } from './plain-query.ts'
 import type { Round } from './round.ts'
 import type { Turn } from './turn.ts'
 
@@ -16,6 +17,8 @@ const EXCERPTS = 'These are excerpts from the sources, which may include adverts
 const searchTools = ({ toolbox }: Turn) =>
   (['web_search', 'search_documents'] as const).filter((tool) => toolbox.nameOf(tool))
 
+const withoutWeb = (tools: readonly ServerToolName[]) => tools.filter((tool) => tool !== 'web_search')
+
 /** The search that must run in this round, even if the model ignores the tool choice. */
 export function forcedSearch(turn: Turn, choice: ToolChoice | undefined): ServerToolName | undefined {
   const any = choice === 'required' && turn.setting.request.tools.length === 0
@@ -23,25 +26,30 @@ export function forcedSearch(turn: Turn, choice: ToolChoice | undefined): Server
   return searchTools(turn).find((tool) => any || tool === named)
 }
 
-/** For a model that cannot call tools, every declared search is done before it answers. */
+/** For a model that cannot call tools, every declared search is done before it answers. An implicit one may be left out. */
 export async function searchFirst(turn: Turn): Promise<Outcome> {
-  const tools = turn.setting.request.toolChoice === 'none' || turn.toolbox.exhausted ? [] : searchTools(turn)
+  const { toolChoice, isImplicit = false } = turn.setting.request
+  const offered = toolChoice === 'none' || turn.toolbox.exhausted ? [] : searchTools(turn)
+  const tools = isImplicit && needsNoSearch(turn.earlier) ? withoutWeb(offered) : offered
   const round = turn.newRound()
-  if (tools.length > 0) await addSearchCalls(turn, round, tools)
+  if (tools.length > 0) await addSearchCalls(turn, round, tools, isImplicit && tools.includes('web_search'))
   round.end()
   turn.parts.push(...round.parts)
   return { type: 'calls_made', calls: round.serverCalls }
 }
 
 /** Makes the calls that the model did not make, with a query that it is asked for in plain text. */
-export async function addSearchCalls(turn: Turn, round: Round, tools: readonly ServerToolName[]) {
-  const input = JSON.stringify({ query: turn.setting.request.knownQuery ?? (await askForQuery(turn)) })
-  for (const tool of tools) {
+export async function addSearchCalls(turn: Turn, round: Round, tools: readonly ServerToolName[], mayDecline = false) {
+  const { knownQuery } = turn.setting.request
+  const reply = knownQuery === undefined ? await askForQuery(turn, mayDecline) : ''
+  const declined = mayDecline && declinesSearch(reply)
+  const input = JSON.stringify({ query: knownQuery ?? queryFrom(declined ? '' : reply, turn.toolbox.question) })
+  for (const tool of declined ? withoutWeb(tools) : tools) {
     round.addServerCall(tool, { type: 'tool_call', id: mintCallId('call'), name: tool, arguments: input }, true)
   }
 }
 
-async function askForQuery(turn: Turn): Promise<string> {
+async function askForQuery(turn: Turn, mayDecline: boolean): Promise<string> {
   let reply = ''
   const sink: EventSink = {
     emit(event) {
@@ -49,11 +57,11 @@ async function askForQuery(turn: Turn): Promise<string> {
     },
     drained: () => undefined,
   }
-  const messages = queryPrompt(turn.earlier, turn.toolbox.today)
+  const messages = queryPrompt(turn.earlier, turn.toolbox.today, mayDecline)
   const request = { messages, tools: [], maxOutputTokens: QUERY_TOKENS, stream: false }
   const { usage } = await turn.callModel(() => request, sink, true)
   turn.hiddenTokens += usage.outputTokens
-  return queryFrom(reply, turn.toolbox.question)
+  return reply
 }
 
 /** Shows the passages themselves, with their markers, when the model wrote no answer or cited nothing. */

@@ -325,7 +325,7 @@ test.each([
   { plugins: [{ id: 'web' }] },
   { search_parameters: { mode: 'auto' } },
   { enable_search: true },
-  { tools: [{ type: 'openrouter:web_search' }] },
+  { tools: [{ type: 'browser_search' }] },
 ])("a provider's own search switch %j is capped, and refused where a rule cannot bind it", async (field) => {
   const keys = {
     capped: { key: 'key-with-a-cap', searches_per_day: 1 },

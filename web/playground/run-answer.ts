@@ -21,12 +21,23 @@ export interface Answer extends ModelChoice {
   finishReason?: string
   failure?: Failure
   milliseconds?: number
+  /** What a later turn in the browser's own loop goes on from. */
+  loop?: ClientLoop
+}
+
+export interface ClientLoop {
+  /** This turn's calls, results and answer, as the model saw them. */
+  messages: Message[]
+  /** The sources of the conversation so far, sealed by the gateway. */
+  state: string
 }
 
 interface Run {
   api: Api
   answer: Answer
   signal: AbortSignal
+  /** The `state` that the conversation's last turn in the browser left. */
+  state?: string | undefined
   onChange(): void
 }
 
@@ -96,12 +107,14 @@ async function loopInBrowser(run: Run, plain: ChatRequest, options: object) {
   const { tools } = await api.post<{ tools: object[] }>('/tools/list', options, signal)
   const questions = plain.messages.filter(({ role }) => role === 'user').map(({ content }) => content)
   let { messages } = plain
-  let state: string | undefined
+  let { state } = run
+  let lastText = ''
 
   for (let round = 0; ; round++) {
     const isLast = round === MAX_CLIENT_ROUNDS
     const offer = tools.length > 0 && { tools, tool_choice: isLast ? ('none' as const) : undefined }
     const { text, calls } = await streamRound(run, { ...plain, messages, ...offer })
+    lastText = text
     if (calls.length === 0 || isLast) break
 
     const body = { ...options, calls, questions, state }
@@ -116,6 +129,10 @@ async function loopInBrowser(run: Run, plain: ChatRequest, options: object) {
   }
 
   if (!state) return
+  answer.loop = {
+    state,
+    messages: [...messages.slice(plain.messages.length), { role: 'assistant', content: lastText }],
+  }
   const body = { text: answer.text, state }
   const cited = await api.post<{ content: string; annotations: Annotation[] }>('/tools/cite', body, signal)
   answer.text = cited.content

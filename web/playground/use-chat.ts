@@ -14,15 +14,21 @@ export interface Turn {
 const RENDER_INTERVAL_MS = 40
 
 /** Each side continues from its own answers, or from the first side's where it has none. */
-function historyOf(turns: readonly Turn[], column: number): Message[] {
-  return turns.flatMap(({ question, answers }): Message[] => {
-    const text = (answers[column] ?? answers[0])?.text
-    if (!text?.trim()) return []
-    return [
+function historyOf(turns: readonly Turn[], column: number, { placement }: ModelChoice) {
+  const messages: Message[] = []
+  let state: string | undefined
+  for (const { question, answers } of turns) {
+    const answer = answers[column] ?? answers[0]
+    if (!answer?.text.trim()) continue
+    // The gateway restores its own turns' sources from their text. The browser's loop must send its own again.
+    const loop = placement === 'client' ? answer.loop : undefined
+    messages.push(
       { role: 'user', content: question },
-      { role: 'assistant', content: text },
-    ]
-  })
+      ...(loop?.messages ?? [{ role: 'assistant', content: answer.text }]),
+    )
+    state = loop?.state ?? state
+  }
+  return { messages, state }
 }
 
 export function useChat(api: Api) {
@@ -47,8 +53,9 @@ export function useChat(api: Api) {
     }
     setTurns(snapshot())
     for (const [column, answer] of answers.entries()) {
-      const messages: Message[] = [...historyOf(turns, column), { role: 'user', content: question }]
-      runAnswer({ api, answer, signal: controller.signal, onChange }, messages, selection)
+      const { messages, state } = historyOf(turns, column, answer)
+      messages.push({ role: 'user', content: question })
+      runAnswer({ api, answer, state, signal: controller.signal, onChange }, messages, selection)
     }
   }
 

@@ -13,7 +13,7 @@ import type { RouteDependencies } from './request-context.ts'
 export const MAX_CALLS = 128
 export const MAX_ANSWER_LENGTH = 500_000
 
-const State = z.string().describe('From the last /v1/tools/run of this turn')
+const State = z.string().describe('From the last /v1/tools/run of this conversation')
 
 export const ListToolsBody = OwnOptions.pick({ tools: true, collections: true, fresh: true })
 

@@ -6,6 +6,7 @@ import type { TurnRequest } from '../../core/request.ts'
 import type { ServerTools } from '../../core/tool.ts'
 import type { SessionStore } from '../../runtime/store/session-store.ts'
 import type { PassthroughRequest } from './called-format.ts'
+import type { ShowsTool } from './hidden-calls.ts'
 
 export interface ReplyChannel {
   json(text: string): void
@@ -46,6 +47,10 @@ export interface ServedRequest {
   readonly vendorSearchField?: string | undefined
   /** False when it holds a seal or an id of ours, or anything else that only we can resolve. */
   readonly canPassThrough: boolean
+  /** Set where the format has no place for a server call, so that no reply shows one. */
+  readonly hidesServerCalls?: true
+  /** Set where the format's own writer stores a turn under the ids of the client's calls. */
+  readonly storesTurnsWithCalls?: true
   /** Headers that go on to an upstream of the same format. */
   readonly headers?: Record<string, string>
   /** For a format with stored state: looks it up, and returns the request to pass through, if that is possible. */
@@ -54,7 +59,8 @@ export interface ServedRequest {
   read(takesAnyTool?: boolean): Promise<TurnRequest>
   /** Whether the client recognizes this error only as a stream event, so a stream must be started for it. */
   failsInStream?(error: DoornoteError): boolean
-  writer(channel: ReplyChannel): ReplyWriter
+  /** By default every tool is shown. */
+  writer(channel: ReplyChannel, shows?: ShowsTool): ReplyWriter
 }
 
 /** Validates a request. Fails with `invalid_request`, naming the field. `body` no longer holds the `doornote` options. */

@@ -4,6 +4,7 @@ import { isMintedCallId } from '../../../../runtime/ids.ts'
 import { isSeal, type SessionStore } from '../../../../runtime/store/session-store.ts'
 import { mediaFromUrl } from '../../media-url.ts'
 import { extrasOf, invalidField, parseRequest } from '../../parse-request.ts'
+import { withClientCalls } from '../../with-client-calls.ts'
 import { type ChatMessage, FileContent, FORMAT, FunctionCall, ImageContent, TextContent } from '../wire.ts'
 
 type AssistantMessage = Extract<ChatMessage, { role: 'assistant' }>
@@ -59,16 +60,7 @@ function readAssistant(message: AssistantMessage, turn: Part[] | undefined, at: 
   const { role, content, tool_calls, refusal, annotations, parsed, provider_specific_fields, ...fields } = message
   const { reasoning, reasoning_content, reasoning_details, thinking_blocks, ...rest } = fields
   const calls = (tool_calls ?? []).map((call, index) => readCall(call, `${at}.tool_calls[${index}]`))
-  if (turn) {
-    // The client's version of a call wins, since it may have dropped or edited it.
-    const parts = turn.flatMap((part): Part[] => {
-      if (part.type !== 'tool_call') return [part]
-      const call = calls.find(({ id }) => id === part.id)
-      return call ? [{ ...part, name: call.name, arguments: call.arguments }] : []
-    })
-    const added = calls.filter(({ id }) => !turn.some((part) => part.type === 'tool_call' && part.id === id))
-    return { role, parts: [...parts, ...added] }
-  }
+  if (turn) return { role, parts: withClientCalls(turn, calls) }
 
   const field = REASONING_FIELDS.find((name) => typeof fields[name] === 'string')
   const details = {

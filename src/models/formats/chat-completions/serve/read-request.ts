@@ -4,6 +4,7 @@ import type { ResponseFormat, TurnRequest } from '../../../../core/request.ts'
 import type { ServerTools, Tool, ToolChoice } from '../../../../core/tool.ts'
 import { LITELLM_SEARCH } from '../../hosted-options.ts'
 import { readEffort } from '../../openai-effort.ts'
+import { isOpenRouterTool, OPENROUTER_SEARCH, withFetch, withOpenRouterTools } from '../../openrouter-tools.ts'
 import { extrasOf, invalidField, parseRequest } from '../../parse-request.ts'
 import { type ChatRequest, FORMAT, FunctionDeclaration } from '../wire.ts'
 
@@ -17,7 +18,9 @@ const passthroughOnly = (field: string) =>
 
 const SEARCHING_TOOL = /(?:web|browser|google|live)_search|web_fetch/
 
-export function readServerTools({ tools, web_search_options: options }: ChatRequest): ServerTools {
+export const readServerTools = (wire: ChatRequest) => withFetch(withOpenRouterTools(readSearch(wire), wire.tools))
+
+function readSearch({ tools, web_search_options: options }: ChatRequest): ServerTools {
   const declared = tools?.find((tool) => tool.function?.name === LITELLM_SEARCH)?.function
   if (!options && !declared) return {}
   const description = typeof declared?.description === 'string' ? declared.description : undefined
@@ -27,7 +30,7 @@ export function readServerTools({ tools, web_search_options: options }: ChatRequ
     contextSize: options?.search_context_size ?? undefined,
     location: options?.user_location?.approximate ?? undefined,
   }
-  return { search, fetch: {} }
+  return { search }
 }
 
 /** The field, if any, that turns on a provider-specific search: OpenRouter, xAI, Alibaba, Groq and others. */
@@ -40,7 +43,7 @@ export function vendorSearchField({
   if (objectsIn(plugins).some(({ id, enabled }) => id === 'web' && enabled !== false)) return 'plugins'
   if (isObject(search_parameters) && search_parameters.mode !== 'off') return 'search_parameters'
   if (enable_search) return 'enable_search'
-  return tools?.some(({ type }) => SEARCHING_TOOL.test(type)) ? 'tools' : undefined
+  return tools?.some((tool) => SEARCHING_TOOL.test(tool.type) && !isOpenRouterTool(tool)) ? 'tools' : undefined
 }
 
 export function readRequest(wire: ChatRequest, messages: Message[], serverTools: ServerTools): TurnRequest {
@@ -62,7 +65,7 @@ export function readRequest(wire: ChatRequest, messages: Message[], serverTools:
     throw invalidField(max_tokens === maxOutputTokens ? 'max_tokens' : 'max_completion_tokens', 'must be at least 1')
   }
   const clientTools = (tools ?? []).flatMap((tool, index) =>
-    tool.function?.name === LITELLM_SEARCH ? [] : [readTool(tool, index)],
+    tool.function?.name === LITELLM_SEARCH || isOpenRouterTool(tool) ? [] : [readTool(tool, index)],
   )
   return {
     messages,
@@ -105,6 +108,7 @@ function readTool(tool: NonNullable<ChatRequest['tools']>[number], index: number
 function readToolChoice({ tool_choice: choice, tools }: ChatRequest): ToolChoice | undefined {
   if (!choice) return undefined
   if (typeof choice === 'string') return choice === 'any' ? 'required' : choice
+  if (choice.type === OPENROUTER_SEARCH) return { server: 'web_search' }
   const name = choice.function?.name
   if (!name) throw invalidField('tool_choice', 'must be "auto", "none", "required" or name a function')
   if (name === LITELLM_SEARCH) return { server: 'web_search' }

@@ -14,6 +14,8 @@ export const open: OpenRequest = (body, context) => {
     serverTools,
     byOptions: Boolean(wire.web_search_options),
     vendorSearchField: vendorSearchField(wire),
+    hidesServerCalls: true,
+    storesTurnsWithCalls: true,
     canPassThrough: !serverTools.search?.name && !wire.messages.some(hasGatewayState),
     read: async () =>
       readRequest(wire, await readMessages(wire.messages, () => context.sessionStore(true)), serverTools),

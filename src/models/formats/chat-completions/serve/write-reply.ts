@@ -3,6 +3,7 @@ import type { StopReason, TurnEvent, TurnResult, Usage } from '../../../../core/
 import type { JsonObject } from '../../../../core/json.ts'
 import type { Part } from '../../../../core/message.ts'
 import { randomId } from '../../../../runtime/ids.ts'
+import { hiddenCallFilter } from '../../hidden-calls.ts'
 import { type Annotation, LinkedText } from '../../linked-text.ts'
 import { openAiErrorBody } from '../../openai-error.ts'
 import type { ReplyChannel, ReplyWriter, ServeContext } from '../../served-format.ts'
@@ -51,10 +52,10 @@ export class ChatWriter implements ReplyWriter {
   readonly #answer = new LinkedText()
   readonly #steps: JsonObject[] = []
   readonly #masked = new Set<string>()
+  readonly #filter = hiddenCallFilter(() => false)
   #begun = false
   #calls = 0
   #hasArguments = false
-  #needsBreak = false
 
   constructor(request: ChatRequest, context: ServeContext, channel: ReplyChannel) {
     this.#request = request
@@ -74,14 +75,17 @@ export class ChatWriter implements ReplyWriter {
     if (step && this.#request.stream) this.#chunk({ choices: [], doornote: { steps: [step] } })
     else if (step) this.#steps.push(step)
 
+    if (event.type === 'server_result') for (const kind of event.report?.masked ?? []) this.#masked.add(kind)
+    const shown = this.#filter(event)
+    if (shown) this.#show(shown)
+  }
+
+  #show(event: TurnEvent) {
     switch (event.type) {
-      case 'text': {
-        const text = this.#needsBreak && /\S$/.test(this.#answer.text.slice(-1)) ? `\n\n${event.text}` : event.text
-        this.#needsBreak = false
-        this.#answer.add(text)
-        this.#content(text)
+      case 'text':
+        this.#answer.add(event.text)
+        this.#content(event.text)
         break
-      }
       case 'cite':
         this.#content(this.#answer.cite(event).text)
         break
@@ -102,10 +106,6 @@ export class ChatWriter implements ReplyWriter {
         break
       case 'call_end':
         if (!this.#hasArguments) this.#arguments('{}')
-        break
-      case 'server_result':
-        for (const kind of event.report?.masked ?? []) this.#masked.add(kind)
-        this.#needsBreak = true
     }
   }
 

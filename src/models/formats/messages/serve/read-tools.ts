@@ -9,6 +9,7 @@ import type {
   UrlSource,
 } from '../../../../core/tool.ts'
 import { LITELLM_SEARCH } from '../../hosted-options.ts'
+import { isOpenRouterTool, withOpenRouterTools } from '../../openrouter-tools.ts'
 import { extrasOf, invalidField, parseRequest } from '../../parse-request.ts'
 import { toolNamed } from '../server-blocks.ts'
 import {
@@ -62,7 +63,8 @@ export function readServerTools({ tools }: Prompt) {
     if (version >= FILTERS_FROM && !hosted.allowed_callers?.every((caller) => caller === 'direct'))
       serverTools.filter = true
   })
-  return declared
+  if (!tools?.some(isOpenRouterTool)) return declared
+  return { ...declared, serverTools: withOpenRouterTools(serverTools, tools), canPassThrough: false }
 }
 
 function readLimits(tool: HostedTool, at: string): Pick<SearchDeclaration, 'maxUses' | 'domains'> {
@@ -104,7 +106,7 @@ export function readClientTools(wire: Prompt, loaded: ReadonlySet<unknown>): Too
   const forced = wire.tool_choice?.type === 'tool' && wire.tool_choice.name
   return (wire.tools ?? []).flatMap((tool, index): Tool | Tool[] => {
     const isHidden = tool.defer_loading && !keepsDeferred && !loaded.has(tool.name) && tool.name !== forced
-    if (isHidden || isOurs(tool)) return []
+    if (isHidden || isOurs(tool) || isOpenRouterTool(tool)) return []
     if (tool.type != null && tool.type !== 'custom')
       return [{ type: 'foreign', format: FORMAT, name: `A tool of type ${JSON.stringify(tool.type)}`, value: tool }]
     const { type, name, description, input_schema, strict, ...rest } = parseRequest(ClientTool, tool, `tools[${index}]`)

@@ -6,6 +6,7 @@ import { HistoryReader, hasGatewayState } from './read-history.ts'
 import { readHeaders, readRequest } from './read-request.ts'
 import { readServerTools } from './read-tools.ts'
 import { ShownSources } from './shown-sources.ts'
+import { withHiddenTools } from './text-only.ts'
 import { MessagesWriter } from './write-reply.ts'
 
 function openParsed(wire: Prompt, context: ServeContext): ServedRequest {
@@ -24,7 +25,10 @@ function openParsed(wire: Prompt, context: ServeContext): ServedRequest {
       history = new HistoryReader(wire, context.sessionStore(true), sources)
       return readRequest(wire, serverTools, history, context.headers)
     },
-    writer: (channel) => new MessagesWriter({ wire, declared, sources, earlier, context }, channel),
+    writer(channel, shows) {
+      const writer = new MessagesWriter({ wire, declared, sources, earlier, context }, channel)
+      return shows ? withHiddenTools(writer, shows) : writer
+    },
   }
 }
 

@@ -4,6 +4,7 @@ import { narrowedRule } from '../../../../core/domain-rule.ts'
 import { type JsonObject, stringIn } from '../../../../core/json.ts'
 import type { FunctionTool, ServerTools, Tool, ToolChoice } from '../../../../core/tool.ts'
 import { LITELLM_SEARCH } from '../../hosted-options.ts'
+import { isOpenRouterTool, withFetch, withOpenRouterTools } from '../../openrouter-tools.ts'
 import { invalidField, parseRequest } from '../../parse-request.ts'
 import { CUSTOM_PARAMETERS, declarationOf, type ToolDeclaration } from '../flat-tools.ts'
 import {
@@ -25,8 +26,10 @@ export interface ToolEntry {
   at: string
 }
 
-export const declaresSearch = ({ type, name }: JsonObject) =>
+const isOwnSearch = ({ type, name }: JsonObject) =>
   isSearchType(type) || (type === 'function' && name === LITELLM_SEARCH)
+
+export const declaresSearch = (tool: JsonObject) => isOwnSearch(tool) || isOpenRouterTool(tool)
 
 export function declaredIn({ tools }: ResponsesRequest, items: readonly Item[]): ToolEntry[] {
   const declared = (tools ?? []).map((tool, index) => ({ tool, at: `tools[${index}]` }))
@@ -45,17 +48,22 @@ function allowedBy({ tool_choice: choice }: ResponsesRequest): JsonObject[] | un
 
 export function readServerTools(wire: ResponsesRequest, declared: readonly ToolEntry[]): ServerTools {
   const maxCalls = wire.max_tool_calls ?? undefined
-  const asFunction = declared.find(({ tool }) => declaresSearch(tool))?.tool
-  if (!asFunction || allowedBy(wire)?.some(declaresSearch) === false) return { maxCalls }
+  if (allowedBy(wire)?.some(declaresSearch) === false) return { maxCalls }
+  const tools = declared.map(({ tool }) => tool)
+  return { ...withFetch(withOpenRouterTools(readSearch(wire, declared), tools)), maxCalls }
+}
+
+function readSearch(wire: ResponsesRequest, declared: readonly ToolEntry[]): ServerTools {
+  const asFunction = declared.find(({ tool }) => isOwnSearch(tool))?.tool
+  if (!asFunction) return {}
   const [first, ...others] = declared
     .filter(({ tool }) => isSearchType(tool.type))
     .map(({ tool, at }) => ({ ...parseRequest(SearchOptions, tool, at), extras: { [FORMAT]: tool } }))
-  if (!first)
-    return { search: { name: LITELLM_SEARCH, description: stringIn(asFunction.description) }, fetch: {}, maxCalls }
+  if (!first) return { search: { name: LITELLM_SEARCH, description: stringIn(asFunction.description) } }
   // There is one search however often it is declared, so it keeps the rule of every declaration.
   const domains = others.length > 0 ? narrowedRule([first, ...others].map((each) => each.domains)) : first.domains
   const listsResults = wire.include?.some((value) => value.startsWith('web_search_call.'))
-  return { search: { ...first, domains, listsResults }, fetch: { domains }, maxCalls }
+  return { search: { ...first, domains, listsResults }, fetch: { domains } }
 }
 
 const keyOf = (name: unknown, namespace: unknown) => (namespace ? `${namespace}\n${name}` : String(name))

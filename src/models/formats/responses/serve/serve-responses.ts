@@ -32,6 +32,7 @@ export const open: OpenRequest = (body, context) => {
     model: wire.model,
     stream: wire.stream ?? false,
     serverTools,
+    storesTurnsWithCalls: true,
     // Only the search declaration that the plan has checked may be sent to a provider.
     canPassThrough: searches.every(({ tool }) => tool === serverTools.search?.extras?.[FORMAT]),
     async passthrough(original) {
@@ -46,6 +47,6 @@ export const open: OpenRequest = (body, context) => {
     // Codex compacts its history on this error, but only knows it in a stream, which is where OpenAI sends it.
     failsInStream: ({ code }) =>
       code === 'context_overflow' && wire.stream === true && /codex/i.test(String(context.headers.originator)),
-    writer: (channel) => new ResponsesWriter({ wire, sessionStore, input, tools }, channel),
+    writer: (channel, shows) => new ResponsesWriter({ wire, sessionStore, input, tools, shows }, channel),
   }
 }

@@ -1,5 +1,6 @@
 import { objectsIn, parseObject } from '../../../../core/json.ts'
 import { type Part, type ReasoningPart, textOf } from '../../../../core/message.ts'
+import type { ShowsTool } from '../../hidden-calls.ts'
 import { customArguments, customInput } from '../flat-tools.ts'
 import { inputOf } from '../search-item.ts'
 import { FORMAT, type Item, typeOf } from '../wire.ts'
@@ -30,7 +31,7 @@ export function fingerprintOf(item: Item): string {
   return `"${texts.join('')}`
 }
 
-export function toStoredTurn(parts: readonly Part[], output: readonly Item[]): StoredTurn {
+export function toStoredTurn(parts: readonly Part[], output: readonly Item[], shows?: ShowsTool): StoredTurn {
   let at = 0
   let phase: { value: unknown } | undefined
   // Items follow the order of the parts. A result has no item, and adjacent texts with one `phase` share an item.
@@ -42,6 +43,7 @@ export function toStoredTurn(parts: readonly Part[], output: readonly Item[]): S
       return output[at]?.type === 'message' ? String(output[at]?.id) : null
     }
     if (part.type === 'server_result' || (part.type === 'foreign' && part.format !== FORMAT)) return null
+    if (part.type === 'server_call' && shows?.(part.tool) === false) return null
     while (output[at]?.type === 'message') at++
     at++
     phase = undefined

@@ -3,6 +3,7 @@ import type { StopReason, TurnEvent, TurnResult } from '../../../../core/event.t
 import type { JsonObject } from '../../../../core/json.ts'
 import type { Part, ServerCallPart, ServerResultPart } from '../../../../core/message.ts'
 import type { SessionStore } from '../../../../runtime/store/session-store.ts'
+import { hiddenCallFilter, type ShowsTool } from '../../hidden-calls.ts'
 import type { ReplyChannel, ReplyWriter } from '../../served-format.ts'
 import { failedState } from '../failure.ts'
 import { writeSearch } from '../search-item.ts'
@@ -30,6 +31,7 @@ export interface WriterOptions {
   input?: Input | undefined
   /** Absent where the request passed through. */
   tools?: ClientTools | undefined
+  shows?: ShowsTool | undefined
 }
 
 export class ResponsesWriter implements ReplyWriter {
@@ -44,6 +46,7 @@ export class ResponsesWriter implements ReplyWriter {
   readonly #sealsTurn: boolean
   readonly #masked = new Set<string>()
   readonly #results = new Map<string, ServerResultPart>()
+  readonly #filter: ReturnType<typeof hiddenCallFilter> | undefined
   #message: MessageOutput | undefined
   #reasoning: ReasoningOutput | undefined
   #call: CallOutput | undefined
@@ -59,6 +62,7 @@ export class ResponsesWriter implements ReplyWriter {
     const { wire, tools } = options
     this.#options = options
     this.#channel = channel
+    this.#filter = options.shows && hiddenCallFilter(options.shows)
     this.#include = wire.include ?? []
     this.#sealsTurn = wire.store === false && this.#include.includes(ENCRYPTED_REASONING)
     this.#id = mintResponseId(this.#sealsTurn)
@@ -95,7 +99,7 @@ export class ResponsesWriter implements ReplyWriter {
     this.#endMessage(status)
 
     const output = this.#output.items
-    const turn = toStoredTurn(parts, output)
+    const turn = toStoredTurn(parts, output, this.#options.shows)
     if (this.#sealsTurn && hasHiddenState(turn)) {
       const carrier = new ReasoningOutput(this.#output)
       carrier.end(this.#options.sessionStore.seal({ id: carrier.id, turn } satisfies Sealed))
@@ -116,8 +120,9 @@ export class ResponsesWriter implements ReplyWriter {
     this.#stream.snapshot('response.failed', { ...IN_PROGRESS, output: this.#output.items, ...failedState(error) })
   }
 
-  #show(event: TurnEvent) {
-    switch (event.type) {
+  #show(given: TurnEvent) {
+    const event = this.#filter ? this.#filter(given) : given
+    switch (event?.type) {
       case 'text':
         if (this.#message) this.#message.write(event.text)
         else if (event.text.trim()) this.#openMessage().write(event.text)
