@@ -1,8 +1,9 @@
+import { setMaxListeners } from 'node:events'
 import { createRequire } from 'node:module'
-import { isIP } from 'node:net'
 import type { Agent, Dispatcher } from 'undici'
-import { DoornoteError } from '../core/error.ts'
 import { userAgent } from './package-files.ts'
+import { type Environment, readProxies } from './proxies.ts'
+import { type SocksOptions, socksConnector } from './socks-connector.ts'
 
 const require = createRequire(import.meta.url)
 
@@ -36,38 +37,47 @@ export interface HttpClient {
 const MAX_REPLY_BYTES = 64 * 1024 * 1024
 export const CONNECT_TIMEOUT_MS = 10_000
 
-export type Environment = Readonly<Record<string, string | undefined>>
+export type { Environment }
 
-/** `tuning.connect` opens every socket that does not go to a proxy. */
-export function createHttpClient(
-  env: Environment,
-  tuning?: Pick<Agent.Options, 'connect' | 'maxHeaderSize'>,
-): HttpClient {
-  const httpProxy = proxyIn(env, 'http_proxy')
-  const httpsProxy = proxyIn(env, 'https_proxy')
-  const noProxy = env.no_proxy || env.NO_PROXY || ''
+export interface HttpTuning extends Pick<Agent.Options, 'connect' | 'maxHeaderSize'> {
+  socksDestinationOf?: SocksOptions['destinationOf']
+}
+
+/** `connect` opens every socket that does not go to a proxy. */
+export function createHttpClient(env: Environment, { socksDestinationOf, ...tuning }: HttpTuning = {}): HttpClient {
+  const proxyFor = readProxies(env)
   const agent = userAgent()
-  let dispatchers: { direct: Dispatcher; proxied: Dispatcher | undefined } | undefined
-  let closed = false
+  /** By proxy. The one for direct requests is under undefined. */
+  const dispatchers = new Map<URL | undefined, Dispatcher>()
+  const closing = new AbortController()
+  setMaxListeners(0, closing.signal)
 
   /** undici is loaded on the first request, which lets the gateway and the MCP server start without it. */
-  function createDispatchers() {
-    const { Agent, EnvHttpProxyAgent }: typeof import('undici') = require('undici')
+  function createDispatcher(proxy: URL | undefined): Dispatcher {
+    const { Agent, ProxyAgent, buildConnector }: typeof import('undici') = require('undici')
     const options = { connectTimeout: CONNECT_TIMEOUT_MS, autoSelectFamily: true, ...tuning }
-    const proxies = { httpProxy, httpsProxy, noProxy, proxyTunnel: false }
-    const proxied = httpProxy || httpsProxy ? new EnvHttpProxyAgent({ ...options, ...proxies }) : undefined
-    return { direct: new Agent(options), proxied }
+    if (!proxy) return new Agent(options)
+    if (proxy.protocol.startsWith('http')) return new ProxyAgent({ ...options, uri: proxy.href, proxyTunnel: false })
+    const connect = socksConnector({
+      proxy,
+      timeoutMs: CONNECT_TIMEOUT_MS,
+      signal: closing.signal,
+      startTls: buildConnector({ timeout: CONNECT_TIMEOUT_MS }),
+      destinationOf: socksDestinationOf,
+    })
+    return new Agent({ ...options, connect })
   }
 
   return {
     request({ url, method = 'GET', headers, body, signal, timeoutMs }) {
       return new Promise((resolve, reject) => {
         signal?.throwIfAborted()
-        if (closed) throw new Error('the HTTP client is closed')
-        dispatchers ??= createDispatchers()
-        const { direct, proxied } = dispatchers
-        const { origin, hostname, pathname, search } = typeof url === 'string' ? new URL(url) : url
-        const dispatcher = proxied && !isLoopback(hostname) ? proxied : direct
+        if (closing.signal.aborted) throw new Error('the HTTP client is closed')
+        const target = typeof url === 'string' ? new URL(url) : url
+        const { origin, pathname, search } = target
+        const proxy = proxyFor?.(target)
+        const dispatcher = dispatchers.get(proxy) ?? createDispatcher(proxy)
+        dispatchers.set(proxy, dispatcher)
         dispatcher.dispatch(
           {
             origin,
@@ -83,24 +93,11 @@ export function createHttpClient(
       })
     },
     async close() {
-      closed = true
-      await Promise.all([dispatchers?.direct.destroy(), dispatchers?.proxied?.destroy()])
+      const destroyed = [...dispatchers.values()].map((dispatcher) => dispatcher.destroy())
+      closing.abort()
+      await Promise.all(destroyed)
     },
   }
-}
-
-/** As curl reads it: with no scheme it is an HTTP proxy. Its value may hold a password, so no message shows it. */
-function proxyIn(env: Environment, lowerCase: string): string {
-  const name = env[lowerCase] ? lowerCase : lowerCase.toUpperCase()
-  const text = env[name]?.trim()
-  if (!text) return ''
-  const url = text.includes('://') ? text : `http://${text}`
-  if (/^(https?|socks5?):/i.test(url) && URL.canParse(url)) return url
-  throw new DoornoteError('invalid_config', `${name} is not a proxy's address. Write it as http://HOST:PORT.`)
-}
-
-export function isLoopback(host: string): boolean {
-  return host === 'localhost' || host === '::1' || host === '[::1]' || (isIP(host) === 4 && host.startsWith('127.'))
 }
 
 /** Seconds to wait, from a `Retry-After` header in either of its forms, or from the finer one of OpenAI and Azure. */

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http'
 import { DoornoteError } from '../../core/error.ts'
-import { isLoopback } from '../../runtime/http-client.ts'
+import { isLoopback } from '../../runtime/proxies.ts'
 
 export interface GuardSettings {
   /** On any other address a key is required instead, since the server cannot know its own host names. */

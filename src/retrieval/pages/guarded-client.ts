@@ -6,6 +6,7 @@ import { buildConnector } from 'undici'
 import { DoornoteError, messageOf } from '../../core/error.ts'
 import { withDeadline } from '../../runtime/deadline.ts'
 import { CONNECT_TIMEOUT_MS, createHttpClient, type Environment, type HttpReply } from '../../runtime/http-client.ts'
+import { portOf, readProxies } from '../../runtime/proxies.ts'
 import { createSemaphore } from '../../runtime/semaphore.ts'
 import { type AddressSpace, addressSpaceOf } from './address-guard.ts'
 import { allowHostMatcher, bareHost } from './allow-hosts.ts'
@@ -45,7 +46,7 @@ export function createGuardedClient({ allowHosts, env, timeoutMs, lookup = allAd
   // A name that only the proxy can resolve has no addresses here.
   const deadline = { ms: LOOKUP_BEHIND_PROXY_MS, signal: undefined, timeoutError: () => new Error('no answer') }
   const resolveBehindProxy = cachedLookup((host) => withDeadline(deadline, () => resolve(host)).catch(() => []))
-  const hasProxy = Boolean(env.http_proxy || env.HTTP_PROXY || env.https_proxy || env.HTTPS_PROXY)
+  const hasProxy = readProxies(env) !== undefined
   const connecting = new Set<AbortController>()
   // Each address space has its own connection pool, so a public request never reuses a socket to a private host.
   const clients = { public: clientFor('public'), private: clientFor('private') }
@@ -57,13 +58,21 @@ export function createGuardedClient({ allowHosts, env, timeoutMs, lookup = allAd
 
   /** The socket uses the same addresses that were checked, which prevents DNS rebinding. */
   function clientFor(space: AddressSpace) {
+    function checkSpace(host: string, port: number, resolved: LookupAddress[]) {
+      if (spaceOf(host, port, resolved) === space) return
+      throw new DoornoteError('address_blocked', `${host} changed its address between public and private.`)
+    }
+    async function socksDestinationOf(host: string, port: number) {
+      const resolved = await resolveBehindProxy(host)
+      checkSpace(host, port, resolved)
+      // Many proxies have no IPv6 route.
+      return (resolved.find(({ family }) => family === 4) ?? resolved[0])?.address ?? host
+    }
     const connect: buildConnector.connector = async (options, done) => {
       try {
         const host = bareHost(options.hostname)
         const resolved = await resolve(host)
-        if (spaceOf(host, portOf(options), resolved) !== space) {
-          throw new DoornoteError('address_blocked', `${host} changed its address between public and private.`)
-        }
+        checkSpace(host, portOf(options), resolved)
         const attempt = new AbortController()
         const open = buildConnector({
           signal: attempt.signal,
@@ -81,7 +90,7 @@ export function createGuardedClient({ allowHosts, env, timeoutMs, lookup = allAd
         done(error instanceof Error ? error : new Error(messageOf(error)), null)
       }
     }
-    return createHttpClient(env, { connect, maxHeaderSize: MAX_HEADER_BYTES })
+    return createHttpClient(env, { connect, socksDestinationOf, maxHeaderSize: MAX_HEADER_BYTES })
   }
 
   return {
@@ -132,10 +141,6 @@ function cachedLookup(lookup: Lookup): Lookup {
       throw error
     })
   }
-}
-
-function portOf({ port, protocol }: { port: string; protocol: string }): number {
-  return Number(port) || (protocol === 'https:' ? 443 : 80)
 }
 
 function unreachable(url: URL, error: unknown): DoornoteError {
