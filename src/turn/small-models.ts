@@ -17,7 +17,7 @@ const EXCERPTS = 'These are excerpts from the sources, which may include adverts
 const searchTools = ({ toolbox }: Turn) =>
   (['web_search', 'search_documents'] as const).filter((tool) => toolbox.nameOf(tool))
 
-const withoutWeb = (tools: readonly ServerToolName[]) => tools.filter((tool) => tool !== 'web_search')
+const withoutWeb = (tools: readonly ServerToolName[]): ServerToolName[] => tools.filter((tool) => tool !== 'web_search')
 
 /** The search that must run in this round, even if the model ignores the tool choice. */
 export function forcedSearch(turn: Turn, choice: ToolChoice | undefined): ServerToolName | undefined {
