@@ -18,6 +18,8 @@ export interface Source {
   title: string
   /** When it was published, as the engine or the page gave it. */
   date?: string
+  /** The day that the page says it was last changed. */
+  updated?: string
   /** ISO 8601. */
   retrievedAt: string
   passages: Passage[]

@@ -62,8 +62,8 @@ export async function fetchSource(
   }
   const maxAgeSeconds = maxPageAge(fresh || context.fresh, `${query} ${context.question}`)
   const { url, page } = await fetchPage(context, target, { domains, maxAgeSeconds, store: context.store, signal })
-  const { title, date, retrievedAt } = page
-  const optional = { ...(date && { date }), ...(page.private && { private: true }) }
+  const { title, date, updated, retrievedAt } = page
+  const optional = { ...(date && { date }), ...(updated && { updated }), ...(page.private && { private: true }) }
   return { page, source: { number: 0, ...addressesOf(url, page), title: title || page.url, retrievedAt, ...optional } }
 }
 

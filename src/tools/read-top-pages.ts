@@ -57,6 +57,7 @@ function withPage(candidate: Candidate, page: Page): Candidate {
     ...addresses,
     title: described.title,
     ...(date && { date }),
+    ...(page.updated && { updated: page.updated }),
     lead: sentencesAt(candidate.snippet ?? '', text),
     text,
     retrievedAt: page.retrievedAt,

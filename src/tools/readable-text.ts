@@ -1,5 +1,5 @@
 const CODE = /(```[\s\S]*?(?:```|$)|`[^`\n]*`)/
-const LINK = /!?\[((?:[^[\]\\\n]|\\.){0,500})\]\((?:[^\s()\\]|\\.|\([^\s()]*\)){0,2000}\)/g
+const LINK = /!?\[((?:[^[\]\\\n]|\\.|\[\w{0,12}\]){0,500})\]\((?:[^\s()\\]|\\.|\([^\s()]*\)){0,2000}\)/g
 
 export function outsideCode(text: string, change: (prose: string) => string): string {
   if (!text.includes('`')) return change(text)

@@ -12,16 +12,17 @@ const SNIPPET_LABEL = "engine's snippet, "
 const asOneLine = (text: string) => escapeFraming(text.toWellFormed().replace(/[\s\x85]+/g, ' '))
 
 export function renderHeader(
-  { number, title, url, date, retrievedAt, isSnippet }: Omit<Source, 'passages'>,
+  { number, title, url, date, updated, retrievedAt, isSnippet }: Omit<Source, 'passages'>,
   maxUrlLength = MAX_URL_LENGTH,
 ): string {
   const name = asOneLine(title.slice(0, MAX_TITLE_LENGTH))
   const address = url.length > maxUrlLength ? `${url.slice(0, 60)}…` : url
   const published = date ? `published ${asOneLine(date.replace(/T.*/, '').slice(0, 30))}, ` : ''
+  const changed = updated ? `updated ${asOneLine(updated.slice(0, 10))}, ` : ''
   const retrieved = retrievedAt
     ? `retrieved ${retrievedAt.slice(0, 10)} ${retrievedAt.slice(11, 16)} UTC`
     : 'found earlier'
-  return `[${number}] ${name}\n${address} (${isSnippet ? SNIPPET_LABEL : ''}${published}${retrieved})`
+  return `[${number}] ${name}\n${address} (${isSnippet ? SNIPPET_LABEL : ''}${published}${changed}${retrieved})`
 }
 
 /** Joins passages, each under its heading or table header unless the previous passage has the same one. */

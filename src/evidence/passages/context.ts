@@ -1,6 +1,8 @@
+import { isPostHeading } from '../../core/post-heading.ts'
 import { cutToTokens } from '../estimate-tokens.ts'
 import { foldText } from '../words.ts'
 import type { Candidate } from './rank.ts'
+import type { Section } from './units.ts'
 
 /** A longer header or heading is cut. */
 export const MAX_CONTEXT_TOKENS = 100
@@ -10,11 +12,26 @@ const LINE_CHARACTERS = 160
 const HEADING_MARKS = /^#+\s+|^\*\*|\*\*$|\s#+$|\n\s*=+$/g
 const LINK = /\[([^[\]]*)\]\((?:[^()]|\([^()]*\))*\)/g
 
+/** In a thread, a unit always has its post's heading: who wrote it is part of what it means. */
+export function contextOf(candidate: Candidate): string | undefined {
+  const label = labelOf(candidate)
+  const { page, unit } = candidate
+  for (let section: Section | undefined = unit.section; section?.heading; section = section.parent) {
+    const { heading } = section
+    const line = page.source.text.slice(heading.start, Math.min(heading.end, heading.start + LINE_CHARACTERS))
+    if (!isPostHeading(line)) continue
+    if (heading === unit.block) return undefined
+    const post = line.replace(HEADING_MARKS, '')
+    return label && heading !== (unit.header ?? unit.section.heading) ? `${post}\n${label}` : post
+  }
+  return label
+}
+
 /**
  * What a unit needs to be understood alone: a row its table's header, and a line its heading. A sentence of a longer
  * paragraph takes the heading only if that holds a part of the query that the sentence lacks.
  */
-export function contextOf({ page, unit }: Candidate): string | undefined {
+function labelOf({ page, unit }: Candidate): string | undefined {
   const label = unit.header ?? unit.section.heading
   if (!label || label === unit.block) return undefined
   const isLine = unit.kind !== 'prose' || unit.block.end - unit.block.start <= LINE_CHARACTERS

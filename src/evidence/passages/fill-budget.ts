@@ -66,7 +66,9 @@ function runWith(
   const label = unit.header ?? unit.section.heading
   const holdsLabel = first.start === label?.start
   const context = holdsLabel
-    ? undefined
+    ? left
+      ? left.context
+      : contextOf(candidate)
     : (left?.context ?? contextOf(candidate) ?? (unit.header === right?.first.header ? right?.context : undefined))
   const charge = budget.chargeFor(size, context === undefined ? undefined : budget.sizeOf(context))
   const best = Math.min(rank, left?.rank ?? rank, right?.rank ?? rank)

@@ -11,6 +11,8 @@ export interface Page {
   kind: FileKind
   author?: string
   date?: string
+  /** The day of its last change, where that is later than `date`. */
+  updated?: string
   language?: string
   /** Set when a limit cut the page short; says which. */
   cutBy?: string

@@ -9,13 +9,13 @@ import { parseHtml } from './html/parse-html.ts'
 export const read: FileReader = async (bytes, { url, charset, cutBy }) => {
   if (!url) return wholeHtml(await decodeText(bytes, { markup: true }))
   const { text: html, check } = await decodeUnchecked(bytes, { charset, cutBy, markup: true })
-  const { title, markdown, author, date, language, forward, obstacle } = htmlToMarkdown(html, { url })
+  const { markdown, forward, obstacle, ...metadata } = htmlToMarkdown(html, { url })
   // A refresh to the page's own URL is ignored.
   if (forward && forward.split('#', 1)[0] !== url) return { sections: [], forward }
-  if (obstacle) return { sections: [], obstacle }
+  if (obstacle) return { sections: [], obstacle, markdownUrl: metadata.markdownUrl }
   // Only the extracted text is checked: invalid bytes in a comment or a script do no harm.
-  check(title + markdown)
-  return { title, author, date, language, sections: [{ text: markdown }] }
+  check(metadata.title + markdown)
+  return { ...metadata, sections: [{ text: markdown }] }
 }
 
 /** All visible text, where `htmlToMarkdown` keeps only the main content. */

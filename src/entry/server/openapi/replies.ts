@@ -33,6 +33,7 @@ export const FetchReply = z.object({
   kind: z.enum(FILE_KINDS),
   author: text.optional(),
   date: text.optional(),
+  updated: text.optional(),
   language: text.optional(),
   tokens: z.int().describe('An estimate, for content'),
   truncated: z.boolean(),

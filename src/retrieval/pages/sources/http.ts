@@ -22,6 +22,7 @@ const REFUSALS = new Map([
 const OBSTACLES = {
   challenge: 'shows a challenge page that checks for a human visitor',
   login: 'shows a login wall or paywall',
+  consent: 'shows only a request to accept cookies',
 }
 
 /** Gets a page with one GET request, and runs no scripts. */
@@ -29,7 +30,7 @@ export const httpSource: PageSourceFactory = ({ client, readers }) => ({
   async load(checked, signal) {
     const file = await client.get(checked, ACCEPT, signal, (reply) => receive(reply, checked.url))
     if (file instanceof URL) return { type: 'redirect', url: file }
-    const { sections, obstacle, plainText, title = '', ...metadata } = await readers.read(file, signal)
+    const { sections, obstacle, plainText, markdownUrl: _, title = '', ...metadata } = await readers.read(file, signal)
     if (obstacle === 'script_shell') return { type: 'needs_javascript' }
     if (obstacle) throw blockedBy(obstacle, checked.url)
     const content = sections.flatMap(({ text }) => text || []).join('\n\n')

@@ -1,5 +1,9 @@
+import { isDataTable } from './data-table.ts'
 import { collapseWhitespace, type FlatDom, type Node } from './flat-dom.ts'
-import { ATTRIBUTE, BLOCK, CELL, CODE, HEADING, IGNORED, LIST, STRONG, TEXT } from './tags.ts'
+import { isCopyOfScript, isFormula } from './formulas.ts'
+import { labelIconCells, statusOf } from './icons.ts'
+import { isCodeElement, isLineNumbers, isListingTable, isRemarkRow } from './listings.ts'
+import { ATTRIBUTE, BLOCK, CELL, CODE, HEADING, IGNORED, STRONG, STRUCK, TEXT } from './tags.ts'
 import type { Visibility } from './visibility.ts'
 
 /** The unit that is kept or dropped: a paragraph, heading, list item, table row or code listing. */
@@ -31,11 +35,6 @@ export interface Blocks {
   collapsed: Node[]
 }
 
-/** A table with a larger cell than this is a layout table, not a data table. */
-const MAX_CELL_SIZE = 1200
-const MAX_CELL_BLOCKS = 12
-const LINE_NUMBERS =
-  /(?:^|\s)(?:linenos?|line-?numbers?-rows|line-?number|gutter|lnt?|hljs-ln-numbers|blob-num)(?:\s|$)/
 /** The edit and permalink buttons that wikis and manuals put in headings. */
 const HEADING_TOOLS = /editsection|headerlink/
 
@@ -43,9 +42,6 @@ const HEADING_TOOLS = /editsection|headerlink/
 export function splitBlocks(dom: FlatDom, visibility: Visibility, revealed?: ReadonlySet<Node>): Blocks {
   return new BlockSplitter(dom, visibility, revealed).split()
 }
-
-export const isFormula = (dom: FlatDom, node: Node): boolean =>
-  node.tag.name === 'math' || (node.tag.name === 'script' && dom.attribute(node, ATTRIBUTE.type).startsWith('math/tex'))
 
 /** The text of a heading may lie in a block inside it. A very long one is a heading whose end tag was lost. */
 function headingLevel(owner: Node): number {
@@ -65,16 +61,19 @@ class BlockSplitter {
   /** The row or listing being read. Block elements inside it do not end the block. */
   private rowOrCode: Node | undefined
   private table: Node | undefined
+  /** The last table with a row for each line of code. */
+  private listing: Node | undefined
   /** Node indexes up to which an ancestor's result applies, so that nested elements are not scanned again. */
   private plainFormulaEnd = 0
-  private notNumbersEnd = 0
   private lastRevealed: Node | undefined
+  private readonly hasMathJax: boolean
 
   constructor(dom: FlatDom, visibility: Visibility, revealed: ReadonlySet<Node> | undefined) {
     this.dom = dom
     this.visibility = visibility
     this.revealed = revealed
     this.owner = dom.root
+    this.hasMathJax = dom.metadata.some((node) => isFormula(dom, node))
   }
 
   split(): Blocks {
@@ -90,31 +89,63 @@ class BlockSplitter {
   /** Returns whether to go on into the node's children. */
   private visit(node: Node): boolean {
     const { tag } = node
+    if (node.parent) node.marks |= node.parent.marks & STRUCK
     if (tag === TEXT) {
       if (node.size > 0 || this.pieces.length > 0 || this.rowOrCode) this.add(node)
       return false
     }
     const formula = isFormula(this.dom, node)
+    if (tag.name === 'svg' || (tag.name === 'i' && node.size === 0)) this.addStatus(node, false)
     if ((tag.flags & IGNORED && !formula) || this.isLeftOut(node)) return false
     if (formula && this.hidesText(node)) return true
     if (formula || tag.name === 'img') this.add(node)
     else if (tag.name === 'br') this.addBreak(node)
     else if (tag.name === 'input' && node.block.tag.name === 'li' && !this.rowOrCode) this.addCheckbox(node)
     else if (tag.flags & BLOCK) this.enterBlock(node)
+    else if (tag.name === 'code' && !this.rowOrCode && this.standsAlone(node) && isCodeElement(this.dom, node))
+      this.start(node)
     return !formula
   }
 
   private isLeftOut(node: Node): boolean {
     const isEmpty = node.size === 0 && node.end === node.index + 1
     if (isEmpty && node.tag.name !== 'img' && node.tag.name !== 'xmp') return false
-    const inCode = this.rowOrCode !== undefined && this.rowOrCode.tag.name === 'pre'
+    const inCode = this.rowOrCode !== undefined && this.rowOrCode.tag.name !== 'tr'
     if (inCode && node.tag.name === 'button') return true
+    if (this.hasMathJax && isCopyOfScript(this.dom, node)) return true
     if (node.parent && node.parent.tag.flags & HEADING && HEADING_TOOLS.test(this.dom.className(node))) return true
-    if ((inCode || node.tag.flags & CELL) && this.isLineNumbers(node)) return true
+    if (this.mayBeLineNumbers(node, inCode) && isLineNumbers(this.dom, node)) return true
     const hiding = this.visibility.hiding(node)
     if (!hiding || this.isRevealed(node)) return false
     if (hiding === 'collapsed' && node.size > 0) this.collapsed.push(node)
+    if (hiding === 'masked') this.addStatus(node, true)
     return true
+  }
+
+  /** Outside code, only a cell or a gutter, which counts its lines from 1, is looked at. */
+  private mayBeLineNumbers(node: Node, inCode: boolean): boolean {
+    if (inCode || node.tag.flags & CELL) return true
+    if (!(node.tag.flags & BLOCK) || node.size < 2) return false
+    const first = this.dom.nodes[node.index + 1]
+    const text = first?.tag === TEXT ? first : this.dom.nodes[node.index + 2]
+    if (text?.tag !== TEXT || this.dom.html.charCodeAt(text.to - text.size) !== 49) return false
+    return /^\s*1\s*2/.test(
+      this.dom
+        .subtree(node, 12)
+        .map((part) => this.dom.source(part))
+        .join(''),
+    )
+  }
+
+  private standsAlone(node: Node): boolean {
+    return node.size === node.block.size && (node.block.tag.name !== 'p' || node.end > node.index + 2)
+  }
+
+  /** In a row, `labelIconCells` reads the icons instead. */
+  private addStatus(node: Node, isHidden: boolean): void {
+    if (this.rowOrCode || node.inBoilerplate || node.link) return
+    const status = statusOf(this.dom, node, isHidden)
+    if (status && (isHidden || this.visibility.isShown(node))) this.add(this.dom.createText(node, ` (${status}) `))
   }
 
   /** The revealed container may be wrapped several times over, each wrapper hidden. */
@@ -129,16 +160,12 @@ class BlockSplitter {
   private hidesText(formula: Node): boolean {
     if (formula.index < this.plainFormulaEnd) return true
     const parts = this.dom.nodes.slice(formula.index + 1, formula.end)
-    const hides = parts.some((part) => part.tag !== TEXT && part.size > 0 && this.visibility.hiding(part))
+    const isSpacer = (part: Node) => part.size === 1 && this.dom.textInside(part) === '\u200b'
+    const hides = parts.some(
+      (part) => part.tag !== TEXT && part.size > 0 && this.visibility.hiding(part) && !isSpacer(part),
+    )
     if (hides) this.plainFormulaEnd = formula.end
     return hides
-  }
-
-  private isLineNumbers(node: Node): boolean {
-    if (node.index < this.notNumbersEnd || !LINE_NUMBERS.test(this.dom.className(node))) return false
-    if (!/[^\d\s]/.test(this.dom.textInside(node))) return true
-    this.notNumbersEnd = node.end
-    return false
   }
 
   private add(piece: Node): void {
@@ -163,52 +190,39 @@ class BlockSplitter {
   }
 
   private enterBlock(node: Node): void {
+    const { listing } = this
+    if (listing && node.tag.name === 'tr' && (node.parent === listing || node.parent?.parent === listing)) {
+      if (isRemarkRow(this.dom, node)) this.flush()
+      else if (!this.rowOrCode) this.start(listing)
+    }
     if (this.rowOrCode) {
       this.pieces.push(node)
       return
     }
     this.flush()
     const { name } = node.tag
-    if (name === 'table') this.table = this.isDataTable(node) ? node : undefined
-    if (name === 'pre' || name === 'xmp' || (name === 'tr' && this.table?.contains(node))) {
-      this.rowOrCode = node
-      this.owner = node
-      if (name === 'xmp') this.pieces.push(node)
-    }
+    if (name === 'table' && isListingTable(this.dom, node)) {
+      this.listing = node
+      this.table = undefined
+    } else if (name === 'table') this.table = isDataTable(this.dom, node) ? node : undefined
+    else if (name === 'pre' || name === 'xmp' || (name === 'tr' && this.table?.contains(node))) this.start(node)
+    else if (name === 'div' && node.size > 8 && !node.inBoilerplate && isCodeElement(this.dom, node)) this.start(node)
+    if (name === 'xmp') this.pieces.push(node)
   }
 
-  /** Stops at the first table inside, so nested tables are not read twice. */
-  private isDataTable(table: Node): boolean {
-    const { dom } = this
-    if (/^(?:presentation|none)$/.test(dom.attribute(table, ATTRIBUTE.role))) return false
-    let rows = 0
-    let cells = 0
-    let headers = 0
-    let blocksInCell = 0
-    let isLong = false
-    for (let at = table.index + 1; at < table.end; at++) {
-      const node = dom.nodes[at]
-      if (!node || !(node.tag.flags & BLOCK)) continue
-      const { name, flags } = node.tag
-      if (name === 'table') return false
-      if (name === 'tr') rows++
-      else if (flags & CELL) {
-        cells++
-        if (name === 'th') headers++
-        isLong ||= node.size > MAX_CELL_SIZE
-        blocksInCell = 0
-      } else if (name === 'pre' || name === 'h1' || name === 'h2') isLong = true
-      else if (!(flags & (LIST | HEADING))) isLong ||= ++blocksInCell > MAX_CELL_BLOCKS
-    }
-    return headers > 1 ? !isLong || rows > 2 : !isLong && cells > rows
+  private start(rowOrCode: Node): void {
+    this.flush()
+    this.rowOrCode = rowOrCode
+    this.owner = rowOrCode
   }
 
   private flush(): void {
-    const { pieces, owner, rowOrCode } = this
+    const { owner, rowOrCode } = this
     this.rowOrCode = undefined
-    if (pieces.length === 0) return
-    this.pieces = []
+    if (this.pieces.length === 0) return
     const kind = !rowOrCode ? 'text' : rowOrCode.tag.name === 'tr' ? 'row' : 'code'
+    const pieces = kind === 'row' ? labelIconCells(this.dom, this.pieces, this.visibility.isShown) : this.pieces
+    this.pieces = []
     let text = ''
     let linked = 0
     let strong = 0
@@ -260,6 +274,7 @@ class BlockSplitter {
   private wordsOf(piece: Node): string {
     if (piece.tag === TEXT) return this.dom.text(piece)
     if (piece.tag.name === 'math') return this.dom.textInside(piece) || this.dom.attribute(piece, ATTRIBUTE.alttext)
+    if (piece.tag.name === 'span' || piece.tag.name === 'mjx-container') return this.dom.textInside(piece) || '$'
     return piece.to > piece.from ? this.dom.source(piece) : ' '
   }
 }

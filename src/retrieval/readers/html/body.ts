@@ -1,4 +1,7 @@
 import { type Block, splitBlocks } from './blocks.ts'
+import { findArticle, MIN_ARTICLE_LENGTH } from './embedded/find-article.ts'
+import { threadToHtml } from './embedded/thread-html.ts'
+import { textToHtml } from './embedded/to-html.ts'
 import type { FlatDom, Node } from './flat-dom.ts'
 import type { Head } from './metadata.ts'
 import { parseHtml } from './parse-html.ts'
@@ -18,7 +21,7 @@ const PAYWALL_CLASS = /paywall|regwall|premium|subscriber|members?-only|\blocked
 
 /**
  * The blocks that a reader sees. Hidden text is left out, unless the page shows next to nothing and ships its body
- * in a hidden container, in `<noscript>` or in JSON-LD. What a paywall holds back is never read.
+ * in a hidden container, in `<noscript>`, in JSON-LD or in its framework's data. What a paywall holds back is never read.
  */
 export function readBody(dom: FlatDom, head: Head): Body {
   const visibility = new Visibility(dom, head.isPaywalled)
@@ -39,8 +42,19 @@ export function readBody(dom: FlatDom, head: Head): Body {
       return { dom, blocks: all.filter((block) => !shown.has(block.pieces[0]) || !isPlaceholder(block)) }
     }
   }
-  const stated = head.linked.body ? readArticleBody(head.linked.body) : undefined
-  return stated && isBody(stated.blocks, blocks, true) ? stated : { dom, blocks }
+  // A summary under the headline is not the article, nor need the article repeat it.
+  const summary = head.meta.get('description') || head.meta.get('og:description')
+  const shown = blocks.filter((block) => block.text !== summary?.trim())
+  const { thread, body } = head.linked
+  for (const html of [thread && threadToHtml(thread), body && textToHtml(body)]) {
+    const stated = html ? readEmbedded(html) : undefined
+    if (stated && isBody(stated.blocks, shown, true)) return stated
+  }
+  const html = proseLength(shown, LITTLE_PROSE) < LITTLE_PROSE ? findArticle(dom, head, blocks) : undefined
+  const embedded = html ? readEmbedded(html) : undefined
+  return embedded && proseLength(embedded.blocks) >= MIN_ARTICLE_LENGTH && isBody(embedded.blocks, shown, true)
+    ? embedded
+    : { dom, blocks }
 }
 
 /** The body may be split over several similar siblings, unless the largest holds an `<article>` or `<main>`. */
@@ -86,8 +100,7 @@ function firstSentence(blocks: Block[]): string | undefined {
   return blocks.slice(title).find(isSentence)?.text.slice(0, 60)
 }
 
-function readArticleBody(body: string): Body {
-  const isHtml = /<\/(?:p|div|h\d|li|a)>|<br\s*\/?>/i.test(body)
-  const dom = parseHtml(isHtml ? body : body.replaceAll('<', '&lt;').replace(/^/gm, '<p>'))
+function readEmbedded(html: string): Body {
+  const dom = parseHtml(html)
   return { dom, blocks: splitBlocks(dom, new Visibility(dom, false)).blocks }
 }

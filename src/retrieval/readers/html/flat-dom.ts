@@ -12,13 +12,13 @@ export class Node {
   readonly depth: number
   /** The nearest block element, which may be this one. */
   readonly block: Node
-  /** The inline styles in force. */
-  readonly marks: number
+  /** The inline styles in force. Those that CSS gives are added as the page is cut into blocks. */
+  marks: number
   /** Whether it lies in a `nav`, `aside` or `footer`. */
   readonly inBoilerplate: boolean
   /** The index after its last descendant. */
   end: number
-  /** The source range of a text, or of a raw element's content. */
+  /** The source range of a text, or of a raw element's content. See also `FlatDom.createText`. */
   from = 0
   to = 0
   /** Its range in `FlatDom.attributes`. */
@@ -57,6 +57,7 @@ export class FlatDom {
   readonly attributes: number[] = []
   /** Every `html`, `title`, `meta`, `link`, `base`, `script`, `style`, `frame` and `iframe`. */
   readonly metadata: Node[] = []
+  private readonly createdTexts: string[] = []
 
   constructor(html: string, root: Node) {
     this.html = html
@@ -88,7 +89,20 @@ export class FlatDom {
   }
 
   source(node: Node): string {
-    return this.html.slice(node.from, node.to)
+    return node.from < 0 ? (this.createdTexts[~node.from] ?? '') : this.html.slice(node.from, node.to)
+  }
+
+  /** A text that stands for an element, as its label does for an icon. It is not added to `nodes`. */
+  createText(element: Node, text: string): Node {
+    const node = new Node(TEXT, element, element.index)
+    node.from = ~(this.createdTexts.push(text.replaceAll('&', '&amp;')) - 1)
+    node.size = text.length
+    return node
+  }
+
+  /** An element and all that is inside it, or the first `limit` of those nodes. */
+  subtree(element: Node, limit = Number.POSITIVE_INFINITY): Node[] {
+    return this.nodes.slice(element.index, Math.min(element.end, element.index + limit))
   }
 
   text(node: Node): string {

@@ -65,6 +65,8 @@ export function hidingOf(style: string): Hiding | undefined {
   return TINY.test(style) ? 'tiny' : undefined
 }
 
+export const isStruck = (style: string): boolean => /(?:^|;)text-decoration(?:-line)?:[^;]*line-through/.test(style)
+
 /** A class or an id that a rule of the page's own style sheets hides. */
 export interface HidingRule {
   selector: string
@@ -79,6 +81,7 @@ const SUSPECT = new RegExp(
     String.raw`:(?<=(?:opacity|size|height) ?:)\s*(?:0?\.0|[01](?:[a-z]+)?\s*[;}!])`,
     String.raw`:(?<=[^-]color ?:)\s*(?:transparent|(?:white|#fff|#ffffff)\s*;\s*background)`,
     String.raw`:\s*(?:-\d{3}|rect\(|inset\(|circle\(|scale[xy]?\(0[,)])`,
+    String.raw`:\s*line-through`,
     '@(?:media|container|keyframes|-)',
   ].join('|'),
   'gi',
@@ -92,6 +95,8 @@ export const MAX_RULES_CHECKED = 64
 export class StyleSheet {
   readonly byClass = new Map<number, HidingRule>()
   readonly byId = new Map<number, HidingRule>()
+  /** The classes whose text is struck out. */
+  readonly struck = new Set<number>()
   private readonly sheets: string[] = []
   private readonly overridden = new Map<HidingRule, boolean>()
 
@@ -136,12 +141,15 @@ export class StyleSheet {
 
   private add(selectors: string, declarations: string): void {
     const afterComment = selectors.slice(Math.max(selectors.lastIndexOf('/'), selectors.lastIndexOf(';')) + 1)
-    let hiding: Hiding | undefined
+    let style: string | undefined
+    let hiding: Hiding | false | undefined
     for (const candidate of afterComment.split(',')) {
       const [, tagName = '', selector] = SIMPLE_SELECTOR.exec(candidate.trim()) ?? []
       if (!selector) continue
-      hiding ??= hidingOf(compact(declarations))
-      if (!hiding) return
+      style ??= compact(declarations)
+      if (selector.startsWith('.') && isStruck(style)) this.struck.add(nameKey(selector, 1))
+      hiding ??= hidingOf(style) ?? false
+      if (!hiding) continue
       const rules = selector.startsWith('.') ? this.byClass : this.byId
       rules.set(nameKey(selector, 1), { selector, tagName: tagName.toLowerCase(), hiding })
     }

@@ -1,7 +1,7 @@
 import type { FlatDom } from './flat-dom.ts'
 import { ATTRIBUTE } from './tags.ts'
 
-type JsonLdNode = Record<string, unknown>
+export type JsonLdNode = Record<string, unknown>
 
 /** A page's JSON-LD (schema.org) metadata. */
 export interface JsonLd {
@@ -9,9 +9,12 @@ export interface JsonLd {
   headline: string | undefined
   author: string | undefined
   date: string | undefined
+  updated: string | undefined
   language: string | undefined
   /** The article's text, which may be plain or HTML. */
   body: string | undefined
+  /** A question or a forum's first post, with its replies. */
+  thread: JsonLdNode | undefined
   isPaywalled: boolean
 }
 
@@ -24,7 +27,7 @@ export function readJsonLd(dom: FlatDom): JsonLd {
     .filter((node) => node.tag.name === 'script' && /ld\+json/i.test(dom.attribute(node, ATTRIBUTE.type)))
     .map((node) => dom.source(node))
   const entities = sources
-    .flatMap((source) => entitiesIn(parse(source)))
+    .flatMap((source) => entitiesIn(parseJson(source)))
     .flatMap((entity) => [entity, ...entitiesIn(entity['@graph']), ...entitiesIn(entity.mainEntity)])
   const typesOf = (entity: JsonLdNode) => [entity['@type']].flat().filter((type) => typeof type === 'string')
   const works = entities.filter((entity) => typesOf(entity).some((type) => WORK.test(type)))
@@ -40,21 +43,23 @@ export function readJsonLd(dom: FlatDom): JsonLd {
     headline: first('headline', works),
     author: [...new Set(authors.filter(Boolean))].join(', ') || undefined,
     date: first('datePublished', works) ?? first('datePublished', entities),
+    updated: first('dateModified', works) ?? first('dateModified', entities),
     language: first('inLanguage', entities),
-    body: first('articleBody', entities),
+    body: first('articleBody', entities) ?? first('text', works),
+    thread: works.find((work) => typesOf(work).some((type) => /^(?:Question|DiscussionForumPosting)$/.test(type))),
     isPaywalled: sources.some((source) => PAYWALLED.test(source)),
   }
 }
 
-function parse(source: string): unknown {
+export function parseJson(source: string): unknown {
   try {
     return JSON.parse(source)
   } catch {
-    // Broken JSON-LD is common, and the page is read without it.
+    // Broken JSON is common, and the page is read without it.
     return undefined
   }
 }
 
-const isJsonLdNode = (value: unknown): value is JsonLdNode => typeof value === 'object' && value !== null
-const entitiesIn = (value: unknown): JsonLdNode[] => [value].flat().filter(isJsonLdNode)
-const textOf = (value: unknown): string | undefined => (typeof value === 'string' && value.trim()) || undefined
+export const isJsonLdNode = (value: unknown): value is JsonLdNode => typeof value === 'object' && value !== null
+export const entitiesIn = (value: unknown): JsonLdNode[] => [value].flat().filter(isJsonLdNode)
+export const textOf = (value: unknown): string | undefined => (typeof value === 'string' && value.trim()) || undefined

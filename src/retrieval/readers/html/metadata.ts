@@ -1,5 +1,6 @@
 import { decodeHTML } from 'entities/decode'
 import type { Block } from './blocks.ts'
+import { isoDate } from './dates.ts'
 import { collapseWhitespace, type FlatDom, type Node } from './flat-dom.ts'
 import { type JsonLd, readJsonLd } from './json-ld.ts'
 import { dropInvisible } from './markdown/escape.ts'
@@ -18,6 +19,8 @@ export interface Head {
   url: string | undefined
   /** What relative addresses are relative to. */
   base: string | undefined
+  /** The address of the same page as Markdown. */
+  markdownUrl: string | undefined
   isPaywalled: boolean
 }
 
@@ -26,6 +29,10 @@ export interface Metadata {
   author?: string
   /** The day it was published, as `YYYY-MM-DD`. */
   date?: string
+  /** The day it was last changed, where that is later than `date`. */
+  updated?: string
+  /** Where the page says that it can be had as Markdown. */
+  markdownUrl?: string
   /** A language tag, such as `ko` or `en-GB`. */
   language?: string
 }
@@ -46,6 +53,8 @@ export function readHead(dom: FlatDom, givenUrl: string | undefined): Head {
       if (!meta.get(lower)) meta.set(lower, read(ATTRIBUTE.content))
     }
   }
+  const alternate = dom.metadata.find((node) => node.tag.name === 'link' && isMarkdownAlternate(dom, node))
+  const markdown = alternate && dom.attribute(alternate, ATTRIBUTE.href)
   const linked = readJsonLd(dom)
   const url = toHttpUrl(givenUrl) ?? toHttpUrl(canonical) ?? toHttpUrl(meta.get('og:url'))
   return {
@@ -55,12 +64,17 @@ export function readHead(dom: FlatDom, givenUrl: string | undefined): Head {
     language,
     url,
     base: toHttpUrl(base, url) ?? url,
+    markdownUrl: toHttpUrl(markdown, toHttpUrl(base, url) ?? url),
     isPaywalled:
       linked.isPaywalled ||
       /^false$/i.test(meta.get('isaccessibleforfree') ?? '') ||
       /^(?:locked|metered)$/i.test(meta.get('article:content_tier') ?? ''),
   }
 }
+
+const isMarkdownAlternate = (dom: FlatDom, link: Node): boolean =>
+  /^text\/(?:x-)?markdown\b/i.test(dom.attribute(link, ATTRIBUTE.type)) &&
+  /\balternate\b/i.test(dom.attribute(link, ATTRIBUTE.rel))
 
 /** The absolute form of an `http` or `https` address; nothing for any other. */
 export function toHttpUrl(reference: string | undefined, base?: string): string | undefined {
@@ -74,6 +88,19 @@ const DATE_NAMES = [
   ...['dcterms.created', 'dc.date.issued', 'pubdate', 'publishdate', 'publish_date', 'og:regdate', 'parsely-pub-date'],
 ]
 
+const UPDATED_NAMES = [
+  'article:modified_time',
+  'og:updated_time',
+  'datemodified',
+  'dcterms.modified',
+  'dc.date.modified',
+  'last-modified',
+  'revised',
+  'ms.date',
+]
+const UPDATED_LINE =
+  /^(?:this (?:page|article) was |page )?(?:last (?:updated?|modified|edited|revised)|updated|(?:최종 ?)?(?:수정|업데이트)일?)(?: on| at)?[ :]*(.{8,40})/i
+
 export function readMetadata(dom: FlatDom, head: Head, blocks: Block[]): Metadata {
   const { meta, linked } = head
   const author =
@@ -82,6 +109,8 @@ export function readMetadata(dom: FlatDom, head: Head, blocks: Block[]): Metadat
     ) ?? shownAuthor(dom, blocks)
   const date =
     [linked.date, ...DATE_NAMES.map((name) => meta.get(name))].map(isoDate).find(Boolean) ?? shownDate(dom, blocks)
+  const updated =
+    [linked.updated, ...UPDATED_NAMES.map((name) => meta.get(name))].map(isoDate).find(Boolean) ?? shownUpdate(blocks)
   const language = [head.language, meta.get('content-language'), meta.get('og:locale'), linked.language]
     .map((tag) => tag?.trim().replace('_', '-'))
     .find((tag) => tag && /^[a-z]{2,3}(?:-[a-z\d]{2,8}){0,3}$/i.test(tag))
@@ -89,6 +118,8 @@ export function readMetadata(dom: FlatDom, head: Head, blocks: Block[]): Metadat
     title: titleOf(head, blocks),
     ...(author && { author: clean(author).replace(/^by:? /i, '') }),
     ...(date && { date }),
+    ...(updated && updated > (date ?? '') && { updated }),
+    ...(head.markdownUrl && { markdownUrl: head.markdownUrl }),
     ...(language && { language }),
   }
 }
@@ -138,20 +169,13 @@ function shownDate(dom: FlatDom, blocks: Block[]): string | undefined {
   return time && isoDate(dom.attribute(time, ATTRIBUTE.datetime))
 }
 
-/** The day as the page states it, in whatever time zone that is, as `YYYY-MM-DD`. */
-function isoDate(text: string | undefined): string | undefined {
-  if (!text || text.length > 60) return undefined
-  const numeric = /^\s*((?:19|20)\d\d)(?:\D{1,2}(\d\d?)\D{1,2}(\d\d?)|(\d\d)(\d\d))/.exec(text)
-  const named = /([a-z]{3})[a-z]*\.? (\d\d?),? (\d{4})|(\d\d?) ([a-z]{3})[a-z]*\.?,? (\d{4})/i.exec(text)
-  const monthName = (named?.[1] ?? named?.[5] ?? '?').toLowerCase()
-  const year = numeric?.[1] ?? named?.[3] ?? named?.[6]
-  const month = numeric ? Number(numeric[2] ?? numeric[4]) : MONTHS.indexOf(monthName) + 1
-  const day = Number(numeric ? (numeric[3] ?? numeric[5]) : (named?.[2] ?? named?.[4]))
-  if (!year || !(month >= 1 && month <= 12 && day >= 1 && day <= 31)) return undefined
-  return `${year}-${String(month).padStart(2, '0')}-${String(day).padStart(2, '0')}`
+/** A page that lists other pages has such a line for each, and none of them is its own. */
+function shownUpdate(blocks: Block[]): string | undefined {
+  const days = new Set<string | undefined>()
+  for (const { text } of blocks) if (text.length < 120) days.add(isoDate(UPDATED_LINE.exec(text)?.[1]))
+  days.delete(undefined)
+  return days.size === 1 ? [...days][0] : undefined
 }
-
-const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec']
 
 const clean = (text: string): string =>
   collapseWhitespace(dropInvisible(text)).slice(0, MAX_FIELD_LENGTH).toWellFormed()

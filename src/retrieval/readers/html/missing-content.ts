@@ -1,21 +1,25 @@
 import type { Block } from './blocks.ts'
+import { isConsentWall } from './consent.ts'
 import type { FlatDom, Node } from './flat-dom.ts'
 import { type Head, toHttpUrl } from './metadata.ts'
 import { isLoginPrompt, isPlaceholder, proseLength } from './prose.ts'
+import { isShell } from './shell.ts'
 import { ATTRIBUTE } from './tags.ts'
 
 /** Why a page does not show its content. */
-export type BlockedReason = 'challenge' | 'login' | 'script_shell'
+export type BlockedReason = 'challenge' | 'login' | 'consent' | 'script_shell'
 
 export interface MissingContent {
   /** Where the content is, when this page is only a refresh or a frame around it. */
   forward?: string
-  /** Set when the page is a bot challenge, a login wall or an empty script shell. */
+  /** Set when the page is a bot challenge, a login or consent wall, or an empty script shell. */
   obstacle?: BlockedReason
 }
 
 /** A page with more prose than this is content, whatever else it has. */
 const WALL_PROSE = 700
+/** A consent wall lists its purposes, and so is longer. */
+const CONSENT_PROSE = 3000
 /** A page with less prose than this has nothing of its own but a notice. */
 const NOTICE_PROSE = 200
 
@@ -31,17 +35,21 @@ const LOGIN_WORD = /\b(?:log|sign)[ -]?(?:in|on)\b|anmelden|connexion|iniciar se
 
 /** Detects a page that only redirects to another, or that blocks access to its content. */
 export function detectMissingContent(dom: FlatDom, head: Head, blocks: Block[], hasContent: boolean): MissingContent {
-  const prose = proseLength(blocks, WALL_PROSE)
-  if (prose >= WALL_PROSE) return {}
+  const prose = proseLength(blocks, CONSENT_PROSE)
+  const consent: MissingContent =
+    prose < CONSENT_PROSE && isConsentWall(dom, head, blocks) ? { obstacle: 'consent' } : {}
+  if (prose >= WALL_PROSE) return consent
   const own = blocks.filter((block) => !block.owner.inBoilerplate && !isPlaceholder(block))
   if (isChallenge(dom, head, blocks, prose)) return { obstacle: 'challenge' }
   const hasStructure = own.some((block) => block.kind !== 'text')
-  if (hasStructure) return {}
+  if (hasStructure) return consent
   const isBare = prose < NOTICE_PROSE && own.length < 12
   const forward = isBare ? (refreshTarget(head, prose) ?? frameTarget(dom, head, own)) : undefined
   if (forward) return { forward }
   if (isLoginWall(dom, head, own)) return { obstacle: 'login' }
-  return isShell(dom, blocks, hasContent || prose > 20 ? own : []) ? { obstacle: 'script_shell' } : {}
+  return isShell(dom, blocks, hasContent || prose > 20 ? own : [], consent.obstacle !== undefined)
+    ? { obstacle: 'script_shell' }
+    : consent
 }
 
 function isChallenge(dom: FlatDom, head: Head, blocks: Block[], prose: number): boolean {
@@ -89,29 +97,25 @@ function frameTarget(dom: FlatDom, { base, url }: Head, own: Block[]): string | 
 }
 
 function isLoginWall(dom: FlatDom, head: Head, own: Block[]): boolean {
-  const password = dom.nodes.find(
+  const field = dom.nodes.find(
     (node) =>
       node.tag.name === 'input' && !node.inBoilerplate && /^password$/i.test(dom.attribute(node, ATTRIBUTE.type)),
   )
+  let form = field
+  while (form && form.tag.name !== 'form') form = form.parent
+  // Apps ship a hidden form for password managers.
+  const isHidden =
+    form &&
+    (dom.has(form, ATTRIBUTE.hidden) ||
+      /hidden|display:\s*none/.test(dom.attribute(form, ATTRIBUTE.id) + dom.attribute(form, ATTRIBUTE.style)))
+  const password = field !== undefined && !isHidden
   const isAnnounced = [head.title, ...own.filter((block) => block.level > 0).map((block) => block.text)].some(
     (text) => text.length < 80 && LOGIN_WORD.test(text),
   )
-  let form = password
-  while (form && form.tag.name !== 'form') form = form.parent
   const isOfForm = (block: Block) => block.text.length < 80 && (form?.contains(block.holder) ?? block.text.length < 25)
   const rest = own.filter((block) => !isLoginPrompt(block) && !isOfForm(block))
   const prose = proseLength(rest)
   if (!password) return own.some(isLoginPrompt) && prose < 40 && rest.length < 12
   if (LOGIN_WORD.test(head.title) || own.some(isLoginPrompt)) return prose < (isAnnounced ? 2 : 0.5) * NOTICE_PROSE
   return rest.length < 12 && prose < (isAnnounced ? 40 : 1)
-}
-
-function isShell(dom: FlatDom, blocks: Block[], own: Block[]): boolean {
-  const runsScripts = dom.metadata.some(
-    (node) => node.tag.name === 'script' && !/json/i.test(dom.attribute(node, ATTRIBUTE.type)),
-  )
-  const isLoading = blocks.some(isPlaceholder)
-  if (own.length === 0) return isLoading ? runsScripts || blocks.length === 1 : runsScripts
-  // What is left is the name of the app and its menu.
-  return runsScripts && isLoading && own.length < 12 && proseLength(own) < 20
 }

@@ -154,7 +154,7 @@ class HtmlParser implements TokenizerCallbacks {
   private addText(from: number, to: number): void {
     let first = from
     while (first < to && this.html.charCodeAt(first) <= 32) first++
-    if (first === to && this.atBlockEdge && this.depthOf(PRE) === 0) return
+    if (first === to && this.atBlockEdge && this.depthOf(PRE) === 0 && !this.isIndentation(from, to)) return
     const node = new Node(TEXT, this.current, this.dom.nodes.length)
     node.from = from
     node.to = to
@@ -162,6 +162,14 @@ class HtmlParser implements TokenizerCallbacks {
     this.current.size += node.size
     this.dom.nodes.push(node)
     this.atBlockEdge = false
+  }
+
+  /** White space that opens a cell or a block on the same line, as in a source listing with a row for each line. */
+  private isIndentation(from: number, to: number): boolean {
+    const { current, html } = this
+    if (current.block.index < this.dom.nodes.length - 1 - (current.depth - current.block.depth)) return false
+    for (let at = from; at < to; at++) if (html.charCodeAt(at) === 10) return false
+    return to - from > 1 || html.charCodeAt(from) === 9 || (current.block.tag.flags & CELL) !== 0
   }
 
   private open(contentStart: number, isEmpty: boolean): void {

@@ -1,11 +1,12 @@
 import { anyOf } from './any-of.ts'
 import type { Block } from './blocks.ts'
 
-const WAIT = 'loading|fetching|preparing|initiali[sz]ing|please wait|one moment|redirecting'
+const WAIT =
+  'loading|fetching|preparing|initiali[sz]ing|please wait|one moment|redirecting|wird geladen|chargement|cargando'
 const LOADING = anyOf(
   String.raw`\b(?:${WAIT})\b.{0,40}(?:\.\.\.|…)\W*$`,
   String.raw`^\W*(?:${WAIT})(?:,? (?:the|page|content|article|app|please wait))*\W*$`,
-  '(?:로딩 ?중|불러오는 ?중|불러오고 있|잠시만 기다|이동 ?중).{0,12}$',
+  '(?:로딩 ?중|불러오는 ?중|불러오고 있|잠시만 기다|이동 ?중|加载中|載入中|読み込み中).{0,12}$',
 )
 const NEEDS_SCRIPTS = anyOf(
   '(?:please|need to|must|^) ?(?:enable|turn on|activate) javascript',
@@ -16,8 +17,13 @@ const NEEDS_SCRIPTS = anyOf(
 )
 
 /** A placeholder for content that a script will load. */
-export const isPlaceholder = ({ text, kind }: Block): boolean =>
-  kind === 'text' && ((text.length < 60 && LOADING.test(text)) || (text.length < 250 && NEEDS_SCRIPTS.test(text)))
+export const isPlaceholder = ({ text, kind, owner }: Block): boolean =>
+  kind === 'text' &&
+  text.length < 250 &&
+  (NEEDS_SCRIPTS.test(text) ||
+    (text.length < 60 && LOADING.test(text)) ||
+    ((owner.tag.name === 'noscript' || owner.parent?.tag.name === 'noscript') &&
+      /javascript|자바 ?스크립트/i.test(text)))
 
 /** How much text the blocks hold outside menus, links, headings and placeholders. It stops counting at `enough`. */
 export function proseLength(blocks: Block[], enough = Number.POSITIVE_INFINITY): number {

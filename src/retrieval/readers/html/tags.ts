@@ -89,7 +89,9 @@ const ATTRIBUTE_NAMES = [
   ...['class', 'color', 'colspan', 'content', 'data-lang', 'data-language', 'data-src', 'data-testid', 'datetime'],
   ...['display', 'encoding', 'height', 'hidden', 'href', 'http-equiv', 'id', 'itemprop', 'itemtype', 'lang', 'media'],
   ...['name', 'open', 'property', 'rel', 'role', 'rowspan', 'shadowrootmode', 'src', 'start', 'style', 'type'],
-  ...['value', 'width'],
+  ...['value', 'width', 'title', 'aria-expanded', 'aria-haspopup', 'data-target', 'data-bs-target', 'data-author'],
+  ...['data-score', 'data-line-number', 'data-code-marker', 'data-path', 'data-tagsearch-path', 'data-file-path'],
+  ...['data-c', 'data-latex', 'data-mml-node', 'data-icon', 'data-preloaded', 'data-page'],
 ] as const
 
 /** A Bloom filter with one hash: no false negatives, few false positives, and a tenth of the cost of a `Set`. */

@@ -1,4 +1,6 @@
+import { Controls } from './controls.ts'
 import type { FlatDom, Node } from './flat-dom.ts'
+import { isTypeset } from './formulas.ts'
 import {
   backgroundOf,
   colorOf,
@@ -6,10 +8,11 @@ import {
   type Hiding,
   type HidingRule,
   hidingOf,
+  isStruck,
   StyleSheet,
   textColorOf,
 } from './hiding-styles.ts'
-import { ATTRIBUTE, BLOCK, BloomFilter, extendKey, nameKey } from './tags.ts'
+import { ATTRIBUTE, BloomFilter, extendKey, nameKey, STRUCK } from './tags.ts'
 
 const conventions = (hiding: Hiding, names: string) => names.split(' ').map((name) => [nameKey(name), hiding] as const)
 
@@ -18,10 +21,14 @@ const HIDING_CLASSES = new Map([
   ...conventions('collapsed', 'hidden hide d-none is-hidden u-hidden invisible display-none'),
   ...conventions('masked', 'sr-only sronly visually-hidden visuallyhidden u-visually-hidden screen-reader-text'),
   ...conventions('masked', 'screen-reader-only screenreader-only element-invisible offscreen off-screen show-for-sr'),
-  ...conventions('masked', 'assistive-text blind screen_out sound_only'),
+  ...conventions('masked', 'assistive-text v-visible-sr blind screen_out sound_only'),
 ])
 const SHOWN_WHEN_WIDE = /(?:^|\s)(?:(?:sm|md|lg|xl|2xl):(?:block|flex|grid|inline|table|visible|not-sr)|d-\w\w-[bfgit])/
-const PANEL = /accord[ie][oa]n|faq|tab-?(?:pane|content)|collapsible/i
+/** Classes that strike their text out by wide convention. */
+const STRUCK_CLASSES = [
+  ...['line-through', 'text-decoration-line-through', 'strike', 'strikethrough', 'strike-through', 'text-strike'],
+  ...['a-text-strike', 'old-price', 'price-old', 'was-price', 'price-was', 'compare-at-price', 'price--compare'],
+].map((name) => nameKey(name))
 /** How many ancestors or descendants are searched for a background or a font size. */
 const NEARBY = 24
 
@@ -35,8 +42,8 @@ export class Visibility {
   private readonly sheet: StyleSheet
   private readonly hidingClasses: BloomFilter
   /** A page has few styles, on many elements. */
-  private readonly styles = new Map<string, { hiding: Hiding | undefined; textColor: string }>()
-  private controlled: Set<string> | undefined
+  private readonly styles = new Map<string, { hiding: Hiding | undefined; textColor: string; struck: boolean }>()
+  private readonly controls: Controls
   private placeholders: Set<string> | undefined
   private styledElsewhere: boolean | undefined
 
@@ -45,9 +52,12 @@ export class Visibility {
     this.isPaywalled = isPaywalled
     this.dom = dom
     this.sheet = new StyleSheet(dom)
-    this.hidingClasses = new BloomFilter([...HIDING_CLASSES.keys(), ...this.sheet.byClass.keys()])
+    this.controls = new Controls(dom, this.isShown)
+    for (const key of STRUCK_CLASSES) this.sheet.struck.add(key)
+    this.hidingClasses = new BloomFilter([...HIDING_CLASSES.keys(), ...this.sheet.byClass.keys(), ...this.sheet.struck])
   }
 
+  /** Since it reads the element's styles anyway, it also gives the `STRUCK` mark to one that they strike out. */
   hiding(element: Node): Hiding | undefined {
     const { name } = element.tag
     if (name === 'noscript') return 'collapsed'
@@ -56,11 +66,16 @@ export class Visibility {
     if (element.attributesFrom === element.attributesTo) return undefined
     const hiding =
       this.visualHiding(element) ??
-      (this.isAriaHidden(element) && !this.hasScreenReaderCopy(element) ? 'collapsed' : undefined)
-    if (!hiding || this.isMathmlCopy(element) || this.opensOnClick(element) || this.isStreamed(element))
+      (this.isAriaHidden(element) && !this.hasScreenReaderCopy(element) && !isTypeset(this.dom, element)
+        ? 'collapsed'
+        : undefined)
+    if (!hiding || this.isMathmlCopy(element) || this.opensOnClick(element, hiding) || this.isStreamed(element))
       return undefined
     return hiding
   }
+
+  /** Whether the element's own styles leave it on the screen, whatever it says to screen readers. */
+  readonly isShown = (element: Node): boolean => this.visualHiding(element) === undefined
 
   private visualHiding(element: Node): Hiding | undefined {
     const { attributes } = this.dom
@@ -89,6 +104,7 @@ export class Visibility {
       if (code > 32) key = extendKey(key, code)
       else if (!this.hidingClasses.mayHave(key)) key = 0
       else {
+        if (this.sheet.struck.has(key)) element.marks |= STRUCK
         const hiding = HIDING_CLASSES.get(key) ?? this.byRule(element, this.sheet.byClass.get(key))
         if (hiding) return SHOWN_WHEN_WIDE.test(html.slice(from, to)) ? undefined : hiding
         key = 0
@@ -104,7 +120,8 @@ export class Visibility {
   }
 
   private byStyle(element: Node): Hiding | undefined {
-    const { hiding, textColor } = this.readStyle(this.dom.attribute(element, STYLE, Number.POSITIVE_INFINITY))
+    const { hiding, textColor, struck } = this.readStyle(this.dom.attribute(element, STYLE, Number.POSITIVE_INFINITY))
+    if (struck) element.marks |= STRUCK
     const setsSize = (node: Node) => /font-size:[1-9]/.test(this.style(node))
     if (hiding === 'tiny' && this.someDescendant(element, setsSize)) return undefined
     return hiding ?? this.byColor(element, textColor)
@@ -114,7 +131,7 @@ export class Visibility {
     let read = this.styles.get(source)
     if (!read) {
       const style = compact(source)
-      read = { hiding: hidingOf(style), textColor: textColorOf(style) }
+      read = { hiding: hidingOf(style), textColor: textColorOf(style), struck: isStruck(style) }
       this.styles.set(source, read)
     }
     return read
@@ -161,7 +178,8 @@ export class Visibility {
 
   /** Formulas appear twice: as MathML for screen readers, and rendered. The MathML is kept. */
   private isMathmlCopy(element: Node): boolean {
-    return this.isAriaHidden(this.dom.next(element)) && this.holdsFormula(element)
+    const isDrawing = (node: Node | undefined) => this.isAriaHidden(node) || node?.tag.name === 'svg'
+    return (isDrawing(this.dom.next(element)) || isDrawing(element.previous)) && this.holdsFormula(element)
   }
 
   /** Prices and ratings often appear twice: once for screen readers, and once visibly with `aria-hidden`. */
@@ -181,25 +199,13 @@ export class Visibility {
   private isStreamed(element: Node): boolean {
     const id = /^S:([\da-f]+)$/.exec(this.dom.attribute(element, ID))?.[1]
     if (!id) return false
-    this.placeholders ??= this.valuesOf(ID, (node) => node.tag.name === 'template')
+    this.placeholders ??= new Set(
+      this.dom.nodes.filter((node) => node.tag.name === 'template').map((node) => this.dom.attribute(node, ID)),
+    )
     return this.placeholders.has(`B:${id}`) || this.placeholders.has(`P:${id}`)
   }
 
-  /** A closed tab or accordion panel is there for the reader, who opens it with a click on its label. */
-  private opensOnClick(element: Node): boolean {
-    const { dom } = this
-    if (this.isPaywalled || !(element.tag.flags & BLOCK)) return false
-    if (dom.attribute(element, ATTRIBUTE.role) === 'tabpanel') return true
-    if (dom.attribute(element, HIDDEN) === 'until-found') return true
-    if (element.previous?.size && PANEL.test(dom.className(element))) return true
-    const id = dom.attribute(element, ID)
-    if (!id) return false
-    this.controlled ??= this.valuesOf(ATTRIBUTE['aria-controls'], (node) => node.size > 0)
-    return this.controlled.has(id)
-  }
-
-  private valuesOf(key: number, test: (node: Node) => boolean): Set<string> {
-    const { dom } = this
-    return new Set(dom.nodes.filter((node) => dom.has(node, key) && test(node)).map((node) => dom.attribute(node, key)))
+  private opensOnClick(element: Node, hiding: Hiding): boolean {
+    return !this.isPaywalled && this.controls.open(element, hiding)
   }
 }

@@ -33,6 +33,7 @@ export function postProcess(layout: Layout, estimates: number[]): boolean[] {
   if (layout.isPlain) keepPlainPage(items, kept)
   keepStructuresWhole(items, probabilities, kept, threshold)
   keepMainTable(items, kept)
+  keepListings(items, kept)
   fillGaps(items, kept)
   keepHeadings(items, probabilities, kept)
   dropDuplicates(layout, kept)
@@ -109,6 +110,13 @@ function keepMainTable(items: LayoutBlock[], kept: boolean[]): void {
   const tables = new Set(rows.map(({ block }) => block.table))
   items.forEach(({ block }, at) => {
     if (tables.has(block.table)) kept[at] = true
+  })
+}
+
+/** A numbered source file or a diff is what its page is for, and the training pages have next to none. */
+function keepListings(items: LayoutBlock[], kept: boolean[]): void {
+  items.forEach(({ block }, at) => {
+    if (block.kind === 'code' && block.owner.tag.name === 'table' && !block.owner.inBoilerplate) kept[at] = true
   })
 }
 

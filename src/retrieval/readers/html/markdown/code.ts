@@ -1,7 +1,8 @@
 import type { Block } from '../blocks.ts'
 import type { FlatDom, Node } from '../flat-dom.ts'
 import { ATTRIBUTE, BLOCK, TEXT } from '../tags.ts'
-import { dropInvisible, fenceFor } from './escape.ts'
+import { dropInvisible, escapeText, fenceFor } from './escape.ts'
+import { readListingTable } from './listing-table.ts'
 
 const LANGUAGE_CLASS =
   /(?:^|\s)(?:lang(?:uage)?-|highlight-(?:source-|text-)?|brush:\s?|sourceCode\s+(?!source))([\w+#-]+)/
@@ -9,8 +10,20 @@ const NO_LANGUAGE = /^(?:none|default|undefined|auto|wrapper|container|plain|noh
 
 /** Renders a listing in a fence, with its language and its white space as they are. */
 export function renderCode(dom: FlatDom, block: Block): string {
+  const table = block.owner.tag.name === 'table' ? readListingTable(dom, block) : undefined
+  const code = dropInvisible(table?.text ?? textOf(dom, block))
+    .replace(/\r\n?/g, '\n')
+    .replaceAll('\xa0', ' ')
+    .replace(/^\s*\n/, '')
+    .trimEnd()
+  const fence = fenceFor(code, 3)
+  const heading = table?.path ? `#### ${escapeText(table.path)}\n\n` : ''
+  return `${heading}${fence}${table?.isDiff ? 'diff' : languageOf(dom, block.owner)}\n${code}\n${fence}`
+}
+
+function textOf(dom: FlatDom, block: Block): string {
   const parts: string[] = []
-  let line = block.owner
+  let line = block.owner.block
   let atLineStart = true
   for (const piece of block.pieces) {
     const isRaw = piece.tag.name === 'xmp'
@@ -23,13 +36,7 @@ export function renderCode(dom: FlatDom, block: Block): string {
     if (text) atLineStart = text.endsWith('\n')
     parts.push(text)
   }
-  const code = dropInvisible(parts.join(''))
-    .replace(/\r\n?/g, '\n')
-    .replaceAll('\xa0', ' ')
-    .replace(/^\s*\n/, '')
-    .trimEnd()
-  const fence = fenceFor(code, 3)
-  return `${fence}${languageOf(dom, block.owner)}\n${code}\n${fence}`
+  return parts.join('')
 }
 
 function languageOf(dom: FlatDom, pre: Node): string {

@@ -8,9 +8,11 @@ export const dropInvisible = (text: string): string => text.replace(INVISIBLE, '
 
 /** TeX that a script would typeset; its backslashes and stars are to stay as they are. */
 const TEX = /\\\((?:[^\\]|\\[^()]){1,2000}\\\)|\\\[(?:[^\\]|\\[^[\]]){1,2000}\\\]|\$\$[^$]{1,2000}\$\$/
+/** Between single dollars it needs a sign of TeX, and no digit after it, so that two prices are not taken for it. */
+const INLINE_TEX = /\$(?=[^$`]{0,300}?[\\^_=])(?:[^\s$`](?:[^$`]{0,300}[^\s$`\\])?| [^$`]{1,300} )\$(?![\w$])/
 /** Only what a Markdown reader would take for syntax, so that `snake_case`, `a < b` and `[1]` stay as written. */
 const SYNTAX = /[`*]|\\(?![\w ])|\](?=\()|<(?=[a-zA-Z/!?])|&(?=#?\w{1,32};)|~(?=~)|(?<![a-zA-Z\d])_|_(?![a-zA-Z\d])/
-const SPECIAL = new RegExp(`(${TEX.source})|${SYNTAX.source}`, 'g')
+const SPECIAL = new RegExp(`(${TEX.source}|${INLINE_TEX.source})|${SYNTAX.source}`, 'g')
 const MAYBE_SPECIAL = /[`*\\\]<&~_$]/
 
 export function escapeText(text: string): string {

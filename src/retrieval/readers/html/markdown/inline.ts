@@ -1,5 +1,5 @@
-import { isFormula } from '../blocks.ts'
 import { collapseWhitespace, type FlatDom, type Node } from '../flat-dom.ts'
+import { isFormula } from '../formulas.ts'
 import { ATTRIBUTE, CODE, EMPHASIS, HEADING, STRONG, STRUCK, SUBSCRIPT, SUPERSCRIPT, TEXT } from '../tags.ts'
 import { dropInvisible, escapeLabel, escapeText, fenceFor } from './escape.ts'
 import { renderFormula } from './formula.ts'
@@ -26,7 +26,10 @@ const WRAPPERS: [mark: number, open: string, close: string][] = [
   [SUBSCRIPT, '<sub>', '</sub>'],
 ]
 const LETTER_OR_DIGIT = /[\p{L}\p{N}]/u
-const PERMALINK = /^(?:[\s#¶§↩↑^🔗]|\ufe0e)*$/u
+const PERMALINK = /^(?:[\s#¶§↩↑^🔗[\]]|\ufe0e|\ufe0f|\u200c|\u200d)*$/u
+/** The mark of a footnote, as `1`, `[12]`, `[a]`, `[note 3]` or `†`. */
+const FOOTNOTE_MARK = /^\s*(?:\[(?:\p{L}{1,5} ?)?\d{0,3}\]|\(?\d{1,3}\)?|[*†‡]+)\s*$/u
+const BACK_LINK = /#(?:cite_ref|(?:user-content-)?fnref|_?ftnref|footnote-ref|rfn-)/
 
 /** Renders pieces as one paragraph, with `\n` for each break. `ignoredMarks` are left out, as bold in a heading. */
 export function renderInline(page: RenderContext, pieces: Node[], ignoredMarks = 0): string {
@@ -111,20 +114,31 @@ function grouped<Key>(
     if (next && keyOf(next) === keyOf(run)) return
     const rendered = render(runs.slice(start, at + 1), keyOf(run), runs[start - 1], next)
     // An exclamation mark before a link would make an image of it.
-    markdown += rendered.startsWith('[') && runs[start - 1]?.text.endsWith('!') ? ` ${rendered}` : rendered
+    const makesImage = rendered.startsWith('[') && runs[start - 1]?.text.endsWith('!')
+    // A bracket after a footnote's mark would make a link of it.
+    const makesLink = rendered.startsWith('(') && runs[start - 1]?.link && markdown.endsWith(']')
+    markdown += makesImage || makesLink ? ` ${rendered}` : rendered
     start = at + 1
   })
   return markdown
 }
 
 function renderLink(page: RenderContext, link: Node, runs: Run[]): string {
-  const isPermalink = page.dom.attribute(link, ATTRIBUTE.href, 1) === '#'
-  if (isPermalink && runs.every((run) => !run.markdown && PERMALINK.test(run.text))) return ''
+  const href = page.dom.attribute(link, ATTRIBUTE.href)
+  const isPermalink = page.urls.isWithinPage(href)
+  if (isPermalink && runs.every((run) => !run.markdown)) {
+    const text = runs.map((run) => run.text).join('')
+    if (PERMALINK.test(text) || (BACK_LINK.test(href) && /^\s*[a-z]{1,2}\s*$/.test(text))) return ''
+    // The address of a footnote is many times as long as its mark, and leads to nothing but this page.
+    const isRaised = runs.some((run) => run.marks & SUPERSCRIPT)
+    if (FOOTNOTE_MARK.test(text) && (isRaised || text.includes('[')))
+      return wrap(text, (mark) => `[${escapeText(mark.replace(/[[\]()]/g, ''))}]`)
+  }
   for (const run of runs) run.marks &= ~SUPERSCRIPT
   // An image is dropped from a link that also has text.
   const words = runs.filter((run) => !run.markdown?.startsWith('!['))
   const label = renderMarks(words, 0)
-  if (!label.trim()) return renderMarks(runs, 0)
+  if (!/[^\s\u200c-\u200f]/.test(label)) return renderMarks(runs, 0)
   // A heading's link to its own anchor is dropped.
   if (isPermalink && link.block.tag.flags & HEADING) return label
   const url = page.urls.ofLink(link)
@@ -142,7 +156,9 @@ function renderMarks(runs: Run[], level: number): string {
       const inner = renderMarks(group, level + 1)
       if (!isMarked || !LETTER_OR_DIGIT.test(inner)) return inner
       const isStuck = breaksEmphasis(before?.text.at(-1), inner[0]) || breaksEmphasis(after?.text[0], inner.at(-1))
-      return isStuck && !open.startsWith('<') ? inner : wrap(inner, (core) => open + core + close)
+      const marked = wrap(inner, (core) => open + core + close)
+      // Emphasis can be spared, but a struck price would read as current.
+      return !isStuck || open.startsWith('<') ? marked : mark === STRUCK ? ` ${marked} ` : inner
     },
   )
 }

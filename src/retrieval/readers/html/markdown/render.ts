@@ -1,8 +1,10 @@
+import { LEVEL_INSIDE_POST, postHeading } from '../../../../core/post-heading.ts'
 import type { Block } from '../blocks.ts'
-import type { FlatDom, Node } from '../flat-dom.ts'
+import { collapseWhitespace, type FlatDom, type Node } from '../flat-dom.ts'
 import { ATTRIBUTE, LIST, STRONG } from '../tags.ts'
+import type { Post } from '../threads/read-thread.ts'
 import { renderCode } from './code.ts'
-import { escapeLineStart } from './escape.ts'
+import { dropInvisible, escapeLineStart, escapeText } from './escape.ts'
 import { type RenderContext, renderImage, renderInline } from './inline.ts'
 import { renderTable } from './table.ts'
 import { UrlResolver } from './urls.ts'
@@ -22,11 +24,18 @@ interface Container {
   started: boolean
 }
 
-/** Renders the kept blocks. An image is shown where the text on both sides of it is. */
-export function renderMarkdown(dom: FlatDom, base: string | undefined, blocks: Block[], kept: boolean[]): string {
+/** Renders the kept blocks, each post under its heading. An image is shown where the text on both sides of it is. */
+export function renderMarkdown(
+  dom: FlatDom,
+  base: string | undefined,
+  blocks: Block[],
+  kept: boolean[],
+  posts: (Post | undefined)[] = [],
+): string {
   const page = { dom, urls: new UrlResolver(dom, base) }
   const writer = new Writer(dom)
   let rows: Block[] = []
+  let post: Post | undefined
   const endTable = () => {
     if (rows[0]) writer.write(rows[0].owner, renderTable(page, rows))
     rows = []
@@ -34,18 +43,28 @@ export function renderMarkdown(dom: FlatDom, base: string | undefined, blocks: B
   blocks.forEach((block, at) => {
     if (!kept[at]) return
     if (block.table !== rows[0]?.table) endTable()
-    if (kept[at - 1] && rows.length === 0) {
+    const isFirst = posts[at] !== post
+    post = posts[at]
+    if (post && isFirst) {
+      endTable()
+      writer.startPost(post)
+    }
+    if (kept[at - 1] && rows.length === 0 && !isFirst) {
       for (const image of block.images) writer.write(image.block, renderImage(page, image))
     }
     if (block.kind === 'row') rows.push(block)
-    else writer.write(block.owner, block.kind === 'code' ? renderCode(dom, block) : renderText(page, block))
+    else
+      writer.write(
+        block.owner,
+        block.kind === 'code' ? renderCode(dom, block) : renderText(page, block, post !== undefined),
+      )
   })
   endTable()
   return writer.parts.join('')
 }
 
-function renderText(page: RenderContext, block: Block): string {
-  const { level } = block
+function renderText(page: RenderContext, block: Block, inPost: boolean): string {
+  const level = inPost && block.level ? Math.min(LEVEL_INSIDE_POST + Math.max(block.level - 2, 0), 6) : block.level
   const text = renderInline(page, block.pieces, level ? STRONG : 0)
   if (level && text) return `${'#'.repeat(level)} ${text.replaceAll('\n', ' ')}`
   return text.includes('\n') ? text.split('\n').map(escapeLineStart).join('  \n') : escapeLineStart(text)
@@ -61,6 +80,13 @@ class Writer {
 
   constructor(dom: FlatDom) {
     this.dom = dom
+  }
+
+  /** A post starts at the margin, even where the page has it in a list or a quote. */
+  startPost(post: Post): void {
+    for (const node of [post.node, post.body, post.body?.block]) if (node) this.containers.set(node, undefined)
+    const plain = (text = '') => escapeText(collapseWhitespace(dropInvisible(text))).replaceAll('·', '.')
+    this.write(post.node, postHeading({ ...post, author: plain(post.author), date: plain(post.date) }))
   }
 
   write(owner: Node, markdown: string): void {

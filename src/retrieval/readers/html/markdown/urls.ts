@@ -27,6 +27,15 @@ export class UrlResolver {
     return this.resolve(this.dom.attribute(link, ATTRIBUTE.href))
   }
 
+  isWithinPage(reference: string): boolean {
+    if (reference.startsWith('#')) return true
+    return (
+      reference.includes('#') &&
+      URL.parse(reference, this.base)?.href.split('#', 1)[0] === this.base?.split('#', 1)[0] &&
+      this.base !== undefined
+    )
+  }
+
   ofImage(image: Node): string | undefined {
     const { dom } = this
     return this.resolve(dom.attribute(image, ATTRIBUTE['data-src']) || dom.attribute(image, ATTRIBUTE.src))

@@ -1,0 +1,72 @@
+import { anyOf } from './any-of.ts'
+import { collapseWhitespace, type FlatDom, type Node } from './flat-dom.ts'
+import { ATTRIBUTE, BLOCK, CELL, TEXT } from './tags.ts'
+
+/** A longer hidden text is not a label. */
+export const MAX_LABEL_LENGTH = 40
+const MAX_ICON_NODES = 12
+const STATUS = anyOf(
+  '^(?:yes|no|(?:not |un)?(?:included|available|supported)|excluded):?$',
+  '^(?:미|불)?(?:포함|지원|제공|가능)(?:됨| 안 ?[됨함])?$',
+)
+const TICK = /(?:^|[\s_#/-])(?:check|checkmark|tick)(?![a-z])/i
+const CROSS = /(?:^|[\s_#/])(?:[a-z]+-)+(?:times|xmark|cross|close|x)(?:-circle|-lg|-icon)?(?:[\s"]|$)|\bcross\b/i
+
+const isIcon = (dom: FlatDom, node: Node): boolean =>
+  node.tag.name === 'svg' ||
+  node.tag.name === 'img' ||
+  (node.size === 0 &&
+    node.tag !== TEXT &&
+    (node.tag.name === 'i' ||
+      /icon|check|tick|cross/i.test(dom.className(node)) ||
+      dom.attribute(node, ATTRIBUTE.role) === 'img'))
+
+function ownLabel(dom: FlatDom, node: Node): string {
+  const drawn = node.tag.name === 'svg' ? /<title[^<>]*>([^<]*)/.exec(dom.source(node).slice(0, 300))?.[1] : undefined
+  return (
+    dom.attribute(node, ATTRIBUTE['aria-label']) ||
+    dom.attribute(node, ATTRIBUTE.alt) ||
+    drawn ||
+    dom.attribute(node, ATTRIBUTE.title)
+  )
+}
+
+/** What a table cell with no visible text says by its icon: the icon's label, or else a tick or a cross. */
+function labelOfCell(dom: FlatDom, cell: Node, isShown: (element: Node) => boolean): string | undefined {
+  const nodes = dom.subtree(cell, MAX_ICON_NODES)
+  const icon = nodes.find((node) => node !== cell && isIcon(dom, node) && isShown(node))
+  if (!icon) return undefined
+  const label = [
+    dom.textInside(cell),
+    ownLabel(dom, icon),
+    ...nodes.filter((node) => node.contains(icon)).map((node) => ownLabel(dom, node)),
+  ]
+    .map(collapseWhitespace)
+    .find((text) => text && text.length <= MAX_LABEL_LENGTH)
+  if (label) return label
+  const name = `${dom.className(icon)} ${dom.attribute(icon, ATTRIBUTE['data-icon'])} ${/href="[^"]*"/.exec(dom.source(icon).slice(0, 300)) ?? ''}`
+  return TICK.test(name) ? '✓' : CROSS.test(name) ? '✗' : undefined
+}
+
+/** Beside other text, as in a plan's list of features, only an icon's label that says yes or no is read. */
+export function statusOf(dom: FlatDom, node: Node, isHidden: boolean): string | undefined {
+  if (node.size > MAX_LABEL_LENGTH) return undefined
+  const isLabel = isHidden && [node.previous, dom.next(node)].some((other) => other && isIcon(dom, other))
+  const label = collapseWhitespace(isLabel ? dom.textInside(node) : isHidden ? '' : ownLabel(dom, node))
+  return STATUS.test(label) ? label : undefined
+}
+
+/** A row's pieces, where each cell that shows only an icon has the icon's label instead. */
+export function labelIconCells(dom: FlatDom, pieces: Node[], isShown: (element: Node) => boolean): Node[] {
+  const isText = (node: Node) =>
+    node.tag === TEXT ? node.size > 0 : !(node.tag.flags & BLOCK) && node.tag.name !== 'img'
+  const labelled: Node[] = []
+  for (let at = 0, end = 1; at < pieces.length; at = end++) {
+    while (end < pieces.length && !((pieces[end] as Node).tag.flags & CELL)) end++
+    const [cell, inside] = [pieces[at] as Node, pieces.slice(at + 1, end)]
+    const label = cell.tag.flags & CELL && !inside.some(isText) ? labelOfCell(dom, cell, isShown) : undefined
+    labelled.push(cell)
+    for (const piece of label ? [dom.createText(cell, label)] : inside) labelled.push(piece)
+  }
+  return labelled
+}
