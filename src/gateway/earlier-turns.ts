@@ -45,7 +45,9 @@ export class EarlierTurns {
     const messages = [...this.#messages]
     const answers = messages.flatMap((message, at) => {
       const { role, parts } = message
-      if (role !== 'assistant' || parts.some((part) => part.type === 'server_result')) return []
+      // A client that declared only the fetch tool sends back its results, and not those of a search.
+      const hasSearch = parts.some((part) => part.type === 'server_result' && part.tool !== 'fetch_url')
+      if (role !== 'assistant' || hasSearch) return []
       const said = lettersOf(textOf(parts).replace(REASONING, ''))
       return [{ message, at, said, id: this.#idOf(parts, said, at) }]
     })
@@ -57,7 +59,7 @@ export class EarlierTurns {
       if (!turn?.collections.every((name) => caller.mayReadCollection(name))) return
       const calls = callsIn(message.parts)
       if (calls.length === 0 && !this.#isSameConversation(turn, said, at)) return
-      const parts = said === turn.shown ? withClientCalls(turn.parts, calls) : [...searchesOf(turn), ...message.parts]
+      const parts = said === turn.shown ? withClientCalls(turn.parts, calls) : withSearchesOf(turn, message.parts)
       messages[at] = { ...message, parts }
     })
     return messages
@@ -110,8 +112,9 @@ export class EarlierTurns {
   }
 }
 
-/** A turn's server calls and results, for an answer whose text the client has changed. */
-function searchesOf({ parts }: StoredTurn): Part[] {
+/** An answer whose text the client has changed, after the stored turn's server calls and results. */
+function withSearchesOf({ parts }: StoredTurn, given: readonly Part[]): Part[] {
   const end = parts.findLastIndex((part) => part.type === 'server_result') + 1
-  return parts.slice(0, end).filter((part) => part.type !== 'text' && part.type !== 'tool_call')
+  const searches = parts.slice(0, end).filter((part) => part.type !== 'text' && part.type !== 'tool_call')
+  return [...searches, ...given.filter((part) => part.type !== 'server_call' && part.type !== 'server_result')]
 }

@@ -2,10 +2,10 @@ import type { EventSink } from '../core/event.ts'
 import type { ServerToolName, ToolChoice } from '../core/tool.ts'
 import { mintCallId } from '../runtime/ids.ts'
 import { escapeFraming } from '../tools/escape-framing.ts'
-import { needsNoSearch } from './needs-no-search.ts'
 import type { Outcome } from './next-step.ts'
 import { declinesSearch, queryFrom, queryPrompt } from './plain-query.ts'
 import type { Round } from './round.ts'
+import { searchNeed } from './search-need.ts'
 import type { Turn } from './turn.ts'
 
 /** Enough for a model that thinks before it writes a few words. */
@@ -28,11 +28,12 @@ export function forcedSearch(turn: Turn, choice: ToolChoice | undefined): Server
 
 /** For a model that cannot call tools, every declared search is done before it answers. An implicit one may be left out. */
 export async function searchFirst(turn: Turn): Promise<Outcome> {
-  const { toolChoice, isImplicit = false } = turn.setting.request
+  const { toolChoice, isImplicit } = turn.setting.request
   const offered = toolChoice === 'none' || turn.toolbox.exhausted ? [] : searchTools(turn)
-  const tools = isImplicit && needsNoSearch(turn.earlier) ? withoutWeb(offered) : offered
+  const need = isImplicit ? searchNeed(turn.earlier) : 'yes'
+  const tools = need === 'no' ? withoutWeb(offered) : offered
   const round = turn.newRound()
-  if (tools.length > 0) await addSearchCalls(turn, round, tools, isImplicit && tools.includes('web_search'))
+  if (tools.length > 0) await addSearchCalls(turn, round, tools, need === 'unsure' && tools.includes('web_search'))
   round.end()
   turn.parts.push(...round.parts)
   return { type: 'calls_made', calls: round.serverCalls }
@@ -42,9 +43,9 @@ export async function searchFirst(turn: Turn): Promise<Outcome> {
 export async function addSearchCalls(turn: Turn, round: Round, tools: readonly ServerToolName[], mayDecline = false) {
   const { knownQuery } = turn.setting.request
   const reply = knownQuery === undefined ? await askForQuery(turn, mayDecline) : ''
-  const declined = mayDecline && declinesSearch(reply)
+  const declined = declinesSearch(reply)
   const input = JSON.stringify({ query: knownQuery ?? queryFrom(declined ? '' : reply, turn.toolbox.question) })
-  for (const tool of declined ? withoutWeb(tools) : tools) {
+  for (const tool of declined && mayDecline ? withoutWeb(tools) : tools) {
     round.addServerCall(tool, { type: 'tool_call', id: mintCallId('call'), name: tool, arguments: input }, true)
   }
 }

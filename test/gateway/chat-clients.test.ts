@@ -2,6 +2,7 @@ import { createAnthropic } from '@ai-sdk/anthropic'
 import { createOpenAI } from '@ai-sdk/openai'
 import { generateText, streamText } from 'ai'
 import { describe, expect, test, vi } from 'vitest'
+import { startDocuments } from '../kit/documents.ts'
 import { clientsOf, KEY, startGateway } from '../kit/gateway.ts'
 import { answers, calls, inOrder, researches, searches } from '../kit/scripts.ts'
 import { SDK_CLIENTS } from '../kit/sdk-clients.ts'
@@ -112,6 +113,24 @@ describe('earlier sources in a Chat conversation', () => {
     expect(gateway.engine.queries).toEqual([])
   })
 
+  test('from a collection are withheld once the key may no longer read it', async () => {
+    const documents = startDocuments({ 'boats.md': '# Boats\n\nThe company boat BLUEFIN-7731 leaves at high tide.' })
+    await documents.index('boats.md')
+    const start = (collections, model) =>
+      startGateway({ model, dataDir: documents.dataDir, config: { keys: { team: { key: KEY, collections } } } })
+    const allowed = await start(
+      ['hr'],
+      inOrder(calls('search_documents', { query: 'boat' }), answers('At high tide [1].')),
+    )
+    const messages = await followUp(allowed, { doornote: { collections: ['hr'] } })
+    await chat(allowed, messages)
+    expect(allowed.model.seen.at(-1).text).toContain('BLUEFIN-7731')
+    await allowed.stop()
+    const barred = await start([], answers('Yes.'))
+    await chat(barred, messages)
+    expect(barred.model.seen[0].text).not.toContain('BLUEFIN-7731')
+  })
+
   test("live on in a client's own loop through its state", async () => {
     const { send } = await startGateway({ results: (query) => [TIDES[query === 'tides' ? 0 : 1]] })
     const run = async (query, questions, state) => {
@@ -169,6 +188,28 @@ describe.each(['messages', 'responses'])('web_search: always on %s', (format) =>
   })
 })
 
+test('web_search: always shows a Messages client the fetch that it declared, and not the search', async () => {
+  const web = await site({ '/t': article('Tides', 'Low tide at the harbour is at 12:55 today. '.repeat(9)) })
+  const both = (seen) => ({
+    calls: [...searches('tides')(seen).calls, { name: 'fetch_url', arguments: { url: `${web.url}/t` } }],
+  })
+  const config = { search: { read_pages: 0 } }
+  const { anthropic, model } = await startGateway({
+    settings: always,
+    site: web,
+    config,
+    model: inOrder(both, answers(TOLD)),
+  })
+  const tools = [{ type: 'web_fetch_20250910', name: 'web_fetch' }]
+  const messages = [user(`Compare ${web.url}/t with the harbour's own times.`)]
+  const { content } = await anthropic.messages.create({ model: 'm', max_tokens: 500, messages, tools })
+  expect(content.map(({ type }) => type)).toEqual(['server_tool_use', 'web_fetch_tool_result', 'text'])
+  expect(content[2].text).toContain(LINK)
+  messages.push(assistant(content), user('Sure?'))
+  await anthropic.messages.create({ model: 'm', max_tokens: 500, messages, tools })
+  expect(model.seen[2].results).toEqual(model.seen[1].results)
+})
+
 describe.each(Object.keys(SDK_CLIENTS))('web_search: always with a model that calls no tools, on %s', (format) => {
   const settings = { ...always, tool_calling: false }
   const writesQuery = (query) => (seen) => ({
@@ -185,12 +226,13 @@ describe.each(Object.keys(SDK_CLIENTS))('web_search: always with a model that ca
     expect(gateway.engine.queries).toEqual(['tides', 'tides'])
   })
 
-  test('the model may decline, unless the client declared the search', async () => {
+  test('the model may decline, unless the client declared the search or plainly asked for a fact', async () => {
     const gateway = await startGateway({ settings, model: writesQuery('NONE') })
     expect((await SDK_CLIENTS[format](gateway, false).say('I feel tired')).text).toBe('Done.')
     expect(gateway.engine.queries).toEqual([])
     await SDK_CLIENTS[format](gateway, false).say('I feel tired', { search: true })
-    expect(gateway.engine.queries).toHaveLength(1)
+    await SDK_CLIENTS[format](gateway, false).say(QUESTION)
+    expect(gateway.engine.queries).toEqual(['I feel tired', QUESTION])
   })
 })
 

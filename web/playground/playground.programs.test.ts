@@ -57,6 +57,19 @@ test.each([
   await quote.waitFor({ state: 'detached' })
 })
 
+test.each(['gateway', 'client'])(
+  'at the %s, a follow-up cites an earlier source with no new search',
+  async (placement) => {
+    const { page, answer, model, engine } = await startPlayground({ model: researches() }, placement)
+    await ask(page, 'When is high tide?')
+    await ask(page, 'Are you sure?')
+    await button(answer, 'tides.test').click()
+    await textOf(answer.locator('blockquote')).toBe(TIDES[0].content)
+    expect(model.seen.at(-1).results).toEqual(model.seen[1].results)
+    expect(engine.queries).toHaveLength(1)
+  },
+)
+
 test('at the provider, its own search and citations are shown, and no engine of ours is asked', async () => {
   const options = { upstream: messagesModel, model: searchesHosted('tide times', TIDES) }
   const { page, answer, engine } = await startPlayground(options, 'provider')

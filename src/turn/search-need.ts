@@ -90,14 +90,23 @@ const QUESTION =
   /[?？]\s*$|^(?:what|who|when|where|which|why|how)\b|궁금|얼마|언제|(?:뭐야|뭔가요|인가요|나요|까요)\W*$/i
 const QUOTED = /```[\s\S]*?(?:```|$)|"[^"\n]*"|“[^”\n]*”|(?<!\w)'[^'\n]*'(?!\w)/g
 
-/** Whether the user's last message is plainly a greeting, thanks, a writing task or a chat program's own chore. */
-export function needsNoSearch(messages: readonly Message[]): boolean {
+const ASKS_WHAT = /\b(?:what|who|when|where|which|why|how)\b|누[구가]|언제|어디|얼마|몇|무엇|무슨|뭐|왜|어떻게/i
+/** A question about the speakers or their own text may need no facts. */
+const PERSONAL = /\b(?:you|your|my|this|that)\b|(?:^|\s)(?:너|넌|네가|내|제|이거|이 글|방금)(?:\s|는)/i
+
+/**
+ * Whether the user's last message needs a search. `no` is a greeting, thanks, a writing task or a chat program's own
+ * chore. `yes` is a plain question of fact, which a small model would too often decline to search for.
+ */
+export function searchNeed(messages: readonly Message[]): 'no' | 'yes' | 'unsure' {
   const { parts = [] } = messages.findLast(({ role }) => role === 'user') ?? {}
   const whole = textOf(parts).trim()
   const edges =
     whole.length > 2 * EDGE_CHARACTERS ? `${whole.slice(0, EDGE_CHARACTERS)}\n${whole.slice(-EDGE_CHARACTERS)}` : whole
   const text = edges.normalize('NFC')
-  return isSmallTalk(text) || CHAT_CHORE.test(text) || isWritingTask(text)
+  if (isSmallTalk(text) || CHAT_CHORE.test(text) || isWritingTask(text)) return 'no'
+  const isQuestion = QUESTION.test(text) && ASKS_WHAT.test(text) && !PERSONAL.test(text)
+  return isQuestion && !text.includes('\n') ? 'yes' : 'unsure'
 }
 
 function isSmallTalk(text: string): boolean {

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
-import { needsNoSearch } from './needs-no-search.ts'
 import { declinesSearch } from './plain-query.ts'
+import { searchNeed } from './search-need.ts'
 
-const skips = (text) => needsNoSearch([{ role: 'user', parts: [{ type: 'text', text }] }])
+const needOf = (text) => searchNeed([{ role: 'user', parts: [{ type: 'text', text }] }])
 
 test.each([
   '고마워',
@@ -22,7 +22,7 @@ test.each([
   `### Task:\nGenerate a concise, 3-5 word title with an emoji summarizing the chat history.\n<chat_history>\n${'USER: When is high tide?\n'.repeat(400)}</chat_history>`,
   'Generate a title for this conversation:\nWhat is the latest Node version?',
 ])('%# is not searched', (text) => {
-  expect(skips(text)).toBe(true)
+  expect(needOf(text)).toBe('no')
 })
 
 test.each([
@@ -47,7 +47,7 @@ test.each([
   'Summarize this: https://news.test/a',
   '### Task:\nRespond to the user query using the provided context.\nWhen is high tide?',
 ])('%s may be searched', (text) => {
-  expect(skips(text)).toBe(false)
+  expect(needOf(text)).not.toBe('no')
 })
 
 test('a refusal to search is told from a query that starts like one', () => {
@@ -59,4 +59,9 @@ test('a refusal to search is told from a query that starts like one', () => {
   expect(
     ['none of the above ballot', 'No. 10 Downing Street', 'no search warrant law', ''].filter(declinesSearch),
   ).toEqual([])
+})
+
+test('only a message that is not a plain question of fact is left to the model', () => {
+  expect(['Who wrote Dune?', '한라산 높이는 얼마야'].map(needOf)).toEqual(['yes', 'yes'])
+  expect(['What do you think of my poem?', '피곤하다'].map(needOf)).toEqual(['unsure', 'unsure'])
 })
