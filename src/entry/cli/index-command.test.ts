@@ -18,9 +18,9 @@ test('it indexes, names what it skips in plain text, lists and removes', async (
   const { code, stdout, stderr } = await run('d')
   expect([code, stdout]).toEqual([
     0,
-    'default: 2 files, 2 passages (2 added, 0 updated, 0 unchanged, 0 removed, 1 skipped)\n',
+    'default: 2 files, 2 passages (2 added, 0 updated, 0 unchanged, 0 removed, 2 skipped)\n',
   ])
-  expect(stderr).toMatch(/Reading file 1 of 3.*Skipped [^\n]*\[2J.x.md: It holds no text.\n.*\.png \(1\)/s)
+  expect(stderr).toMatch(/Reading file 1 of 4.*Skipped [^\n]*\[2J.x.md: It holds no text.\n.*Skipped [^\n]*c\.png: /s)
   expect(stderr).not.toMatch(/[^\P{Cc}\n]/u)
   expect(await titles('tea', ['default'])).toEqual(['d/a.md', 'd/b.md'])
 

@@ -34,8 +34,8 @@ const SAMPLES = [
   ['slides.ppt', SLIDES],
   ['slides.odp', SLIDES],
   ['text.odt', TEXT],
-  ['text.doc', { text: expect.stringContaining(TABLE) }],
-  ['text.rtf', { text: expect.stringContaining(TABLE) }],
+  ['text.doc', TEXT],
+  ['text.rtf', TEXT],
 ]
 
 const epubOf = (entries = {}) =>

@@ -73,7 +73,7 @@ const TYPES = {
     mediaType: /msword$/,
     extensions: ['.doc'],
     syntax: 'binary',
-    load: () => import('./office/read-with-anydoc.ts'),
+    load: () => import('./office/read-doc.ts'),
   },
   rtf: {
     label: 'RTF',
@@ -81,7 +81,7 @@ const TYPES = {
     mediaType: /\/rtf$/,
     extensions: ['.rtf'],
     syntax: 'binary',
-    load: () => import('./office/read-with-anydoc.ts'),
+    load: () => import('./office/read-rtf.ts'),
   },
   pptx: {
     label: 'PPTX',

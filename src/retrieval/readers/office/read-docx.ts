@@ -7,6 +7,7 @@ import type { FileReader } from '../file-reader.ts'
 import { type DrawingContext, GRAPHICS, graphicBlocks } from './drawing.ts'
 import { equationToTex } from './equation.ts'
 import { contentOf, mainPart, type Part, partOf, propertyOf, titleOf } from './package.ts'
+import { PAGE_FIELD } from './word-fields.ts'
 import { createWordStyles, type WordStyles } from './word-styles.ts'
 import { formFieldText, symbolOf } from './word-symbols.ts'
 
@@ -19,8 +20,6 @@ interface Context extends DrawingContext {
 
 const CHARACTERS = new Map(Object.entries({ tab: ' ', ptab: ' ', br: '\n', cr: '\n', noBreakHyphen: '-' }))
 const DELETED = new Set(['del', 'moveFrom'])
-/** Its stored result is the number of one page, which is wrong for the others. */
-const PAGE_FIELD = /^\s*PAGE\b/
 
 const isDeleted = (properties: XmlElement | undefined) => children(properties).some(({ name }) => DELETED.has(name))
 
