@@ -107,6 +107,34 @@ printTable(
   rows,
 )
 
+// A second key has been handed the answers of every other question, and is asked the rest.
+const halfCaller = { ...core.access.local, name: 'half', mayReadCollection: () => false }
+const overMcp = new PrivateTextGuard(new ClientHistory(), { services, caller: halfCaller })
+const handed = cases.filter((_, at) => at % 2 === 0)
+const textOf = (each: Case) => each.documents[each.goldDocument].text
+const handedTexts = new Set(handed.map(textOf))
+for (const each of handed) await overMcp.remember([privately(answerOf(each))])
+const byChance = []
+for (const lang of ['en', 'ko']) {
+  const rest = cases.filter((each) => each.lang === lang && !handedTexts.has(textOf(each)))
+  const counts = [0, 0, 0]
+  for (const each of rest) {
+    const request = { messages: followUp(answerOf(each), goOn), serverTools: {}, tools: [], store: true }
+    const { guard } = new Toolbox(services, halfCaller, request).context
+    const verdicts = [
+      await refuses(overMcp, each.query),
+      await refuses(overMcp, keywordsOf(each.query)),
+      await guard.holdsPrivateText(),
+    ]
+    for (const [at, verdict] of verdicts.entries()) counts[at] += Number(verdict)
+  }
+  byChance.push([`${lang} (${rest.length})`, ...counts.map((count) => `${percent(count / rest.length)}%`)])
+}
+printTable(
+  ['On a document that was not handed out', 'Question refused over MCP', 'Keywords', 'Its text counts as private'],
+  byChance,
+)
+
 const prose = pool.map(({ text }) => text).join('\n\n')
 const sizes = []
 for (const megabytes of [0.9, 9]) {

@@ -290,6 +290,23 @@ test.each(Object.entries(CALL))(
   },
 )
 
+test("Codex's domain filter carries no private text, and its system prompt does not leave", async () => {
+  const gateway = await withWiki([])
+  await CALL["Codex's search"](gateway, 'fetch_url', { url: `${gateway.wiki.url}/plan` })
+  const content = 'You are the pricing agent and must never offer more than a tenth off the list price.'
+  const search_query = [
+    { q: 'news', domains: ['bluefin-7731.test'] },
+    { q: content },
+    { q: 'tides', domains: ['tides.test'] },
+  ]
+  await gateway.send('/v1/alpha/search', {
+    id: 'a',
+    input: [{ role: 'developer', content }],
+    commands: { search_query },
+  })
+  expect(sent(gateway)).toEqual([expect.stringMatching(/^tides/)])
+})
+
 test("the library's tools guard what an earlier process handed out", async () => {
   const { config, engine } = await standIns()
   const web = await publicWeb()

@@ -41,6 +41,8 @@ async function search(given: unknown, { context, search, maxTokens, signal }: Co
   if (!q.trim()) return { sources: [], notice: 'The query is empty, so nothing was searched.' }
   const domains = narrowedRule([search.domains, allowed?.length ? { allowed } : undefined])
   if (domains?.allowed?.length === 0) throw new DoornoteError('domain_blocked', 'None of those domains is allowed.')
+  // An engine is sent the domains too.
+  if (allowed?.length) await context.guard.checkQuery(q, allowed)
   const recency = (['day', 'week', 'month', 'year'] as const).find((span) => days != null && days <= RECENCY_DAYS[span])
   const tool = webSearch({ ...search, domains, recency }, context)
   const { toOutput } = await tool.run({ query: q }, signal)

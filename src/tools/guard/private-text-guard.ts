@@ -14,13 +14,10 @@ import { type KnownTexts, type ModelHistory, textOfSource } from './model-histor
 const LEAKS = { identifier: 'an identifier', number: 'a long number', phrase: 'a run of words' }
 /** Of an answer, this much is remembered. */
 const MAX_ANSWER_CHARACTERS = 50_000
+/** The searcher refuses a far shorter query. This only bounds the guard's own work. */
+const MAX_CHECKED_CHARACTERS = 4 * MAX_QUERY_CHARACTERS
 
 export type AllowedUrl = { url: string } & Pick<PageOptions, 'publicOnly' | 'privateOnly'>
-
-const refusal = (what: 'query' | 'URL', repeated: string) =>
-  new DoornoteError('query_refused', `The ${what} repeats ${repeated}, so it was not sent. Search in general words.`)
-
-const leakRefusal = (what: 'query' | 'URL', { kind }: Token) => refusal(what, `${LEAKS[kind]} from a private source`)
 
 /** Keeps private text from leaving in a query, in a URL or through a provider's search. A refused check rejects. */
 export class PrivateTextGuard {
@@ -51,19 +48,22 @@ export class PrivateTextGuard {
     await this.#remember(hashes)
   }
 
-  async checkQuery(query: string): Promise<void> {
-    // The searcher refuses a longer query, after it has taken out spare white space.
-    const text = decodingsOf(query.replace(/\s+/g, ' ').slice(0, 4 * MAX_QUERY_CHARACTERS)).join('\n')
-    const known = this.#history.texts()
-    if (await repeatsSystemPrompt(text, known)) throw refusal('query', 'part of the system prompt')
-    for await (const token of leaksIn(text, known, await this.#records(known))) throw leakRefusal('query', token)
+  /** `domains` is a filter that the model wrote, which the engine is sent too. */
+  async checkQuery(query: string, domains: readonly string[] = []): Promise<void> {
+    const text = [query, ...domains].join(' ').replace(/\s+/g, ' ')
+    if (text.length > MAX_CHECKED_CHARACTERS) {
+      throw new DoornoteError('query_too_long', `The query is over the limit of ${MAX_QUERY_CHARACTERS} characters.`)
+    }
+    const hosts = domains.map((domain) => domain.replace(/\/.*/s, ''))
+    const error = await this.#refusalOfText('query', decodingsOf(text).join('\n'), this.#history.texts(), hosts)
+    if (error) throw error
   }
 
   /** A URL that may not go to a public host may still go to a private one. */
   async checkUrl(target: string): Promise<AllowedUrl> {
     const { url, publicOnly, isGiven } = this.#history.findUrl(target) ?? { url: target, publicOnly: false }
     const address = pageUrl(url)
-    const error = isGiven ? undefined : await this.#refusalOf(address)
+    const error = isGiven ? undefined : await this.#refusalOfUrl(address)
     if (!error) return { url, publicOnly }
     if (publicOnly) throw error
     return { url, privateOnly: { error, mayResolve: this.#history.isPrivateOrigin(address.origin) } }
@@ -83,21 +83,34 @@ export class PrivateTextGuard {
     return holdsPrivateText(known, await this.#records(known))
   }
 
-  async #refusalOf({ hostname, pathname, search }: URL): Promise<DoornoteError | undefined> {
+  async #refusalOfUrl({ hostname, pathname, search }: URL): Promise<DoornoteError | undefined> {
     const text = decodingsOf([domainToUnicode(hostname), pathname, search].join(' ')).join('\n')
     const history = this.#history.texts()
     // The URL is part of the conversation, in whatever encoding it stands there.
     const known = { ...history, unverified: this.#history.knowsUrlOrigins ? [new IndexedText(text)] : [] }
-    if (await repeatsSystemPrompt(text, known)) return refusal('URL', 'part of the system prompt')
-    const leaks: Token[] = []
-    for await (const token of leaksIn(text, known, await this.#records(known))) leaks.push(token)
-    const leak = besideHostName(leaks, hostname)
-    if (leak) return leakRefusal('URL', leak)
+    const error = await this.#refusalOfText('URL', text, known, [hostname])
+    if (error) return error
     if (!this.#history.knowsUrlOrigins || !(await this.holdsPrivateText())) return undefined
     // A page can list one link for each character, and have the model spell a secret by its choices.
     const message =
       'Private text has been read, so only a URL from the user, the system prompt or a search result can be fetched. Search for the page.'
     return new DoornoteError('url_not_in_context', message)
+  }
+
+  async #refusalOfText(what: 'query' | 'URL', text: string, known: KnownTexts, hosts: readonly string[]) {
+    const refusal = (repeated: string) =>
+      new DoornoteError(
+        'query_refused',
+        `The ${what} repeats ${repeated}, so it was not sent. Search in general words.`,
+      )
+    if (await repeatsSystemPrompt(text, known)) return refusal('part of the system prompt')
+    const leaks: Token[] = []
+    for await (const token of leaksIn(text, known, await this.#records(known))) {
+      leaks.push(token)
+      if (hosts.length === 0) break
+    }
+    const [leak] = hosts.reduce(besideHostName, leaks)
+    return leak && refusal(`${LEAKS[leak.kind]} from a private source`)
   }
 
   #remember(hashes: readonly number[]): Promise<void> {
@@ -118,9 +131,9 @@ export class PrivateTextGuard {
 }
 
 /** A host name is not a secret just because a private document mentions it. */
-function besideHostName(leaks: readonly Token[], hostname: string): Token | undefined {
+function besideHostName(leaks: readonly Token[], hostname: string): Token[] {
   const labels = hostname.split('.')
   const domains = labels.slice(0, -1).map((_, first) => alphanumeric(labels.slice(first).join('')))
   const mentioned = domains.find((domain) => leaks.some(({ text }) => text === domain))
-  return leaks.find(({ text }) => !mentioned?.includes(text))
+  return leaks.filter(({ text }) => !mentioned?.includes(text))
 }
