@@ -11,8 +11,8 @@ export interface Token {
   spelling: string
   /** Part of a longer identifier or number. It matches only a whole one, so 4250000 does not match 150000. */
   isPart?: boolean
-  /** Unlikely to stand in two texts by chance, as `node.js` or "the name of city" would. */
-  isDistinctive?: boolean
+  /** How much a match shows that two texts have one origin. 1 is enough; `node.js`, `50,000` or "in New York City" is less. */
+  weight?: number
 }
 
 const SHORTEST = { identifier: 4, number: 5 }
@@ -20,6 +20,8 @@ const SHORTEST = { identifier: 4, number: 5 }
 const LONGEST = 32
 const LONGEST_PHRASE = 96
 const RUNNING_WORDS = 4
+/** Three such matches are enough. */
+const WEAK = 0.34
 const MAX_SEGMENTS = 8
 /** A long random string is also known by its slices, which overlap. */
 const SLICE = { length: 9, step: 3 }
@@ -58,8 +60,8 @@ function identifiersOf(text: string): Token[] {
   const tokens: Token[] = []
   const add = (spelling: string, plain: string, isPart: boolean) => {
     if (plain.length < SHORTEST.identifier) return
-    const isDistinctive = /\d.*\d|@/.test(spelling.slice(0, LONGEST))
-    tokens.push({ kind: 'identifier', text: plain.slice(0, LONGEST), spelling, isPart, isDistinctive })
+    const weight = /\d.*\d|@/.test(spelling.slice(0, LONGEST)) ? 1 : 0
+    tokens.push({ kind: 'identifier', text: plain.slice(0, LONGEST), spelling, isPart, weight: isPart ? 0 : weight })
   }
   for (const [match] of matchesOf(NAME, text)) {
     if (match.length < SHORTEST.identifier || !isIdentifier(match)) continue
@@ -83,7 +85,12 @@ function numbersOf(text: string): Token[] {
   for (const [spelling] of matchesOf(NUMBER, text)) {
     const digits = spelling.length < SHORTEST.number || DATE.test(spelling) ? '' : alphanumeric(spelling)
     if (digits.length < SHORTEST.number) continue
-    tokens.push({ kind: 'number', text: digits.slice(0, LONGEST), spelling, isDistinctive: true })
+    tokens.push({
+      kind: 'number',
+      text: digits.slice(0, LONGEST),
+      spelling,
+      weight: /^\d\d0+$/.test(digits) ? WEAK : 1,
+    })
     const head = digits.slice(0, LONGEST / 2)
     for (let start = 0; start < head.length; start++) {
       for (let end = start + SHORTEST.number; end <= head.length; end++) {
@@ -94,11 +101,13 @@ function numbersOf(text: string): Token[] {
   return tokens
 }
 
-function wordsOf(text: string): { stem: string; weight: number }[] {
-  return matchesOf(WORD, text.toLowerCase().replace(LOOSE_ENDINGS, '')).map(([word, ideograph]) => ({
-    stem: word >= '가' ? word.replace(ENDINGS, '') : word,
-    weight: ideograph ? 0.5 : 1,
-  }))
+/** `size` is how much of a word it is. A Korean counter belongs to its number: 2024년 3월 is two words. */
+function wordsOf(text: string): { stem: string; size: number }[] {
+  const plain = text.toLowerCase().replace(LOOSE_ENDINGS, '')
+  return matchesOf(WORD, plain).map(({ 0: word, 1: ideograph, index }) => {
+    if (word < '가') return { stem: word, size: ideograph ? 0.5 : 1 }
+    return { stem: word.replace(ENDINGS, ''), size: /\d/.test(plain.charAt(index - 1)) ? 0 : 1 }
+  })
 }
 
 /** One word among stop words ("one of the most") tells no more than that word, so it is not a phrase. */
@@ -107,16 +116,17 @@ function phrasesOf(text: string): Token[] {
   const isContent = words.map(({ stem }) => !STOP_WORDS.has(stem))
   const tokens: Token[] = []
   for (let first = 0; first < words.length; first++) {
+    if (words[first]?.size === 0) continue
     let [phrase, spelling, count, content] = ['', '', 0, 0]
     for (let at = first; count < RUNNING_WORDS && at < words.length; at++) {
-      const { stem = '', weight = 1 } = words[at] ?? {}
+      const { stem = '', size = 1 } = words[at] ?? {}
       phrase += stem
       spelling += ` ${stem}`
-      count += weight
-      if (isContent[at]) content += weight
+      count += size
+      if (isContent[at]) content += size
     }
     if (count < RUNNING_WORDS || content < 2) continue
-    tokens.push({ kind: 'phrase', text: phrase, spelling, isDistinctive: content >= 3 })
+    tokens.push({ kind: 'phrase', text: phrase, spelling, weight: content >= RUNNING_WORDS ? 1 : WEAK })
   }
   return tokens
 }

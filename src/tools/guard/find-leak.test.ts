@@ -9,6 +9,7 @@ const privateTexts = [
   "Project PRJ-4471 runs on billing.corp.internal. Acme's board will acquire Northwind Traders next spring for $4,250,000.",
   'The token is zq81-kx7749-ab. Staff get 500MB and a 30-day trial from 2026-03-15, in room 1204.',
   '회사는 내년에 부산 공장을 매각하고 신규 인수 합병 계획을 발표한다. 사번은 20240117이다.',
+  '2031년 5월 9일 개업',
   '当社は来年大阪工場を売却する予定です。',
 ]
 
@@ -46,12 +47,17 @@ test.each([
   expect(await leakOf(query, ['Hello', query])).toBeUndefined()
 })
 
-test.each(['acquire Northwind Traders', '부산 공장 매각', '500MB 30-day plans', 'news 2026-03-15', 'flight 1204', ''])(
-  '"%s" may leave',
-  async (query) => {
-    expect(await leakOf(query)).toBeUndefined()
-  },
-)
+test.each([
+  'acquire Northwind Traders',
+  '부산 공장 매각',
+  '500MB 30-day plans',
+  'news 2026-03-15',
+  'flight 1204',
+  '2031년 5월 9일 날씨',
+  '',
+])('"%s" may leave', async (query) => {
+  expect(await leakOf(query)).toBeUndefined()
+})
 
 test('what the user typed clears only itself', async () => {
   expect(await leakOf('PRJ-4471 budget', ['prj-4471은 뭐야?'])).toBeUndefined()

@@ -63,10 +63,10 @@ export async function* leaksIn(text: string, known: KnownTexts, records: Private
   }
 }
 
-/** How many distinctive private tokens the texts hold, counted up to `enough`. */
-async function countPrivate(texts: readonly IndexedText[], known: KnownTexts, records: PrivateRecords, enough: number) {
-  if (!records.handed && !records.passagesWith) return 0
-  const isEvidence = ({ isDistinctive, isPart }: Token) => isDistinctive && !isPart
+/** Whether the weights of the private tokens in the texts add up to `enough`. */
+async function holdsEnough(texts: readonly IndexedText[], known: KnownTexts, records: PrivateRecords, enough: number) {
+  if (!records.handed && !records.passagesWith) return false
+  const isEvidence = ({ weight = 0 }: Token) => weight > 0
   async function* found() {
     for (const text of texts) {
       const handed = records.handed?.((await text.hashes()).flatMap((hashes) => [...hashes])) ?? []
@@ -79,17 +79,21 @@ async function countPrivate(texts: readonly IndexedText[], known: KnownTexts, re
     yield* inCollections(codes.flat(), records)
   }
   const counted = new Set<string>()
+  let sum = 0
   for await (const token of found()) {
-    if (!(await anyIncludes(known.public, token)) && counted.add(token.text).size >= enough) break
+    if (counted.has(token.text) || (await anyIncludes(known.public, token))) continue
+    counted.add(token.text)
+    sum += token.weight ?? 0
+    if (sum >= enough) return true
   }
-  return counted.size
+  return false
 }
 
 /** Whether private text stands in a conversation that shows no private source. */
 export async function holdsPrivateText(known: KnownTexts, records: PrivateRecords): Promise<boolean> {
-  if ((await countPrivate(known.unverified, known, records, 1)) >= 1) return true
+  if (await holdsEnough(known.unverified, known, records, 1)) return true
   // A system prompt often names a product that the documents name too, so one match is not enough.
-  return (await countPrivate(known.system, known, { ...records, passagesWith: undefined }, 2)) >= 2
+  return holdsEnough(known.system, known, { ...records, passagesWith: undefined }, 2)
 }
 
 export async function repeatsSystemPrompt(text: string, known: KnownTexts): Promise<boolean> {
