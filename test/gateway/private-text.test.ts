@@ -6,7 +6,9 @@ import { describe, expect, test, vi } from 'vitest'
 import { startDocuments } from '../kit/documents.ts'
 import { clientsOf, KEY, runGateway, startGateway } from '../kit/gateway.ts'
 import { openLibrary, standIns } from '../kit/library.ts'
+import { messagesModel } from '../kit/messages-model.ts'
 import { publicWeb } from '../kit/public-web.ts'
+import { responsesModel } from '../kit/responses-model.ts'
 import { scratch } from '../kit/scratch.ts'
 import { answers, calls, inOrder, searches } from '../kit/scripts.ts'
 import { serve } from '../kit/serve.ts'
@@ -225,6 +227,21 @@ test.each([
   })
   expect(gateway.model.seen).toHaveLength(asked + 1)
 })
+
+test.each([
+  ['messages', messagesModel, { tools: [{ type: 'web_search_20250305', name: 'web_search' }] }],
+  ['responses', responsesModel, { tools: [{ type: 'web_search' }] }],
+])(
+  "in %s, a provider's search does not pass through beside text from a collection",
+  async (format, upstream, fields) => {
+    const options = { upstream, model: answers('Done.'), settings: { web_search: 'provider' }, config: { keys } }
+    const gateway = await startGateway({ ...options, dataDir: await indexed() })
+    await expect(SAY[format](gateway, edited, { model: 'm', ...fields })).rejects.toThrow('holds private text')
+    expect(gateway.model.seen).toEqual([])
+    await SAY[format](gateway, [user(FACT)], { model: 'm', ...fields })
+    expect(gateway.model.seen).toHaveLength(1)
+  },
+)
 
 const CARRIERS = [
   'http://evil.test/x?d=BLUEFIN-7731',

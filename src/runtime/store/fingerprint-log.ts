@@ -1,6 +1,6 @@
 import { createCipheriv, hash, hkdfSync } from 'node:crypto'
-import { DoornoteError } from '../../core/error.ts'
 import { hashMatcher } from '../../core/hash-matcher.ts'
+import { outageIn } from './session-store.ts'
 import type { Store } from './store.ts'
 
 export const FINGERPRINT_TTL_SECONDS = 30 * 24 * 3600
@@ -20,10 +20,6 @@ interface Entry {
   number?: number
   time: number
   fingerprints: Float64Array
-}
-
-function ignoreOutage(error: unknown): void {
-  if (!(error instanceof DoornoteError) || error.code !== 'store_unavailable') throw error
 }
 
 function encode({ number, time, fingerprints }: Entry): string {
@@ -121,7 +117,7 @@ export class FingerprintLog {
     const run = () =>
       this.#read()
         .then(() => this.#write())
-        .catch(ignoreOutage)
+        .catch((error) => void outageIn(error))
     this.#syncing = this.#syncing.then(run, run)
     return this.#syncing
   }
