@@ -118,7 +118,7 @@ test('two sides answer with and without search, and each goes on from its own an
   await ask(page, 'And low tide?')
   const lastOf = (searching) => model.seen.findLast(({ tools }) => tools.length > 0 === searching).text
   expect(lastOf(false)).toBe('When is high tide?\nI cannot know.\nAnd low tide?')
-  expect(lastOf(true)).toMatch(/^When is high tide\?\nHigh tide is at 06:42.*\nAnd low tide\?/)
+  expect(lastOf(true)).toMatch(/^When is high tide\?\n.*\nHigh tide is at 06:42 \[1\]\.\nAnd low tide\?/s)
   await button(page, 'New chat').click()
   await ask(page, 'Anew')
   expect(lastOf(false)).toBe('Anew')
