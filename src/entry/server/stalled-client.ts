@@ -2,9 +2,9 @@ import type { ServerResponse } from 'node:http'
 
 /** A client that reads nothing for this long is cut off, which frees its upstream and its reply. */
 export const STALLED_CLIENT_MS = 120_000
-export const STALL_CHECK_MS = 4000
-/** The first check can come up to two periods after the last read. */
-const MAX_IDLE_CHECKS = STALLED_CLIENT_MS / STALL_CHECK_MS - 1
+export const STALL_CHECK_MS = 2000
+/** The first check can come up to two periods after the last read, and each comes a little late. */
+const MAX_IDLE_CHECKS = STALLED_CLIENT_MS / STALL_CHECK_MS - 2
 
 /**
  * Watches one reply, whoever writes it. Node skips a socket's timeout if a write has advanced since the last one, so a
