@@ -61,6 +61,7 @@ function withPage(candidate: Candidate, page: Page): Candidate {
     lead: sentencesAt(candidate.snippet ?? '', text),
     text,
     retrievedAt: page.retrievedAt,
+    ...(page.unread?.length && { unread: page.unread }),
     ...(page.private && { private: true }),
   }
 }

@@ -3,6 +3,7 @@ import { search } from './retrieve.ts'
 import { type Candidate, listSources, type SearchHits, selectSources } from './select-sources.ts'
 import { defineTool, type ServerTool, type ToolContext } from './server-tool.ts'
 import { requiredQuery } from './tool-input.ts'
+import { unreadNotice } from './unread-notice.ts'
 import { QUERY_PROPERTY, TOKENS_BY_CONTEXT_SIZE } from './web-search.ts'
 
 const DOCUMENT_RESULTS = 8
@@ -21,12 +22,14 @@ export function searchDocuments(
       const query = requiredQuery(input)
       const reply = await search(context, query, { collections, count: DOCUMENT_RESULTS, signal })
       return {
-        toOutput: (maxTokens) => ({
-          sources: registry
+        toOutput(maxTokens) {
+          const sources = registry
             ? selectSources(groupByDocument(reply), { query, question, maxTokens, registry })
-            : listSources(reply, { private: true }),
-          notice: reply.results.length === 0 ? 'No document matched. Try other words.' : undefined,
-        }),
+            : listSources(reply, { private: true })
+          const notice =
+            reply.results.length === 0 ? 'No document matched. Try other words.' : unreadNotice(sources, reply.results)
+          return { sources, notice: notice || undefined }
+        },
       }
     },
   }

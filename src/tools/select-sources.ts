@@ -19,12 +19,14 @@ export interface Candidate extends Omit<Source, 'number' | 'passages'> {
   lead?: string
   /** The table header that its passages belong under. */
   context?: string | undefined
+  /** The parts of its file that were left out. */
+  unread?: string[] | undefined
   /** Passages are selected from this, with the budget that the snippets leave. */
   text?: string
 }
 
 export interface SearchHits {
-  results: readonly (SearchResult & Pick<Candidate, 'context'>)[]
+  results: readonly (SearchResult & Pick<Candidate, 'context' | 'unread'>)[]
   retrievedAt: string
 }
 
@@ -32,7 +34,7 @@ export function listSources(
   { results, retrievedAt }: SearchHits,
   marks: Pick<Source, 'private' | 'isSnippet'>,
 ): Source[] {
-  return results.map(({ snippet, context, ...result }, index) => {
+  return results.map(({ snippet, context, unread, ...result }, index) => {
     return { ...result, ...marks, number: index + 1, retrievedAt, passages: [passageOf(snippet, context)] }
   })
 }
@@ -84,7 +86,7 @@ export function selectSources(
     }
   }
 
-  return chosen.map(({ candidate: { snippet, lead, text, context: _, ...source }, passages }) =>
+  return chosen.map(({ candidate: { snippet, lead, text, context: _, unread, ...source }, passages }) =>
     registry.add(Object.assign({}, source, { number: 0, passages: withoutRepeat(passages) }), text ?? snippet),
   )
 }

@@ -5,6 +5,7 @@ import { search } from './retrieve.ts'
 import { listSources, selectSources } from './select-sources.ts'
 import { defineTool, type ServerTool, type ToolContext } from './server-tool.ts'
 import { numberArgument, requiredQuery } from './tool-input.ts'
+import { unreadNotice } from './unread-notice.ts'
 
 export const DEFAULT_RESULTS = 5
 export const MAX_RESULTS = 20
@@ -39,12 +40,12 @@ export function webSearch(declared: SearchDeclaration, context: ToolContext): Se
       const candidates = registry ? await readTopPages(context, reply, request) : []
       return {
         report: { engine, cached, masked },
-        toOutput: (maxTokens) => ({
-          sources: registry
+        toOutput(maxTokens) {
+          const sources = registry
             ? selectSources(candidates, { query, question, maxTokens, registry })
-            : listSources(reply, { isSnippet: true }),
-          notice: noticeOf(reply),
-        }),
+            : listSources(reply, { isSnippet: true })
+          return { sources, notice: `${noticeOf(reply)} ${unreadNotice(sources, candidates)}`.trim() }
+        },
       }
     },
   }

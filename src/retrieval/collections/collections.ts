@@ -5,6 +5,8 @@ export interface DocumentResult extends SearchResult {
   collection: string
   /** The header of the table whose rows the snippet holds, where the snippet lacks it. */
   context?: string
+  /** The parts of its file that were left out, such as "2 pictures". */
+  unread?: string[]
 }
 
 /** The private collections: indexed files, and those that live in another search engine. */

@@ -1,5 +1,5 @@
 import { ascending } from '../document/blocks.ts'
-import type { Merge, Row, Sheet } from './sheet.ts'
+import { MAX_COLUMNS, type Merge, type Row, type Sheet } from './sheet.ts'
 
 export interface SheetTable {
   /** The lines above the header: a title, a date, a unit. */
@@ -19,11 +19,16 @@ const YEAR = /^(19|20)\d\d$/
 const isValue = (text = '') => NUMBER.test(text) && !YEAR.test(text)
 const hasValues = ({ cells }: Row) => [...cells.values()].some(isValue)
 
-/** The index of the header among rows: the first that is over half as wide as those below it. */
+/** The index of the header: the first row that is over half as wide as the table, unless that is a note above a full one. */
 function headerIndex(rows: Row[]): number {
   const width = Math.max(...rows.slice(0, 2 * MAX_TITLE_ROWS).map(({ cells }) => cells.size))
-  const isHeader = (row: Row) => row.cells.size > 1 && (row.cells.size * 2 > width || hasValues(row))
-  return rows.slice(0, MAX_TITLE_ROWS + 1).findIndex(isHeader)
+  const top = rows.slice(0, MAX_TITLE_ROWS + 1)
+  const wide = top.findIndex(({ cells }) => cells.size > 1 && cells.size * 2 > width)
+  const full = top.findIndex(({ cells }) => cells.size === width)
+  const [first, firstFull] = [top[wide], top[full]]
+  if (!first || !firstFull || hasValues(firstFull)) return wide
+  const isNote = hasValues(first) || firstFull.number - first.number > full - wide
+  return isNote ? full : wide
 }
 
 /** Empty rows often only group the rows of one table. Words in a column of numbers, or other columns, start a new one. */
@@ -74,8 +79,22 @@ function labelsOf(header: Row[], mergesIn: MergesIn): Map<number, string> {
   return new Map([...parts].map(([column, texts]) => [column, [...texts].join(' ')]))
 }
 
-function tableOf(rows: Row[], mergesIn: MergesIn): SheetTable {
+/**
+ * CSV keeps no merges. A header was merged where the row below it has no first cell and no numbers, and names a column
+ * that the header leaves empty. Each of its cells then reaches to the next.
+ */
+function impliedMerges([header, below]: Row[]): Merge[] {
+  if (!header || !below) return []
+  const columns = ascending(header.cells.keys())
+  if (below.cells.has(columns[0] ?? 0) || [...below.cells.keys()].every((column) => header.cells.has(column))) return []
+  const { number } = header
+  return columns.map((left, at) => ({ top: number, bottom: number, left, right: (columns[at + 1] ?? MAX_COLUMNS) - 1 }))
+}
+
+function tableOf(rows: Row[], stated: MergesIn): SheetTable {
   let start = headerIndex(rows)
+  const implied = stated(rows[start]).length > 0 ? [] : impliedMerges(rows.slice(start, start + 2))
+  const mergesIn: MergesIn = (row) => (row && row.number === implied[0]?.top ? implied : stated(row))
   if (start < 0) return { titles: [], header: [], labels: new Map(), rows }
   const groupsColumns = (at: number) => {
     const [row, next] = [rows[at], rows[at + 1]]

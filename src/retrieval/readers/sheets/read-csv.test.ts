@@ -20,6 +20,15 @@ test('title rows stay above the table, and count as rows', async () => {
   expect(text).toBe(`Pay, by name\n\n${TABLE.replace('| 3', '| 5').replace('| 2', '| 4')}`)
 })
 
+test.each([
+  ['a date above it', '작성일,2026-01-05\n지역,수입,지출\n부산,5,7', '지역: 부산 | 수입: 5 | 지출: 7'],
+  ['a note and an empty row above it', '부서,재무팀\n\n지역,수입,지출\n부산,5,7', '지역: 부산 | 수입: 5 | 지출: 7'],
+  ['two rows', '지역,상반기,,비고\n,수입,지출,\n부산,5,7,-', '지역: 부산 | 상반기 수입: 5 | 상반기 지출: 7 | 비고: -'],
+  ['an empty corner', ',팀,직급\n김,인사,과장', '김 | 팀: 인사 | 직급: 과장'],
+])('a header with %s is found', async (_, csv, row) => {
+  expect((await read(Buffer.from(csv), {})).sections.at(-1).text).toBe(row)
+})
+
 test('a quotation mark that is never closed is named with its row', async () => {
   await expect(readBytes('a,b\n1,"2\n3,4\n5,6', 'a.csv')).rejects.toThrow('Row 2 has a quotation mark')
 })

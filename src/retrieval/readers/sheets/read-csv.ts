@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util'
 import Papa from 'papaparse'
 import { DoornoteError } from '../../../core/error.ts'
 import { decodeText } from '../decode-text.ts'
@@ -31,7 +32,7 @@ function delimiterOf(text: string): string {
 
 /** CSV and TSV, with any of the usual delimiters. Values stay as they are written. */
 export const read: FileReader = async (bytes, options) => {
-  const whole = (await decodeText(bytes, options)).replace(/\r\r?\n?/g, '\n')
+  const whole = stripVTControlCharacters(await decodeText(bytes, options)).replace(/\r\r?\n?/g, '\n')
   const [line = '', declared] = DELIMITER_LINE.exec(whole) ?? []
   // A reply that was cut ends in part of a row, which could show part of a number.
   const text = whole.slice(line.length, options.cutBy ? whole.lastIndexOf('\n') : undefined)

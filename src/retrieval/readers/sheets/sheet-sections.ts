@@ -14,12 +14,16 @@ const lineOf = (row: Row) =>
     .join(' ')
 const shortened = (text: string) => text.slice(0, MAX_REPEATED_LENGTH).toWellFormed()
 
+function filledColumns(rows: Row[]): Set<number> {
+  const filled = new Set<number>()
+  for (const { cells } of rows) for (const column of cells.keys()) filled.add(column)
+  return filled
+}
+
 /** A pipe table whose first column is the row's number in the sheet. */
 function tableBlocks({ titles, header, labels, rows }: SheetTable): Block[] {
   if (header.length === 0) return rows.map((row) => ({ text: lineOf(row) }))
-  const used = new Set(labels.keys())
-  for (const { cells } of rows) for (const column of cells.keys()) used.add(column)
-  const columns = ascending(used)
+  const columns = ascending([...labels.keys(), ...filledColumns(rows)])
   checkTableSize(columns.length * rows.length)
   const line = (first: string, cells: Map<number, string>) => [
     first,
@@ -45,7 +49,8 @@ function rowSections(sheet: string | undefined, { titles, header, labels, rows }
     return { place: { sheet, row: row.number }, headings, context, text }
   }
   // A header is found through its rows, unless it names a column that none of them fills.
-  const isShown = (column: number) => rows.some(({ cells }) => cells.has(column))
+  const filled = filledColumns(rows)
+  const isShown = (column: number) => filled.has(column)
   return [...titles.map(bare), ...([...labels.keys()].every(isShown) ? [] : header.map(bare)), ...rows.map(labelled)]
 }
 
