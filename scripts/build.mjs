@@ -1,6 +1,6 @@
 // Builds dist/. `node scripts/build.mjs STEP...` runs only the named steps, and leaves the rest of dist/ in place.
 import { execFileSync } from 'node:child_process'
-import { cpSync, readdirSync, rmSync, statSync } from 'node:fs'
+import { readdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { bundle } from './bundle.mjs'
 
@@ -22,8 +22,6 @@ const entries = {
 
 const steps = {
   workers: () => bundle(sources(/\.worker\.ts$/)),
-  // Without these, Korean, Chinese and Japanese PDFs read as empty. The folder holds their licence too.
-  cmaps: () => cpSync('node_modules/pdfjs-dist/cmaps', 'dist/cmaps', { recursive: true }),
   code: () => bundle(entries),
   panel: async () => (await import('vite')).build({ root: 'web', build: { license: { fileName: 'licenses.md' } } }),
   types: () => execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' }),

@@ -28,7 +28,7 @@ const { pdfOf } = await tsImport('../test/kit/pdf.ts', import.meta.url)
 const root = join(import.meta.dirname, '..')
 const work = mkdtempSync(join(tmpdir(), 'doornote-package-'))
 const DEADLINE_MS = 15 * 60_000
-const CREDITS = ['LICENSE', 'NOTICE', 'dist/web/licenses.md', 'dist/cmaps/LICENSE']
+const CREDITS = ['LICENSE', 'NOTICE', 'dist/web/licenses.md']
 const FACTS = ['High tide at the harbour is at 06:42 today.', 'Low tide at the pier comes at 12:58 on Friday.']
 
 const PROGRAM = `

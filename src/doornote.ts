@@ -103,7 +103,15 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
       fetcher: lazily(async () => {
         const { createFetcher } = await import('./retrieval/pages/create-fetcher.ts')
         const { allow_hosts: allowHosts, price, timeout: timeoutSeconds } = config.fetch
-        return createFetcher({ allowHosts, price, timeoutSeconds, env, cache, ttlSeconds: config.cache.page_ttl })
+        return createFetcher({
+          allowHosts,
+          price,
+          timeoutSeconds,
+          env,
+          cache,
+          ttlSeconds: config.cache.page_ttl,
+          ocr: config.ocr,
+        })
       }),
       collections: lazily(async () => {
         const { openCollections } = await import('./retrieval/collections/open-collections.ts')

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs'
 import { extname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { detectKind } from '../../src/retrieval/readers/file-types.ts'
+import { FETCH_OCR } from '../../src/retrieval/readers/ocr/ocr-options.ts'
 import readFile from '../../src/retrieval/readers/read-file.worker.ts'
 import { fromNpm } from '../../test/kit/install.ts'
 
@@ -17,7 +18,12 @@ export const ours: Reader = {
   async read(bytes, name) {
     const kind = detectKind(bytes, name, '')
     if (!kind) return ''
-    const task = { kind, bytes, url: `https://files.example/${name}`, ocr: name.includes('scan-') }
+    const task = {
+      kind,
+      bytes,
+      url: `https://files.example/${name}`,
+      ocr: name.includes('scan-') ? FETCH_OCR : undefined,
+    }
     const content = await readFile(task)
     return 'sections' in content ? content.sections.map(({ text }) => text).join('\n\n') : ''
   },

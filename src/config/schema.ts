@@ -183,6 +183,10 @@ export const ConfigSchema = z.strictObject({
     .default([])
     .describe("They seal a turn's state. The first encrypts; any decrypts."),
   time_zone: timeZone.optional().describe("An IANA name, for today's date. The default is the machine's."),
+  ocr: z
+    .boolean()
+    .default(false)
+    .describe('Reads scanned pages and images, in Korean and English. It needs optional packages.'),
   data_dir: text.optional().describe("Where data is kept. The default is the platform's data folder."),
 })
 

@@ -22,7 +22,9 @@ function runTasks(file: string, maxBytes: number): void {
     Atomics.store(busy, 0, 1)
     Atomics.notify(busy, 0)
     const outcome = await import(pathToFileURL(file).href)
-      .then(async (module) => ({ result: await module.default(task) }))
+      .then(async (module) => ({
+        result: await module.default(task, (progress: unknown) => process.send?.({ progress })),
+      }))
       .catch((error: unknown) => ({ error }))
     const rss = process.memoryUsage.rss()
     if (rss > maxBytes) process.kill(process.pid, 'SIGKILL')

@@ -1,5 +1,5 @@
 import { type ChildProcess, fork } from 'node:child_process'
-import { once } from 'node:events'
+import { on, once } from 'node:events'
 import { packageFile } from './package-files.ts'
 import type { ProcessReply } from './process-host.worker.ts'
 import { createSemaphore } from './semaphore.ts'
@@ -16,7 +16,7 @@ export class OutOfMemoryError extends Error {}
  * Runs the default export of a built file in child processes, each within `memoryMb`. A thread cannot be held to such a
  * limit: buffers and native or WebAssembly memory are outside its heap, and it cannot be stopped while it copies them.
  */
-export function createProcessPool<Task, Result>(file: string, memoryMb: number) {
+export function createProcessPool<Task, Result, Progress = never>(file: string, memoryMb: number) {
   const semaphore = createSemaphore({ maxRunning: MAX_WORKERS, maxWaiting: MAX_WAITING_TASKS })
   const idle = new Map<ChildProcess, NodeJS.Timeout>()
   const closing = new AbortController()
@@ -55,18 +55,26 @@ export function createProcessPool<Task, Result>(file: string, memoryMb: number) 
     idle.set(child, setTimeout(() => stop(child), IDLE_MS).unref())
   }
 
-  async function replyOf(child: ChildProcess, signal: AbortSignal): Promise<ProcessReply> {
-    const [reply] = await Promise.race([
-      once(child, 'message', { signal }),
+  type OnProgress = ((progress: Progress) => void) | undefined
+
+  async function lastMessage(child: ChildProcess, signal: AbortSignal, onProgress: OnProgress) {
+    for await (const [message] of on(child, 'message', { signal })) {
+      if (!('progress' in message)) return message
+      onProgress?.(message.progress)
+    }
+  }
+
+  function replyOf(child: ChildProcess, signal: AbortSignal, onProgress: OnProgress): Promise<ProcessReply> {
+    return Promise.race([
+      lastMessage(child, signal, onProgress),
       once(child, 'exit', { signal }).then(([code, killedBy]) => {
         if (OUT_OF_MEMORY_SIGNALS.has(killedBy)) throw new OutOfMemoryError()
         throw new Error(`The process that runs ${file} ended with ${killedBy ?? `code ${code}`}.`)
       }),
     ])
-    return reply
   }
 
-  async function runInChild(task: Task, signal: AbortSignal): Promise<Result> {
+  async function runInChild(task: Task, signal: AbortSignal, onProgress: OnProgress): Promise<Result> {
     closing.signal.throwIfAborted()
     const child = acquire()
     const finished = new AbortController()
@@ -76,7 +84,7 @@ export function createProcessPool<Task, Result>(file: string, memoryMb: number) 
     try {
       // If the task cannot be sent, the process has ended, and its exit says why.
       if (child.connected) child.send({ task }, () => {})
-      reply = await replyOf(child, finished.signal)
+      reply = await replyOf(child, finished.signal, onProgress)
     } catch (error) {
       signal.throwIfAborted()
       closing.signal.throwIfAborted()
@@ -92,8 +100,9 @@ export function createProcessPool<Task, Result>(file: string, memoryMb: number) 
   }
 
   return {
-    /** An abort kills the task's process. Fails with `OutOfMemoryError` past the limit. */
-    run: (task: Task, signal: AbortSignal) => semaphore('a worker', signal, () => runInChild(task, signal)),
+    /** An abort kills the task's process. Fails with `OutOfMemoryError` past the limit. A task reports progress through its second argument. */
+    run: (task: Task, signal: AbortSignal, onProgress?: OnProgress) =>
+      semaphore('a worker', signal, () => runInChild(task, signal, onProgress)),
     async close(): Promise<void> {
       closing.abort(new Error('The process pool is closed.'))
       for (const child of [...idle.keys()]) stop(child)

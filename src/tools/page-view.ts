@@ -7,6 +7,7 @@ import { describeUnread } from '../retrieval/readers/document/unread.ts'
 
 /** With a query, the reader wants an answer and not the whole page. */
 export const DEFAULT_PASSAGES_LENGTH = 6000
+const OCR_NOTICE = 'Scanned pages were read by OCR, so characters and numbers may be wrong.'
 
 export interface ViewOptions {
   maxCharacters?: number | undefined
@@ -27,13 +28,13 @@ export interface PageView {
   notice?: string
 }
 
-type ViewedPage = Pick<Page, 'title' | 'content' | 'cutBy' | 'unread'>
+type ViewedPage = Pick<Page, 'title' | 'content' | 'cutBy' | 'unread' | 'ocr'>
 
 /** The page from `startIndex`, as far as it fits. Where it does not all fit, a `query` picks the passages that answer. */
 export function viewPage(page: ViewedPage, options: ViewOptions): PageView {
   const view = selectView(page, options)
-  const unread = describeUnread(page.unread)
-  return unread ? { ...view, notice: view.notice ? `${view.notice} ${unread}` : unread } : view
+  const notice = [view.notice, describeUnread(page.unread), page.ocr && OCR_NOTICE].filter(Boolean).join(' ')
+  return notice ? { ...view, notice } : view
 }
 
 function selectView(page: ViewedPage, options: ViewOptions): PageView {

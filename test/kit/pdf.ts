@@ -1,7 +1,19 @@
-function streamOf(text) {
-  const commands = `BT /F1 10 Tf 12 TL 40 760 Td ${text.replace(/.+/g, "($&) '")} ET`
-  return `<< /Length ${commands.length} >>\nstream\n${commands}\nendstream`
+/** A page that these drawing commands make. */
+export const pageOf = (...commands) => {
+  const content = commands.flat(Infinity).join('\n')
+  return { stream: `<< /Length ${content.length} >>\nstream\n${content}\nendstream` }
 }
+
+/** Positions are in points from the top left corner. */
+export const textAt = (x, y, text, { size = 10, bold = false, mode = 0 } = {}) =>
+  `BT /F${bold ? 2 : 1} ${size} Tf ${mode} Tr ${x} ${792 - y} Td (${text.replace(/[()\\]/g, '\\$&')}) Tj ET`
+export const ruleAt = (x0, y0, x1, y1) => `${x0} ${792 - y0} m ${x1} ${792 - y1} l S`
+
+/** A grey picture that fills the page. */
+export const PAGE_IMAGE = 'q 612 0 0 792 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 /F /AHx ID EE> EI Q'
+export const SCANNED_PAGE = pageOf(PAGE_IMAGE)
+
+const streamOf = (text) => pageOf(`BT /F1 10 Tf 12 TL 40 760 Td ${text.replace(/.+/g, "($&) '")} ET`).stream
 
 /** A plain PDF. A page is its lines of text, or `{ stream }`, its whole content object. */
 export function pdfOf(pages, { title = '', trailer = '' } = {}) {
@@ -12,7 +24,8 @@ export function pdfOf(pages, { title = '', trailer = '' } = {}) {
     '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>',
     `<< /Title (${title}) >>`,
     ...pages.flatMap((page, index) => {
-      const resources = '/MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >>'
+      const bold = '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica-Bold >>'
+      const resources = `/MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R /F2 ${bold} >> >>`
       return [
         `<< /Type /Page /Parent 2 0 R ${resources} /Contents ${6 + index * 2} 0 R >>`,
         page.stream ?? streamOf(page),

@@ -9,6 +9,8 @@ import type { Core } from '../../gateway/core.ts'
 import { RoutedModel } from '../../models/providers/routed-model.ts'
 import type { Target } from '../../models/providers/target.ts'
 import { listCollections } from '../../retrieval/collections/manage-collections.ts'
+import { findOcrData, OCR_INSTALL_HINT } from '../../retrieval/readers/ocr/ocr-packages.ts'
+import { startOcr } from '../../retrieval/readers/ocr/tesseract.ts'
 import { createEngines } from '../../retrieval/search/engine-list.ts'
 import { KEYLESS_NOTICE } from '../../retrieval/search/engine-types.ts'
 import type { ManagedEngine } from '../../retrieval/search/managed-engine.ts'
@@ -54,6 +56,8 @@ export async function* runChecks(flags: ConfigFlags, onNotice: (notice: string) 
   yield { subject: 'config', ...ok(loaded.file ? `Read ${loaded.file}.` : 'No file, so the environment is used.') }
   for (const line of loaded.warnings) yield { subject: 'config', ...warning(line, 'Fix or remove that setting.') }
 
+  if (loaded.config.ocr) yield await check('ocr', OCR_INSTALL_HINT, tryOcr)
+
   // The store has a check of its own, and the others should run without it.
   const { config } = loaded
   const wiring = { env: process.env, defaultStore: 'memory' } as const
@@ -68,6 +72,12 @@ export async function* runChecks(flags: ConfigFlags, onNotice: (notice: string) 
     await Promise.all(engines.map((engine) => engine.close()))
     await Promise.all([http.close(), core.close()])
   }
+}
+
+async function tryOcr(): Promise<Outcome> {
+  if (!findOcrData()) throw new Error('It is on, but its packages are missing.')
+  await (await startOcr()).close()
+  return ok('It starts, with Korean and English.')
 }
 
 async function checkEngines(engines: ManagedEngine[], { search }: LoadedConfig['config']): Promise<CheckResult[]> {

@@ -21,10 +21,12 @@ interface Outcome {
 
 interface Context {
   dataDir: string
+  ocr: boolean
   /** The names of the collections that live in another engine. */
   remote: string[]
 }
 
+const BAR_WIDTH = 20
 const REDRAW_MS = 100
 const PLAIN_PROGRESS_MS = 5000
 const WAITING = 'Waiting for another index run on this collection to end.'
@@ -37,6 +39,10 @@ const print = (stream: NodeJS.WriteStream, lines: string[]) =>
 
 function describe(progress: Progress): string {
   if (progress.step === 'waiting') return WAITING
+  if (progress.step === 'ocr') {
+    const bar = '#'.repeat(Math.floor((BAR_WIDTH * progress.done) / progress.total)).padEnd(BAR_WIDTH, '-')
+    return `OCR [${bar}] page ${progress.done + 1} of ${progress.total}: ${printable(progress.file)}`
+  }
   if (progress.step === 'writing') return `Indexing passage ${progress.done + 1} of ${progress.total}`
   return `Reading file ${progress.done + 1} of ${progress.total}: ${printable(progress.file)}`
 }
@@ -74,7 +80,7 @@ async function index(paths: string[], collection: string, context: Context): Pro
     throw new DoornoteError('invalid_request', message)
   }
   const progress = progressOn(process.stderr)
-  const options = { dataDir: context.dataDir, collection, onProgress: progress.show }
+  const options = { dataDir: context.dataDir, ocr: context.ocr, collection, onProgress: progress.show }
   const report = await indexPaths(paths, options).finally(progress.clear)
   print(process.stderr, warningsOf(report))
   const { added, updated, unchanged, removed, skipped, partlyRead } = report
@@ -121,7 +127,7 @@ export async function indexCommand(paths: string[], options: Options): Promise<v
   const fault = usageError(paths, options)
   if (fault) throw new DoornoteError('invalid_request', fault)
   const { config } = await loadConfig(options.config, process.env)
-  const context = { dataDir: config.data_dir, remote: Object.keys(config.collections) }
+  const context = { dataDir: config.data_dir, ocr: config.ocr, remote: Object.keys(config.collections) }
   const { value, lines } = options.list
     ? await list(context)
     : options.remove === undefined

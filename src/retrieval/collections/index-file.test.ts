@@ -3,7 +3,7 @@ import { basename } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { startDocuments } from '../../../test/kit/documents.ts'
 import { compoundFileOf, docxOf, wordParagraph } from '../../../test/kit/office-files.ts'
-import { pdfOf } from '../../../test/kit/pdf.ts'
+import { pdfOf, SCANNED_PAGE } from '../../../test/kit/pdf.ts'
 import { sharedPath, sharedTest } from '../../../test/kit/shared.ts'
 import { MIN_UNPACK_LIMIT } from '../readers/containers/unpack-limit.ts'
 import { createReaderPool } from '../readers/reader-pool.ts'
@@ -96,7 +96,7 @@ test('each unreadable file is named with its cause, and the rest are indexed', a
     'd/empty.md': '',
     'd/huge.txt': '',
     'd/cut.pdf': '%PDF-1.4 and no more',
-    'd/scan.pdf': pdfOf(['']),
+    'd/scan.pdf': pdfOf([SCANNED_PAGE]),
     'd/cut.docx': 'PK\x03\x04',
     'd/locked.docx': compoundFileOf({ EncryptedPackage: 'x' }),
     'd/bomb.docx': docxOf(' '.repeat(MIN_UNPACK_LIMIT)),

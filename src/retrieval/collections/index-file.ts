@@ -3,6 +3,7 @@ import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs'
 import { DoornoteError } from '../../core/error.ts'
 import type { FileContent } from '../readers/file-reader.ts'
 import { detectKind, looksLikeText, SIGNATURE_BYTES } from '../readers/file-types.ts'
+import { INDEX_OCR, imageNeedsOcr, OCR_SETTING_HINT, type OnOcr } from '../readers/ocr/ocr-options.ts'
 import { tooLarge } from '../readers/read-errors.ts'
 import type { ReaderLimits, ReaderPool } from '../readers/reader-pool.ts'
 import { fileErrorMessage } from './file-failure.ts'
@@ -15,6 +16,14 @@ export const INDEX_READER_LIMITS: ReaderLimits = {
   seconds: 300,
   // Reading on this thread has no limit on memory, and a file of bare headings or tags can take 250 times its size.
   inline: { text: 4 * 1024 * 1024, markup: 4 * 1024 * 1024 },
+}
+
+interface IndexContext {
+  writer: IndexWriter
+  readers: ReaderPool
+  signal: AbortSignal | undefined
+  ocr: boolean | undefined
+  onOcr: OnOcr
 }
 
 export type FileOutcome =
@@ -51,11 +60,12 @@ function kindOf(path: string) {
  * into something unreadable loses it, since a citation would quote what the file no longer says.
  */
 export async function indexFile(
-  { writer, readers, signal }: { writer: IndexWriter; readers: ReaderPool; signal: AbortSignal | undefined },
+  { writer, readers, signal, ocr, onOcr }: IndexContext,
   { path, name }: Pick<IndexedFile, 'path' | 'name'>,
   before: IndexedFile | undefined,
 ): Promise<FileOutcome> {
-  const same = before?.name === name ? before : undefined
+  const lacksOcr = ocr && before?.unread.some((part) => part.includes(OCR_SETTING_HINT))
+  const same = before?.name === name && !lacksOcr ? before : undefined
   const unchanged = { change: 'unchanged', unread: before?.unread ?? [] } as const
   const startedAt = Date.now()
   let version: { stamp: string; hash: string }
@@ -64,10 +74,12 @@ export async function indexFile(
     const { size, stamp } = stampOf(path)
     if (same?.stamp === stamp) return unchanged
     const kind = kindOf(path)
+    if (kind === 'image' && !ocr) throw imageNeedsOcr()
     if (size > MAX_FILE_BYTES) throw tooLarge(`It is over ${MAX_FILE_BYTES / 1024 / 1024} MB.`)
     const bytes = readFileSync(path)
     version = { stamp, hash: createHash('sha256').update(bytes).digest('base64') }
-    if (same?.hash !== version.hash) content = await readers.read({ kind, bytes }, signal)
+    if (same?.hash !== version.hash)
+      content = await readers.read({ kind, bytes, ocr: ocr ? INDEX_OCR : undefined }, signal, onOcr)
   } catch (error) {
     signal?.throwIfAborted()
     const code = error instanceof DoornoteError ? error.code : undefined

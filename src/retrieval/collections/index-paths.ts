@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises'
 import { DoornoteError } from '../../core/error.ts'
 import { extensionOf, READABLE_KINDS } from '../readers/file-types.ts'
+import type { OcrProgress } from '../readers/ocr/ocr-options.ts'
 import { createReaderPool, type ReaderPool } from '../readers/reader-pool.ts'
 import { checkedName } from './collection-file.ts'
 import { fileErrorMessage } from './file-failure.ts'
@@ -16,11 +17,13 @@ import type { WriteOptions } from './write-transaction.ts'
 export type Progress =
   | { step: 'waiting' }
   | { step: 'reading'; done: number; total: number; file: string }
+  | { step: 'ocr'; done: number; total: number; file: string }
   | { step: 'writing'; done: number; total: number }
 
 export interface IndexOptions extends Pick<WriteOptions, 'signal' | 'waitMs'> {
   dataDir: string
   collection: string
+  ocr?: boolean | undefined
   onProgress?: ((progress: Progress) => void) | undefined
 }
 
@@ -81,7 +84,7 @@ function findDocuments(roots: ReadonlyMap<string, Root>, changes: IndexChanges) 
 }
 
 async function update(writer: IndexWriter, readers: ReaderPool, paths: readonly string[], options: IndexOptions) {
-  const { signal, onProgress } = options
+  const { signal, onProgress, ocr } = options
   const changes: IndexChanges = {
     added: 0,
     updated: 0,
@@ -111,7 +114,8 @@ async function update(writer: IndexWriter, readers: ReaderPool, paths: readonly 
     onProgress?.({ step: 'reading', done, total: documents.size, file: name })
     if (done++ % FILES_PER_YIELD === 0) await yieldToEventLoop()
     signal?.throwIfAborted()
-    const outcome = await indexFile({ writer, readers, signal }, { path, name }, indexed.get(path))
+    const onOcr = (pages: OcrProgress) => onProgress?.({ step: 'ocr', ...pages, file: name })
+    const outcome = await indexFile({ writer, readers, signal, ocr, onOcr }, { path, name }, indexed.get(path))
     count(outcome, path, changes)
   }
   writer.recordSkipped(scanned, changes.skipped)

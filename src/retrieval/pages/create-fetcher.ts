@@ -62,7 +62,8 @@ export function createFetcher(settings: FetcherOptions): Fetcher {
       } else {
         // Text from another site is cited under that site's URL.
         const { href } = displayUrl && isSameSite(displayUrl, url) ? displayUrl : url
-        return { ...step, url: href, private: isPrivate, cached: allCached }
+        const { needsOcr: _, ...page } = step
+        return { ...page, url: href, private: isPrivate, cached: allCached }
       }
     }
     throw new DoornoteError('page_unreachable', `${start.href} redirects more than ${MAX_REDIRECTS} times.`)
@@ -73,7 +74,12 @@ export function createFetcher(settings: FetcherOptions): Fetcher {
       const url = pageUrl(typed)
       const read = (charge: LoadOptions['charge']) =>
         withDeadline(
-          { ms: timeoutMs, signal: options.signal, timeoutError: () => fetchTimeout(url, timeoutMs) },
+          {
+            ms: timeoutMs,
+            signal: options.signal,
+            timeoutError: () => fetchTimeout(url, timeoutMs),
+            isExtended: loader.awaitsOcr,
+          },
           (signal) => follow(url, { ...options, signal, charge }),
         )
       if (options.charged === false) return read(async () => {})

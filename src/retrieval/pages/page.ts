@@ -18,6 +18,8 @@ export interface Page {
   cutBy?: string
   /** The parts of a file that were left out, such as "2 pictures". */
   unread?: string[]
+  /** Some of the text was read from images, and may have wrong characters. Each such page starts with `[OCR]`. */
+  ocr?: boolean
   /** From a host in `allow_hosts`. */
   private: boolean
   /** ISO 8601. */

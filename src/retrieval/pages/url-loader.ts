@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache'
 import { DoornoteError } from '../../core/error.ts'
 import { withDeadline } from '../../runtime/deadline.ts'
 import type { Cache } from '../../runtime/store/cache.ts'
+import { FETCH_OCR, type OcrOptions, SEARCH_OCR } from '../readers/ocr/ocr-options.ts'
 import { createReaderPool, type ReaderLimits } from '../readers/reader-pool.ts'
 import type { CheckedUrl, GuardedClient } from './guarded-client.ts'
 import type { PageOptions } from './page.ts'
@@ -24,6 +25,7 @@ export interface LoadOptions extends PageOptions {
 export interface UrlLoaderOptions {
   cache: Cache
   ttlSeconds: number
+  ocr?: boolean | undefined
   /** Replaces the built-in page sources. */
   sources?: PageSourceFactory[]
 }
@@ -56,10 +58,18 @@ export function createUrlLoader(client: GuardedClient, timeoutMs: number, settin
     ttl: FAILURE_TTL_MS,
   })
 
-  async function loadFromSources(checked: CheckedUrl, signal: AbortSignal): Promise<LoadedUrl> {
+  // The pages that OCR is reading, and the page that each caller waits for. The readers' own limits bound that wait.
+  const inOcr = new Set<string>()
+  const awaited = new WeakMap<AbortSignal, string>()
+
+  async function loadFromSources(
+    checked: CheckedUrl,
+    signal: AbortSignal,
+    ocr: OcrOptions | undefined,
+  ): Promise<LoadedUrl> {
     await checkRobots(checked, signal)
     for (const source of sources) {
-      const outcome = await source.load(checked, signal)
+      const outcome = await source.load(checked, signal, ocr)
       if (outcome.type === 'redirect') return { redirect: outcome.url.href }
       if (outcome.type === 'content') return { ...outcome.content, retrievedAt: new Date().toISOString() }
     }
@@ -67,12 +77,23 @@ export function createUrlLoader(client: GuardedClient, timeoutMs: number, settin
     throw new DoornoteError('page_unreadable', `${checked.url.href} ${reason}. Use another source.`)
   }
 
-  async function loadAndRecordFailure(key: string, checked: CheckedUrl, signal: AbortSignal): Promise<LoadedUrl> {
+  async function loadAndRecordFailure(
+    key: string,
+    checked: CheckedUrl,
+    signal: AbortSignal,
+    limit: OcrOptions | undefined,
+  ): Promise<LoadedUrl> {
     const startedAt = performance.now()
     // A shared load has its own deadline, or a stream of new callers could keep it going for ever.
-    const deadline = { ms: timeoutMs, signal, timeoutError: () => fetchTimeout(checked.url, timeoutMs) }
+    const deadline = {
+      ms: timeoutMs,
+      signal,
+      timeoutError: () => fetchTimeout(checked.url, timeoutMs),
+      isExtended: () => inOcr.has(key),
+    }
+    const ocr = limit && { ...limit, onProgress: () => void inOcr.add(key) }
     try {
-      const loaded = await withDeadline(deadline, (inTime) => loadFromSources(checked, inTime))
+      const loaded = await withDeadline(deadline, (inTime) => loadFromSources(checked, inTime, ocr))
       failures.delete(key)
       return loaded
     } catch (error) {
@@ -84,6 +105,8 @@ export function createUrlLoader(client: GuardedClient, timeoutMs: number, settin
         failures.set(key, { code: error.code, message: error.message })
       }
       throw error
+    } finally {
+      inOcr.delete(key)
     }
   }
 
@@ -92,11 +115,19 @@ export function createUrlLoader(client: GuardedClient, timeoutMs: number, settin
     const key = `page ${checked.space} ${checked.url.href}`
     const failure = charged === false && failures.get(key)
     if (failure) throw new DoornoteError(failure.code, failure.message)
-    return cache.through({ key, ttlSeconds, maxAgeSeconds, store, signal }, async (shared) => {
+    const ocr = settings.ocr ? (charged === false ? SEARCH_OCR : FETCH_OCR) : undefined
+    awaited.set(signal, key)
+    const loaded = await cache.through({ key, ttlSeconds, maxAgeSeconds, store, signal }, async (shared) => {
       await charge()
-      return loadAndRecordFailure(key, checked, shared)
+      return loadAndRecordFailure(key, checked, shared, ocr)
     })
+    const lacksOcr = ocr === FETCH_OCR && 'needsOcr' in loaded.value
+    return lacksOcr && maxAgeSeconds !== 0 ? load(checked, { ...options, maxAgeSeconds: 0 }) : loaded
   }
 
-  return { load, close: () => Promise.all([readers, ...sources].map((part) => part.close?.())) }
+  return {
+    load,
+    awaitsOcr: (signal: AbortSignal) => inOcr.has(awaited.get(signal) ?? ''),
+    close: () => Promise.all([readers, ...sources].map((part) => part.close?.())),
+  }
 }

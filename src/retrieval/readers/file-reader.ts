@@ -1,5 +1,6 @@
 import type { FileKind } from './file-types.ts'
 import type { ExtractedPage } from './html/extract-page.ts'
+import type { OcrOptions } from './ocr/ocr-options.ts'
 
 /** Plain data, so that it can be sent to a worker. */
 export interface ReadOptions {
@@ -15,6 +16,8 @@ export interface ReadOptions {
   maxPages?: number
   /** No new page is started after this much text. */
   maxCharacters?: number
+  /** Set where OCR is on. */
+  ocr?: OcrOptions | undefined
 }
 
 /** Where a section is, in a file of slides or sheets. A CSV file has rows and no sheet. */
@@ -46,6 +49,10 @@ export interface FileContent extends Partial<Omit<ExtractedPage, 'markdown'>> {
   cutBy?: string
   /** The parts that were left out, each as a phrase that follows "Not read:", such as "2 pictures". */
   unread?: string[]
+  /** Some of the text was read from images, and may have wrong characters. */
+  ocr?: boolean
+  /** OCR was not run, and would give more. */
+  needsOcr?: boolean
 }
 
 /** Throws a `DoornoteError` that names the cause if the file cannot be read. It may block its thread. */

@@ -154,6 +154,14 @@ const TYPES = {
     syntax: 'markup',
     load: () => import('./read-feed.ts'),
   },
+  image: {
+    label: 'image',
+    // PNG, JPEG, TIFF, WebP, GIF and BMP.
+    signature: /^(\x89PNG|\xff\xd8\xff|II\*\p{Cc}|MM\p{Cc}\*|RIFF.{4}WEBP|GIF8[79]a|BM.{4}\p{Cc}{4})/su,
+    extensions: [],
+    syntax: 'binary',
+    load: () => import('./ocr/read-image.ts'),
+  },
   // Only what is inside these two shows their kind, so their readers hand the file on to one of those above.
   zip: {
     label: 'zip',

@@ -1,57 +1,46 @@
-import { DoornoteError, messageOf } from '../../core/error.ts'
-import { packageFile } from '../../runtime/package-files.ts'
-import type { FileContent, FileReader, FileSection, ReadOptions } from './file-reader.ts'
+import type { FileReader } from './file-reader.ts'
+import { type PageText, pagedContent } from './ocr/paged-content.ts'
+import { withDocument } from './pdf/document.ts'
+import { layOut, type PageLayout } from './pdf/page-layout.ts'
+import { toMarkdown } from './pdf/to-markdown.ts'
+
+const OCR_DPI = 200
+/** A poster is rendered at a lower resolution. */
+const MAX_RENDERED_PIXELS = 16_000_000
+/** Headings and line breaks are judged against this many pages at a time, so that a long file takes no more memory. */
+const PAGES_AT_ONCE = 100
 
 /** One section for each page. */
-export const read: FileReader = async (bytes, options) => {
-  const pdf = await extract(bytes, options).catch((cause: unknown) => {
-    throw cause instanceof Error && cause.name === 'PasswordException'
-      ? new DoornoteError('page_blocked', 'The PDF needs a password.')
-      : new DoornoteError('page_unreadable', `The PDF is damaged: ${messageOf(cause)}`, { cause })
-  })
-  if (pdf.sections.some(({ text }) => text)) return pdf
-  throw new DoornoteError('page_unreadable', 'The PDF holds no text. It is probably a scan, which needs OCR first.')
-}
+export const read: FileReader = (bytes, options) =>
+  withDocument(bytes, async (pdf) => {
+    const { maxPages = Infinity, maxCharacters = Infinity } = options
+    const pages: PageText[] = []
+    const pending = new Map<PageText, PageLayout>()
+    function writePending() {
+      const texts = toMarkdown([...pending.values()])
+      for (const [index, page] of [...pending.keys()].entries()) page.text = texts[index] ?? ''
+      pending.clear()
+    }
 
-async function extract(bytes: Buffer, { maxPages = Infinity, maxCharacters = Infinity }: ReadOptions) {
-  const { getResolvedPDFJS } = await import('unpdf')
-  const loading = (await getResolvedPDFJS()).getDocument({
-    // PDF.js refuses a Buffer.
-    data: new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length),
-    cMapUrl: `${packageFile('dist/cmaps')}/`,
-    cMapPacked: true,
-    isEvalSupported: false,
-    useSystemFonts: true,
-    verbosity: 0,
-  })
-  try {
-    const pdf = await loading.promise
-    const pages: FileSection[] = []
     let characters = 0
-    while (pages.length < Math.min(pdf.numPages, maxPages) && characters < maxCharacters) {
-      const page = await pdf.getPage(pages.length + 1)
-      const { items } = await page.getTextContent()
-      const text = items.map((item) => ('str' in item ? item.str + (item.hasEOL ? '\n' : '') : '')).join('')
-      pages.push({ page: page.pageNumber, text: text.trim() })
-      characters += text.length
-      page.cleanup()
+    while (pages.length < Math.min(pdf.pageCount, maxPages) && characters < maxCharacters) {
+      const content = pdf.readPage(pages.length + 1)
+      const page = {
+        page: pages.length + 1,
+        text: '',
+        ocr: content?.ocr,
+        unread: content ? content.unread : ('damaged' as const),
+      }
+      pages.push(page)
+      if (!content) continue
+      if (pending.size === PAGES_AT_ONCE) writePending()
+      pending.set(page, layOut(content))
+      characters += content.words.reduce((sum, { text }) => sum + text.length, 0)
     }
-    const { info } = await pdf.getMetadata()
-    const content: FileContent = {
-      title: field(info, 'Title'),
-      author: field(info, 'Author'),
-      sections: pages,
-      plainText: true,
-    }
-    if (pages.length < pdf.numPages)
-      content.cutBy = `the limit on PDFs: ${pages.length} of ${pdf.numPages} pages were read`
-    return content
-  } finally {
-    await loading.destroy()
-  }
-}
+    writePending()
 
-function field(info: object, name: string): string | undefined {
-  const value: unknown = Reflect.get(info, name)
-  return (typeof value === 'string' && value.trim()) || undefined
-}
+    const content = await pagedContent('PDF', pages, (page) => pdf.render(page, OCR_DPI, MAX_RENDERED_PIXELS), options)
+    if (pages.length < pdf.pageCount)
+      content.cutBy = `the limit on PDFs: ${pages.length} of ${pdf.pageCount} pages were read`
+    return { ...content, title: pdf.info('Title'), author: pdf.info('Author') }
+  })

@@ -3,7 +3,7 @@ import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { answers, article, refusal, sends, site, startFetcher } from '../../../../test/kit/fetching.ts'
 import { docxOf, wordParagraph } from '../../../../test/kit/office-files.ts'
-import { pdfOf } from '../../../../test/kit/pdf.ts'
+import { pdfOf, SCANNED_PAGE } from '../../../../test/kit/pdf.ts'
 import { sharedPath, sharedTest } from '../../../../test/kit/shared.ts'
 import { decodeText } from '../../readers/decode-text.ts'
 import { read as readPdf } from '../../readers/read-pdf.ts'
@@ -136,12 +136,13 @@ test.each([
   ['500', answers(500), 'page_unreachable', /HTTP 500/],
   ['a redirect to nowhere', answers(302), 'page_unreachable', /HTTP 302/],
   ['an empty reply', answers(204), 'page_unreadable', /no readable text/],
-  ['an image', sends('GIF89a', 'image/gif'), 'unsupported_content_type', /image\/gif/],
+  ['an image', sends('GIF89a', 'image/gif'), 'unsupported_content_type', /image.*ocr: true/],
+  ['a video', sends('\0\0\0 ftyp', 'video/mp4'), 'unsupported_content_type', /video\/mp4/],
   ['unnamed binary data', sends('\0\x01', ''), 'unsupported_content_type', /binary/],
   ['damaged gzip', sends('not gzip', 'text/html', { 'content-encoding': 'gzip' }), 'page_unreadable', /damaged/],
   ['unasked-for zstd', sends('?', 'text/html', { 'content-encoding': 'zstd' }), 'page_unreadable', /zstd/],
   ['a damaged PDF', sends('%PDF-1.4 oops', 'application/pdf'), 'page_unreadable', /PDF is damaged/],
-  ['a scan', sends(pdfOf(['']), 'application/pdf'), 'page_unreadable', /scan/],
+  ['a scan', sends(pdfOf([SCANNED_PAGE]), 'application/pdf'), 'page_unreadable', /scanned.*ocr: true/],
   ['a locked PDF', sends(pdfOf(['a'], { trailer: locked }), 'application/pdf'), 'page_blocked', /password/],
   [
     'a body that breaks off',
@@ -215,9 +216,8 @@ test.each([
 test('a small PDF that inflates without end is stopped by its use of memory', async () => {
   const reader = createReaderPool({ ...FETCH_READER_LIMITS, memoryMb: 128, seconds: 120 })
   onTestFinished(() => reader.close())
-  // Run-length coding makes 128 spaces of two bytes, and deflate packs those a thousandfold.
-  const stream = deflateSync(Buffer.alloc(2 ** 24, '\x81 ', 'latin1')).toString('latin1')
-  const bomb = `<< /Filter [/FlateDecode /RunLengthDecode] /Length ${stream.length} >>\nstream\n${stream}\nendstream`
+  const stream = deflateSync(deflateSync(Buffer.alloc(2 ** 27, ' '), { level: 1 })).toString('latin1')
+  const bomb = `<< /Filter [/FlateDecode /FlateDecode] /Length ${stream.length} >>\nstream\n${stream}\nendstream`
   const bytes = new Uint8Array(pdfOf([{ stream: bomb }]))
   const reading = reader.read({ url: 'bomb.pdf', kind: 'pdf', bytes }, new AbortController().signal)
   await expect(reading).rejects.toMatchObject(refusal('page_too_large', /128 MB of memory/))

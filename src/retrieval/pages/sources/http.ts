@@ -27,10 +27,17 @@ const OBSTACLES = {
 
 /** Gets a page with one GET request, and runs no scripts. */
 export const httpSource: PageSourceFactory = ({ client, readers }) => ({
-  async load(checked, signal) {
+  async load(checked, signal, ocr) {
     const file = await client.get(checked, ACCEPT, signal, (reply) => receive(reply, checked.url))
     if (file instanceof URL) return { type: 'redirect', url: file }
-    const { sections, obstacle, plainText, markdownUrl: _, title = '', ...metadata } = await readers.read(file, signal)
+    const {
+      sections,
+      obstacle,
+      plainText,
+      markdownUrl: _,
+      title = '',
+      ...metadata
+    } = await readers.read({ ...file, ocr: ocr && { maxPages: ocr.maxPages } }, signal, ocr?.onProgress)
     if (obstacle === 'script_shell') return { type: 'needs_javascript' }
     if (obstacle) throw blockedBy(obstacle, checked.url)
     const content = sections.flatMap(({ text }) => text || []).join('\n\n')

@@ -1,0 +1,41 @@
+import { rowsByColumn } from './columns.ts'
+import { type Box, heightOf, widthOf } from './geometry.ts'
+import { type Line, lineOf, phrasesOf } from './lines.ts'
+import type { PageContent, Word } from './page-content.ts'
+import { blocksOf, joinAcrossColumns, type Part, paragraphsOf, textLines } from './paragraphs.ts'
+import { inReadingOrder } from './reading-order.ts'
+import { findRuledTables } from './ruled-tables.ts'
+import { rulesOf } from './rules.ts'
+import { findUnruledTables } from './unruled-tables.ts'
+
+export interface PageLayout {
+  box: Box
+  /** In reading order. */
+  parts: Part[]
+}
+
+const PAGE_NUMBER = /^[-–] ?\d{1,4} ?[-–]$/
+const LEADER = /^[.·…_]{4,}$/
+
+/** Finds a page's tables and paragraphs, and puts them in reading order. */
+export function layOut({ box, words, rules: lines, fills }: PageContent): PageLayout {
+  const rules = rulesOf(lines, fills)
+  const text = words.filter((word) => !LEADER.test(word.text) && !isStamp(word)).sort((a, b) => a.order - b.order)
+  const ruled = findRuledTables(rules, text)
+  const { rows, running } = rowsByColumn(phrasesOf(ruled.words))
+  const unruled = findUnruledTables(rows, running, rules.horizontal)
+  const blocks = blocksOf(textLines(unruled.rows, running).filter((line) => !isPageNumber(line, box)))
+  const ordered = inReadingOrder([...blocks, ...ruled.tables, ...unruled.tables])
+  const parts = ordered.flatMap((block): Part[] => (block.type === 'text' ? paragraphsOf(block) : [block]))
+  const stamps = words.filter(isStamp).map((word): Part => ({ type: 'paragraph', lines: [lineOf([word])] }))
+  return { box, parts: [...joinAcrossColumns(parts), ...stamps] }
+}
+
+/** A watermark that runs aslant across other text. */
+const isStamp = (word: Word) => word.turned && Math.min(widthOf(word), heightOf(word)) > 2 * word.style.size
+
+export const isInMargin = (line: Box, page: Box) =>
+  Math.min(line.bottom - page.top, page.bottom - line.top) < 0.1 * heightOf(page)
+
+const isPageNumber = (line: Line, page: Box) =>
+  isInMargin(line, page) && PAGE_NUMBER.test(line.words.map(({ text }) => text).join(' '))

@@ -1,0 +1,73 @@
+import { centerY, overlapX, overlapY, widthOf } from './geometry.ts'
+import { shareOf } from './grouping.ts'
+import type { TextBlock } from './paragraphs.ts'
+import type { Table } from './table.ts'
+import { RIGHT_TO_LEFT } from './words.ts'
+
+export type Block = TextBlock | Table
+
+/** Sorting takes the square of their number. A page with more is a map or a drawing. */
+export const MAX_SORTED_BLOCKS = 400
+
+const isColumn = (block: Block): block is TextBlock =>
+  block.type === 'text' && block.lines.length >= 3 && widthOf(block) > 8 * (block.lines[0]?.size ?? 0)
+const sizeOf = (block: Block) => (block.type === 'text' ? (block.lines[0]?.size ?? 0) : Infinity)
+const lastOrder = (block: TextBlock) => block.lines.at(-1)?.order ?? 0
+
+/**
+ * Most programs draw a page in reading order, which places sidebars and captions better than their positions can. That
+ * order holds unless positions contradict it: the upper block comes first, and so does the earlier of two columns.
+ */
+export function inReadingOrder(blocks: Block[]): Block[] {
+  const drawn = blocks.toSorted((a, b) => a.order - b.order)
+  if (drawn.length > MAX_SORTED_BLOCKS) return drawn
+  const precedes = orderRule(drawn)
+  const waiting = new Map(drawn.map((block) => [block, drawn.filter((other) => precedes(other, block)).length]))
+  const sorted: Block[] = []
+  while (waiting.size > 0) {
+    // The first block that waits for no other. Where blocks wait for each other, the one that waits least.
+    const [next] = [...waiting].reduce((best, entry) => (entry[1] < best[1] ? entry : best))
+    sorted.push(next)
+    waiting.delete(next)
+    for (const [block, count] of waiting) if (precedes(next, block)) waiting.set(block, count - 1)
+  }
+  return sorted
+}
+
+function orderRule(blocks: Block[]): (a: Block, b: Block) => boolean {
+  const columns = blocks.filter(isColumn)
+  const words = columns.flatMap(({ lines }) => lines.flatMap((line) => line.words))
+  const isRightToLeft = shareOf(words, ({ text }) => RIGHT_TO_LEFT.test(text)) > 0.5
+  const isEarlier = (a: Block, b: Block) => (isRightToLeft ? a.left >= b.right : a.right <= b.left)
+  const pairs = columns.flatMap((a) =>
+    columns.filter((b) => isEarlier(a, b) && overlapY(a, b) > 0).map((b) => ({ a, b })),
+  )
+  const bodySize = sizeOf(columns.toSorted((a, b) => b.lines.length - a.lines.length)[0] ?? blocks[0] ?? ({} as Block))
+  const isAside = (block: Block) => pairs.length > 0 && sizeOf(block) < 0.92 * bodySize
+  const isOutOfOrder = pairs.some(
+    ({ a, b }) => b.order < lastOrder(a) && !isAside(a) && !isAside(b) && Math.abs(sizeOf(a) - sizeOf(b)) < 0.5,
+  )
+  const spans = (a: Block, b: Block) =>
+    blocks.some(
+      (c) =>
+        c !== a &&
+        c !== b &&
+        overlapX(c, a) > 0 &&
+        overlapX(c, b) > 0 &&
+        (centerY(c) - centerY(a)) * (centerY(c) - centerY(b)) < 0,
+    )
+
+  return (a, b) => {
+    if (a === b) return false
+    if (overlapX(a, b) > 0) {
+      const isAbove = a.top < b.top && overlapY(a, b) < 0.5 * Math.min(a.bottom - a.top, b.bottom - b.top)
+      return isAbove && !(isAside(a) && !isAside(b))
+    }
+    return (
+      isOutOfOrder &&
+      isEarlier(a, b) &&
+      pairs.some((pair) => overlapX(pair.a, a) > 0 && overlapX(pair.b, b) > 0) &&
+      !spans(a, b)
+    )
+  }
+}

@@ -1,0 +1,165 @@
+import { boundsOf, centerX, centerY, overlapX, overlapY, widthOf } from './geometry.ts'
+import { runsOf } from './grouping.ts'
+import { ASCENT, DESCENT, type Word } from './page-content.ts'
+import type { Glyph } from './read-glyphs.ts'
+
+export const RIGHT_TO_LEFT = /[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff]/
+/** A wider gap between glyphs is a space. In units of the font size, as are the like figures in this folder. */
+export const SPACE_WIDTH = 0.15
+
+const USUAL_WIDTHS: [RegExp, number][] = [
+  [/[ .,:;'!]/, 0.38],
+  [/[()[\]/ijlI]/, 0.46],
+  [/[\d*a-ln-vx-z-]/, 0.6],
+  [/[A-LN-VX-Z]/, 0.75],
+]
+
+const isSpace = (glyph: Glyph) => glyph.text === ' '
+
+/** Joins glyphs into words. */
+export function wordsOf(drawn: Glyph[]): Word[] {
+  correctWidths(drawn)
+  markVerticalText(drawn)
+  const words: Word[] = []
+  for (const glyphs of runsOf(withoutOverprint(drawn), continuesLine)) {
+    if (!glyphs[0]?.run.upright) {
+      addWord(words, glyphs, true)
+      continue
+    }
+    const spacing = letterSpacing(glyphs)
+    for (const word of runsOf(glyphs, (previous, glyph) => continuesWord(previous, glyph, spacing)))
+      addWord(words, word)
+  }
+  return words
+}
+
+/** Hancom Office declares Latin characters as wide as Korean ones, which would hide the space after them. */
+function correctWidths(glyphs: Glyph[]): void {
+  const isSquare = (glyph: Glyph) =>
+    glyph.text < '\x7f' && glyph.run.upright && widthOf(glyph) > 0.85 * glyph.run.style.size
+  const overlapsNext = (glyph: Glyph, index: number) => {
+    const next = glyphs[index + 1]
+    return (
+      next &&
+      next.left > glyph.left &&
+      next.left < glyph.right - 0.25 * widthOf(glyph) &&
+      next.baseline === glyph.baseline
+    )
+  }
+  const fonts = new Set(
+    glyphs.filter((glyph, index) => isSquare(glyph) && overlapsNext(glyph, index)).map(({ run }) => run.style.font),
+  )
+  if (fonts.size === 0) return
+  for (const glyph of glyphs) {
+    if (!fonts.has(glyph.run.style.font) || !isSquare(glyph)) continue
+    const share = USUAL_WIDTHS.find(([characters]) => characters.test(glyph.text))?.[1] ?? 1
+    glyph.right = glyph.left + share * widthOf(glyph)
+  }
+}
+
+/** Chinese, Japanese and Korean may run down the page, with each character upright. */
+function markVerticalText(glyphs: Glyph[]): void {
+  const isBelow = (above: Glyph, glyph: Glyph) => {
+    const step = (centerY(glyph) - centerY(above)) / glyph.run.style.size
+    return glyph.text >= '\u3000' && step > 0.3 && step < 1.25 && overlapX(above, glyph) > 0
+  }
+  if (!glyphs.some(({ text }) => text >= '\u3000')) return
+  for (const column of runsOf(glyphs, isBelow).filter(({ length }) => length >= 4))
+    for (const glyph of column) glyph.run = { ...glyph.run, upright: false }
+}
+
+/** Text is drawn twice or more, slightly moved, to look bold or to cast a shadow. */
+function withoutOverprint(glyphs: Glyph[]): Glyph[] {
+  const seen = new Map<number, Glyph[]>()
+  const cellOf = (x: number, y: number) => Math.floor(x / 8) * 65536 + Math.floor(y / 8)
+  return glyphs.filter((glyph) => {
+    if (isSpace(glyph)) return true
+    const reach = Math.min(0.12 * glyph.run.style.size, 0.4 * widthOf(glyph), 4)
+    const { left, top } = glyph
+    // Both letters of a ligature have one box, and belong to one run.
+    const isCopy = (other: Glyph) =>
+      other.text === glyph.text &&
+      other.run !== glyph.run &&
+      Math.abs(other.left - left) <= reach &&
+      Math.abs(other.top - top) <= reach
+    const original =
+      seen.get(cellOf(left - reach, top - reach))?.find(isCopy) ??
+      seen.get(cellOf(left + reach, top - reach))?.find(isCopy) ??
+      seen.get(cellOf(left - reach, top + reach))?.find(isCopy) ??
+      seen.get(cellOf(left + reach, top + reach))?.find(isCopy)
+    if (original) {
+      original.run.style.bold = true
+      return false
+    }
+    const cell = seen.get(cellOf(left, top))
+    if (!cell) seen.set(cellOf(left, top), [glyph])
+    else if (cell.length < 16) cell.push(glyph)
+    return true
+  })
+}
+
+function continuesLine(previous: Glyph, glyph: Glyph): boolean {
+  const { upright, style } = glyph.run
+  if (upright !== previous.run.upright) return false
+  if (!upright) return gapBetween(previous, glyph) < 0.6 * style.size && isInLine(previous, glyph)
+  return Math.abs(glyph.baseline - previous.baseline) < 0.15 * style.size && -overlapX(previous, glyph) < style.size
+}
+
+const gapBetween = (a: Glyph, b: Glyph) => -Math.min(overlapX(a, b), overlapY(a, b))
+const isInLine = (a: Glyph, b: Glyph) => a.run === b.run || Math.max(overlapX(a, b), overlapY(a, b)) > 0
+
+/** The gap that a line with spread letters has between all of them. It is no space. */
+function letterSpacing(line: Glyph[]): number {
+  const gaps: number[] = []
+  let previous: Glyph | undefined
+  for (const glyph of line) {
+    if (previous && /[A-Za-z]/.test(glyph.text) && !isSpace(previous)) gaps.push(glyph.left - previous.right)
+    previous = glyph
+  }
+  const usual = gaps.length >= 4 ? (gaps.sort((a, b) => a - b)[gaps.length >> 2] ?? 0) : 0
+  return usual > 0 && usual < 0.4 * (previous?.run.style.size ?? 0) ? usual : 0
+}
+
+function continuesWord(previous: Glyph, glyph: Glyph, spacing: number): boolean {
+  if (isSpace(glyph)) return true
+  const [a, b] = [previous.run.style, glyph.run.style]
+  if (isSpace(previous) || a.bold !== b.bold || Math.abs(a.size - b.size) > 0.1 * b.size) return false
+  const isRightToLeft = RIGHT_TO_LEFT.test(glyph.text)
+  if (isRightToLeft !== RIGHT_TO_LEFT.test(previous.text)) return false
+  if (!isRightToLeft && glyph.right < previous.left) return false
+  return -overlapX(previous, glyph) < SPACE_WIDTH * b.size + spacing
+}
+
+function addWord(words: Word[], glyphs: Glyph[], turned = false): void {
+  const inked = glyphs.filter((glyph) => !isSpace(glyph))
+  const [first] = inked
+  if (!first) return
+  if (!turned && RIGHT_TO_LEFT.test(first.text)) inked.sort((a, b) => centerX(b) - centerX(a))
+  const { style } = first.run
+  const box = boundsOf(inked)
+  const baseline = turned ? centerY(box) : first.baseline
+  words.push({
+    left: box.left,
+    right: box.right,
+    top: turned ? box.top : baseline - ASCENT * style.size,
+    bottom: turned ? box.bottom : baseline + DESCENT * style.size,
+    text: turned
+      ? turnedText(glyphs)
+      : inked
+          .map(({ text }) => text)
+          .join('')
+          .replace('☐✓', '☑'),
+    baseline,
+    style,
+    order: words.length,
+    spaceAfter: glyphs.at(-1)?.text === ' ',
+    turned,
+  })
+}
+
+const turnedText = (glyphs: Glyph[]) =>
+  runsOf(glyphs, (previous, glyph) => gapBetween(previous, glyph) < SPACE_WIDTH * glyph.run.style.size)
+    .map((word) => word.map(({ text }) => text).join(''))
+    .join(' ')
+    .replace(/ +/g, ' ')
+    .trim()
