@@ -114,7 +114,7 @@ describe('a filter on /search', () => {
     [{ include_domains: ['tides.test', 'weather.test'], search_domain_filter: ['weather.test'] }, [weather]],
     [{ search_domain_filter: ['-weather.test'], exclude_domains: ['tides.test'] }, []],
     [{ count: 1 }, [tides]],
-    [{ include_domains: [], topic: null, max_tokens_per_page: 1024 }, [tides, weather]],
+    [{ include_domains: [], topic: null, max_tokens_per_page: 1024, user: 'kim' }, [tides, weather]],
   ])('%j is kept', async (filter, urls) => {
     const { send } = await startGateway()
     expect(urlsOf((await send('/search', { query: 'x', ...filter })).json)).toEqual(urls)

@@ -33,12 +33,11 @@ export const SearchBody = z.looseObject({
 
 type SearchBody = z.output<typeof SearchBody>
 
-/** Fields of LiteLLM, Perplexity and Tavily that do not say which results may come back. Any other may be a filter. */
-const IGNORED = new Set(
-  'max_tokens_per_page max_tokens search_depth chunks_per_source include_answer include_raw_content include_images include_favicon include_usage search_provider model api_key user metadata timeout'.split(
-    ' ',
-  ),
-)
+/** The names that other search APIs give to what decides which results come back. */
+const FILTER_NAME =
+  /filter|domain|site|host|url|source|includ|exclu|allow|block|only|exact|match|restrict|date|time(?!out)|day|after|before|since|until|publish|recen|fresh|_age|lang|locale|country|region|location|market|topic|categor|type|engine|safe|goggle|result|count|limit|offset|page|^(?:num|top_?[kn]|[kn]|size|start|end|from|to|gl|hl|lr|cr|mkt|tbs|search_mode)$/i
+/** These match, and only ask for more or less of each result. */
+const NOT_FILTER = /^(?:max_tokens_per_page|chunks_per_source|include_(?:answer|raw_content|image\w+|favicon|usage))$/
 const RECENCY_FIELDS = ['recency', 'time_range', 'search_recency_filter'] as const
 const WEB_FILTERS = ['search_domain_filter', 'include_domains', 'exclude_domains', ...RECENCY_FIELDS]
 
@@ -64,8 +63,8 @@ export function readSearchBody(body: unknown) {
 
 function refuseUnkeptFilters(asked: SearchBody) {
   for (const [field, value] of Object.entries(asked)) {
-    if (!isSet(value) || IGNORED.has(field)) continue
-    if (!Object.hasOwn(SearchBody.shape, field)) {
+    if (!isSet(value) || NOT_FILTER.test(field)) continue
+    if (!Object.hasOwn(SearchBody.shape, field) && FILTER_NAME.test(field)) {
       const fields = Object.keys(SearchBody.shape).join(', ')
       throw invalidField(field.slice(0, 100), `is not supported. The fields are ${fields}`)
     }
