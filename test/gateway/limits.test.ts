@@ -33,7 +33,7 @@ describe('a request', () => {
   test.each([
     ['nesting', 512, 'deep', CHAT, (depth) => ({ ...online, deep: nested(depth - 1) })],
     ['nesting at /mcp', 512, 'params', '/mcp', (depth) => ({ jsonrpc: '2.0', params: { a: nested(depth - 2) } })],
-    ['values', 1_000_000, 'many', '/v1/search', (count) => ({ query: 'tides', many: Array(count - 2).fill(0) })],
+    ['values', 1_000_000, 'many', '/v1/fetch', (count) => ({ url: 'file:///a', many: Array(count - 2).fill(0) })],
     ['queries', 5, 'query', '/v1/search', (count) => ({ query: listOf(count, (at) => `tides ${at}`) })],
     ['results', 20, 'max_results', '/v1/search', (count) => ({ query: 'tides', max_results: count })],
     ['domains', 1000, 'search_domain_filter', '/v1/search', (n) => ({ query: 'a', search_domain_filter: domains(n) })],
