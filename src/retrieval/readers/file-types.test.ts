@@ -21,7 +21,7 @@ const SHEET = {
   unread: ['the hidden sheet "Old"', '1 hidden row'],
 }
 const SLIDES = {
-  text: `## Slide 1: Plan\n\n## Slide 3: 예산\n\n${TABLE}\n\nNotes: Mention the walrus.`,
+  text: `## Slide 1: Plan 10<sup>4</sup> m\n\n## Slide 3: 예산\n\n${TABLE}\n\nNotes: Mention the walrus.`,
   unread: ['slide 2, which is hidden'],
 }
 const TEXT = {

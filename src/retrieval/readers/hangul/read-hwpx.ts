@@ -5,7 +5,7 @@ import { formatNumber, MAX_LIST_LEVELS } from '../document/numbering.ts'
 import { footnoteOf, formulaOf, type Piece, paragraphOf, type RunStyle } from '../document/paragraph.ts'
 import { createUnread, type Unread } from '../document/unread.ts'
 import type { FileReader } from '../file-reader.ts'
-import { hasPassword } from '../read-errors.ts'
+import { DoornoteError } from '../../../core/error.ts'
 import {
   createParagraphStyles,
   type Head,
@@ -143,7 +143,9 @@ const blocksOf = (parent: XmlElement | undefined, context: Context): Block[] =>
 /** Hangul's XML format (OWPML). */
 export const read: FileReader = async (bytes) => {
   const zip = openZip(bytes)
-  if (descendants(zip.xml('META-INF/manifest.xml'), 'encryption-data').length > 0) throw hasPassword()
+  if (descendants(zip.xml('META-INF/manifest.xml'), 'encryption-data').length > 0) {
+throw new DoornoteError('page_blocked', 'It is encrypted: it has a password, or was saved for distribution (배포용). Save a plain copy.')
+}
   const styles = readStyles(zip.xml('Contents/header.xml'))
   const context: Context = { ...styles, unread: createUnread(), margins: [], notes: 0, deleting: false }
   const body = zip.names

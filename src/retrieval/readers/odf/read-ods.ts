@@ -1,18 +1,19 @@
 import { children, descendants, type XmlElement } from '../containers/xml.ts'
 import type { FileReader } from '../file-reader.ts'
+import type { Piece } from '../document/paragraph.ts'
+import { raiseDigits } from '../sheets/format-cell.ts'
 import { createSheet, type Sheet } from '../sheets/sheet.ts'
 import { sheetSections } from '../sheets/sheet-sections.ts'
 import { cellsOf, inlinePieces, type OdfContext, openOdf, repeatsOf } from './odf-text.ts'
 
-/** A cell's paragraphs hold its value as the sheet shows it. */
-function shownText(cell: XmlElement, context: OdfContext): string {
-  const lines = children(cell, 'p').map((paragraph) =>
-    inlinePieces(paragraph, {}, context).map((piece) =>
-      'text' in piece ? piece.text : 'markdown' in piece ? piece.markdown : '',
-    ),
-  )
-  return lines.map((line) => line.join('')).join('\n')
+function pieceText(piece: Piece): string {
+  if ('text' in piece) return piece.script === 'sup' ? raiseDigits(piece.text) : piece.text
+  return 'markdown' in piece ? piece.markdown : ''
 }
+
+/** A cell's paragraphs hold its value as the sheet shows it. */
+const shownText = (cell: XmlElement, context: OdfContext) =>
+  children(cell, 'p').map((paragraph) => inlinePieces(paragraph, {}, context).map(pieceText).join('')).join('\n')
 
 function readSheet(table: XmlElement, name: string, context: OdfContext): Sheet {
   const sheet = createSheet(name, context.unread)

@@ -1,11 +1,11 @@
 import { openCompoundFile } from '../containers/compound-file.ts'
 import { type Block, tableOf } from '../document/blocks.ts'
-import { paragraphOf } from '../document/paragraph.ts'
 import { slideSection } from '../document/slide.ts'
 import { createUnread, type Unread } from '../document/unread.ts'
 import type { FileReader } from '../file-reader.ts'
 import { damaged } from '../read-errors.ts'
 import { openPresentation, type PptRecord, recordsOf } from './ppt-records.ts'
+import { pptTextBlocks } from './ppt-text.ts'
 
 /** The record types, after their names in Microsoft's specifications [MS-PPT] and [MS-ODRAW]. */
 const RECORD = {
@@ -15,6 +15,7 @@ const RECORD = {
   OutlineTextReference: 3998,
   TextHeader: 3999,
   TextChars: 4000,
+  TextStyles: 4001,
   TextBytes: 4008,
   SlideListWithText: 4080,
   Drawing: 0xf002,
@@ -45,13 +46,13 @@ interface Entry {
 
 function textsOf(records: PptRecord[]): Text[] {
   const texts: Text[] = []
-  for (const { type, data } of records) {
+  for (const [at, { type, data }] of records.entries()) {
     if (type === RECORD.TextHeader) texts.push({ isTitle: TITLE_TYPES.has(data.readUInt32LE()), blocks: [] })
     const last = texts.at(-1)
     if (!last || (type !== RECORD.TextChars && type !== RECORD.TextBytes)) continue
-    const lines = data.toString(type === RECORD.TextChars ? 'utf16le' : 'latin1').split('\r')
-    // A lone star stands for a field: the slide's number, date or footer.
-    last.blocks = lines.flatMap((line) => (line === '*' ? [] : paragraphOf([{ text: line.replaceAll('\v', '\n') }])))
+    const next = records[at + 1]
+    const styles = next?.type === RECORD.TextStyles ? next.data : undefined
+    last.blocks = pptTextBlocks(data.toString(type === RECORD.TextChars ? 'utf16le' : 'latin1'), styles)
   }
   return texts
 }

@@ -60,3 +60,6 @@ export function formatCell(value: number | string, pattern = 'General', from1904
   const locale = /aaa/.test(pattern) ? 'ko' : 'en'
   return format(pattern, isDate ? value + DAYS_TO_1904 : value, { nbsp: false, locale, throws: false }).trim()
 }
+
+/** For a cell's raised text: 10⁴ must not read as 104. */
+export const raiseDigits = (text: string) => text.replace(/\d/g, (digit) => '⁰¹²³⁴⁵⁶⁷⁸⁹'.charAt(+digit))

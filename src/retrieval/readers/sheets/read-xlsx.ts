@@ -5,7 +5,7 @@ import { createUnread, type Unread } from '../document/unread.ts'
 import type { FileReader, FileSection } from '../file-reader.ts'
 import { graphicBlocks, textBodyBlocks } from '../office/drawing.ts'
 import { mainPart, type Part, partOf, propertyOf, titleOf } from '../office/package.ts'
-import { builtInFormat, formatCell } from './format-cell.ts'
+import { builtInFormat, formatCell, raiseDigits } from './format-cell.ts'
 import { createSheet, type Sheet, type SheetBuilder } from './sheet.ts'
 import { sheetSections } from './sheet-sections.ts'
 
@@ -17,13 +17,10 @@ interface Workbook {
   unread: Unread
 }
 
-const SUPERSCRIPTS = '⁰¹²³⁴⁵⁶⁷⁸⁹'
-
-/** A raised digit stays raised, or 10⁴ would read as 104. */
 function runText(run: XmlElement): string {
   const text = textOf(run.name === 't' ? run : child(run, 't'))
   const isRaised = propertyOf(run, 'rPr', 'vertAlign') === 'superscript'
-  return isRaised ? text.replace(/\d/g, (digit) => SUPERSCRIPTS[+digit] ?? '') : text
+  return isRaised ? raiseDigits(text) : text
 }
 
 /** A string's runs, without the phonetic guide beside them. */
