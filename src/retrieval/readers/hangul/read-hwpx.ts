@@ -1,3 +1,4 @@
+import { DoornoteError } from '../../../core/error.ts'
 import { child, children, descendants, isTrue, numberOf, textOf, type XmlElement } from '../containers/xml.ts'
 import { openZip } from '../containers/zip.ts'
 import { type Block, distinctBlocks, renderBlocks, tableOf } from '../document/blocks.ts'
@@ -5,7 +6,6 @@ import { formatNumber, MAX_LIST_LEVELS } from '../document/numbering.ts'
 import { footnoteOf, formulaOf, type Piece, paragraphOf, type RunStyle } from '../document/paragraph.ts'
 import { createUnread, type Unread } from '../document/unread.ts'
 import type { FileReader } from '../file-reader.ts'
-import { DoornoteError } from '../../../core/error.ts'
 import {
   createParagraphStyles,
   type Head,
@@ -144,8 +144,11 @@ const blocksOf = (parent: XmlElement | undefined, context: Context): Block[] =>
 export const read: FileReader = async (bytes) => {
   const zip = openZip(bytes)
   if (descendants(zip.xml('META-INF/manifest.xml'), 'encryption-data').length > 0) {
-throw new DoornoteError('page_blocked', 'It is encrypted: it has a password, or was saved for distribution (배포용). Save a plain copy.')
-}
+    throw new DoornoteError(
+      'page_blocked',
+      'It is encrypted: it has a password, or was saved for distribution (배포용). Save a plain copy.',
+    )
+  }
   const styles = readStyles(zip.xml('Contents/header.xml'))
   const context: Context = { ...styles, unread: createUnread(), margins: [], notes: 0, deleting: false }
   const body = zip.names

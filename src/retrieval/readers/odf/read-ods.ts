@@ -1,6 +1,6 @@
 import { children, descendants, type XmlElement } from '../containers/xml.ts'
-import type { FileReader } from '../file-reader.ts'
 import type { Piece } from '../document/paragraph.ts'
+import type { FileReader } from '../file-reader.ts'
 import { raiseDigits } from '../sheets/format-cell.ts'
 import { createSheet, type Sheet } from '../sheets/sheet.ts'
 import { sheetSections } from '../sheets/sheet-sections.ts'
@@ -13,7 +13,9 @@ function pieceText(piece: Piece): string {
 
 /** A cell's paragraphs hold its value as the sheet shows it. */
 const shownText = (cell: XmlElement, context: OdfContext) =>
-  children(cell, 'p').map((paragraph) => inlinePieces(paragraph, {}, context).map(pieceText).join('')).join('\n')
+  children(cell, 'p')
+    .map((paragraph) => inlinePieces(paragraph, {}, context).map(pieceText).join(''))
+    .join('\n')
 
 function readSheet(table: XmlElement, name: string, context: OdfContext): Sheet {
   const sheet = createSheet(name, context.unread)

@@ -5,7 +5,11 @@ import { type Piece, paragraphOf, type RunStyle } from '../document/paragraph.ts
 type Fields = [number, number][]
 
 const words = (...masks: number[]): Fields => masks.map((mask) => [mask, 2])
-const BEFORE_TAB_STOPS: Fields = [...words(0xf, 0x80, 0x10, 0x40), [0x20, 4], ...words(0x800, 0x1000, 0x2000, 0x4000, 0x100, 0x400, 0x8000)]
+const BEFORE_TAB_STOPS: Fields = [
+  ...words(0xf, 0x80, 0x10, 0x40),
+  [0x20, 4],
+  ...words(0x800, 0x1000, 0x2000, 0x4000, 0x100, 0x400, 0x8000),
+]
 const TAB_STOPS = 0x10_0000
 const AFTER_TAB_STOPS = words(0x1_0000, 0xe_0000, 0x20_0000)
 const BEFORE_POSITION: Fields = [...words(0xffff, 0x1_0000, 0x20_0000, 0x40_0000, 0x80_0000, 0x2_0000), [0x4_0000, 4]]
