@@ -9,7 +9,7 @@ import { numberFormatOf, standardCharacters } from './paragraph-styles.ts'
 
 interface Context extends ReturnType<typeof readHwpStyles> {
   unread: Unread
-  /** Page headers and footers. */
+  /** Page headers, footers and master pages. */
   margins: Block[][]
   notes: number
 }
@@ -75,6 +75,7 @@ function controlPieces(control: HwpRecord, context: Context): Piece[] {
       return [{ text: standardCharacters(stringAt(data, 4)) }]
     case 'secd':
       context.paragraphStyles.setOutline(data.readUInt16LE(18))
+      context.margins.push(blocksOf(children, context))
       return []
     case 'tcmt':
       context.unread.count('comment')

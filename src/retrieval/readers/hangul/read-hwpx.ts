@@ -16,7 +16,7 @@ import {
 
 interface Context extends ReturnType<typeof readStyles> {
   unread: Unread
-  /** Page headers and footers. */
+  /** Page headers, footers and master pages. */
   margins: Block[][]
   notes: number
   /** Inside a tracked deletion, which may span paragraphs. */
@@ -151,10 +151,13 @@ export const read: FileReader = async (bytes) => {
   }
   const styles = readStyles(zip.xml('Contents/header.xml'))
   const context: Context = { ...styles, unread: createUnread(), margins: [], notes: 0, deleting: false }
-  const body = zip.names
-    .filter((name) => /^contents\/section\d+\.xml$/.test(name))
-    .sort((a, b) => a.length - b.length || a.localeCompare(b))
-    .flatMap((name) => blocksOf(zip.xml(name), context))
+  const blocksIn = (part: RegExp) =>
+    zip.names
+      .filter((name) => part.test(name))
+      .sort((a, b) => a.length - b.length || a.localeCompare(b))
+      .flatMap((name) => blocksOf(zip.xml(name), context))
+  const body = blocksIn(/^contents\/section\d+\.xml$/)
+  context.margins.push(blocksIn(/^contents\/masterpage\d+\.xml$/))
   const text = renderBlocks([...distinctBlocks(context.margins.flat()), ...body])
   return { sections: [{ text }], unread: context.unread.list() }
 }
