@@ -1,3 +1,5 @@
+import { deflateSync } from 'node:zlib'
+
 /** A page that these drawing commands make. */
 export const pageOf = (...commands) => {
   const content = commands.flat(Infinity).join('\n')
@@ -40,4 +42,19 @@ export function pdfOf(pages, { title = '', trailer = '' } = {}) {
   }
   const end = `trailer\n<< /Size ${objects.length + 1} /Root 1 0 R /Info 4 0 R ${trailer} >>\nstartxref\n${file.length}\n%%EOF`
   return Buffer.from(file + table + end, 'latin1')
+}
+
+export async function markdownOf(pdf) {
+  const { read } = await import('../../src/retrieval/readers/read-pdf.ts')
+  return (await read(pdf, {})).sections.map(({ text }) => text).join('\n\n')
+}
+
+/** A page that has only a picture of this line of text. */
+export async function scanOf(text) {
+  const { withDocument } = await import('../../src/retrieval/readers/pdf/document.ts')
+  const source = pdfOf([pageOf(textAt(40, 100, text, { size: 14 }))])
+  const image = await withDocument(source, async (pdf) => pdf.render(1, 150, Infinity))
+  const [header, width, height] = /^P5\n(\d+) (\d+)\n255\n/.exec(image.toString('latin1', 0, 30))
+  const pixels = deflateSync(image.subarray(header.length)).toString('hex')
+  return pageOf(`612 0 0 792 0 0 cm BI /W ${width} /H ${height} /CS /G /BPC 8 /F [/AHx /Fl] ID ${pixels}> EI`)
 }

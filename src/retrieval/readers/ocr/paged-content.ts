@@ -13,11 +13,11 @@ export interface PageText {
   unread?: UnreadCause | undefined
 }
 
-const CAUSES: Record<UnreadCause, string> = {
+/** Why OCR is needed, for each cause that it mends. */
+const OCR_CAUSES: Partial<Record<UnreadCause, string>> = {
   scanned: 'scanned',
   pictured: 'no text, only pictures',
   unmapped: 'text in a font with no Unicode map',
-  damaged: 'damaged',
 }
 const MAX_RANGES = 30
 
@@ -28,32 +28,28 @@ export async function pagedContent(
   imageOf: (page: number) => Buffer | undefined,
   { ocr, url }: ReadOptions,
 ): Promise<FileContent> {
-  const wanted = pages.filter(({ unread }) => unread && unread !== 'damaged').map(({ page }) => page)
+  const wanted = pages.filter(({ unread }) => unread && OCR_CAUSES[unread]).map(({ page }) => page)
   const tried = wanted.slice(0, ocr?.maxPages ?? 0)
   const recognized =
     ocr && tried.length > 0
       ? await (await import('./recognize-pages.ts')).recognizePages(tried, imageOf, ocr)
       : undefined
-  const read = pages.map((page): PageText => {
-    const text = recognized?.get(page.page)
-    if (text === undefined) return page
-    return text
-      ? { page: page.page, text, ocr: true }
-      : { page: page.page, text: page.text, unread: page.unread === 'unmapped' ? page.unread : undefined }
-  })
+  const read = pages.map((page) => withOcr(page, recognized?.get(page.page)))
 
-  function reasonOf({ page, unread }: PageText): string {
-    if (!unread || unread === 'damaged') return unread ?? ''
-    if (!ocr) return `${CAUSES[unread]}; ${OCR_SETTING_HINT}`
-    if (ocr.maxPages === 0) return `${CAUSES[unread]}; fetch this URL to have it read with OCR`
-    const failure = tried.includes(page)
+  function wayOut(page: number): string {
+    if (!ocr) return OCR_SETTING_HINT
+    if (ocr.maxPages === 0) return 'fetch this URL to have it read with OCR'
+    return tried.includes(page)
       ? 'OCR could not make out its text'
-      : `OCR reads ${ocr.maxPages} pages of a file`
-    return `${CAUSES[unread]}; ${failure}`
+      : `past the limit of OCR, ${ocr.maxPages} pages a file`
   }
-  const unread = [...groupBy(read, reasonOf)].flatMap(([reason, group]) =>
-    reason ? `${nameOf(group)} (${reason})` : [],
-  )
+  /** With `#` in place of the pages. */
+  function phraseOf({ page, unread }: PageText): string | undefined {
+    if (unread === 'pictures') return 'pictures on #'
+    if (unread === 'characters') return 'some characters on # (their font has no Unicode map)'
+    return unread && (unread === 'damaged' ? '# (damaged)' : `# (${OCR_CAUSES[unread]}; ${wayOut(page)})`)
+  }
+  const unread = [...groupBy(read, phraseOf)].flatMap(([phrase, group]) => phrase?.replace('#', nameOf(group)) ?? [])
   if (!read.some(({ text }) => text)) {
     const causes = unread.length > 0 ? ` that can be read: ${unread.join('; ')}` : ''
     throw new DoornoteError('page_unreadable', `The ${label} holds no text${causes}.`)
@@ -64,6 +60,12 @@ export async function pagedContent(
     ...(read.some((page) => page.ocr) && { ocr: true }),
     ...(wanted.length > 0 && tried.length === 0 && { needsOcr: true }),
   }
+}
+
+function withOcr(page: PageText, text: string | undefined): PageText {
+  if (text) return { page: page.page, text, ocr: true }
+  // A scan in which OCR finds nothing is a blank sheet.
+  return text === '' && page.unread === 'scanned' ? { ...page, unread: undefined } : page
 }
 
 /** An index splits a page into passages, and gives each of them the section's context. */

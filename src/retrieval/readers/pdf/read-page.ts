@@ -1,14 +1,15 @@
 import { resolveCharacters } from './characters.ts'
 import { areaOf, type Box, hasCenterOf, overlapX, overlapY, transformBox, widthOf } from './geometry.ts'
-import { type PageContent, UNKNOWN, WHITE, type Word } from './page-content.ts'
+import { type PageContent, WHITE, type Word } from './page-content.ts'
 import type { Pdfium } from './pdfium.ts'
 import { readFields } from './read-fields.ts'
 import { type Glyph, readGlyphs, uprightMatrix } from './read-glyphs.ts'
 import { type Graphics, readGraphics } from './read-graphics.ts'
+import { markUnknownText } from './unknown-text.ts'
 import { wordsOf } from './words.ts'
 
 /** Why some or all of a page's text cannot be taken from the file. */
-export type UnreadCause = 'scanned' | 'pictured' | 'unmapped' | 'damaged'
+export type UnreadCause = 'scanned' | 'pictured' | 'unmapped' | 'characters' | 'pictures' | 'damaged'
 
 export interface ReadPage extends PageContent {
   unread?: UnreadCause | undefined
@@ -22,6 +23,10 @@ const MAX_STAMP_LENGTH = 200
 const MIN_TEXT_LENGTH = 20
 /** About a line of letters that are drawn as shapes. */
 const MIN_OUTLINE_SEGMENTS = 1000
+/** With more of its characters unknown, OCR reads a page better than its fonts tell. */
+const MAX_UNKNOWN_SHARE = 0.05
+/** Pictures that cover more of a page may well hold text. */
+const MAX_DECORATION = 0.2
 /** More dots are the points of a chart. */
 const MAX_BULLETS = 200
 const MAX_BACKGROUNDS = 2000
@@ -43,17 +48,17 @@ export function readPage(pdfium: Pdfium, page: number, form: number): ReadPage {
   const ocr = covered > 0.5 && visible.length < MAX_STAMP_LENGTH && onPage.length > visible.length + MIN_TEXT_LENGTH
   const glyphs = ocr ? onPage : visible
   resolveCharacters(glyphs)
-  const all = wordsOf(glyphs)
-  const words = [...all, ...bulletsOf(graphics.dots, all), ...readFields(pdfium, page, form, toPage, all)].filter(
-    ({ text }) => !isUnknown(text),
-  )
+  const { words: printed, share: unknown } = markUnknownText(wordsOf(glyphs))
+  const words = [...printed, ...bulletsOf(graphics.dots, printed), ...readFields(pdfium, page, form, toPage, printed)]
 
   const length = words.reduce((sum, { text }) => sum + text.length, 0)
   const isPicture = covered > 0.1 || graphics.outlineSegments > MIN_OUTLINE_SEGMENTS
   let unread: UnreadCause | undefined
-  if (hasUnknownText(all)) unread = 'unmapped'
+  if (unknown > MAX_UNKNOWN_SHARE) unread = 'unmapped'
   else if (!ocr && length < MAX_STAMP_LENGTH && covered > 0.6) unread = 'scanned'
   else if (length < MIN_TEXT_LENGTH && isPicture) unread = 'pictured'
+  else if (unknown > 0) unread = 'characters'
+  else if (!ocr && covered > MAX_DECORATION) unread = 'pictures'
   return { box, words, rules: graphics.rules, fills: graphics.fills, unread, ocr }
 }
 
@@ -85,12 +90,4 @@ function isVisible(glyph: Glyph, { backgrounds }: Graphics): boolean {
   if (glyph.run.invisible) return false
   if (glyph.run.style.color !== WHITE || backgrounds.length > MAX_BACKGROUNDS) return true
   return backgrounds.some((background) => hasCenterOf(background, glyph))
-}
-
-const isUnknown = (text: string) => text.includes(UNKNOWN) && text.replaceAll(UNKNOWN, '') === ''
-
-/** An unknown character that stands alone is a bullet or an icon, unless the page has little else. */
-function hasUnknownText(words: Word[]): boolean {
-  const unknown = words.filter(({ text }) => text.includes(UNKNOWN))
-  return unknown.length > words.length / 2 || unknown.some(({ text }) => text.includes(UNKNOWN.repeat(2)))
 }
