@@ -6,7 +6,7 @@ import { formatOf } from '../models/formats/registry.ts'
 import type { Models } from '../models/providers/models.ts'
 import type { Route } from '../models/providers/route.ts'
 import type { Caller } from '../runtime/access/caller.ts'
-import { checkCollections, checkTool } from '../runtime/access/permissions.ts'
+import { checkCollections, checkModel, checkTool } from '../runtime/access/permissions.ts'
 import type { OwnOptions } from './own-options.ts'
 
 const ONLINE = ':online'
@@ -39,10 +39,7 @@ export function planTurn(input: PlanInput, caller: Caller, models: Models, offer
   const { separateFetchTool } = capabilitiesOf(inboundFormat)
   const online = input.model.endsWith(ONLINE) && !models.names.includes(input.model)
   const name = online ? input.model.slice(0, -ONLINE.length) : input.model
-  if (!caller.mayUseModel(name)) {
-    const message = `The key "${caller.name}" may not use the model ${JSON.stringify(name.slice(0, 100))}.`
-    throw new DoornoteError('forbidden', message, { param: 'model' })
-  }
+  checkModel(name, caller)
   const route = models.route(name)
   const setting = route.settings.web_search
 

@@ -135,8 +135,8 @@ function awsOf(params: SettingsReader, { variables }: TranslationContext): Map<s
 }
 
 function unavailableReasonOf(mode: Setting | undefined, role: Setting | undefined): string | undefined {
-  if (mode && mode.text !== 'chat' && !formatSelectedBy(mode.text))
-    return mode.format('is not chat, the only kind that is served')
+  if (mode && mode.text !== 'chat' && mode.text !== 'embedding' && !formatSelectedBy(mode.text))
+    return mode.format('is not chat or embedding, the only kinds that are served')
   // Without the role, calls would be made and billed as someone else.
   return role?.format('cannot be assumed here. Put the role in an AWS profile, and name that in aws_profile_name')
 }

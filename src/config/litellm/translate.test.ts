@@ -192,7 +192,8 @@ test("when the loop's engine is left out, no other replaces it", async () => {
 test('what we cannot serve is unavailable, with the reason', async () => {
   const { unavailableModels } = await load({
     model_list: [
-      entry('e', 'ollama/e', {}, { mode: 'embedding' }),
+      entry('e', 'ollama/e', {}, { mode: 'rerank' }),
+      entry('served', 'ollama/e', {}, { mode: 'embedding' }),
       entry('r', 'bedrock/r', { aws_role_name: 'x' }),
       entry('v', 'vertex_ai/v'),
     ],

@@ -9,6 +9,7 @@ import { randomId } from '../../runtime/ids.ts'
 import { createByteBudget } from './byte-budget.ts'
 import { routeClientLoop } from './client-loop-routes.ts'
 import { routeCodexSearch } from './codex-search-route.ts'
+import { routeEmbeddings } from './embeddings-route.ts'
 import { routeFormat } from './format-routes.ts'
 import { checkHostAndOrigin, type GuardSettings, keysIn } from './guard.ts'
 import { routeMcp } from './mcp-route.ts'
@@ -140,6 +141,7 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
     return reply.type(metrics.contentType).send(await metrics.render(dependencies, openRequests))
   })
   for (const { name, serve } of FORMATS) if (serve) routeFormat(app, dependencies, name, serve)
+  routeEmbeddings(app, dependencies)
   routeCodexSearch(app, dependencies)
   routeTools(app, dependencies)
   routeMcp(app, dependencies)

@@ -1,8 +1,10 @@
 import { DoornoteError } from '../../core/error.ts'
 import type { Usage } from '../../core/event.ts'
+import type { JsonObject } from '../../core/json.ts'
 import type { Format } from '../../core/message.ts'
 import type { Model } from '../../turn/model.ts'
 import type { PassthroughRequest } from '../formats/called-format.ts'
+import { callEmbeddings, type EmbeddingsReply, vectorOf } from './embeddings.ts'
 import type { RoutingCriteria } from './format-choice.ts'
 import { withRetries } from './retry.ts'
 import { RoutedModel } from './routed-model.ts'
@@ -63,6 +65,26 @@ export class Route {
     })
   }
 
+  /** Fallbacks are not tried: the vectors of another model cannot be compared with this one's. */
+  passEmbeddings(body: JsonObject, signal: AbortSignal): Promise<EmbeddingsReply> {
+    return withRetries({
+      targets: this.#roundRobin(),
+      retries: this.settings.retries,
+      signal,
+      hasBegun: () => false,
+      attempt: (target) => callEmbeddings(target, body, signal),
+    })
+  }
+
+  /** One vector for each text, in one request. The caller checks the key's models, and records the tokens. */
+  async embed(
+    texts: readonly string[],
+    signal: AbortSignal,
+  ): Promise<{ vectors: Float32Array[]; inputTokens: number }> {
+    const { body, inputTokens } = await this.passEmbeddings({ input: texts }, signal)
+    return { vectors: body.data.map(vectorOf), inputTokens }
+  }
+
   /** The model for one turn. */
   async model(criteria: RoutingCriteria, findsSources: boolean): Promise<Model> {
     const [first, ...more] = this.#nextDeployments(criteria)
@@ -81,10 +103,14 @@ export class Route {
     return model
   }
 
-  /** The model's own deployments, in round-robin order. */
   #nextDeployments(criteria: RoutingCriteria): Target[] {
+    return this.#roundRobin().filter((own) => own.formatFor(criteria))
+  }
+
+  /** The model's own deployments, each time from the next one. */
+  #roundRobin(): Target[] {
     const first = this.#requests++ % this.targets.length
-    return [...this.targets.slice(first), ...this.targets.slice(0, first)].filter((own) => own.formatFor(criteria))
+    return [...this.targets.slice(first), ...this.targets.slice(0, first)]
   }
 
   /** A fallback keeps its own `web_search`: no query goes to a provider that the operator did not choose for it. */

@@ -2,6 +2,12 @@ import { DoornoteError } from '../../core/error.ts'
 import type { ServerToolName } from '../../core/tool.ts'
 import type { Caller } from './caller.ts'
 
+export function checkModel(name: string, caller: Caller): void {
+  if (caller.mayUseModel(name)) return
+  const message = `The key "${caller.name}" may not use the model ${JSON.stringify(name.slice(0, 100))}.`
+  throw new DoornoteError('forbidden', message, { param: 'model' })
+}
+
 export function checkTool(tool: ServerToolName, caller: Caller): void {
   if (!caller.mayUseTool(tool))
     throw new DoornoteError('forbidden', `The key "${caller.name}" may not use ${tool}. Add it to the key's tools.`)

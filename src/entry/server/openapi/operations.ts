@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import { CodexSearchBody } from '../../../gateway/codex-search/commands.ts'
+import { EmbeddingsRequest } from '../../../gateway/embed.ts'
 import { OwnOptions } from '../../../gateway/own-options.ts'
 import { ChatRequest } from '../../../models/formats/chat-completions/wire.ts'
 import { MessagesRequest, Prompt } from '../../../models/formats/messages/wire.ts'
@@ -67,6 +68,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     'GET /v1/responses/{id}': { summary: 'A stored response' },
     'DELETE /v1/responses/{id}': { summary: 'Deletes a stored response' },
     'GET /v1/responses/{id}/input_items': { summary: "A stored response's input", query: ItemsQuery },
+    'POST /v1/embeddings': { summary: "OpenAI's Embeddings, passed through", body: EmbeddingsRequest },
     'GET /v1/models': { summary: 'The models that the key may use' },
     'GET /v1/models/{model}': { summary: 'One model. Its name may hold slashes' },
   },
