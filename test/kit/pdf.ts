@@ -50,9 +50,9 @@ export async function markdownOf(pdf) {
 }
 
 /** A page that has only a picture of this line of text. */
-export async function scanOf(text) {
+export async function scanOf(text, { sideways = false } = {}) {
   const { withDocument } = await import('../../src/retrieval/readers/pdf/document.ts')
-  const source = pdfOf([pageOf(textAt(40, 100, text, { size: 14 }))])
+  const source = pdfOf([pageOf(sideways ? '0 1 -1 0 800 0 cm' : '', textAt(40, 300, text, { size: 14 }))])
   const image = await withDocument(source, async (pdf) => pdf.render(1, 150, Infinity))
   const [header, width, height] = /^P5\n(\d+) (\d+)\n255\n/.exec(image.toString('latin1', 0, 30))
   const pixels = deflateSync(image.subarray(header.length)).toString('hex')

@@ -71,6 +71,12 @@ test('every page of a TIFF file is read', async () => {
   ])
 })
 
+test('a scan that lies on its side is read whole', async () => {
+  const text = 'The harbour board met on Monday and agreed to dredge the northern channel.'
+  const { sections } = await readPdf(pdfOf([await scanOf(text, { sideways: true })]), { ocr: { maxPages: 1 } })
+  expect(sections[0].text).toBe(text)
+})
+
 test('pages past the limit of OCR are named', async () => {
   const pdf = pdfOf([await scanOf('Only this page is read.'), SCANNED_PAGE, SCANNED_PAGE])
   expect((await readPdf(pdf, { ocr: { maxPages: 1 } })).unread).toEqual([

@@ -1,8 +1,13 @@
 import { copyFile, mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
-import type { Block, Page, Worker } from 'tesseract.js'
+import type { Block, OutputFormats, Page, Worker } from 'tesseract.js'
 import { DoornoteError } from '../../../core/error.ts'
+import { fromDataUrl } from './decode-png.ts'
+import { eraseRules } from './erase-rules.ts'
+import { type GrayImage, toPgm, turned } from './gray-image.ts'
+import { correctKoreanWords, type ReadKorean } from './korean-words.ts'
+import { columnsTop } from './ocr-columns.ts'
 import { findOcrData, OCR_INSTALL_HINT, OCR_LANGUAGES } from './ocr-packages.ts'
 
 export interface OcrEngine {
@@ -13,9 +18,7 @@ export interface OcrEngine {
 
 /** Tesseract's confidence runs from 0 to 100. Text that is sideways, or in another script, gets about 30. */
 const MIN_CONFIDENCE = 55
-/** With fewer characters it is a picture, and not worth turning. */
-const MIN_LENGTH_TO_TURN = 100
-const TURNS = [Math.PI / 2, -Math.PI / 2, Math.PI]
+const LATIN_LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ'
 
 export async function startOcr(): Promise<OcrEngine> {
   const files = findOcrData()
@@ -23,35 +26,49 @@ export async function startOcr(): Promise<OcrEngine> {
   const tesseract = (await import('tesseract.js')).default
   const { PSM } = tesseract
   const worker = await startWorker(tesseract, files)
-  const output = { text: true, blocks: true }
+  const recognize = async (
+    image: Buffer,
+    options: object,
+    output: Partial<OutputFormats> = { text: true, blocks: true },
+  ) => (await worker.recognize(image, options, output)).data
+  const readKorean: ReadKorean = (image) =>
+    recognize(toPgm(image), { tessedit_pageseg_mode: PSM.SINGLE_LINE, tessedit_char_blacklist: LATIN_LETTERS })
+
+  /** Straightens an image and finds its blocks of text, without reading them. */
+  async function analyze(image: Buffer) {
+    const output = { text: false, layoutBlocks: true, imageGrey: true }
+    const layout: Page & { layoutBlocks?: Block[] } = await recognize(
+      image,
+      { rotateAuto: true, tessedit_pageseg_mode: PSM.AUTO },
+      output,
+    )
+    return { image: eraseRules(fromDataUrl(layout.imageGrey ?? '')), blocks: layout.layoutBlocks ?? [] }
+  }
+
+  async function readPage({ image, blocks }: { image: GrayImage; blocks: Block[] }): Promise<Page> {
+    // Tesseract's search for columns loses lines of a page that has only one, and cuts tables apart.
+    const mode = columnsTop(blocks) === undefined ? PSM.SINGLE_BLOCK : PSM.AUTO
+    const page = await recognize(toPgm(image), { tessedit_pageseg_mode: mode })
+    if (page.confidence >= MIN_CONFIDENCE) await correctKoreanWords(page, image, readKorean)
+    return page
+  }
+
   return {
-    async recognize(image) {
-      // Tesseract's search for columns loses lines of a page that has only one, most of all in Korean.
-      const layout = await worker.recognize(image, optionsFor(PSM.AUTO), { text: false, layoutBlocks: true })
-      const mode = hasColumns(layout.data) ? PSM.AUTO : PSM.SINGLE_COLUMN
-      const { data } = await worker.recognize(image, { ...optionsFor(mode), rotateAuto: true }, output)
-      if (data.confidence >= MIN_CONFIDENCE || data.text.trim() === '') return data
-      for (const rotateRadians of data.text.length < MIN_LENGTH_TO_TURN ? [] : TURNS) {
-        const turned = await worker.recognize(image, { ...optionsFor(PSM.AUTO), rotateRadians }, output)
-        if (turned.data.confidence >= MIN_CONFIDENCE) return turned.data
+    async recognize(original) {
+      const upright = await analyze(original)
+      const page = await readPage(upright)
+      if (page.confidence >= MIN_CONFIDENCE || page.text.trim() === '') return page
+      let { image } = upright
+      // A picture with no blocks of text is not worth turning.
+      for (let turns = 1; turns < 4 && upright.blocks.some(({ paragraphs }) => paragraphs.length > 0); turns++) {
+        image = turned(image)
+        const other = await readPage(await analyze(toPgm(image)))
+        if (other.confidence >= MIN_CONFIDENCE) return other
       }
       return undefined
     },
     close: () => worker.terminate(),
   }
-}
-
-const optionsFor = (mode: string) => ({ rotateAuto: false, tessedit_pageseg_mode: mode })
-
-/** Whether two blocks of many long lines stand side by side. */
-function hasColumns(page: Page): boolean {
-  const { layoutBlocks } = page as { layoutBlocks?: Block[] }
-  const boxes = (layoutBlocks ?? []).flatMap(({ bbox, paragraphs }) => {
-    const lines = paragraphs.flatMap((paragraph) => paragraph.lines)
-    const long = lines.filter(({ bbox: line }) => line.x1 - line.x0 > 10 * (line.y1 - line.y0))
-    return long.length >= 4 ? bbox : []
-  })
-  return boxes.some((a) => boxes.some((b) => a.x1 <= b.x0 && a.y0 < b.y1 && b.y0 < a.y1))
 }
 
 async function startWorker({ createWorker, OEM }: typeof import('tesseract.js'), files: string[]): Promise<Worker> {

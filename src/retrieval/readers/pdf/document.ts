@@ -1,4 +1,5 @@
 import { DoornoteError } from '../../../core/error.ts'
+import { toPgm } from '../ocr/gray-image.ts'
 import { loadPdfium, type Pdfium } from './pdfium.ts'
 import { type ReadPage, readPage } from './read-page.ts'
 
@@ -74,16 +75,17 @@ function loadError(code: number): DoornoteError {
   return new DoornoteError('page_unreadable', 'The PDF is damaged: its structure cannot be read.')
 }
 
-function render({ api, bytes }: Pdfium, page: number, dpi: number, maxPixels: number): Buffer {
+function render({ api, bytes, malloc, free }: Pdfium, page: number, dpi: number, maxPixels: number): Buffer {
   const [pageWidth, pageHeight] = [api.FPDF_GetPageWidthF(page), api.FPDF_GetPageHeightF(page)]
   const scale = Math.min(dpi / 72, Math.sqrt(maxPixels / (pageWidth * pageHeight)))
-  // PDFium pads rows to four bytes, and PGM has no padding.
-  const [width, height] = [Math.ceil((pageWidth * scale) / 4) * 4, Math.ceil(pageHeight * scale)]
-  const bitmap = api.FPDFBitmap_CreateEx(width, height, GRAY_BITMAP, 0, 0)
+  // A scan keeps its own pixels only if the size is exact.
+  const [width, height] = [Math.round(pageWidth * scale) || 1, Math.round(pageHeight * scale) || 1]
+  const pixels = malloc(width * height)
+  const bitmap = api.FPDFBitmap_CreateEx(width, height, GRAY_BITMAP, pixels, width)
   api.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, 0xffffffff)
   api.FPDF_RenderPageBitmap(bitmap, page, 0, 0, width, height, 0, RENDER_ANNOTATIONS)
-  const pixels = bytes(api.FPDFBitmap_GetBuffer(bitmap), width * height)
-  const image = Buffer.concat([Buffer.from(`P5\n${width} ${height}\n255\n`), pixels])
+  const image = toPgm({ width, height, pixels: bytes(pixels, width * height) })
   api.FPDFBitmap_Destroy(bitmap)
+  free(pixels)
   return image
 }

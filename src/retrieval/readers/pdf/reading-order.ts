@@ -47,6 +47,8 @@ function orderRule(blocks: Block[]): (a: Block, b: Block) => boolean {
   const isOutOfOrder = pairs.some(
     ({ a, b }) => b.order < lastOrder(a) && !isAside(a) && !isAside(b) && Math.abs(sizeOf(a) - sizeOf(b)) < 0.5,
   )
+  const isFull = (block: TextBlock) => shareOf(block.lines, (line) => widthOf(line) > 0.8 * widthOf(block)) > 0.6
+  const columnsTop = pairs.length > 0 ? Math.min(...columns.filter(isFull).map(({ top }) => top)) : Infinity
   const spans = (a: Block, b: Block) =>
     blocks.some(
       (c) =>
@@ -59,6 +61,8 @@ function orderRule(blocks: Block[]): (a: Block, b: Block) => boolean {
 
   return (a, b) => {
     if (a === b) return false
+    // What stands well above all columns, such as a paper's authors, belongs to none of them.
+    if (a.bottom < columnsTop - 2 * bodySize && b.top >= columnsTop && !isAside(a)) return true
     if (overlapX(a, b) > 0) {
       const isAbove = a.top < b.top && overlapY(a, b) < 0.5 * Math.min(a.bottom - a.top, b.bottom - b.top)
       return isAbove && !(isAside(a) && !isAside(b))
