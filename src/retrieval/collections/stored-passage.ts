@@ -30,20 +30,25 @@ const anchorOf = (heading: string) =>
     .replace(/\s+/g, '-')
 
 /**
- * The title and URL that cite a passage. The anchor holds every heading above it, since "Exceptions" may appear under several.
+ * The title and URL that cite a passage, and what was left out of its file.
+ * The anchor holds every heading above it, since "Exceptions" may appear under several.
  *
  * @example { title: 'hr/leave.md > Leave > Sick days', url: 'doc://handbook/hr/leave.md#leave/sick-days' }
  * @example { title: 'pay.xlsx, sheet Q1, row 7', url: 'doc://handbook/pay.xlsx#sheet=Q1&row=7' }
  */
 export function citeLocation(
   collection: string,
-  { file, headings, page, place }: StoredPassage,
-): { title: string; url: string } {
+  { file, headings, page, place, unread }: StoredPassage,
+): { title: string; url: string; unread?: string[] } {
   const parts = Object.entries(page ? { page } : (place ?? {}))
   const isPlaced = parts.length > 0
   const fragment = isPlaced
     ? parts.map(([name, value]) => `${name}=${escaped(String(value))}`).join('&')
     : headings.map(anchorOf).filter(Boolean).join('/')
   const title = isPlaced ? [file, ...parts.map((part) => part.join(' '))].join(', ') : [file, ...headings].join(' > ')
-  return { title: printable(title), url: documentUrl(collection, file) + (fragment && `#${fragment}`) }
+  return {
+    title: printable(title),
+    url: documentUrl(collection, file) + (fragment && `#${fragment}`),
+    ...(unread.length > 0 && { unread }),
+  }
 }
