@@ -17,7 +17,7 @@ export const SCANNED_PAGE = pageOf(PAGE_IMAGE)
 
 const streamOf = (text) => pageOf(`BT /F1 10 Tf 12 TL 40 760 Td ${text.replace(/.+/g, "($&) '")} ET`).stream
 
-/** A plain PDF. A page is its lines of text, or `{ stream }`, its whole content object. */
+/** A plain PDF. A page is its lines of text, or `{ stream }`, its whole content object, with any more `entries`. */
 export function pdfOf(pages, { title = '', trailer = '' } = {}) {
   const kids = pages.map((_, index) => `${5 + index * 2} 0 R`).join(' ')
   const objects = [
@@ -29,7 +29,7 @@ export function pdfOf(pages, { title = '', trailer = '' } = {}) {
       const bold = '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica-Bold >>'
       const resources = `/MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R /F2 ${bold} >> >>`
       return [
-        `<< /Type /Page /Parent 2 0 R ${resources} /Contents ${6 + index * 2} 0 R >>`,
+        `<< /Type /Page /Parent 2 0 R ${resources} ${page.entries ?? ''} /Contents ${6 + index * 2} 0 R >>`,
         page.stream ?? streamOf(page),
       ]
     }),

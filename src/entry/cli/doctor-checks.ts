@@ -9,7 +9,7 @@ import type { Core } from '../../gateway/core.ts'
 import { RoutedModel } from '../../models/providers/routed-model.ts'
 import type { Target } from '../../models/providers/target.ts'
 import { listCollections } from '../../retrieval/collections/manage-collections.ts'
-import { findOcrData, OCR_INSTALL_HINT } from '../../retrieval/readers/ocr/ocr-packages.ts'
+import { OCR_INSTALL_HINT } from '../../retrieval/readers/ocr/ocr-packages.ts'
 import { startOcr } from '../../retrieval/readers/ocr/tesseract.ts'
 import { createEngines } from '../../retrieval/search/engine-list.ts'
 import { KEYLESS_NOTICE } from '../../retrieval/search/engine-types.ts'
@@ -75,7 +75,6 @@ export async function* runChecks(flags: ConfigFlags, onNotice: (notice: string) 
 }
 
 async function tryOcr(): Promise<Outcome> {
-  if (!findOcrData()) throw new Error('It is on, but its packages are missing.')
   await (await startOcr()).close()
   return ok('It starts, with Korean and English.')
 }

@@ -3,7 +3,7 @@ import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs'
 import { DoornoteError } from '../../core/error.ts'
 import type { FileContent } from '../readers/file-reader.ts'
 import { detectKind, looksLikeText, SIGNATURE_BYTES } from '../readers/file-types.ts'
-import { INDEX_OCR, imageNeedsOcr, OCR_SETTING_HINT, type OnOcr } from '../readers/ocr/ocr-options.ts'
+import { awaitsOcr, INDEX_OCR, imageNeedsOcr, type OnOcr } from '../readers/ocr/ocr-options.ts'
 import { tooLarge } from '../readers/read-errors.ts'
 import type { ReaderLimits, ReaderPool } from '../readers/reader-pool.ts'
 import { fileErrorMessage } from './file-failure.ts'
@@ -64,7 +64,7 @@ export async function indexFile(
   { path, name }: Pick<IndexedFile, 'path' | 'name'>,
   before: IndexedFile | undefined,
 ): Promise<FileOutcome> {
-  const lacksOcr = ocr && before?.unread.some((part) => part.includes(OCR_SETTING_HINT))
+  const lacksOcr = ocr && before?.unread.some(awaitsOcr)
   const same = before?.name === name && !lacksOcr ? before : undefined
   const unchanged = { change: 'unchanged', unread: before?.unread ?? [] } as const
   const startedAt = Date.now()

@@ -6,7 +6,7 @@ export interface Page {
   /** Where the page was found: after redirects, but not after a frame or refresh within the site. */
   url: string
   title: string
-  /** The whole page: Markdown for HTML and Word, and the text itself for anything else. */
+  /** The whole page: Markdown, or the text itself for plain text and JSON. */
   content: string
   kind: FileKind
   author?: string

@@ -34,6 +34,14 @@ test('N24: a word that is hyphenated at the end of a line is found', async () =>
   expect(await search('reimbursement')).toMatchObject([{ snippet: expect.stringContaining('sixty days') }])
 })
 
+test("N21: a form's check boxes are read as they are ticked", async () => {
+  const box = (name, x, state) =>
+    `<< /Subtype /Widget /FT /Btn /T (${name}) /Rect [${x} 690 ${x + 10} 700] /AS /${state} >>`
+  const entries = `/Annots [${box('a', 80, 'Yes')} ${box('b', 150, 'Off')}]`
+  const page = { ...pageOf(textAt(40, 100, 'Insured'), textAt(110, 100, 'Foreign')), entries }
+  expect(await markdownOf(pdfOf([page]))).toBe('Insured ☑ Foreign ☐')
+})
+
 test('a compound keeps its hyphen at the end of a line', async () => {
   const text = 'The board has long wanted a well-\nknown pilot for all the in-\nhouse work, as in-house is best.'
   expect(await markdownOf(pdfOf([text]))).toMatch(/well-known pilot for all the in-house work/)

@@ -38,6 +38,7 @@ export const FetchReply = z.object({
   tokens: z.int().describe('An estimate, for content'),
   truncated: z.boolean(),
   unread: z.array(text).optional().describe('The parts of a file that were left out'),
+  ocr: z.boolean().optional().describe('Some of the text was read from images, and may have wrong characters'),
   notice: text.optional().describe('What was left out, and how to get it'),
   next_index: z.int().optional().describe('The start_index that reads on'),
   total_length: z.int(),

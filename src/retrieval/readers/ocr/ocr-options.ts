@@ -15,8 +15,12 @@ export interface OcrProgress {
 /** Called before each page. */
 export type OnOcr = (progress: OcrProgress) => void
 
-/** An index keeps this with the pages that it left unread, and reads their file again by it once OCR is on. */
 export const OCR_SETTING_HINT = 'set "ocr: true" in the config'
+
+export const OCR_MISSING = 'OCR is on, but its packages are missing'
+
+/** Whether a part that was left unread only waits for OCR. An index keeps these phrases, and reads the file again. */
+export const awaitsOcr = (unread: string) => unread.includes(OCR_SETTING_HINT) || unread.includes(OCR_MISSING)
 
 export const imageNeedsOcr = () =>
   new DoornoteError('unsupported_content_type', `It is an image. To read its text, ${OCR_SETTING_HINT}.`)

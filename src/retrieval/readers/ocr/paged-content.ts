@@ -2,7 +2,8 @@ import { DoornoteError } from '../../../core/error.ts'
 import type { FileContent, FileSection, ReadOptions } from '../file-reader.ts'
 import { groupBy, runsOf } from '../pdf/grouping.ts'
 import type { UnreadCause } from '../pdf/read-page.ts'
-import { OCR_SETTING_HINT } from './ocr-options.ts'
+import { OCR_MISSING, OCR_SETTING_HINT } from './ocr-options.ts'
+import { findOcrData } from './ocr-packages.ts'
 
 /** A page of a PDF or of an image file. */
 export interface PageText {
@@ -29,7 +30,8 @@ export async function pagedContent(
   { ocr, url }: ReadOptions,
 ): Promise<FileContent> {
   const wanted = pages.filter(({ unread }) => unread && OCR_CAUSES[unread]).map(({ page }) => page)
-  const tried = wanted.slice(0, ocr?.maxPages ?? 0)
+  const isInstalled = ocr && wanted.length > 0 && findOcrData() !== undefined
+  const tried = isInstalled ? wanted.slice(0, ocr.maxPages) : []
   const recognized =
     ocr && tried.length > 0
       ? await (await import('./recognize-pages.ts')).recognizePages(tried, imageOf, ocr)
@@ -38,6 +40,7 @@ export async function pagedContent(
 
   function wayOut(page: number): string {
     if (!ocr) return OCR_SETTING_HINT
+    if (!isInstalled) return `${OCR_MISSING}: doornote doctor says how to install them`
     if (ocr.maxPages === 0) return 'fetch this URL to have it read with OCR'
     return tried.includes(page)
       ? 'OCR could not make out its text'

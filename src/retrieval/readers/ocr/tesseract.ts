@@ -2,13 +2,13 @@ import { copyFile, mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
 import type { Block, OutputFormats, Page, Worker } from 'tesseract.js'
-import { DoornoteError } from '../../../core/error.ts'
 import { fromDataUrl } from './decode-png.ts'
 import { eraseRules } from './erase-rules.ts'
 import { type GrayImage, toPgm, turned } from './gray-image.ts'
 import { correctKoreanWords, type ReadKorean } from './korean-words.ts'
 import { columnsTop } from './ocr-columns.ts'
-import { findOcrData, OCR_INSTALL_HINT, OCR_LANGUAGES } from './ocr-packages.ts'
+import { OCR_MISSING } from './ocr-options.ts'
+import { findOcrData, OCR_LANGUAGES } from './ocr-packages.ts'
 
 export interface OcrEngine {
   /** `undefined` if the image has marks that cannot be read as text. */
@@ -22,7 +22,7 @@ const LATIN_LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ'
 
 export async function startOcr(): Promise<OcrEngine> {
   const files = findOcrData()
-  if (!files) throw new DoornoteError('page_unreadable', `OCR is on, but its packages are missing. ${OCR_INSTALL_HINT}`)
+  if (!files) throw new Error(`${OCR_MISSING}.`)
   const tesseract = (await import('tesseract.js')).default
   const { PSM } = tesseract
   const worker = await startWorker(tesseract, files)

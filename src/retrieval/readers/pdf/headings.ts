@@ -1,5 +1,7 @@
 import { centerX, overlapX } from './geometry.ts'
 import { groupBy, shareOf } from './grouping.ts'
+import { isRaised } from './line-text.ts'
+import type { Line } from './lines.ts'
 import type { Style, Word } from './page-content.ts'
 import { isInMargin, type PageLayout } from './page-layout.ts'
 import { joinParagraphs, type Paragraph, type Part, styleOf } from './paragraphs.ts'
@@ -76,8 +78,11 @@ function numberedTitles(candidates: Candidate[], body: Style): Candidate[] {
   return titles.length >= 3 && titles.length >= 0.6 * numbered.length ? titles : []
 }
 
+const isTurnedOrNote = (line: Line | undefined) =>
+  line?.words[0] && (line.words[0].turned || isRaised(line.words[0], line))
+
 function readsAsTitle({ text, paragraph }: Candidate): boolean {
-  if (text.length > MAX_LENGTH || !/\p{L}.*\p{L}/u.test(text) || paragraph.lines[0]?.words[0]?.turned) return false
+  if (text.length > MAX_LENGTH || !/\p{L}.*\p{L}/u.test(text) || isTurnedOrNote(paragraph.lines[0])) return false
   return !CAPTION.test(text) && !ITEM.test(text) && !/^\p{Ll}|[\p{Ll}다][.,;]$|^[(<].*[)>]$/u.test(text)
 }
 

@@ -23,6 +23,7 @@ export function lineText(line: Line, notes: ReadonlySet<string>): string {
     const isScript = isRaised(word, line)
     if (previous && !isScript && isRaised(previous, line) && /^[\p{L}\d]/u.test(word.text) && /[\d\]]$/.test(text))
       text += ' '
+    if (isLowered(word, line) && /^\d/.test(word.text) && /\d$/.test(text)) text += '_'
     text += isScript ? raisedText(word.text, text, notes) : word.text
     previous = word
   }
@@ -36,6 +37,9 @@ const isSpreadOut = (words: Word[]) => words.every(({ text, spaceAfter }) => !sp
 
 export const isRaised = (word: Word, line: Line) =>
   !word.turned && word.style.size < 0.9 * line.size && line.baseline - word.baseline > 0.18 * line.size
+
+const isLowered = (word: Word, line: Line) =>
+  word.style.size < 0.9 * line.size && word.baseline - line.baseline > 0.1 * line.size
 
 /** Raised digits must not run into the number before them: 10⁴ is not 104, and 480 with note 2 is not 4802. */
 function raisedText(raised: string, before: string, notes: ReadonlySet<string>): string {

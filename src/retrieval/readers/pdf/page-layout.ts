@@ -1,5 +1,6 @@
 import { rowsByColumn } from './columns.ts'
 import { type Box, heightOf, widthOf } from './geometry.ts'
+import { runsOf } from './grouping.ts'
 import { type Line, lineOf, phrasesOf } from './lines.ts'
 import type { PageContent, Word } from './page-content.ts'
 import { blocksOf, joinAcrossColumns, type Part, paragraphsOf, textLines } from './paragraphs.ts'
@@ -20,7 +21,9 @@ const LEADER = /^[.·…_]{4,}$/
 /** Finds a page's tables and paragraphs, and puts them in reading order. */
 export function layOut({ box, words, rules: lines, fills }: PageContent): PageLayout {
   const rules = rulesOf(lines, fills)
-  const text = words.filter((word) => !LEADER.test(word.text) && !isStamp(word)).sort((a, b) => a.order - b.order)
+  const text = withoutLeaders(words)
+    .filter((word) => !isStamp(word))
+    .sort((a, b) => a.order - b.order)
   const ruled = findRuledTables(rules, text)
   const { rows, running } = rowsByColumn(phrasesOf(ruled.words))
   const unruled = findUnruledTables(rows, running, rules.horizontal)
@@ -29,6 +32,15 @@ export function layOut({ box, words, rules: lines, fills }: PageContent): PageLa
   const parts = ordered.flatMap((block): Part[] => (block.type === 'text' ? paragraphsOf(block) : [block]))
   const stamps = words.filter(isStamp).map((word): Part => ({ type: 'paragraph', lines: [lineOf([word])] }))
   return { box, parts: [...joinAcrossColumns(parts), ...stamps] }
+}
+
+/** The rows of dots that lead from a title to its page number. */
+function withoutLeaders(words: Word[]): Word[] {
+  const runs = runsOf(
+    words,
+    (a, b) => a.text === '.' && b.text === '.' && a.baseline === b.baseline && b.left - a.right < a.style.size,
+  )
+  return runs.flatMap((run) => (run.length >= 5 ? [] : run)).filter(({ text }) => !LEADER.test(text))
 }
 
 /** A watermark that runs aslant across other text. */

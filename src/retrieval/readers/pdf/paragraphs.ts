@@ -65,6 +65,7 @@ const isRightAbove = (upper: Line | undefined, line: Line) =>
 /** A line that is drawn long after a block is part of something else, unless the page is drawn row by row. */
 function continuesBlock({ lines }: TextBlock, line: Line): boolean {
   const last = lines.at(-1) ?? line
+  if (last.left - line.left > 6 * line.size && line.baseline - last.baseline > 1.6 * line.size) return false
   const drawnBetween = (a: Line | undefined, b: Line) => (a ? b.order - a.lastOrder - 1 : Infinity)
   // A sidebar that is drawn between two paragraphs belongs there.
   if (endsSentence(last) && drawnBetween(last, line) > 8 && drawnBetween(lines.at(-2), last) === 0) return false

@@ -8,7 +8,7 @@ interface Memory {
   HEAPU32: Uint32Array
   HEAPF32: Float32Array
   HEAPF64: Float64Array
-  wasmExports: { malloc(size: number): number; free(address: number): void }
+  wasmExports: Methods & { malloc(size: number): number; free(address: number): void }
 }
 
 export type Pdfium = Awaited<ReturnType<typeof loadPdfium>>
@@ -18,10 +18,12 @@ export async function loadPdfium() {
   const wasmBinary = await readFile(createRequire(import.meta.url).resolve('@embedpdf/pdfium/pdfium.wasm'))
   const quiet = () => {}
   const loaded = await init({ wasmBinary, print: quiet, printErr: quiet })
-  const api: Methods = loaded
   // The package's types leave the heap to @types/emscripten, which needs the DOM's types.
   const memory = loaded.pdfium as unknown as Memory
   const { malloc, free } = memory.wasmExports
+  // The package's wrappers cost more than most of the calls that they make. Only strings need them.
+  const { FPDF_LoadMemDocument, FPDF_GetMetaText, FPDFAnnot_GetStringValue } = loaded
+  const api = { ...memory.wasmExports, FPDF_LoadMemDocument, FPDF_GetMetaText, FPDFAnnot_GetStringValue }
   api.PDFiumExt_Init()
 
   /** Where functions write their results. */

@@ -32,7 +32,7 @@ function shownText({ api, text }: Pdfium, form: number, annotation: number): str
 
   const type = api.FPDFAnnot_GetFormFieldType(form, annotation)
   if (type === FIELD.checkBox || type === FIELD.radioButton)
-    return api.FPDFAnnot_IsChecked(form, annotation) ? '☑' : '☐'
+    return (entry('AS') || entry('V') || 'Off') === 'Off' ? '☐' : '☑'
   const value = () => text((to, length) => api.FPDFAnnot_GetFormFieldValue(form, annotation, to, length))
   if (type === FIELD.text) return api.FPDFAnnot_GetFormFieldFlags(form, annotation) & PASSWORD_FLAG ? '' : value()
   // A widget that the document's form does not list has no type, but still shows its value.

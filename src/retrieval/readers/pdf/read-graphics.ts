@@ -1,4 +1,15 @@
-import { type Box, heightOf, type Matrix, multiply, transformBox, transformX, transformY, widthOf } from './geometry.ts'
+import {
+  type Box,
+  boundsOf,
+  extend,
+  heightOf,
+  type Matrix,
+  multiply,
+  transformBox,
+  transformX,
+  transformY,
+  widthOf,
+} from './geometry.ts'
 import { type Fill, WHITE } from './page-content.ts'
 import type { Pdfium } from './pdfium.ts'
 
@@ -56,14 +67,14 @@ export function readGraphics(pdfium: Pdfium, page: number, toPage: Matrix): Grap
     if (color !== undefined && color !== WHITE) graphics.backgrounds.push(bounds(path, parent))
     for (const points of subpathsOf(pdfium, path, matrixOf(path, parent))) {
       const sides = straightSides(points)
-      if (points.length >= 4 && isDot(boxAround(points))) graphics.dots.push(boxAround(points))
+      const box = boxAround(points)
+      if (points.length >= 4 && isDot(box)) graphics.dots.push(box)
       if (stroked && sides.length * 2 >= points.length - 1) for (const side of sides) graphics.rules.push(side)
-      if (color !== undefined) addShape(points, sides, color)
+      if (color !== undefined) addShape(points, sides, box, color)
     }
   }
 
-  function addShape(points: Point[], sides: Box[], color: number) {
-    const box = boxAround(points)
+  function addShape(points: Point[], sides: Box[], box: Box, color: number) {
     const isThin = Math.min(widthOf(box), heightOf(box)) <= MAX_RULE_WIDTH
     const isRectangle = points.length <= 6 && sides.length >= points.length - 1
     if (isThin && (isRectangle || Math.max(widthOf(box), heightOf(box)) > 12)) graphics.rules.push(box)
@@ -118,6 +129,7 @@ function straightSides(points: Point[]): Box[] {
 }
 
 function boxAround(points: Point[]): Box {
-  const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)]
-  return { left: Math.min(...xs), top: Math.min(...ys), right: Math.max(...xs), bottom: Math.max(...ys) }
+  const box = boundsOf([])
+  for (const { x, y } of points) extend(box, { left: x, right: x, top: y, bottom: y })
+  return box
 }

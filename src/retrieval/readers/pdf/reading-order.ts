@@ -1,5 +1,5 @@
-import { centerY, overlapX, overlapY, widthOf } from './geometry.ts'
-import { shareOf } from './grouping.ts'
+import { type Box, centerY, heightOf, overlapX, overlapY, widthOf } from './geometry.ts'
+import { groupBy, shareOf } from './grouping.ts'
 import type { TextBlock } from './paragraphs.ts'
 import type { Table } from './table.ts'
 import { RIGHT_TO_LEFT } from './words.ts'
@@ -7,7 +7,7 @@ import { RIGHT_TO_LEFT } from './words.ts'
 export type Block = TextBlock | Table
 
 /** Sorting takes the square of their number. A page with more is a map or a drawing. */
-export const MAX_SORTED_BLOCKS = 400
+export const MAX_SORTED_BLOCKS = 250
 
 const isColumn = (block: Block): block is TextBlock =>
   block.type === 'text' && block.lines.length >= 3 && widthOf(block) > 8 * (block.lines[0]?.size ?? 0)
@@ -34,44 +34,44 @@ export function inReadingOrder(blocks: Block[]): Block[] {
   return sorted
 }
 
+const isFull = (block: TextBlock) => shareOf(block.lines, (line) => widthOf(line) > 0.8 * widthOf(block)) > 0.6
+
+const isAbove = (a: Box, b: Box) =>
+  overlapX(a, b) > 0 && a.top < b.top && overlapY(a, b) < 0.5 * Math.min(heightOf(a), heightOf(b))
+
+/** Whether one block must come before another. */
 function orderRule(blocks: Block[]): (a: Block, b: Block) => boolean {
   const columns = blocks.filter(isColumn)
   const words = columns.flatMap(({ lines }) => lines.flatMap((line) => line.words))
   const isRightToLeft = shareOf(words, ({ text }) => RIGHT_TO_LEFT.test(text)) > 0.5
-  const isEarlier = (a: Block, b: Block) => (isRightToLeft ? a.left >= b.right : a.right <= b.left)
+  const isEarlier = (a: Box, b: Box) => (isRightToLeft ? a.left >= b.right : a.right <= b.left)
   const pairs = columns.flatMap((a) =>
     columns.filter((b) => isEarlier(a, b) && overlapY(a, b) > 0).map((b) => ({ a, b })),
   )
-  const bodySize = sizeOf(columns.toSorted((a, b) => b.lines.length - a.lines.length)[0] ?? blocks[0] ?? ({} as Block))
-  const isAside = (block: Block) => pairs.length > 0 && sizeOf(block) < 0.92 * bodySize
-  const isOutOfOrder = pairs.some(
-    ({ a, b }) => b.order < lastOrder(a) && !isAside(a) && !isAside(b) && Math.abs(sizeOf(a) - sizeOf(b)) < 0.5,
+  if (pairs.length === 0) return isAbove
+
+  const bodySize = sizeOf(columns.reduce((a, b) => (b.lines.length > a.lines.length ? b : a)))
+  const isAside = (block: Block) => sizeOf(block) < 0.92 * bodySize
+  const columnsTop = Math.min(...columns.filter(isFull).map(({ top }) => top))
+  const misdrawn = pairs.filter(
+    ({ a, b }) => b.order < lastOrder(a) && !isAside(a) && Math.abs(sizeOf(a) - sizeOf(b)) < 0.5,
   )
-  const isFull = (block: TextBlock) => shareOf(block.lines, (line) => widthOf(line) > 0.8 * widthOf(block)) > 0.6
-  const columnsTop = pairs.length > 0 ? Math.min(...columns.filter(isFull).map(({ top }) => top)) : Infinity
-  const spans = (a: Block, b: Block) =>
+  const gutters = [
+    ...groupBy(misdrawn, ({ a, b }) => `${Math.round(a.left / 20)} ${Math.round(b.left / 20)}`).values(),
+  ].flatMap((alike) => alike.slice(0, 1))
+  const isSeparated = (a: Box, b: Box) =>
     blocks.some(
-      (c) =>
-        c !== a &&
-        c !== b &&
-        overlapX(c, a) > 0 &&
-        overlapX(c, b) > 0 &&
-        (centerY(c) - centerY(a)) * (centerY(c) - centerY(b)) < 0,
+      (c) => overlapX(c, a) > 0 && overlapX(c, b) > 0 && (centerY(c) - centerY(a)) * (centerY(c) - centerY(b)) < 0,
     )
 
   return (a, b) => {
-    if (a === b) return false
     // What stands well above all columns, such as a paper's authors, belongs to none of them.
     if (a.bottom < columnsTop - 2 * bodySize && b.top >= columnsTop && !isAside(a)) return true
-    if (overlapX(a, b) > 0) {
-      const isAbove = a.top < b.top && overlapY(a, b) < 0.5 * Math.min(a.bottom - a.top, b.bottom - b.top)
-      return isAbove && !(isAside(a) && !isAside(b))
-    }
+    if (overlapX(a, b) > 0) return isAbove(a, b) && (isAside(b) || !isAside(a))
     return (
-      isOutOfOrder &&
       isEarlier(a, b) &&
-      pairs.some((pair) => overlapX(pair.a, a) > 0 && overlapX(pair.b, b) > 0) &&
-      !spans(a, b)
+      gutters.some((pair) => overlapX(pair.a, a) > 0 && overlapX(pair.b, b) > 0) &&
+      !isSeparated(a, b)
     )
   }
 }

@@ -1,3 +1,4 @@
+import { overlapY } from './geometry.ts'
 import { runsOf } from './grouping.ts'
 import { UNKNOWN, type Word } from './page-content.ts'
 
@@ -23,5 +24,11 @@ export function markUnknownText(all: Word[]): { words: Word[]; share: number } {
 /** One sign at the start of a line of words. */
 function isBullet(word: Word, previous: Word | undefined, next: Word | undefined): boolean {
   const startsLine = !previous || Math.abs(previous.baseline - word.baseline) > word.style.size / 2
-  return word.text === UNKNOWN && startsLine && next !== undefined && /^[^\d\ufffd]/.test(next.text)
+  return (
+    word.text === UNKNOWN &&
+    startsLine &&
+    next !== undefined &&
+    overlapY(word, next) > 0 &&
+    /^[^\d\ufffd]/.test(next.text)
+  )
 }
