@@ -3,6 +3,10 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
+# `--build-arg OCR=true` keeps the packages that `ocr: true` needs.
+ARG OCR=false
+RUN if [ "$OCR" = true ]; then \
+  npm install --save-prod --ignore-scripts --no-audit --no-fund tesseract.js @tesseract.js-data/kor @tesseract.js-data/eng; fi
 RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 
 FROM node:22-slim

@@ -31,12 +31,14 @@ function shownText({ api, text }: Pdfium, form: number, annotation: number): str
   if (subtype !== ANNOTATION.widget) return ''
 
   const type = api.FPDFAnnot_GetFormFieldType(form, annotation)
-  if (type === FIELD.checkBox || type === FIELD.radioButton)
+  // Merging files often loses the form's list of fields. A widget then has no type, but still shows its value.
+  const isLoose = type < 0
+  if (type === FIELD.checkBox || type === FIELD.radioButton || (isLoose && entry('AS')))
     return (entry('AS') || entry('V') || 'Off') === 'Off' ? '☐' : '☑'
+  if (isLoose) return entry('V')
   const value = () => text((to, length) => api.FPDFAnnot_GetFormFieldValue(form, annotation, to, length))
   if (type === FIELD.text) return api.FPDFAnnot_GetFormFieldFlags(form, annotation) & PASSWORD_FLAG ? '' : value()
-  // A widget that the document's form does not list has no type, but still shows its value.
-  if (type !== FIELD.comboBox && type !== FIELD.listBox) return type < 0 && entry('FT') === 'Tx' ? entry('V') : ''
+  if (type !== FIELD.comboBox && type !== FIELD.listBox) return ''
   const chosen = Array.from({ length: api.FPDFAnnot_GetOptionCount(form, annotation) }, (_, option) => option)
     .filter((option) => api.FPDFAnnot_IsOptionSelected(form, annotation, option))
     .map((option) => text((to, length) => api.FPDFAnnot_GetOptionLabel(form, annotation, option, to, length)))
