@@ -102,9 +102,13 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
       today: (timeZone) => localDate(now(), timeZone ?? config.time_zone),
       fetcher: lazily(async () => {
         const { createFetcher } = await import('./retrieval/pages/create-fetcher.ts')
-        const { allow_hosts: allowHosts, price, timeout: timeoutSeconds } = config.fetch
+        const { allow_hosts: allowHosts, price, timeout: timeoutSeconds, browser, service, hosts, contact } = config.fetch
         return createFetcher({
           allowHosts,
+          hosts,
+          contact,
+          browser: browser === true ? {} : browser || undefined,
+          service,
           price,
           timeoutSeconds,
           env,

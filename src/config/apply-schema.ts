@@ -50,6 +50,11 @@ function unwrapped(schema: z.core.$ZodType | undefined): z.core.$ZodType | undef
 function coerce(wanted: z.core.$ZodType | undefined, setting: Setting): unknown {
   const schema = unwrapped(wanted)
   const { value, text } = setting
+  if (schema instanceof z.ZodUnion) {
+    // A union is a switch or a map. Its own errors do not say which was meant, so the one that fits is applied alone.
+    const fitting = schema.options.find((option) => option instanceof z.ZodObject === value instanceof Map)
+    if (fitting instanceof z.ZodType) return applySchema(fitting, setting)
+  }
   if (schema instanceof z.ZodObject) return coerceObject(schema.shape, setting)
   if (schema instanceof z.ZodArray) {
     if (value instanceof Map) throw setting.error('must be a list. Start each entry with "- "')

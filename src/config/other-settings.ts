@@ -11,6 +11,11 @@ export async function readOtherSettings(root: Setting, folder: string): Promise<
   const config = applySchema(ConfigSchema, root.with({ models: undefined, engines: undefined, collections: undefined }))
   checkKeysDiffer(config, root)
   await checkAllowHosts(config.fetch.allow_hosts, root.near('fetch', 'allow_hosts'))
+  await checkHosts(config.fetch, root.near('fetch', 'hosts'))
+  const { browser } = config.fetch
+  if (typeof browser === 'object' && browser.executable && /[/\\]/.test(browser.executable)) {
+    browser.executable = resolvePath(folder, browser.executable)
+  }
   if (config.store) {
     config.store = resolveStore(folder, config.store)
     checkStore(config.store, config.secrets, root.near('store'))
@@ -38,6 +43,14 @@ async function checkAllowHosts(hosts: string[], at: Setting): Promise<void> {
   for (const [index, host] of hosts.entries()) {
     const problem = allowHostFault(host)
     if (problem) throw at.near(index).error(`cannot be used: ${problem}`)
+  }
+}
+
+async function checkHosts({ hosts, allow_hosts: allowHosts }: Config['fetch'], at: Setting): Promise<void> {
+  for (const [host, settings] of Object.entries(hosts)) {
+    const { hostSettingsFault } = await import('../retrieval/pages/host-settings.ts')
+    const problem = hostSettingsFault(host, settings, allowHosts)
+    if (problem) throw at.near(host).error(`cannot be used: ${problem}`)
   }
 }
 

@@ -119,8 +119,31 @@ const Search = z.strictObject({
   filter_sources: z.boolean().default(false).describe('Offers the model the filter_sources tool.'),
 })
 
+const Browser = z.strictObject({
+  executable: text.optional().describe("The browser's path. The default is the machine's Chrome, Chromium or Edge."),
+  endpoint: checked((address) =>
+    /^(https?|wss?):$/.test(URL.parse(address)?.protocol ?? '') ? undefined : 'it is not a CDP address. Start it with ws://, wss://, http:// or https://',
+  ).optional().describe('The CDP address of a browser that runs elsewhere.'),
+  sandbox: z.boolean().default(true).describe("False turns the browser's sandbox off, as running it as root needs."),
+})
+
+const ReaderService = z.strictObject({
+  type: z.enum(['firecrawl', 'jina']).describe('The API that it speaks.'),
+  base_url: url.optional().describe('The address of a server of your own. The default is the hosted service.'),
+  api_key: headerValue.optional().describe('For the hosted service, the default is FIRECRAWL_API_KEY or JINA_API_KEY.'),
+})
+
+const Host = z.strictObject({
+  headers: headers.optional().describe('Sent to this origin only. They make its pages private.'),
+  robots: z.boolean().default(true).describe('False ignores robots.txt, for a host in allow_hosts.'),
+})
+
 const Fetch = z.strictObject({
   allow_hosts: z.array(text).default([]).describe('Private hosts that may be read: name, name:port, address or range.'),
+  browser: z.union([z.boolean(), Browser]).default(false).describe('Reads pages that need JavaScript in a browser.'),
+  service: ReaderService.optional().describe('A reader service for public pages that need JavaScript.'),
+  contact: headerValue.optional().describe('An email address or a URL, sent to sites in the User-Agent.'),
+  hosts: z.record(z.string(), Host).default({}).describe('Settings for a host: name, name:port or an origin.'),
   price: dollars.default(0).describe('US dollars counted for one fetch.'),
   timeout: seconds.default(20).describe('Seconds for one page.'),
 })

@@ -9,10 +9,11 @@ const require = createRequire(import.meta.url)
 
 export interface HttpRequest {
   url: string | URL
-  method?: 'GET' | 'POST'
+  /** GET by default. */
+  method?: string
   /** Names in lower case. */
   headers?: Record<string, string>
-  body?: string | Buffer
+  body?: string | Buffer | undefined
   signal?: AbortSignal | undefined
   /** The longest wait for the headers, and for each chunk of the body. */
   timeoutMs: number
@@ -20,6 +21,8 @@ export interface HttpRequest {
 
 export interface HttpReply {
   status: number
+  /** By names in lower case. A header that came several times is a list. */
+  headers: Readonly<Record<string, string | string[] | undefined>>
   header(name: string): string | undefined
   /** Hands over each chunk of the body. While a promise that `onChunk` returned is pending, the socket is not read. */
   each(onChunk: (bytes: Buffer) => Promise<void> | undefined | void): Promise<void>
@@ -44,7 +47,7 @@ export interface HttpTuning extends Pick<Agent.Options, 'connect' | 'maxHeaderSi
 }
 
 /** `connect` opens every socket that does not go to a proxy. */
-export function createHttpClient(env: Environment, { socksDestinationOf, ...tuning }: HttpTuning = {}): HttpClient {
+export function createHttpClient(env: Environment, { socksDestinationOf, ...tuning }: HttpTuning = {}): HttpClient & { dispatcherFor(target: URL): Dispatcher } {
   const proxyFor = readProxies(env)
   const agent = userAgent()
   /** By proxy. The one for direct requests is under undefined. */
@@ -68,17 +71,22 @@ export function createHttpClient(env: Environment, { socksDestinationOf, ...tuni
     return new Agent({ ...options, connect })
   }
 
+  function dispatcherFor(target: URL): Dispatcher {
+    if (closing.signal.aborted) throw new Error('the HTTP client is closed')
+    const proxy = proxyFor?.(target)
+    const dispatcher = dispatchers.get(proxy) ?? createDispatcher(proxy)
+    dispatchers.set(proxy, dispatcher)
+    return dispatcher
+  }
+
   return {
+    dispatcherFor,
     request({ url, method = 'GET', headers, body, signal, timeoutMs }) {
       return new Promise((resolve, reject) => {
         signal?.throwIfAborted()
-        if (closing.signal.aborted) throw new Error('the HTTP client is closed')
         const target = typeof url === 'string' ? new URL(url) : url
         const { origin, pathname, search } = target
-        const proxy = proxyFor?.(target)
-        const dispatcher = dispatchers.get(proxy) ?? createDispatcher(proxy)
-        dispatchers.set(proxy, dispatcher)
-        dispatcher.dispatch(
+        dispatcherFor(target).dispatch(
           {
             origin,
             path: pathname + search,
@@ -122,7 +130,7 @@ interface Reader {
  */
 class ResponseHandler implements Dispatcher.DispatchHandler, HttpReply {
   status = 0
-  #headers: Record<string, string | string[] | undefined> = {}
+  headers: HttpReply['headers'] = {}
   #controller: Dispatcher.DispatchController | undefined
   #chunks: Buffer[] = []
   #reader: Reader | undefined
@@ -148,7 +156,7 @@ class ResponseHandler implements Dispatcher.DispatchHandler, HttpReply {
   onResponseStart(_: unknown, status: number, headers: Record<string, string | string[] | undefined>) {
     if (status < 200) return
     this.status = status
-    this.#headers = headers
+    this.headers = headers
     this.#resolve(this)
   }
 
@@ -165,7 +173,7 @@ class ResponseHandler implements Dispatcher.DispatchHandler, HttpReply {
   }
 
   header(name: string) {
-    const value = this.#headers[name]
+    const value = this.headers[name]
     return Array.isArray(value) ? value.join(', ') : value
   }
 

@@ -18,6 +18,7 @@ import { withDeadline } from '../../runtime/deadline.ts'
 import { createHttpClient } from '../../runtime/http-client.ts'
 import { openStore } from '../../runtime/store/open-store.ts'
 import { searchDefinition } from '../../tools/web-search.ts'
+import { checkFetching } from './doctor-fetching.ts'
 import { type ConfigFlags, readSettings } from './session.ts'
 
 export interface CheckResult {
@@ -57,6 +58,7 @@ export async function* runChecks(flags: ConfigFlags, onNotice: (notice: string) 
   for (const line of loaded.warnings) yield { subject: 'config', ...warning(line, 'Fix or remove that setting.') }
 
   if (loaded.config.ocr) yield await check('ocr', OCR_INSTALL_HINT, tryOcr)
+  yield* await checkFetching(loaded.config.fetch)
 
   // The store has a check of its own, and the others should run without it.
   const { config } = loaded

@@ -51,7 +51,7 @@ export function routeTools(app: FastifyInstance, { core: { services } }: RouteDe
 
   app.post('/v1/fetch', async ({ body, context }) => {
     const asked = parseRequest(FetchBody, body)
-    const { nextIndex, totalLength, retrievedAt, ...page } = await fetchContent(
+    const { nextIndex, totalLength, retrievedAt, readBy, ...page } = await fetchContent(
       { services, caller: context.caller },
       asked.url,
       {
@@ -63,6 +63,6 @@ export function routeTools(app: FastifyInstance, { core: { services } }: RouteDe
       },
     )
     context.usage = usageOf({ fetches: 1 })
-    return { ...page, next_index: nextIndex, total_length: totalLength, retrieved_at: retrievedAt }
+    return { ...page, next_index: nextIndex, total_length: totalLength, read_by: readBy, retrieved_at: retrievedAt }
   })
 }

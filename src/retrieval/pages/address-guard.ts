@@ -3,7 +3,7 @@ import ipaddr from 'ipaddr.js'
 import { DoornoteError } from '../../core/error.ts'
 import type { HostMatcher } from './allow-hosts.ts'
 
-/** `private` is what `allow_hosts` lists. Any other host that is not public is refused. */
+/** `private` is what `allow_hosts` lists, or `fetch.hosts` gives headers. Any other host that is not public is refused. */
 export type AddressSpace = 'public' | 'private'
 
 const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3')
@@ -45,6 +45,6 @@ function refusal(host: string, port: number, reason: string): DoornoteError {
 export function publicToPrivateError(url: URL): DoornoteError {
   return new DoornoteError(
     'address_blocked',
-    `${url.host} is a private host (fetch.allow_hosts), and a public page or result may not lead to one.`,
+    `${url.host} is a private host (fetch.allow_hosts or fetch.hosts), and a public page or result may not lead to one.`,
   )
 }

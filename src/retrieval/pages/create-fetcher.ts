@@ -2,6 +2,8 @@ import { domainFilter } from '../../core/domain-rule.ts'
 import { DoornoteError } from '../../core/error.ts'
 import { withDeadline } from '../../runtime/deadline.ts'
 import { publicToPrivateError } from './address-guard.ts'
+import { blockedByRule } from './admission.ts'
+import { createCookies } from './cookies.ts'
 import { chargeOnDemand } from './charge-on-demand.ts'
 import { createGuardedClient, type GuardedClientOptions } from './guarded-client.ts'
 import type { Fetcher, Page } from './page.ts'
@@ -23,9 +25,9 @@ export function createFetcher(settings: FetcherOptions): Fetcher {
   const client = createGuardedClient({ ...settings, timeoutMs })
   const loader = createUrlLoader(client, timeoutMs, settings)
 
-  async function checkHost(url: URL, { privateOnly }: LoadOptions, isFirstHost: boolean) {
+  async function checkHost(url: URL, { privateOnly }: LoadOptions, isFirstHost: boolean, from: URL | undefined) {
     if (privateOnly && !client.isListed(url) && !(privateOnly.mayResolve && isFirstHost)) throw privateOnly.error
-    const checked = await client.check(url)
+    const checked = await client.check(url, from)
     if (privateOnly && checked.space === 'public') throw privateOnly.error
     return checked
   }
@@ -33,6 +35,7 @@ export function createFetcher(settings: FetcherOptions): Fetcher {
   async function follow(start: URL, options: LoadOptions): Promise<Page> {
     const isAllowed = domainFilter([...options.caller.domains, options.domains])
     let url = start
+    let from: URL | undefined
     let displayUrl: URL | undefined
     let publicOnly = options.publicOnly
     let isPrivate = false
@@ -40,7 +43,7 @@ export function createFetcher(settings: FetcherOptions): Fetcher {
     let anyCached = false
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       if (!isAllowed(url.href)) throw blockedByRule(url, start)
-      const checked = await checkHost(url, options, url.origin === start.origin)
+      const checked = await checkHost(url, options, url.origin === start.origin, from)
       if (checked.space === 'public') publicOnly = true
       else if (publicOnly) throw publicToPrivateError(url)
       else isPrivate = true
@@ -54,6 +57,8 @@ export function createFetcher(settings: FetcherOptions): Fetcher {
       const { value: step, cached } = loaded
       allCached &&= cached
       anyCached ||= cached
+      await options.cookies.add(checked, step.setCookies)
+      from = url
 
       if ('redirect' in step) url = new URL(step.redirect)
       else if (step.forward) {
@@ -62,8 +67,8 @@ export function createFetcher(settings: FetcherOptions): Fetcher {
       } else {
         // Text from another site is cited under that site's URL.
         const { href } = displayUrl && isSameSite(displayUrl, url) ? displayUrl : url
-        const { needsOcr: _, ...page } = step
-        return { ...page, url: href, private: isPrivate, cached: allCached }
+        const { needsOcr, rules, setCookies, readBy = 'plain', ...page } = step
+        return { ...page, readBy, url: href, private: isPrivate, cached: allCached }
       }
     }
     throw new DoornoteError('page_unreachable', `${start.href} redirects more than ${MAX_REDIRECTS} times.`)
@@ -80,7 +85,7 @@ export function createFetcher(settings: FetcherOptions): Fetcher {
             timeoutError: () => fetchTimeout(url, timeoutMs),
             isExtended: loader.awaitsOcr,
           },
-          (signal) => follow(url, { ...options, signal, charge }),
+          (signal) => follow(url, { ...options, signal, charge, cookies: createCookies() }),
         )
       if (options.charged === false) return read(async () => {})
       return chargeOnDemand(options.caller, { kind: 'fetch', price: settings.price }, read)
@@ -89,11 +94,6 @@ export function createFetcher(settings: FetcherOptions): Fetcher {
       await Promise.all([client.close(), loader.close()])
     },
   }
-}
-
-function blockedByRule(url: URL, start: URL): DoornoteError {
-  const subject = url === start ? url.href : `${start.href} leads to ${url.href}, which`
-  return new DoornoteError('domain_blocked', `${subject} is ruled out by allowed_domains or blocked_domains.`)
 }
 
 /** The same host, or one is a subdomain of the other. `www` is ignored. */

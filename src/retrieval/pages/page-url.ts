@@ -5,12 +5,19 @@ export const MAX_URL_LENGTH = 8192
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308])
 const WITHOUT_SCHEME = /^[^\s/:@?#.]+(\.[^\s/:@?#.]+)+(:\d+)?([/?#]|$)/
+/** `localhost:8080/x`, `wiki/x` or `[::1]:8080`. Such hosts mostly serve HTTP, so no scheme is guessed for them. */
+const LOCAL_WITHOUT_SCHEME = /^(?:(?:[\w-]+|\[[\da-f:]+\]):\d{1,5}(?:[/?#]|$)|localhost$|[\w-]+\/)/i
+/** A fragment such as `#/guide` or `#!/guide` names a page of an app, and any other only a place in a page. */
+const HASH_ROUTE = /^#(?:!\/?|\/)[^/]/
 
-/** The URL to request, without its fragment. `example.com/a`, as people and models type it, is taken as HTTPS. */
+/** The URL to request, with no fragment but a hash route. `example.com/a`, as people and models type it, is taken as HTTPS. */
 export function pageUrl(typed: string): URL {
   const text = typed.trim()
   if (text.length > MAX_URL_LENGTH) {
     throw new DoornoteError('url_too_long', `The URL is longer than ${MAX_URL_LENGTH} characters.`)
+  }
+  if (LOCAL_WITHOUT_SCHEME.test(text)) {
+    throw new DoornoteError('invalid_url', `The URL has no scheme. Type ${JSON.stringify(`http://${text}`)}, or the same with https.`)
   }
   const absolute = WITHOUT_SCHEME.test(text) ? `https://${text}` : text
   if (!URL.canParse(absolute)) {
@@ -23,7 +30,7 @@ export function pageUrl(typed: string): URL {
   if (url.username || url.password) {
     throw new DoornoteError('invalid_url', 'The URL holds a user name or password. Pages behind a login are not read.')
   }
-  url.hash = ''
+  if (!HASH_ROUTE.test(url.hash)) url.hash = ''
   return url
 }
 
@@ -33,7 +40,7 @@ export function redirectOf(reply: HttpReply, from: URL): URL | undefined {
   if (!location) return undefined
   // A header's bytes arrive as Latin-1. Escaping them one by one keeps a raw UTF-8 or CP949 path as it was sent.
   const escaped = location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`)
-  return nextUrl(escaped, from)
+  return nextUrl(escaped.includes('#') ? escaped : escaped + from.hash, from)
 }
 
 /** A URL that a page leads to. A bad one is the site's fault, not the caller's. */

@@ -20,7 +20,9 @@ export interface Page {
   unread?: string[]
   /** Some of the text was read from images, and may have wrong characters. Each such page starts with `[OCR]`. */
   ocr?: boolean
-  /** From a host in `allow_hosts`. */
+  /** What ran its scripts: nothing (`plain`), the `browser` or the reader `service`. */
+  readBy: 'plain' | 'browser' | 'service'
+  /** From a host in `allow_hosts`, or read with `fetch.hosts` headers. */
   private: boolean
   /** ISO 8601. */
   retrievedAt: string

@@ -51,10 +51,9 @@ export function parseRobots(text: string, token: string): RobotsRule[] {
   return rules.sort((a, b) => b.length - a.length || Number(b.allow) - Number(a.allow))
 }
 
-/** `url` must have no fragment. */
 export function robotsAllow(rules: readonly RobotsRule[], url: URL): boolean {
   if (rules.length === 0 || url.pathname === '/robots.txt') return true
   // Taken from `href`, because `search` drops a bare `?`.
-  const path = normalizePath(url.href.slice(url.origin.length)) + END
+  const path = normalizePath(url.href.slice(url.origin.length, url.href.length - url.hash.length)) + END
   return rules.find(({ pieces }) => startsLike(path, pieces))?.allow ?? true
 }

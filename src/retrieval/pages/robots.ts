@@ -34,14 +34,14 @@ export function createRobotsCheck(client: GuardedClient, timeoutMs: number) {
     sizeCalculation: (file) => 1 + ('rules' in file ? file.fileSize : 0),
   })
 
-  async function download({ url, space }: CheckedUrl, signal: AbortSignal): Promise<RobotsFile> {
-    let checked = { url: new URL('/robots.txt', url), space }
+  async function download(page: CheckedUrl, signal: AbortSignal): Promise<RobotsFile> {
+    let checked = { ...page, url: new URL('/robots.txt', page.url) }
     for (let redirects = 0; ; redirects++) {
       const from = checked
-      const outcome = await client.get(from, 'text/plain, */*;q=0.8', signal, (reply) => read(reply, from.url))
+      const outcome = await client.request(from, { headers: { accept: 'text/plain, */*;q=0.8' } }, signal, (reply) => read(reply, from.url))
       if (!(outcome instanceof URL)) return outcome
       if (redirects === MAX_ROBOTS_REDIRECTS) return NO_FILE
-      checked = await client.check(outcome)
+      checked = await client.check(outcome, from.url)
       if (from.space === 'public' && checked.space === 'private') throw publicToPrivateError(outcome)
     }
   }
@@ -57,7 +57,8 @@ export function createRobotsCheck(client: GuardedClient, timeoutMs: number) {
   }
 
   return async (checked: CheckedUrl, signal: AbortSignal): Promise<void> => {
-    const { url, space } = checked
+    const { url, space, robots } = checked
+    if (robots === false) return
     const key = `robots ${space} ${url.origin}`
     let file = files.get(key)
     while (!file) {

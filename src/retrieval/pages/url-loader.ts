@@ -2,27 +2,40 @@ import { LRUCache } from 'lru-cache'
 import { DoornoteError } from '../../core/error.ts'
 import { withDeadline } from '../../runtime/deadline.ts'
 import type { Cache } from '../../runtime/store/cache.ts'
-import { FETCH_OCR, type OcrOptions, SEARCH_OCR } from '../readers/ocr/ocr-options.ts'
+import { FETCH_OCR, SEARCH_OCR } from '../readers/ocr/ocr-options.ts'
 import { createReaderPool, type ReaderLimits } from '../readers/reader-pool.ts'
+import { createAdmission } from './admission.ts'
+import { HOW_TO_TURN_ON } from './browser/find-browser.ts'
+import type { Cookies } from './cookies.ts'
+import { browserSource } from './sources/browser.ts'
+import { markdownAlternateSource } from './sources/markdown-alternate.ts'
+import { plainFormSource } from './sources/plain-form.ts'
+import { serviceSource } from './sources/service.ts'
 import type { CheckedUrl, GuardedClient } from './guarded-client.ts'
 import type { PageOptions } from './page.ts'
 import { createRobotsCheck } from './robots.ts'
 import { httpSource } from './sources/http.ts'
-import type { PageContent, PageSourceFactory } from './sources/page-source.ts'
+import type { PageContent, PageSourceFactory, SourceSettings, Visit } from './sources/page-source.ts'
 
-/** The page sources, in the order in which they are tried. */
-const PAGE_SOURCES: PageSourceFactory[] = [httpSource]
+/** The page sources, in the order in which they are tried. Those after `httpSource` see only JavaScript shells. */
+const PAGE_SOURCES: PageSourceFactory[] = [plainFormSource, httpSource, markdownAlternateSource, browserSource, serviceSource]
 
 /** What one URL gave. Each step of a redirect chain is cached by itself, so that every caller's rules apply to each. */
-type LoadedUrl = { redirect: string } | (PageContent & { retrievedAt: string })
+type LoadedUrl = ({ redirect: string } | (PageContent & { retrievedAt: string })) & {
+  /** Those of a step that leads on. Such a step is never cached. */
+  setCookies?: string[]
+}
+
+const leadsOn = (step: LoadedUrl) => 'redirect' in step || step.forward !== undefined
 
 export interface LoadOptions extends PageOptions {
   signal: AbortSignal
+  cookies: Cookies
   /** Called before any request is sent for this caller. Throws if its budget is spent. */
   charge(): Promise<void>
 }
 
-export interface UrlLoaderOptions {
+export interface UrlLoaderOptions extends SourceSettings {
   cache: Cache
   ttlSeconds: number
   ocr?: boolean | undefined
@@ -47,10 +60,10 @@ export function fetchTimeout(url: URL, timeoutMs: number): DoornoteError {
 
 /** Loads one URL and follows no redirect: from the cache, or else from the page sources if robots.txt allows it. */
 export function createUrlLoader(client: GuardedClient, timeoutMs: number, settings: UrlLoaderOptions) {
-  const { cache, ttlSeconds, sources: factories = PAGE_SOURCES } = settings
+  const { cache, ttlSeconds, env, browser, service, sources: factories = PAGE_SOURCES } = settings
   const checkRobots = createRobotsCheck(client, timeoutMs)
   const readers = createReaderPool({ ...FETCH_READER_LIMITS, seconds: timeoutMs / 1000 })
-  const sources = factories.map((create) => create({ client, readers }))
+  const sources = factories.flatMap((create) => create({ client, readers, timeoutMs, env, browser, service }) ?? [])
   // Recent failures, so that a search does not wait for the same dead link again. An explicit fetch ignores them.
   // Only the code and message are kept: an error's cause and stack would keep its socket and page in memory.
   const failures = new LRUCache<string, Pick<DoornoteError, 'code' | 'message'>>({
@@ -62,26 +75,31 @@ export function createUrlLoader(client: GuardedClient, timeoutMs: number, settin
   const inOcr = new Set<string>()
   const awaited = new WeakMap<AbortSignal, string>()
 
-  async function loadFromSources(
-    checked: CheckedUrl,
-    signal: AbortSignal,
-    ocr: OcrOptions | undefined,
-  ): Promise<LoadedUrl> {
+  async function loadFromSources(checked: CheckedUrl, signal: AbortSignal, visit: Visit): Promise<LoadedUrl> {
     await checkRobots(checked, signal)
+    const reasons: string[] = []
+    let markdownUrl: string | undefined
     for (const source of sources) {
-      const outcome = await source.load(checked, signal, ocr)
-      if (outcome.type === 'redirect') return { redirect: outcome.url.href }
-      if (outcome.type === 'content') return { ...outcome.content, retrievedAt: new Date().toISOString() }
+      const { setCookies, ...outcome } = await source.load(checked, signal, { ...visit, markdownUrl })
+      if (outcome.type === 'next') {
+        markdownUrl ??= outcome.markdownUrl
+        if (outcome.reason) reasons.push(outcome.reason)
+        continue
+      }
+      const retrievedAt = new Date().toISOString()
+      const step = outcome.type === 'redirect' ? { redirect: outcome.url.href } : { ...outcome.content, retrievedAt }
+      return setCookies?.length && leadsOn(step) ? { ...step, setCookies } : step
     }
-    const reason = 'is an empty shell that needs JavaScript to show its text'
-    throw new DoornoteError('page_unreadable', `${checked.url.href} ${reason}. Use another source.`)
+    if (!browser) reasons.push(HOW_TO_TURN_ON)
+    const cause = `${checked.url.href} is an empty shell that needs JavaScript to show its text.`
+    throw new DoornoteError('page_unreadable', [cause, ...reasons].join(' '))
   }
 
   async function loadAndRecordFailure(
     key: string,
     checked: CheckedUrl,
     signal: AbortSignal,
-    limit: OcrOptions | undefined,
+    visit: Visit,
   ): Promise<LoadedUrl> {
     const startedAt = performance.now()
     // A shared load has its own deadline, or a stream of new callers could keep it going for ever.
@@ -91,9 +109,9 @@ export function createUrlLoader(client: GuardedClient, timeoutMs: number, settin
       timeoutError: () => fetchTimeout(checked.url, timeoutMs),
       isExtended: () => inOcr.has(key),
     }
-    const ocr = limit && { ...limit, onProgress: () => void inOcr.add(key) }
+    const ocr = visit.ocr && { ...visit.ocr, onProgress: () => void inOcr.add(key) }
     try {
-      const loaded = await withDeadline(deadline, (inTime) => loadFromSources(checked, inTime, ocr))
+      const loaded = await withDeadline(deadline, (inTime) => loadFromSources(checked, inTime, { ...visit, ocr }))
       failures.delete(key)
       return loaded
     } catch (error) {
@@ -110,19 +128,30 @@ export function createUrlLoader(client: GuardedClient, timeoutMs: number, settin
     }
   }
 
-  async function load(checked: CheckedUrl, options: LoadOptions): Promise<{ value: LoadedUrl; cached: boolean }> {
-    const { charged, maxAgeSeconds, store, signal, charge } = options
-    const key = `page ${checked.space} ${checked.url.href}`
+  /** `variant` keeps apart the copies of a page that depend on the caller's rules. */
+  async function load(checked: CheckedUrl, options: LoadOptions, variant = ''): Promise<{ value: LoadedUrl; cached: boolean }> {
+    const { charged, maxAgeSeconds, signal, charge, cookies } = options
+    const key = `page ${checked.space}${checked.headers ? ' with headers' : ''} ${checked.url.href}${variant}`
     const failure = charged === false && failures.get(key)
     if (failure) throw new DoornoteError(failure.code, failure.message)
     const ocr = settings.ocr ? (charged === false ? SEARCH_OCR : FETCH_OCR) : undefined
+    const admission = createAdmission(client, checkRobots, options)
+    // A store is shared with programs that lack the headers, and a page may repeat them.
+    const store = checked.headers ? false : options.store
+    const hasCookies = cookies.headerFor(checked) !== ''
+    const keep = (step: LoadedUrl) => !step.setCookies && !(hasCookies && leadsOn(step))
     awaited.set(signal, key)
-    const loaded = await cache.through({ key, ttlSeconds, maxAgeSeconds, store, signal }, async (shared) => {
+    const loaded = await cache.through({ key, ttlSeconds, maxAgeSeconds, store, signal, keep }, async (shared) => {
       await charge()
-      return loadAndRecordFailure(key, checked, shared, ocr)
+      return loadAndRecordFailure(key, checked, shared, { admission, cookies, ocr })
     })
-    const lacksOcr = ocr === FETCH_OCR && 'needsOcr' in loaded.value
-    return lacksOcr && maxAgeSeconds !== 0 ? load(checked, { ...options, maxAgeSeconds: 0 }) : loaded
+    const { value, cached } = loaded
+    if ('rules' in value && value.rules !== admission.rules) return load(checked, options, ` ${admission.rules}`)
+    const lacksOcr = ocr === FETCH_OCR && 'needsOcr' in value
+    // The site may have sent that visitor on because it had no cookie.
+    const lacksCookies = cached && hasCookies && leadsOn(value)
+    const isOutdated = (lacksOcr || lacksCookies) && maxAgeSeconds !== 0
+    return isOutdated ? load(checked, { ...options, maxAgeSeconds: 0 }, variant) : loaded
   }
 
   return {

@@ -42,6 +42,7 @@ export const FetchReply = z.object({
   notice: text.optional().describe('What was left out, and how to get it'),
   next_index: z.int().optional().describe('The start_index that reads on'),
   total_length: z.int(),
+  read_by: z.enum(['plain', 'browser', 'service']).describe('What ran the scripts of the page, if anything did'),
   cached: z.boolean(),
   retrieved_at: z.iso.datetime(),
 })

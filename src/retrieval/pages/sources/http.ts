@@ -2,9 +2,12 @@ import { STATUS_CODES } from 'node:http'
 import { DoornoteError } from '../../../core/error.ts'
 import { type HttpReply, retryAfterSeconds } from '../../../runtime/http-client.ts'
 import { detectKind, type FileKind, isBinary, READABLE_KINDS } from '../../readers/file-types.ts'
+import type { Cookies } from '../cookies.ts'
+import type { CheckedUrl, GuardedClient } from '../guarded-client.ts'
 import { redirectOf } from '../page-url.ts'
 import { discardBody, readBody } from '../read-body.ts'
 import type { PageSourceFactory } from './page-source.ts'
+import { blockedBy, readPage } from './read-page.ts'
 
 const MB = 1024 * 1024
 export const MAX_PAGE_BYTES = 10 * MB
@@ -19,56 +22,46 @@ const REFUSALS = new Map([
   [451, 'is withheld for legal reasons'],
 ])
 
-const OBSTACLES = {
-  challenge: 'shows a challenge page that checks for a human visitor',
-  login: 'shows a login wall or paywall',
-  consent: 'shows only a request to accept cookies',
-}
+export type PageFile = Awaited<ReturnType<typeof download>>
 
 /** Gets a page with one GET request, and runs no scripts. */
 export const httpSource: PageSourceFactory = ({ client, readers }) => ({
-  async load(checked, signal, ocr) {
-    const file = await client.get(checked, ACCEPT, signal, (reply) => receive(reply, checked.url))
-    if (file instanceof URL) return { type: 'redirect', url: file }
-    const {
-      sections,
-      obstacle,
-      plainText,
-      markdownUrl: _,
-      title = '',
-      ...metadata
-    } = await readers.read({ ...file, ocr: ocr && { maxPages: ocr.maxPages } }, signal, ocr?.onProgress)
-    if (obstacle === 'script_shell') return { type: 'needs_javascript' }
-    if (obstacle) throw blockedBy(obstacle, checked.url)
-    const content = sections.flatMap(({ text }) => text || []).join('\n\n')
-    return { type: 'content', content: { cutBy: file.cutBy, kind: file.kind, title, content, ...metadata } }
+  async load(checked, signal, { cookies, ocr }) {
+    const { file, setCookies } = await requestFile(client, checked, cookies, signal)
+    if (file instanceof URL) return { type: 'redirect', url: file, setCookies }
+    return { ...(await readPage(readers, file, signal, ocr)), setCookies }
   },
 })
 
-function blockedBy(obstacle: keyof typeof OBSTACLES, url: URL): DoornoteError {
-  return new DoornoteError(
-    'page_blocked',
-    `${url.href} ${OBSTACLES[obstacle]}, which is not bypassed. Use another source.`,
-  )
+/** The file at a URL, or the URL that it redirects to. */
+export function requestFile(client: GuardedClient, checked: CheckedUrl, cookies: Cookies, signal: AbortSignal) {
+  const headers = { accept: ACCEPT, cookie: cookies.headerFor(checked) }
+  return client.request(checked, { headers }, signal, async (reply) => ({
+    file: await receive(reply, checked.url),
+    setCookies: [reply.headers['set-cookie'] ?? []].flat(),
+  }))
 }
 
-/** The file in a reply, or the URL that it redirects to. */
-async function receive(reply: HttpReply, url: URL) {
-  const challenged = reply.header('cf-mitigated') === 'challenge' || reply.header('x-amzn-waf-action')
-  if (reply.status < 300 && !challenged) return download(reply, url)
+export function refuseChallenge(reply: HttpReply, url: URL): void {
+  if (reply.header('cf-mitigated') !== 'challenge' && !reply.header('x-amzn-waf-action')) return
   discardBody(reply)
-  if (challenged) throw blockedBy('challenge', url)
+  throw blockedBy('challenge', url.href)
+}
+
+async function receive(reply: HttpReply, url: URL): Promise<PageFile | URL> {
+  refuseChallenge(reply, url)
+  if (reply.status < 300) return download(reply, url)
+  discardBody(reply)
   const redirect = redirectOf(reply, url)
   if (redirect) return redirect
-  throw statusError(reply, url)
+  throw statusError(reply.status, url, retryAfterSeconds(reply))
 }
 
-function statusError(reply: HttpReply, url: URL): DoornoteError {
-  const status = `HTTP ${reply.status} ${STATUS_CODES[reply.status] ?? ''}`.trim()
-  const refusal = REFUSALS.get(reply.status)
+export function statusError(code: number, url: URL, retryAfterSeconds?: number): DoornoteError {
+  const status = `HTTP ${code} ${STATUS_CODES[code] ?? ''}`.trim()
+  const refusal = REFUSALS.get(code)
   if (refusal) return new DoornoteError('page_blocked', `${url.href} ${refusal} (${status}). Use another source.`)
-  const details = { retryAfterSeconds: retryAfterSeconds(reply) }
-  return new DoornoteError('page_unreachable', `${url.href} answered ${status}.`, details)
+  return new DoornoteError('page_unreachable', `${url.href} answered ${status}.`, { retryAfterSeconds })
 }
 
 async function download(reply: HttpReply, url: URL) {
@@ -90,7 +83,7 @@ async function download(reply: HttpReply, url: URL) {
   const charset = /;\s*charset\s*=\s*["']?([^\s;,"']+)/i.exec(contentType)?.[1]
   const cutBy =
     cut && (cut === 'limit' ? `the limit of ${MAX_PAGE_BYTES / MB} MB a page` : "the site's reply broke off")
-  return { url: url.href, kind, charset, bytes: cut ? withoutHalfCharacter(bytes) : bytes, cutBy, ...PDF_LIMITS }
+  return { url: url.href, kind, isLabelledHtml: /html/i.test(contentType), charset, bytes: cut ? withoutHalfCharacter(bytes) : bytes, cutBy, ...PDF_LIMITS }
 }
 
 function kindOf(contentType: string, bytes: Buffer, url: URL, name: string): FileKind {

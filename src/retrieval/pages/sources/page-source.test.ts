@@ -41,6 +41,6 @@ test("a later source's redirect must pass the address guard", async () => {
 
 test('a page that is a shell to every source is refused', async () => {
   const { url } = await site({ '/app': shell })
-  const { fetch } = withSecondSource({ type: 'needs_javascript' })
+  const { fetch } = withSecondSource({ type: 'next' })
   await expect(fetch(`${url}/app`)).rejects.toMatchObject(refusal('page_unreadable', /needs JavaScript/))
 })
