@@ -1,19 +1,15 @@
-import { existsSync } from 'node:fs'
-import { delimiter, join } from 'node:path'
 import axe from 'axe-core'
 import { chromium } from 'playwright-core'
+import { findBrowser } from '../../src/retrieval/pages/browser/find-browser.ts'
 import { atEnd } from './at-end.ts'
 import { KEY } from './gateway.ts'
 
-export function launchChromium() {
-  const folders = process.env.PATH.split(delimiter)
-  const executablePath = ['chromium', 'chromium-browser', 'google-chrome']
-    .flatMap((name) => folders.map((folder) => join(folder, name)))
-    .find(existsSync)
+export function launchChromium(flags = []) {
+  const executablePath = findBrowser(undefined, process.env)
   if (!executablePath) throw new Error('Chromium is not on PATH. On Debian: apt-get install chromium fonts-noto-cjk')
   // No name resolves, so not even a fault in the panel can reach past loopback.
   const args = ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1']
-  return chromium.launch({ executablePath, args })
+  return chromium.launch({ executablePath, args: [...args, ...flags] })
 }
 
 export const PHONE = { viewport: { width: 375, height: 740 }, hasTouch: true, isMobile: true }
