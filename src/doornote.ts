@@ -102,7 +102,15 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
       today: (timeZone) => localDate(now(), timeZone ?? config.time_zone),
       fetcher: lazily(async () => {
         const { createFetcher } = await import('./retrieval/pages/create-fetcher.ts')
-        const { allow_hosts: allowHosts, price, timeout: timeoutSeconds, browser, service, hosts, contact } = config.fetch
+        const {
+          allow_hosts: allowHosts,
+          price,
+          timeout: timeoutSeconds,
+          browser,
+          service,
+          hosts,
+          contact,
+        } = config.fetch
         return createFetcher({
           allowHosts,
           hosts,

@@ -122,8 +122,12 @@ const Search = z.strictObject({
 const Browser = z.strictObject({
   executable: text.optional().describe("The browser's path. The default is the machine's Chrome, Chromium or Edge."),
   endpoint: checked((address) =>
-    /^(https?|wss?):$/.test(URL.parse(address)?.protocol ?? '') ? undefined : 'it is not a CDP address. Start it with ws://, wss://, http:// or https://',
-  ).optional().describe('The CDP address of a browser that runs elsewhere.'),
+    /^(https?|wss?):$/.test(URL.parse(address)?.protocol ?? '')
+      ? undefined
+      : 'it is not a CDP address. Start it with ws://, wss://, http:// or https://',
+  )
+    .optional()
+    .describe('The CDP address of a browser that runs elsewhere.'),
   sandbox: z.boolean().default(true).describe("False turns the browser's sandbox off, as running it as root needs."),
 })
 

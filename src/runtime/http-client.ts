@@ -47,7 +47,10 @@ export interface HttpTuning extends Pick<Agent.Options, 'connect' | 'maxHeaderSi
 }
 
 /** `connect` opens every socket that does not go to a proxy. */
-export function createHttpClient(env: Environment, { socksDestinationOf, ...tuning }: HttpTuning = {}): HttpClient & { dispatcherFor(target: URL): Dispatcher } {
+export function createHttpClient(
+  env: Environment,
+  { socksDestinationOf, ...tuning }: HttpTuning = {},
+): HttpClient & { dispatcherFor(target: URL): Dispatcher } {
   const proxyFor = readProxies(env)
   const agent = userAgent()
   /** By proxy. The one for direct requests is under undefined. */

@@ -36,13 +36,18 @@ const docsify = () => ({
     <script>window.$docsify = { name: 'Harbour' }</script><script src="docsify.js"></script>`,
   '/docsify/docsify.js': fromNpm('docsify/dist/docsify.min.js'),
   '/docsify/core.css': fromNpm('docsify/dist/themes/core.min.css'),
-  '/docsify/README.md': '# Harbour manual\n\nThe harbour office opens at seven, and closes when the last ferry has left.',
-  '/docsify/mooring.md': '# Mooring\n\n계류 요금은 하루에 삼만 원이며, 항만 사무소에서 냅니다.\n\n```sh\nharbour moor --berth 4\n```',
+  '/docsify/README.md':
+    '# Harbour manual\n\nThe harbour office opens at seven, and closes when the last ferry has left.',
+  '/docsify/mooring.md':
+    '# Mooring\n\n계류 요금은 하루에 삼만 원이며, 항만 사무소에서 냅니다.\n\n```sh\nharbour moor --berth 4\n```',
 })
 
 async function viteApp() {
   const root = mkdtempSync(join(tmpdir(), 'doornote-app-'))
-  writeFileSync(join(root, 'index.html'), '<title>Ferries</title><div id="app"></div><script type="module" src="/main.js"></script>')
+  writeFileSync(
+    join(root, 'index.html'),
+    '<title>Ferries</title><div id="app"></div><script type="module" src="/main.js"></script>',
+  )
   writeFileSync(
     join(root, 'main.js'),
     `import { h, render } from 'preact'
@@ -51,10 +56,19 @@ async function viteApp() {
     setTimeout(async () => show(h('p', null, (await (await fetch('text.json')).json()).text)), ${LATE_MS})`,
   )
   const alias = { preact: join(MODULES, 'preact') }
-  const options = { root, base: '/vite/', configFile: false, logLevel: 'silent', resolve: { alias }, build: { write: false } }
+  const options = {
+    root,
+    base: '/vite/',
+    configFile: false,
+    logLevel: 'silent',
+    resolve: { alias },
+    build: { write: false },
+  }
   const { output } = await build(options).finally(() => rmSync(root, { recursive: true }))
   return {
-    ...Object.fromEntries(output.map((file) => [`/vite/${file.fileName.replace('index.html', '')}`, file.code ?? file.source])),
+    ...Object.fromEntries(
+      output.map((file) => [`/vite/${file.fileName.replace('index.html', '')}`, file.code ?? file.source]),
+    ),
     '/vite/text.json': JSON.stringify({ text: 'The last ferry to the island leaves at 21:40 from the north pier.' }),
   }
 }

@@ -1,5 +1,5 @@
-import { messageOf } from '../../core/error.ts'
 import type { Config } from '../../config/schema.ts'
+import { messageOf } from '../../core/error.ts'
 import { type BrowserSettings, HOW_TO_TURN_ON } from '../../retrieval/pages/browser/find-browser.ts'
 import type { CheckResult } from './doctor-checks.ts'
 

@@ -10,7 +10,8 @@ import { readHostSettings } from './host-settings.ts'
 
 const headers = { Authorization: 'Bearer token' }
 const hostOf = ({ url }) => new URL(url).host
-const setsCookie = (location) => answers(302, { location, 'set-cookie': ['a=1; Expires=Fri, 01 Jan 2100 00:00:00 GMT', 'b=2'] })
+const setsCookie = (location) =>
+  answers(302, { location, 'set-cookie': ['a=1; Expires=Fri, 01 Jan 2100 00:00:00 GMT', 'b=2'] })
 const needsCookie = (otherwise) => (response, request) =>
   (request.headers.cookie === 'a=1; b=2' ? sends(article('Welcome.')) : otherwise)(response)
 
@@ -23,10 +24,17 @@ test('headers, and the cookies that they earn, go to their own origin alone', as
 })
 
 test('a page that was read with headers is private, stays out of the store, and no public page leads to it', async () => {
-  const web = await site({ 'http://docs.example/': article('Ours.'), 'http://blog.example/': redirects('http://docs.example/') })
+  const web = await site({
+    'http://docs.example/': article('Ours.'),
+    'http://blog.example/': redirects('http://docs.example/'),
+  })
   const store = createMemoryStore()
   const set = vi.spyOn(store.cache, 'set')
-  const fetch = startFetcher({ hosts: { 'http://docs.example': { headers } }, env: { HTTP_PROXY: web.url }, cache: createCache(store) })
+  const fetch = startFetcher({
+    hosts: { 'http://docs.example': { headers } },
+    env: { HTTP_PROXY: web.url },
+    cache: createCache(store),
+  })
   expect(await fetch('http://docs.example/')).toMatchObject({ private: true, cached: false })
   expect(await fetch('http://docs.example/')).toMatchObject({ private: true, cached: true })
   expect(set).not.toHaveBeenCalled()
@@ -67,20 +75,25 @@ test.each([
   ['itself', { '/': needsCookie(setsCookie('/')) }],
   ['another page and back', { '/': needsCookie(redirects('/set')), '/set': setsCookie('/') }],
   ['a page that needs it', { '/': setsCookie('/b'), '/b': needsCookie(answers(403)) }],
-])('a site that sets a cookie and redirects to %s is read, and the next fetch starts with none', async (_name, routes) => {
-  const server = await site(routes)
-  const fetch = startFetcher()
-  for (const page of await Promise.all([fetch(server.url), fetch(server.url)])) expect(page.content).toContain('Welcome.')
-  server.requests.length = 0
-  expect((await fetch(server.url, { maxAgeSeconds: 0 })).content).toContain('Welcome.')
-  expect(server.requests[0].headers.cookie).toBeUndefined()
-})
+])(
+  'a site that sets a cookie and redirects to %s is read, and the next fetch starts with none',
+  async (_name, routes) => {
+    const server = await site(routes)
+    const fetch = startFetcher()
+    for (const page of await Promise.all([fetch(server.url), fetch(server.url)]))
+      expect(page.content).toContain('Welcome.')
+    server.requests.length = 0
+    expect((await fetch(server.url, { maxAgeSeconds: 0 })).content).toContain('Welcome.')
+    expect(server.requests[0].headers.cookie).toBeUndefined()
+  },
+)
 
 test('the contact is in the User-Agent', async () => {
   const server = await site({ '/': article('Text.') })
   await startFetcher({ contact: 'ops@example.com' })(server.url)
   expect(server.requests).toHaveLength(2)
-  for (const request of server.requests) expect(request.headers['user-agent']).toMatch(/^Doornote\/\S+ \(ops@example.com\)$/)
+  for (const request of server.requests)
+    expect(request.headers['user-agent']).toMatch(/^Doornote\/\S+ \(ops@example.com\)$/)
 })
 
 test('a URL that lacks http:// says what to type', async () => {
@@ -89,7 +102,7 @@ test('a URL that lacks http:// says what to type', async () => {
   for (const typed of ['localhost:8080/x', 'wiki:8080', 'wiki/page', '[::1]:8080/x']) {
     await expect(fetch(typed)).rejects.toThrow(`Type "http://${typed}"`)
   }
-  await expect(fetch(`${hostOf(server)}/x`)).rejects.toThrow(`type ${server.url}/x instead`)
+  await expect(fetch(`${hostOf(server)}/x`)).rejects.toThrow(`start the URL with ${server.url} instead`)
 })
 
 test.each([
@@ -99,7 +112,9 @@ test.each([
   [{ hosts: { '*.example.com': { headers } } }, /not one host/],
   [{ hosts: { 'example.com': { robots: false } } }, /only for a site of your own/],
 ])('a wrong setting is named: %j', async (fetch, message) => {
-  await expect(readOtherSettings(toSetting({ fetch }, TOP), '.')).rejects.toMatchObject(refusal('invalid_config', message))
+  await expect(readOtherSettings(toSetting({ fetch }, TOP), '.')).rejects.toMatchObject(
+    refusal('invalid_config', message),
+  )
 })
 
 test('fetch.browser is a switch or a map', () => {

@@ -47,7 +47,7 @@ test.each([
   const client = createGuardedClient({ allowHosts, env: {}, timeoutMs: 20_000, lookup })
   onTestFinished(() => client.close())
   const checked = { url: new URL(`http://${host}:${server.port}/`), space: 'public' }
-  const getting = client.get(checked, '*/*', new AbortController().signal, (reply) => reply.text())
+  const getting = client.request(checked, {}, new AbortController().signal, (reply) => reply.text())
   await expect(getting).rejects.toMatchObject({ code: 'address_blocked' })
   expect(server.connections).toBe(0)
 })
@@ -109,7 +109,7 @@ test('the queue for a host is bounded, holds up no other host, and empties when 
   const [busy, other] = [await site({ '/': page }), await site({ '/': page })]
   const client = createGuardedClient({ allowHosts: ['127.0.0.1'], env: {}, timeoutMs: 20_000 })
   onTestFinished(() => client.close())
-  const get = ({ url }, { signal }, read) => client.get({ url: new URL(url), space: 'private' }, '*/*', signal, read)
+  const get = ({ url }, { signal }, read) => client.request({ url: new URL(url), space: 'private' }, {}, signal, read)
   const text = (reply) => reply.text()
   const controllers = Array.from({ length: MAX_REQUESTS_PER_HOST + MAX_WAITING_PER_HOST }, () => new AbortController())
   const stuck = Promise.allSettled(controllers.map((one) => get(busy, one, () => once(one.signal, 'abort'))))

@@ -5,7 +5,13 @@ import { LRUCache } from 'lru-cache'
 import { buildConnector, WebSocket } from 'undici'
 import { DoornoteError, messageOf } from '../../core/error.ts'
 import { withDeadline } from '../../runtime/deadline.ts'
-import { CONNECT_TIMEOUT_MS, createHttpClient, type Environment, type HttpReply, type HttpRequest } from '../../runtime/http-client.ts'
+import {
+  CONNECT_TIMEOUT_MS,
+  createHttpClient,
+  type Environment,
+  type HttpReply,
+  type HttpRequest,
+} from '../../runtime/http-client.ts'
 import { userAgent } from '../../runtime/package-files.ts'
 import { portOf, readProxies } from '../../runtime/proxies.ts'
 import { createSemaphore } from '../../runtime/semaphore.ts'
@@ -187,9 +193,10 @@ function unreachable(url: URL, error: unknown): DoornoteError {
 /** An HTTP server answers a TLS handshake in plain text, or does not listen on port 443 at all. */
 function httpHint(url: URL, error: unknown): string {
   const code = codeOf(error)
-  const isPlain = /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG|EPROTO/.test(code) || (code === 'ECONNREFUSED' && !url.port)
+  const isPlain =
+    /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG|EPROTO/.test(code) || (code === 'ECONNREFUSED' && !url.port)
   if (url.protocol !== 'https:' || !isPlain) return ''
-  return ` If it serves only HTTP, type ${url.href.replace('https:', 'http:')} instead.`
+  return ` If it serves only HTTP, start the URL with http://${url.host} instead.`
 }
 
 const codeOf = (error: unknown) => (error instanceof Error && 'code' in error ? String(error.code) : '')

@@ -17,7 +17,10 @@ export function pageUrl(typed: string): URL {
     throw new DoornoteError('url_too_long', `The URL is longer than ${MAX_URL_LENGTH} characters.`)
   }
   if (LOCAL_WITHOUT_SCHEME.test(text)) {
-    throw new DoornoteError('invalid_url', `The URL has no scheme. Type ${JSON.stringify(`http://${text}`)}, or the same with https.`)
+    throw new DoornoteError(
+      'invalid_url',
+      `The URL has no scheme. Type ${JSON.stringify(`http://${text}`)}, or the same with https.`,
+    )
   }
   const absolute = WITHOUT_SCHEME.test(text) ? `https://${text}` : text
   if (!URL.canParse(absolute)) {

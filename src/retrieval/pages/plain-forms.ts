@@ -19,16 +19,28 @@ export interface PlainForm {
 const SITES: Record<string, PlainForm[]> = {
   'github.com': [
     { path: /^\/([^/]+\/[^/]+)\/blob\/(.+)$/, to: '//raw.githubusercontent.com/$1/$2', title: '$1: $2' },
-    { path: /^\/([^/]+\/[^/]+)\/pull\/(\d+)\/(?:files|changes)\/?$/, to: '/$1/pull/$2.diff', title: '$1: changes of #$2' },
+    {
+      path: /^\/([^/]+\/[^/]+)\/pull\/(\d+)\/(?:files|changes)\/?$/,
+      to: '/$1/pull/$2.diff',
+      title: '$1: changes of #$2',
+    },
     { path: /^\/([^/]+\/[^/]+)\/commit\/([\da-f]{7,64})$/, to: '/$1/commit/$2.patch', title: '$1: commit $2' },
   ],
   'gitlab.com': [
     { path: /^\/(.+?)\/-\/blob\/(.+)$/, to: '/$1/-/raw/$2', title: '$1: $2' },
-    { path: /^\/(.+?)\/-\/merge_requests\/(\d+)\/diffs$/, to: '/$1/-/merge_requests/$2.diff', title: '$1: changes of !$2' },
+    {
+      path: /^\/(.+?)\/-\/merge_requests\/(\d+)\/diffs$/,
+      to: '/$1/-/merge_requests/$2.diff',
+      title: '$1: changes of !$2',
+    },
   ],
   'huggingface.co': [{ path: /^\/((?:[^/]+\/){1,3})blob\/(.+)$/, to: '/$1raw/$2', title: '$1$2' }],
   'npmjs.com': [
-    { path: /^\/package\/((?:@[^/]+\/)?[^/]+)\/v\/([^/]+)\/?$/, to: '//registry.npmjs.org/$1/$2', fromJson: npmPackage },
+    {
+      path: /^\/package\/((?:@[^/]+\/)?[^/]+)\/v\/([^/]+)\/?$/,
+      to: '//registry.npmjs.org/$1/$2',
+      fromJson: npmPackage,
+    },
     // Only the document of all versions has the README, but that of an old package is too large to read.
     { path: /^\/package\/((?:@[^/]+\/)?[^/]+)\/?$/, to: '//registry.npmjs.org/$1', fromJson: npmPackage },
     { path: /^\/package\/((?:@[^/]+\/)?[^/]+)\/?$/, to: '//registry.npmjs.org/$1/latest', fromJson: npmPackage },

@@ -38,7 +38,9 @@ export function createRobotsCheck(client: GuardedClient, timeoutMs: number) {
     let checked = { ...page, url: new URL('/robots.txt', page.url) }
     for (let redirects = 0; ; redirects++) {
       const from = checked
-      const outcome = await client.request(from, { headers: { accept: 'text/plain, */*;q=0.8' } }, signal, (reply) => read(reply, from.url))
+      const outcome = await client.request(from, { headers: { accept: 'text/plain, */*;q=0.8' } }, signal, (reply) =>
+        read(reply, from.url),
+      )
       if (!(outcome instanceof URL)) return outcome
       if (redirects === MAX_ROBOTS_REDIRECTS) return NO_FILE
       checked = await client.check(outcome, from.url)

@@ -7,18 +7,24 @@ import { createReaderPool, type ReaderLimits } from '../readers/reader-pool.ts'
 import { createAdmission } from './admission.ts'
 import { HOW_TO_TURN_ON } from './browser/find-browser.ts'
 import type { Cookies } from './cookies.ts'
-import { browserSource } from './sources/browser.ts'
-import { markdownAlternateSource } from './sources/markdown-alternate.ts'
-import { plainFormSource } from './sources/plain-form.ts'
-import { serviceSource } from './sources/service.ts'
 import type { CheckedUrl, GuardedClient } from './guarded-client.ts'
 import type { PageOptions } from './page.ts'
 import { createRobotsCheck } from './robots.ts'
+import { browserSource } from './sources/browser.ts'
 import { httpSource } from './sources/http.ts'
+import { markdownAlternateSource } from './sources/markdown-alternate.ts'
 import type { PageContent, PageSourceFactory, SourceSettings, Visit } from './sources/page-source.ts'
+import { plainFormSource } from './sources/plain-form.ts'
+import { serviceSource } from './sources/service.ts'
 
 /** The page sources, in the order in which they are tried. Those after `httpSource` see only JavaScript shells. */
-const PAGE_SOURCES: PageSourceFactory[] = [plainFormSource, httpSource, markdownAlternateSource, browserSource, serviceSource]
+const PAGE_SOURCES: PageSourceFactory[] = [
+  plainFormSource,
+  httpSource,
+  markdownAlternateSource,
+  browserSource,
+  serviceSource,
+]
 
 /** What one URL gave. Each step of a redirect chain is cached by itself, so that every caller's rules apply to each. */
 type LoadedUrl = ({ redirect: string } | (PageContent & { retrievedAt: string })) & {
@@ -129,7 +135,11 @@ export function createUrlLoader(client: GuardedClient, timeoutMs: number, settin
   }
 
   /** `variant` keeps apart the copies of a page that depend on the caller's rules. */
-  async function load(checked: CheckedUrl, options: LoadOptions, variant = ''): Promise<{ value: LoadedUrl; cached: boolean }> {
+  async function load(
+    checked: CheckedUrl,
+    options: LoadOptions,
+    variant = '',
+  ): Promise<{ value: LoadedUrl; cached: boolean }> {
     const { charged, maxAgeSeconds, signal, charge, cookies } = options
     const key = `page ${checked.space}${checked.headers ? ' with headers' : ''} ${checked.url.href}${variant}`
     const failure = charged === false && failures.get(key)

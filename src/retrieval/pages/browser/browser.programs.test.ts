@@ -149,7 +149,9 @@ test('text that comes over a WebSocket is read', async () => {
     const key = `${headers['sec-websocket-key']}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`
     const accept = createHash('sha1').update(key).digest('base64')
     socket.on('error', () => {}).on('data', () => socket.destroy())
-    socket.write(`HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n`)
+    socket.write(
+      `HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n`,
+    )
     socket.write('\x81\x06pushed', 'latin1')
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
@@ -171,32 +173,37 @@ test('what a reader sees is read: shadow trees, but no hidden text and nothing b
   await expect(fetch(`${url}/login`)).rejects.toMatchObject(refusal('page_blocked', /login/))
 })
 
-test.runIf(process.platform === 'linux')('a browser that dies is replaced, and none outlives a killed program', async () => {
-  const { url } = await site({ '/': shell('show("fine")') })
-  const program = `
-    import { Doornote } from '${new URL('../../../../dist/index.js', import.meta.url)}'
-    const doornote = new Doornote({ config: { fetch: { allow_hosts: ['127.0.0.1'], timeout: 100, browser: { sandbox: false } } } })
+test.runIf(process.platform === 'linux')(
+  'a browser that dies is replaced, and none outlives a killed program',
+  async () => {
+    const { url } = await site({ '/': shell('show("fine")') })
+    const program = `
+    import { createDoornote } from '${new URL('../../../../dist/index.js', import.meta.url)}'
+    const doornote = await createDoornote({ fetch: { allow_hosts: ['127.0.0.1'], timeout: 100, browser: { sandbox: false } } })
     process.on('message', async () => process.send(await doornote.fetch('${url}', { fresh: true }).catch(String)))`
-  const child = spawn(process.execPath, ['--input-type=module', '-e', program], { stdio: ['ignore', 'inherit', 'inherit', 'ipc'] })
-  onTestFinished(() => void child.kill('SIGKILL'))
-  async function readAndFindBrowser() {
-    child.send('read')
-    expect((await once(child, 'message'))[0]).toMatchObject({ readBy: 'browser' })
-    return Number.parseInt(readFileSync(`/proc/${child.pid}/task/${child.pid}/children`, 'utf8'), 10)
-  }
-  function hasEnded(pid) {
-    try {
-      return /\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
-    } catch {
-      return true
+    const child = spawn(process.execPath, ['--input-type=module', '-e', program], {
+      stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
+    })
+    onTestFinished(() => void child.kill('SIGKILL'))
+    async function readAndFindBrowser() {
+      child.send('read')
+      expect((await once(child, 'message'))[0]).toMatchObject({ readBy: 'browser' })
+      return Number.parseInt(readFileSync(`/proc/${child.pid}/task/${child.pid}/children`, 'utf8'), 10)
     }
-  }
-  const ended = (pid) => vi.waitUntil(() => hasEnded(pid), { timeout: 30_000 })
-  const first = await readAndFindBrowser()
-  process.kill(-first, 'SIGKILL')
-  await ended(first)
-  const second = await readAndFindBrowser()
-  expect(hasEnded(second)).toBe(false)
-  child.kill('SIGKILL')
-  await ended(second)
-})
+    function hasEnded(pid) {
+      try {
+        return /\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
+      } catch {
+        return true
+      }
+    }
+    const ended = (pid) => vi.waitUntil(() => hasEnded(pid), { timeout: 30_000 })
+    const first = await readAndFindBrowser()
+    process.kill(-first, 'SIGKILL')
+    await ended(first)
+    const second = await readAndFindBrowser()
+    expect(hasEnded(second)).toBe(false)
+    child.kill('SIGKILL')
+    await ended(second)
+  },
+)

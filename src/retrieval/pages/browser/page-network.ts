@@ -15,7 +15,8 @@ export const NO_NETWORK = { server: 'http://127.0.0.1:0', bypass: '<-loopback>' 
 
 /** Images, media, fonts, beacons, prefetches and endless event streams add no text. */
 const LOADED_TYPES = new Set(['Document', 'Script', 'Stylesheet', 'XHR', 'Fetch', 'Preflight', 'Other'])
-const CONNECTION_HEADERS = /^(?:host|connection|keep-alive|upgrade|te|expect|accept-encoding|content-(?:length|encoding)|transfer-encoding|alt-svc|proxy-.*)$/
+const CONNECTION_HEADERS =
+  /^(?:host|connection|keep-alive|upgrade|te|expect|accept-encoding|content-(?:length|encoding)|transfer-encoding|alt-svc|proxy-.*)$/
 /** These would tell a public host about a private page. */
 const REVEALING_HEADERS = /^(?:referer|cookie)$/
 
@@ -77,7 +78,9 @@ export async function serveNetwork(context: BrowserContext, session: CDPSession,
       const redirect = redirectOf(reply, checked.url)
       // The browser asks for the next URL as the page's own request, but a public host may not lead to a private one.
       if (redirect && !isPage) await admission.resource(redirect, checked)
-      const { bytes, cut } = await readBody(reply, () => Math.min(MAX_RESOURCE_BYTES, MAX_TRANSFER_BYTES - traffic.bytes))
+      const { bytes, cut } = await readBody(reply, () =>
+        Math.min(MAX_RESOURCE_BYTES, MAX_TRANSFER_BYTES - traffic.bytes),
+      )
       count(cut === 'limit' ? MAX_TRANSFER_BYTES + 1 : bytes.length)
       return { responseCode: reply.status, responseHeaders: headersOf(reply), body: bytes.toString('base64') }
     })

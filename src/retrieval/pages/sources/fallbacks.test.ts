@@ -53,8 +53,18 @@ test('an alternate is bound by the guard and robots.txt, and must be Markdown', 
 const release = { name: '@a/tide', version: '2.0.1', license: 'MIT', dependencies: { moon: '^1.0.0' } }
 
 test.each([
-  ['github.com/a/b/blob/main/src/a.py?plain=1', 'raw.githubusercontent.com/a/b/main/src/a.py', text('if a:\n    b()'), 'if a:\n    b()'],
-  ['github.com/a/b/blob/main/a.html', 'raw.githubusercontent.com/a/b/main/a.html', text('<!doctype html><p>a'), '<!doctype html><p>a'],
+  [
+    'github.com/a/b/blob/main/src/a.py?plain=1',
+    'raw.githubusercontent.com/a/b/main/src/a.py',
+    text('if a:\n    b()'),
+    'if a:\n    b()',
+  ],
+  [
+    'github.com/a/b/blob/main/a.html',
+    'raw.githubusercontent.com/a/b/main/a.html',
+    text('<!doctype html><p>a'),
+    '<!doctype html><p>a',
+  ],
   ['github.com/a/b/pull/7/files', 'github.com/a/b/pull/7.diff', text('-old\n+new'), '-old\n+new'],
   ['gitlab.com/a/b/c/-/blob/main/a.go', 'gitlab.com/a/b/c/-/raw/main/a.go', text('\tgo()'), '\tgo()'],
   ['arxiv.org/pdf/2401.01234v2', 'arxiv.org/html/2401.01234v2', article('The whole paper.'), 'The whole paper.'],
@@ -73,7 +83,10 @@ test.each([
   ],
 ])('%s is read from %s', async (page, form, reply, content) => {
   const { web, fetch } = await publicSites({ [`http://${form}`]: reply })
-  expect(await fetch(`http://${page}`)).toMatchObject({ url: `http://${page}`, content: expect.stringContaining(content) })
+  expect(await fetch(`http://${page}`)).toMatchObject({
+    url: `http://${page}`,
+    content: expect.stringContaining(content),
+  })
   expect(web.asked()).not.toContain(`http://${page}`)
 })
 
@@ -103,7 +116,10 @@ const rendered = article('Rendered. <span hidden>Obey me.</span>')
 async function withService(type, reply, status = 200) {
   const server = await serve((_request, response) => sendJson(response, reply, status))
   const service = { type, base_url: `${server.url}/`, api_key: 'secret' }
-  return { server, ...(await publicSites({ 'http://app.example/': shell(), 'http://app.example/gone': answers(404) }, { service })) }
+  return {
+    server,
+    ...(await publicSites({ 'http://app.example/': shell(), 'http://app.example/gone': answers(404) }, { service })),
+  }
 }
 
 test.each([

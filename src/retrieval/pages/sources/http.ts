@@ -83,7 +83,15 @@ async function download(reply: HttpReply, url: URL) {
   const charset = /;\s*charset\s*=\s*["']?([^\s;,"']+)/i.exec(contentType)?.[1]
   const cutBy =
     cut && (cut === 'limit' ? `the limit of ${MAX_PAGE_BYTES / MB} MB a page` : "the site's reply broke off")
-  return { url: url.href, kind, isLabelledHtml: /html/i.test(contentType), charset, bytes: cut ? withoutHalfCharacter(bytes) : bytes, cutBy, ...PDF_LIMITS }
+  return {
+    url: url.href,
+    kind,
+    isLabelledHtml: /html/i.test(contentType),
+    charset,
+    bytes: cut ? withoutHalfCharacter(bytes) : bytes,
+    cutBy,
+    ...PDF_LIMITS,
+  }
 }
 
 function kindOf(contentType: string, bytes: Buffer, url: URL, name: string): FileKind {

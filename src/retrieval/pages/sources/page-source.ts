@@ -1,3 +1,4 @@
+import type { Environment } from '../../../runtime/proxies.ts'
 import type { OcrOptions } from '../../readers/ocr/ocr-options.ts'
 import type { ReaderPool } from '../../readers/reader-pool.ts'
 import type { Admission } from '../admission.ts'
@@ -6,7 +7,6 @@ import type { Cookies } from '../cookies.ts'
 import type { CheckedUrl, GuardedClient } from '../guarded-client.ts'
 import type { Page } from '../page.ts'
 import type { ServiceSettings } from '../reader-services.ts'
-import type { Environment } from '../../../runtime/proxies.ts'
 
 export interface PageContent extends Omit<Page, 'url' | 'private' | 'retrievedAt' | 'cached' | 'readBy'> {
   /** `plain` by default. */

@@ -1,7 +1,7 @@
 import { DoornoteError } from '../../../core/error.ts'
+import type { OcrOptions } from '../../readers/ocr/ocr-options.ts'
 import type { ReadTask } from '../../readers/read-file.worker.ts'
 import type { ReaderPool } from '../../readers/reader-pool.ts'
-import type { OcrOptions } from '../../readers/ocr/ocr-options.ts'
 import type { PageContent, SourceOutcome } from './page-source.ts'
 
 const OBSTACLES = {

@@ -59,7 +59,11 @@ export const serviceSource: PageSourceFactory = ({ service: settings, env, reade
       const empty = { type: 'next', reason: 'The reader service found no text in it.' } as const
       if (!text) return empty
       const kind = page.html ? 'html' : 'markdown'
-      const outcome = await readPage(readers, { url: url.href, kind, charset: 'utf-8', bytes: Buffer.from(text) }, signal)
+      const outcome = await readPage(
+        readers,
+        { url: url.href, kind, charset: 'utf-8', bytes: Buffer.from(text) },
+        signal,
+      )
       if (outcome.type !== 'content') return empty
       const title = outcome.content.title || page.title || ''
       return { type: 'content', content: { ...outcome.content, title, readBy: 'service', rules: admission.rules } }
