@@ -185,7 +185,7 @@ describe('doctor', () => {
     const folder = scratch()
     const { code, stdout } = await (await withCli()).start(['doctor'], { DOORNOTE_DATA_DIR: `${folder}/data` }).ended
     expect(stdout).toMatch(
-      /^ok +config.*\nok +engine searxng.*\nok +model m: It calls tools.\nok +store.*\n\nDoornote is ready/,
+      /^ok +config.*\nok +engine searxng.*\nok +model m: It calls tools.\nok +store.*\nok +browser: It is off.*browser: true.*\n\nDoornote is ready/,
     )
     expect([code, readdirSync(folder)]).toEqual([0, []])
   })
@@ -219,6 +219,7 @@ describe('doctor', () => {
       'fail model locked',
       'fail model keyless',
       'fail store',
+      'ok browser',
     ])
     expect([code, checks.filter(({ verdict, fix }) => verdict !== 'ok' && !fix)]).toEqual([1, []])
   })

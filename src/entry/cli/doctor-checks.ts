@@ -58,7 +58,6 @@ export async function* runChecks(flags: ConfigFlags, onNotice: (notice: string) 
   for (const line of loaded.warnings) yield { subject: 'config', ...warning(line, 'Fix or remove that setting.') }
 
   if (loaded.config.ocr) yield await check('ocr', OCR_INSTALL_HINT, tryOcr)
-  yield* await checkFetching(loaded.config.fetch)
 
   // The store has a check of its own, and the others should run without it.
   const { config } = loaded
@@ -70,6 +69,7 @@ export async function* runChecks(flags: ConfigFlags, onNotice: (notice: string) 
     if (engines.some(({ keyless }) => keyless)) onNotice(KEYLESS_NOTICE)
     const groups = [checkEngines(engines, config), checkModels(core, loaded, flags.model), checkStorage(core, config)]
     for (const group of groups) yield* await group
+    yield* await checkFetching(config.fetch)
   } finally {
     await Promise.all(engines.map((engine) => engine.close()))
     await Promise.all([http.close(), core.close()])

@@ -13,8 +13,8 @@ export async function checkFetching({ browser, service }: Config['fetch']): Prom
     results.push({ subject: 'reader service', verdict: 'ok', message })
   }
   if (results.length > 0) return results
-  const message = 'It is off, so pages that need JavaScript are refused.'
-  return [{ subject: 'browser', verdict: 'warn', message, fix: HOW_TO_TURN_ON }]
+  const message = `It is off, so pages that need JavaScript are refused. ${HOW_TO_TURN_ON}`
+  return [{ subject: 'browser', verdict: 'ok', message }]
 }
 
 async function checkBrowser(settings: BrowserSettings): Promise<CheckResult> {
