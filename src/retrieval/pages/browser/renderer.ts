@@ -17,6 +17,15 @@ import { firstLine, startBrowser } from './start-browser.ts'
 /** Past the time to render, a page has this share more to hand over its document. */
 const SNAPSHOT_SHARE = 0.5
 
+/** A browser's pages close before it reports its own end, so it is asked. */
+async function hasDied(browser: Browser): Promise<boolean> {
+  await browser
+    .newBrowserCDPSession()
+    .then((session) => session.detach())
+    .catch(() => {})
+  return !browser.isConnected()
+}
+
 /** Reads pages in one browser, each in a context of its own. The browser starts on demand, and stops when idle. */
 export function createRenderer(settings: BrowserSettings, source: SourceContext): Required<PageSource> {
   const { client, readers, env, timeoutMs } = source
@@ -98,7 +107,7 @@ export function createRenderer(settings: BrowserSettings, source: SourceContext)
     }
   }
 
-  async function load(checked: CheckedUrl, signal: AbortSignal, visit: Visit): Promise<SourceOutcome> {
+  async function load(checked: CheckedUrl, signal: AbortSignal, visit: Visit, mayRetry = true): Promise<SourceOutcome> {
     let browser: Browser | undefined
     try {
       if (isClosed) throw new Error('Doornote is closing.')
@@ -108,6 +117,8 @@ export function createRenderer(settings: BrowserSettings, source: SourceContext)
     } catch (error) {
       signal.throwIfAborted()
       if (error instanceof DoornoteError) throw error
+      // When the whole browser dies, most of its pages were not the cause.
+      if (mayRetry && browser && (await hasDied(browser))) return load(checked, signal, visit, false)
       return { type: 'next', reason: browser ? `It failed in the browser: ${firstLine(error)}.` : messageOf(error) }
     }
   }
