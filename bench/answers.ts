@@ -1,96 +1,77 @@
-// How often a real model answers rightly through the gateway, from our passages and from two baselines.
-// Flags: --minutes 30, --size low|medium|high, --tuning (other questions, for work on the prompt), --log FILE.
-import { appendFileSync } from 'node:fs'
+// How often a real model answers rightly from our passages and from MiniSearch's, on the same budget.
+// Flags: --count N (the first N questions, 140 by default), --log FILE (each prompt and reply, as JSON lines).
+import { writeFileSync } from 'node:fs'
 import { parseArgs } from 'node:util'
-import { TOKENS_BY_CONTEXT_SIZE } from '../src/tools/web-search.ts'
-import { endAll } from '../test/kit/at-end.ts'
-import { startLlama } from '../test/real/llama.ts'
-import { realModel } from '../test/real/programs.ts'
-import { holdsAnswer, isEcho, isRight } from './answers/judge.ts'
-import { type Question, questionsFor } from './answers/questions.ts'
-import { type Size, startVariant, VARIANTS } from './answers/variants.ts'
-import { percent, printTable } from './report.ts'
+import { selectWith } from '../src/evidence/select-passages.ts'
+import { unseenRankers } from '../training/passages/cross-validate.ts'
+import { pairedInterval, wilsonInterval } from './answers/interval.ts'
+import { canJudge, holdsAnswer } from './answers/judge.ts'
+import { READER, read } from './answers/reader.ts'
+import { miniSearch } from './passages/baselines.ts'
+import { type Case, openPack } from './passages/pack.ts'
+import type { Selector } from './passages/recall.ts'
+import { percent, printTable, rounded } from './report.ts'
 
-const MIN_PER_LANGUAGE = 20
+const TOKENS = 500
+/** Natural Questions has short answers, in the one language that the reader knows. */
+const SETS = ['nq-pages', 'nq']
 
-const { values: flags } = parseArgs({
-  options: {
-    minutes: { type: 'string', default: '30' },
-    size: { type: 'string', default: 'medium' },
-    tuning: { type: 'boolean' },
-    log: { type: 'string' },
-  },
-})
-if (!(Number(flags.minutes) >= 0)) throw new Error(`--minutes takes a number, not "${flags.minutes}".`)
-if (!(flags.size in TOKENS_BY_CONTEXT_SIZE)) throw new Error(`--size takes low, medium or high, not "${flags.size}".`)
+const { values: flags } = parseArgs({ options: { count: { type: 'string', default: '140' }, log: { type: 'string' } } })
+if (!/^[1-9]\d*$/.test(flags.count)) throw new Error(`--count takes a whole number, 1 or more, not "${flags.count}".`)
 
-const model = realModel()
-if (!model) throw new Error('No model could be downloaded.')
-const speaksKorean = /qwen/i.test(model.name)
-const questions = await questionsFor(flags.tuning ? 'tuning' : 'report', speaksKorean)
-const llama = await startLlama(model)
-const askers = await Promise.all(
-  VARIANTS.map((variant) => startVariant(variant, { ...model, ...llama }, flags.size as Size)),
-)
+const pack = await openPack()
+const answersTo = ({ answers = [], query }: Case & { answers?: string[] }) =>
+  answers.filter((answer) => canJudge(answer, query))
+const questions = SETS.flatMap((name) => pack.cases.filter(({ set }) => set === name))
+  .filter((each) => answersTo(each).length > 0)
+  .slice(0, Number(flags.count))
 
-async function askEveryVariant(question: Question) {
-  const { id, set, query, answers } = question
-  const outcomes = []
-  for (const [at, ask] of askers.entries()) {
-    const asked = await ask(question)
-    const outcome = {
-      ...asked,
-      right: isRight(asked.reply, answers),
-      echo: isEcho(asked.reply),
-      shown: asked.prompt.split('\n').some((line) => !isEcho(line) && holdsAnswer(line, answers)),
-    }
-    if (flags.log)
-      appendFileSync(flags.log, `${JSON.stringify({ id, way: VARIANTS[at].name, query, answers, ...outcome })}\n`)
-    outcomes.push(outcome)
-  }
-  return { set, outcomes }
+const rankerFor = unseenRankers(pack.cases)
+const SELECTORS: Record<string, Selector> = {
+  Doornote: (each, maxCharacters) =>
+    selectWith(rankerFor(each), each.query, each.documents, { maxCharacters }).map(({ text }) => text),
+  MiniSearch: miniSearch(pack),
 }
 
-const done: Awaited<ReturnType<typeof askEveryVariant>>[] = []
-const startedAt = Date.now()
-const minutes = () => (Date.now() - startedAt) / 60_000
-for (const question of questions) {
-  if (minutes() >= Number(flags.minutes) && done.length >= MIN_PER_LANGUAGE * (speaksKorean ? 2 : 1)) break
-  done.push(await askEveryVariant(question))
-}
-
-console.log(
-  `${model.name}, search_context_size ${flags.size}: ${done.length} questions in ${Math.round(minutes())} minutes\n`,
-)
-printTable(
-  [
-    'Set',
-    'Way',
-    'Right, %',
-    'Input tokens',
-    'Answer in the prompt, %',
-    'Cited, %',
-    'Echoes, %',
-    'Only ours right / only this',
-  ],
-  [...new Set(done.map(({ set }) => set))].flatMap((name) => {
-    const rows = done.filter(({ set }) => set === name).map(({ outcomes }) => outcomes)
-    const alone = (winner: number, loser: number) => rows.filter((row) => row[winner].right && !row[loser].right).length
-    return VARIANTS.map((variant, at) => {
-      const mean = (field: 'right' | 'inputTokens' | 'shown' | 'cited' | 'echo') =>
-        rows.reduce((sum, row) => sum + Number(row[at][field]), 0) / rows.length
-      return [
-        `${name} (${rows.length})`,
-        variant.name,
-        percent(mean('right')),
-        Math.round(mean('inputTokens')),
-        percent(mean('shown')),
-        percent(mean('cited')),
-        percent(mean('echo')),
-        at === 0 ? '' : `${alone(0, at)} / ${alone(at, 0)}`,
-      ]
-    })
+const asked = Object.entries(SELECTORS).flatMap(([name, select]) =>
+  questions.map((question) => {
+    const { id, query, lang } = question
+    const answers = answersTo(question)
+    const passages = select(question, pack.BUDGET[TOKENS][lang]).join('\n')
+    const prompt = `Answer the question from the passages.\n\n${passages}\n\nQuestion: ${query}\nAnswer:`
+    return { name, id, answers, prompt, hasAnswer: holdsAnswer(passages, answers) }
   }),
 )
-llama.stop()
-await endAll()
+const replies = read(asked.map(({ prompt }) => prompt))
+const outcomes = asked.map((each, at) => ({
+  ...each,
+  ...replies[at],
+  right: holdsAnswer(replies[at].text, each.answers),
+}))
+if (flags.log) writeFileSync(flags.log, outcomes.map((each) => `${JSON.stringify(each)}\n`).join(''))
+
+const total = questions.length
+const sum = (rows: typeof outcomes, field: 'right' | 'hasAnswer' | 'inputTokens' | 'cpuSeconds') =>
+  rows.reduce((all, row) => all + Number(row[field]), 0)
+const range = (interval: number[]) => interval.map(percent).join(' to ')
+const [ours, theirs] = Object.keys(SELECTORS).map((name) => outcomes.filter((each) => each.name === name))
+const onlyOurs = ours.filter(({ right }, at) => right && !theirs[at].right).length
+const onlyTheirs = theirs.filter(({ right }, at) => right && !ours[at].right).length
+
+console.log(`${READER}, ${total} questions, ${TOKENS} tokens of passages\n`)
+printTable(
+  ['Passages', 'Right', 'Right, %', '95% interval', 'Answer in the passages, %', "Reader's input tokens"],
+  [ours, theirs].map((rows) => [
+    rows[0].name,
+    sum(rows, 'right'),
+    percent(sum(rows, 'right') / total),
+    range(wilsonInterval(sum(rows, 'right'), total)),
+    percent(sum(rows, 'hasAnswer') / total),
+    Math.round(sum(rows, 'inputTokens') / total),
+  ]),
+)
+console.log(
+  `Difference: ${percent((onlyOurs - onlyTheirs) / total)} points, 95% interval ${range(pairedInterval(onlyOurs, onlyTheirs, total))}.`,
+  `Only ours was right ${onlyOurs} times, and only MiniSearch ${onlyTheirs}.`,
+  `The reader took ${rounded(sum(outcomes, 'cpuSeconds') / total)} s of CPU a question, for both prompts.`,
+)

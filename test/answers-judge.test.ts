@@ -1,21 +1,26 @@
 import { expect, test } from 'vitest'
-import { isRight, JUDGED_CHARACTERS } from '../bench/answers/judge.ts'
-import { renderInstruction, renderSources } from '../src/tools/render-sources.ts'
+import { pairedInterval, wilsonInterval } from '../bench/answers/interval.ts'
+import { canJudge, holdsAnswer } from '../bench/answers/judge.ts'
 
 test.each([
   ['It came out on November 14th, 2001.', '14 November 2001', true],
   ['Phylicia Rashad played her.', 'Phylicia Rashād', true],
-  ['나폴레옹이 이끌었다.', '나폴레옹', true],
   ['It came out on November 4, 2001.', '14 November 2001', false],
   ['There were 158.', '58', false],
-  ['No one knows [2]. ([127.0.0.1](http://127.0.0.1/page/2))', '2', false],
-  [`${'so '.repeat(JUDGED_CHARACTERS / 3 + 1)}Florida`, 'Florida', false],
 ])('the benchmark of answers judges "%s" against "%s" as %s', (reply, answer, right) => {
-  expect(isRight(reply, [answer])).toBe(right)
+  expect(holdsAnswer(reply, [answer])).toBe(right)
 })
 
-test('a reply that copies the prompt is never right', () => {
-  const source = { number: 1, title: 'Florida', url: 'https://a.test/', retrievedAt: '2027-01-01T00:00', passages: [] }
-  expect(isRight(renderSources([source]), ['Florida'])).toBe(false)
-  expect(isRight(`Florida. ${renderInstruction('2027-01-01')}`, ['Florida'])).toBe(false)
+test('an answer that the question holds is not judged', () => {
+  expect(['Florida', 'Miami', 'the'].map((answer) => canJudge(answer, 'where in florida'))).toEqual([
+    false,
+    true,
+    false,
+  ])
+})
+
+test('the intervals have their known values', () => {
+  const near = (...values) => values.map((value) => expect.closeTo(value, 3))
+  expect(wilsonInterval(81, 263)).toEqual(near(0.2553, 0.3662))
+  expect(pairedInterval(19, 9, 98)).toEqual(near(-0.0056, 0.2056))
 })
