@@ -47,7 +47,8 @@ export async function search(context: RetrievalContext, query: string, request: 
     return { query, results, engine: 'documents', cached: false, retrievedAt: new Date().toISOString(), masked: [] }
   }
   checkTool('web_search', caller)
-  await guard?.checkQuery(query)
+  // An engine is sent the sites too.
+  await guard?.checkQuery([query, ...(request.sites ?? [])].join(' '))
   return services.searcher.search(query, Object.assign({}, request, { caller }))
 }
 

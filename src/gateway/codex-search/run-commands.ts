@@ -3,9 +3,9 @@ import { DoornoteError } from '../../core/error.ts'
 import type { SearchDeclaration } from '../../core/tool.ts'
 import { estimateTokens } from '../../evidence/estimate-tokens.ts'
 import { parseRequest } from '../../models/formats/parse-request.ts'
-import { RECENCY_DAYS } from '../../retrieval/search/query-syntax.ts'
 import { fetchSource, PAGE_TOKENS } from '../../tools/fetch-url.ts'
 import { renderHeader } from '../../tools/render-sources.ts'
+import { recencyOf } from '../../tools/search-filters.ts'
 import type { ToolContext } from '../../tools/server-tool.ts'
 import { webSearch } from '../../tools/web-search.ts'
 import { FindCommand, OpenCommand, SearchCommand } from './commands.ts'
@@ -43,7 +43,7 @@ async function search(given: unknown, { context, search, maxTokens, signal }: Co
   if (domains?.allowed?.length === 0) throw new DoornoteError('domain_blocked', 'None of those domains is allowed.')
   // An engine is sent the domains too.
   if (allowed?.length) await context.guard.checkQuery(q, allowed)
-  const recency = (['day', 'week', 'month', 'year'] as const).find((span) => days != null && days <= RECENCY_DAYS[span])
+  const recency = recencyOf(days ?? Infinity)
   const tool = webSearch({ ...search, domains, recency }, context)
   const { toOutput } = await tool.run({ query: q }, signal)
   return { kind: 'search', ...toOutput(Math.min(maxTokens, tool.preferredTokens)) }

@@ -4,7 +4,7 @@ import { localDate } from '../../runtime/local-date.ts'
 import type { Cache } from '../../runtime/store/cache.ts'
 import { untilAborted } from '../../runtime/until-aborted.ts'
 import { cleanResults, mergeByRank } from './clean-results.ts'
-import { domainScopes } from './domain-scope.ts'
+import { domainScopes, narrowToSites } from './domain-scope.ts'
 import type { SearchEngine, SearchResult } from './engine.ts'
 import { createEngines, selectEngines } from './engine-list.ts'
 import { type EngineSettings, filtersBy, KEYLESS_NOTICE } from './engine-types.ts'
@@ -50,6 +50,14 @@ export function createSearcher(settings: SearcherOptions): Searcher {
   const running = new Set<Promise<unknown>>()
   let announce = settings.onFirstKeylessQuery
 
+  /** A masked host name would be another site, so one with personal data is refused. */
+  function checkedSites({ sites = [] }: SearchOptions): readonly string[] {
+    const [kind] = sites.flatMap((site) => prepare(`${site} ${site.replaceAll('.', ' ')}`).masked)
+    if (!kind) return sites
+    const message = `"domains" holds personal data (${kind}), so nothing was sent. Search again without it.`
+    throw new DoornoteError('query_refused', message, { param: 'domains' })
+  }
+
   async function search(asked: string, options: SearchOptions): Promise<SearchReply> {
     const { caller, recency, signal, store } = options
     signal?.throwIfAborted()
@@ -58,7 +66,7 @@ export function createSearcher(settings: SearcherOptions): Searcher {
     const count = Math.min(options.count, MAX_COUNT)
     const { query, masked } = prepare(asked)
     const { language, country } = localeOf(query, options)
-    const scope = scopeOf(caller.domains, options.domains)
+    const scope = narrowToSites(scopeOf(caller.domains, options.domains), checkedSites(options))
     const date = today(now(), options.location?.timezone || settings.timeZone)
     const timeSensitive = recency === 'day' || isTimeSensitive(query)
     const maxAgeSeconds = Math.min(

@@ -30,6 +30,15 @@ export function domainScopes(): (keyRules: readonly DomainRule[], asked: DomainR
   }
 }
 
+/** The part of a scope that lies on the sites which a model asked for. */
+export function narrowToSites(scope: DomainScope, sites: readonly string[]): DomainScope {
+  if (sites.length === 0) return scope
+  const allowed = sites.filter((site) => within([hostOf(site)], scope.hint?.blocked ?? []).length === 0)
+  const narrowed = narrow(scope, { allowed })
+  if (narrowed.hint?.allowed?.length) return narrowed
+  throw new DoornoteError('domain_blocked', 'None of those domains is allowed. Search again without "domains".')
+}
+
 function narrow(scope: DomainScope, rule: DomainRule): DomainScope {
   if (!rule.allowed && !rule.blocked?.length) return scope
   const fault = [...(rule.allowed ?? []), ...(rule.blocked ?? [])].map(domainEntryError).find(Boolean)

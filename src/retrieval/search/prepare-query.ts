@@ -37,6 +37,14 @@ const SCRIPTS = [
   { letters: /[ぁ-ゖァ-ヺ]/, language: 'ja', country: 'JP' },
 ]
 
+/** Whether most of the query's words are in a script. Half are enough, if that is more than one word. */
+function isWrittenIn(letters: RegExp, query: string): boolean {
+  // Numbers, operators and masks are in no language, and Chinese characters are in both of these.
+  const words = query.split(' ').filter((word) => /^(?!\[|-?\w+:).*?(?!\p{sc=Han})\p{L}/u.test(word))
+  const own = words.filter((word) => letters.test(word)).length
+  return own * 2 > words.length || (own > 1 && own * 2 === words.length)
+}
+
 /** The language and country that were asked for, else those that the query's script suggests. */
 export function localeOf(query: string, options: SearchOptions): { language?: string; country?: string } {
   const tag = options.language
@@ -54,7 +62,9 @@ export function localeOf(query: string, options: SearchOptions): { language?: st
     })
   }
   const language = tag?.[1]?.toLowerCase()
-  const script = SCRIPTS.find((script) => (language ? script.language === language : script.letters.test(query)))
+  const script = SCRIPTS.find((script) =>
+    language ? script.language === language : isWrittenIn(script.letters, query),
+  )
   return { language: language ?? script?.language, country: country?.toUpperCase() ?? script?.country }
 }
 

@@ -10,6 +10,8 @@ export interface SearchOptions {
   location?: UserLocation | undefined
   /** Narrows the caller's own rules. */
   domains?: DomainRule | undefined
+  /** Host names that a model wrote. They narrow `domains`, and may hold no personal data. */
+  sites?: readonly string[] | undefined
   /** Asks only the engine of this name. */
   engine?: string | undefined
   /** Takes nothing older than 60 seconds. */
