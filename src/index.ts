@@ -6,6 +6,7 @@ import { type Masked, type MaskOptions, maskPersonalData as mask } from './priva
 
 export { DoornoteError, type ErrorCode } from './core/error.ts'
 export type { Usage } from './core/event.ts'
+export type { CitationMatch } from './core/source.ts'
 export type { DomainRule, UserLocation } from './core/tool.ts'
 export type * from './entry/library/types.ts'
 export type { Answer, AnswerCitation, AnswerSource, AskEvent, ToolFailure } from './gateway/answer.ts'

@@ -9,6 +9,8 @@ export interface CiteEvent {
   marker: string
   /** `number` is `[1]` and similar, `url` a bare address, and `link` a Markdown link. */
   markerKind: 'none' | 'number' | 'url' | 'link'
+  /** Set in an answer that is JSON, which takes no link. `shown` stands in the marker's place, right after `claim`. */
+  json?: { claim: string; shown: string }
 }
 
 /** How a search or fetch went, for traces. It is not part of the conversation. */

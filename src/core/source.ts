@@ -50,3 +50,8 @@ export interface Citation {
   opaque?: Opaque
   extras?: Extras
 }
+
+/** A citation from a provider's own search. It has no `match`, since we did not check it. */
+export function providerCitation(url: string, title: string, quote: unknown): Citation {
+  return { url, title, quote: typeof quote === 'string' && quote.trim() !== title.trim() ? quote : '' }
+}

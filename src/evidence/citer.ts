@@ -1,5 +1,5 @@
 import type { Source } from '../core/source.ts'
-import { type CiterEvent, Claims } from './citing/claims.ts'
+import { type CiterEvent, Claims, type KeptMarkerListener } from './citing/claims.ts'
 import { Lookahead } from './citing/lookahead.ts'
 import { type Marker, MarkerReader } from './citing/markers.ts'
 import { followsName, SUBSCRIPT_LOOKAHEAD, subscriptVerdict } from './citing/subscripts.ts'
@@ -8,7 +8,7 @@ import { splitSentences } from './sentences.ts'
 
 export interface Citer {
   write(text: string): void
-  /** Emits any buffered text, and ends the last sentence. */
+  /** Emits any buffered text, and ends the last sentence. Text written after it starts a new line. */
   end(): void
 }
 
@@ -34,9 +34,9 @@ class StreamingCiter implements Citer {
   /** The text up to a full stop, until what follows shows whether the sentence ended there. */
   #stop: string | undefined
 
-  constructor(sources: readonly Source[], emit: (event: CiterEvent) => void) {
+  constructor(sources: readonly Source[], emit: (event: CiterEvent) => void, onKeptMarker?: KeptMarkerListener) {
     this.#markers = new MarkerReader(this.#input, sources)
-    this.#claims = new Claims(sources, emit)
+    this.#claims = new Claims(sources, emit, onKeptMarker)
   }
 
   write(text: string): void {
@@ -49,7 +49,9 @@ class StreamingCiter implements Citer {
     this.#input.ended = true
     this.#read(this.#pendingSurrogate)
     this.#pendingSurrogate = ''
-    this.#claims.endLine()
+    this.#claims.endText()
+    this.#input.ended = false
+    this.#region = this.#stop = undefined
   }
 
   #read(text: string): void {
@@ -173,6 +175,10 @@ class StreamingCiter implements Citer {
  * written, less markers with invented ids. Each other marker makes a cite event, and so does the end of each sentence
  * or line that no marker ends.
  */
-export function createCiter(sources: readonly Source[], emit: (event: CiterEvent) => void): Citer {
-  return new StreamingCiter(sources, emit)
+export function createCiter(
+  sources: readonly Source[],
+  emit: (event: CiterEvent) => void,
+  onKeptMarker?: KeptMarkerListener,
+): Citer {
+  return new StreamingCiter(sources, emit, onKeptMarker)
 }

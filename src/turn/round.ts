@@ -3,8 +3,12 @@ import type { EventSink, TurnEvent } from '../core/event.ts'
 import type { Part, ReasoningPart, ServerCallPart, TextPart, ToolCallPart } from '../core/message.ts'
 import type { ServerToolName } from '../core/tool.ts'
 import { createCiter } from '../evidence/citer.ts'
+import { createJsonCiter } from '../evidence/json-citer.ts'
 import { mintCallId } from '../runtime/ids.ts'
 import type { Toolbox } from '../tools/toolbox.ts'
+
+const STARTS_JSON = /^\s*[{["]/
+const MAX_LEADING_SPACE = 100
 
 export interface RoundRules {
   toolbox: Toolbox
@@ -12,8 +16,10 @@ export interface RoundRules {
   callIdPrefix: string
   /** `until_call` shows the text only if a call follows it: otherwise the model ignored a forced call. */
   text: 'show' | 'until_call' | 'hide'
-  /** False where the answer must stay as the model wrote it, as JSON must. */
+  /** False where the provider searches, and makes its own citations. */
   cites: boolean
+  /** The client parses the text as JSON, so nothing may be added to it. */
+  isJson: boolean
   /** Whether a call to a server tool is taken. Otherwise it is dropped, and never reaches the client. */
   takes(tool: ServerToolName): boolean
   /** False when the client declared no tool, so that it could not answer any call. */
@@ -33,6 +39,8 @@ export class Round implements EventSink {
   #held: boolean
   #highSurrogate = ''
   #text: TextPart | undefined
+  /** Whether the JSON answer has begun. */
+  #textIsJson = false
   #textExtras: TextPart['extras']
   #reasoning: ReasoningPart | undefined
   #call: { part: ToolCallPart; tool: ServerToolName | undefined; isClients: boolean } | undefined
@@ -58,8 +66,9 @@ export class Round implements EventSink {
     else if (event.type === 'call_start') this.#startCall(event.id, event.name)
     else if (event.type === 'call_delta' || event.type === 'call_end') this.#continueCall(event)
     else {
+      const json = event.type === 'cite' && this.#rules.isJson && { claim: this.#text?.text ?? '', shown: event.marker }
       this.#record(event)
-      this.#rules.sink.emit(event)
+      this.#rules.sink.emit(json ? { ...event, json } : event)
     }
   }
 
@@ -103,13 +112,25 @@ export class Round implements EventSink {
       this.parts.push(this.#text)
     }
     this.#text.text = append(this.#text.text, text)
-    if (!this.#held) this.#show(text)
+    if (this.#held) return
+    if (!this.#rules.isJson || this.#textIsJson) this.#show(text)
+    else if (STARTS_JSON.test(this.#text.text.slice(0, MAX_LEADING_SPACE))) {
+      this.#textIsJson = true
+      this.#show(this.#text.text)
+    }
+  }
+
+  /** Text in place of JSON is held. Before a server call it is a remark, which would spoil the JSON that follows. */
+  #dropRemark() {
+    if (!this.#rules.isJson || this.#textIsJson) return
+    this.parts = this.parts.filter((part) => part !== this.#text)
+    this.#text = undefined
   }
 
   #show(text: string) {
-    const { toolbox, sink, cites } = this.#rules
+    const { toolbox, sink, cites, isJson } = this.#rules
     if (cites && !this.#citer && !toolbox.registry.isEmpty)
-      this.#citer = createCiter(toolbox.registry.all, (event) => {
+      this.#citer = (isJson ? createJsonCiter : createCiter)(toolbox.registry.all, (event) => {
         if (event.type === 'cite' && event.citations.length > 0) this.hasCitation = true
         sink.emit(event)
       })
@@ -118,6 +139,7 @@ export class Round implements EventSink {
   }
 
   #endText() {
+    if (this.#text && this.#rules.isJson && !this.#textIsJson && !this.#held) this.#show(this.#text.text)
     this.#citer?.end()
     this.#citer = undefined
     this.#text = undefined
@@ -125,12 +147,14 @@ export class Round implements EventSink {
 
   #startCall(id: string, name: string) {
     const { toolbox, sink, callIdPrefix, clientAnswersCalls, text } = this.#rules
+    const tool = toolbox.toolNamed(name)
+    if (tool) this.#dropRemark()
     if (this.#held && text === 'until_call') {
       this.#held = false
+      this.#textIsJson = true
       for (const part of this.parts) if (part.type === 'text') this.#show(part.text)
     }
     this.#endText()
-    const tool = toolbox.toolNamed(name)
     const isClients = !tool && clientAnswersCalls
     // Models reuse ids such as `call_0`, so state for the next turn is stored under an id of our own.
     const ids = isClients ? { id: mintCallId(callIdPrefix), modelId: id } : { id }
@@ -155,11 +179,12 @@ export class Round implements EventSink {
 
   #record(event: TurnEvent) {
     const claim = this.parts.at(-1)
+    if (event.type === 'server_call') this.#dropRemark()
+    this.#endText()
     if (event.type === 'cite' && claim?.type === 'text') {
       claim.text += event.marker
       if (event.citations.length > 0) claim.citations = [...(claim.citations ?? []), ...event.citations]
     }
-    this.#endText()
     if (event.type === 'foreign' && event.forClient) this.hasClientCall = true
     if (event.type === 'text_start') this.#textExtras = event.extras
     else if (event.type === 'server_call') this.parts.push(event.call)

@@ -60,7 +60,8 @@ export class Turn {
       text,
       takes,
       callIdPrefix: request.callIdPrefix,
-      cites: !request.responseFormat && !hosted,
+      cites: !hosted,
+      isJson: request.responseFormat !== undefined,
       clientAnswersCalls: request.tools.length > 0 || this.toolbox.definitions.length === 0,
     })
   }

@@ -159,11 +159,11 @@ describe.each([false, true])('with stream %s', (stream) => {
     expect(reply.message.content).toBe('Done.')
   })
 
-  test('a response schema is applied in the last round only, and the JSON is left alone', async () => {
+  test('a response schema is applied in the last round only, and the JSON takes no link', async () => {
     const model = inOrder(searches('tides'), answers('I know enough.'), answers('{"time":"06:42 [1]"}'))
     const gateway = await startGateway({ model })
     const response_format = { type: 'json_schema', json_schema: { name: 'tide', schema: { type: 'object' } } }
-    expect((await ask(gateway.openai, { ...question, response_format })).message.content).toBe('{"time":"06:42 [1]"}')
+    expect((await ask(gateway.openai, { ...question, response_format })).message.content).toBe('{"time":"06:42"}')
     expect(gateway.model.seen.map(({ body }) => body.response_format)).toEqual([undefined, undefined, response_format])
   })
 })

@@ -160,7 +160,8 @@ describe.each(PAIRS)('%s in front of %s, with stream %s', (inbound, upstreamName
       return researches(1, inPieces(json))(seen)
     })
     expect(await say('When is high tide?', { schema: SCHEMA, search })).toMatchObject({
-      text: json,
+      text: search ? '{"time":"06:42"}' : json,
+      cited: search ? [TIDES[0].url] : [],
       calls: [],
       stop: 'stop',
     })

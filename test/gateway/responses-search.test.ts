@@ -35,6 +35,7 @@ describe.each([false, true])('with stream %s', (stream) => {
         title: 'Harbour tides',
         start_index: 22,
         end_index: 64,
+        match: 'found',
         snippet: true,
       },
     ])

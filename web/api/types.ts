@@ -98,7 +98,14 @@ export type Step = ModelStep | CallStep | ResultStep
 
 export interface Annotation {
   /** The offsets count code points, and `content` is the quote. */
-  url_citation: { start_index: number; end_index: number; url: string; title: string; content?: string }
+  url_citation: {
+    start_index: number
+    end_index: number
+    url: string
+    title: string
+    content?: string
+    match?: 'found' | 'conflict' | 'none'
+  }
 }
 
 export interface ToolCall {

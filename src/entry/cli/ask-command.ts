@@ -1,5 +1,5 @@
 import { HOW_TO_ADD_A_MODEL } from '../../config/chosen-model.ts'
-import type { Answer, AskEvent } from '../../gateway/answer.ts'
+import type { Answer, AnswerCitation, AskEvent } from '../../gateway/answer.ts'
 import type { PendingAnswer } from '../../gateway/pending-answer.ts'
 import { joinPassages } from '../../tools/render-sources.ts'
 import { bind } from '../library/bind.ts'
@@ -27,8 +27,10 @@ export async function askCommand(words: string[], flags: Flags): Promise<void> {
   })
 
   if (flags.json) printJson(answer)
-  else if (streams) printSources(answer)
-  else printResults(answer.sources.map((one) => entry(one.number, one, joinPassages(one.passages, '\n'))))
+  else if (streams) {
+    printConflicts(answer)
+    printSources(answer)
+  } else printResults(answer.sources.map((one) => entry(one.number, one, joinPassages(one.passages, '\n'))))
 
   for (const { tool, message } of answer.failures) warn(`${tool} failed. ${message}`)
   if (answer.stopReason !== 'end') warn(`The model stopped before the end of its answer (${answer.stopReason}).`)
@@ -64,7 +66,19 @@ async function stream(pending: PendingAnswer): Promise<Answer> {
 function withNumbers({ text, citations = [] }: Extract<AskEvent, { type: 'text' }>): string {
   if (citations.length === 0 || citations.some(({ source }) => source === undefined)) return sanitize(text)
   const kept = text.trimStart().startsWith('([') ? text.slice(0, text.indexOf('(')) : `${text} `
-  return sanitize(kept) + styled('cyan', citations.map(({ source }) => `[${source}]`).join(''))
+  return sanitize(kept) + citations.map(markerOf).join('')
+}
+
+function markerOf({ source, match }: AnswerCitation): string {
+  if (match === 'conflict') return styled('red', `[${source}: conflict]`)
+  return styled('cyan', match === 'none' ? `[${source}: no match]` : `[${source}]`)
+}
+
+function printConflicts({ citations }: Answer) {
+  const conflicts = citations.filter(({ match }) => match === 'conflict')
+  const lines = new Set(conflicts.map(({ source, quote }) => styled('reset', `[${source}] says: "${quote}"`)))
+  if (lines.size > 0)
+    print('', styled('red', 'Conflicts (a number, date or negation differs from the answer)'), ...lines)
 }
 
 function printSources({ citations, sources }: Answer) {

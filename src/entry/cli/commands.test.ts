@@ -39,6 +39,18 @@ describe('ask', () => {
     expect((await onTerminal(['ask', 'When?'])).stderr).toContain('Searching the web: tide times')
   })
 
+  test('it marks a conflict and shows what the source says', async () => {
+    const answer = 'High tide at the harbour is at 09:15 today [1]. Whales sing at night [2].'
+    const { run } = await withCli({ model: researches(1, answer) })
+    expect((await run('ask', 'When?')).stdout).toContain(
+      `today [1: conflict]. Whales sing at night [2: no match].\n\nConflicts (a number, date or negation differs from the answer)\n[1] says: "${TIDES[0].content}"\n`,
+    )
+    expect(JSON.parse((await run('ask', 'When?', '--json')).stdout).citations).toMatchObject([
+      { match: 'conflict', quote: TIDES[0].content },
+      { match: 'none', quote: '' },
+    ])
+  })
+
   test('with no model it prints passages, says how to add one, and sends no long question whole', async () => {
     const { run, engine } = await withCli({}, { models: {} })
     const { code, stdout, stderr } = await run('ask', 'My sister and I sail tomorrow. When is high tide? Thank you.')

@@ -6,6 +6,9 @@ import type { Marker } from './markers.ts'
 
 export type CiterEvent = { type: 'text'; text: string } | CiteEvent
 
+/** Takes the number markers that would stay in the text: one that starts a line, and one that is repeated. */
+export type KeptMarkerListener = (sources: readonly Source[], text: string) => void
+
 /** Only the end of a longer claim is matched. */
 export const MAX_CLAIM_LENGTH = 2000
 /** How many characters are kept from the start of the line, and from its end, to classify what follows. */
@@ -27,6 +30,7 @@ const appendKeepingTail = (text: string, more: string, keep: number) =>
 export class Claims {
   readonly #attribution: Attribution
   readonly #emit: (event: CiterEvent) => void
+  readonly #onKeptMarker: KeptMarkerListener | undefined
   #unsent = ''
   #recent = ''
   #lineHead = ''
@@ -42,9 +46,10 @@ export class Claims {
   #announced: Source[] = []
   #isReference = false
 
-  constructor(sources: readonly Source[], emit: (event: CiterEvent) => void) {
+  constructor(sources: readonly Source[], emit: (event: CiterEvent) => void, onKeptMarker?: KeptMarkerListener) {
     this.#attribution = new Attribution(sources)
     this.#emit = emit
+    this.#onKeptMarker = onKeptMarker
   }
 
   /** The last characters of the line so far. */
@@ -88,10 +93,10 @@ export class Claims {
   }
 
   /** A number at the start of a line: of a reference (`[1] Title`), or as the subject (`[1]에 따르면`). */
-  announce({ sources }: Marker, text: string, isReference: boolean): void {
-    this.prose(text)
+  announce(marker: Marker, text: string, isReference: boolean): void {
+    this.#keep(marker, text)
     this.#claim = ''
-    this.#announced = sources
+    this.#announced = marker.sources
     this.#isReference = isReference
   }
 
@@ -99,7 +104,7 @@ export class Claims {
     const { hasWords } = this
     const isRepeat = sources.every((source) => this.#citedOnLine.has(source))
     if (isRepeat && (!hasWords || this.#isReference)) {
-      this.prose(text)
+      this.#keep({ kind, sources }, text)
       return
     }
     const isBare = hasWords ? LEAD_IN.test(this.#words) : kind === 'number' || !this.startsLine
@@ -127,10 +132,23 @@ export class Claims {
     this.#isReference = false
   }
 
+  endText(): void {
+    this.endLine()
+    this.#recent = this.#lineHead = ''
+  }
+
   flush(): void {
     const text = this.#unsent
     this.#unsent = ''
     if (text) this.#emit({ type: 'text', text })
+  }
+
+  #keep({ kind, sources }: Pick<Marker, 'kind' | 'sources'>, text: string): void {
+    this.prose(text)
+    if (kind !== 'number' || !this.#onKeptMarker) return
+    this.#unsent = this.#unsent.slice(0, -text.length)
+    this.flush()
+    this.#onKeptMarker(sources, text)
   }
 
   #unmarkedCitations(): Citation[] {

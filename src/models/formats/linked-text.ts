@@ -13,7 +13,7 @@ export function codePoints(text: string): number {
   return text.length - (text.match(/[\udc00-\udfff]/g)?.length ?? 0)
 }
 
-function linkTo({ url, title }: Citation): string {
+export function linkTo({ url, title }: Citation): string {
   const label = /^https?:/i.test(url) && URL.canParse(url) ? new URL(url).hostname.replace(/^www\./, '') : title
   const target = url.replace(/[()\s<>]/g, (character) =>
     /[()]/.test(character) ? `%${character === '(' ? 28 : 29}` : encodeURI(character),
@@ -35,7 +35,8 @@ export class LinkedText {
   }
 
   /** Appends the links for a citation event, and returns that text with its new annotations. */
-  cite({ citations, marker, markerKind }: CiteEvent): { text: string; annotations: Annotation[] } {
+  cite({ citations, marker, markerKind, json }: CiteEvent): { text: string; annotations: Annotation[] } {
+    if (json) return this.#citeInJson(citations, json)
     const annotations: Annotation[] = []
     const written = marker.trimStart()
     const space = marker.slice(0, marker.length - written.length)
@@ -56,5 +57,17 @@ export class LinkedText {
     }
     this.annotations.push(...annotations)
     return { text, annotations }
+  }
+
+  /** JSON takes no link, so an annotation spans what stands for the marker, or else the claim. */
+  #citeInJson(citations: readonly Citation[], { claim, shown }: NonNullable<CiteEvent['json']>) {
+    this.add(shown)
+    this.#length += codePoints(this.#uncounted)
+    this.#uncounted = ''
+    const end = this.#length
+    const start = Math.max(0, end - codePoints(shown.trimStart() || claim))
+    const annotations = citations.map((citation) => ({ start, end, citation }))
+    this.annotations.push(...annotations)
+    return { text: shown, annotations }
   }
 }

@@ -77,7 +77,13 @@ const Annotation = z.object({
     end_index: z.int(),
     url: text,
     title: text,
-    content: text.describe("Verbatim from the source; the source's title where no passage matches"),
+    content: text.describe('The quote, verbatim from the source. Empty where there is none'),
+    match: z
+      .enum(['found', 'conflict', 'none'])
+      .optional()
+      .describe(
+        "Whether the quote matches the claim, differs in a number, date or negation, or was not found. Absent after a provider's own search",
+      ),
     snippet: z.literal(true).optional().describe("The page was not read, so the quote is from the engine's snippet"),
   }),
 })

@@ -1,7 +1,7 @@
 import type { ErrorCode } from '../../../core/error.ts'
 import { isObject, type JsonObject, objectIn, stringIn } from '../../../core/json.ts'
 import type { ForeignPart, Opaque, ServerCallPart, ServerResultPart } from '../../../core/message.ts'
-import type { Citation, Source } from '../../../core/source.ts'
+import { type Citation, providerCitation, type Source } from '../../../core/source.ts'
 import type { ServerToolName } from '../../../core/tool.ts'
 import { type Block, blocksIn, FORMAT } from './wire.ts'
 
@@ -78,7 +78,7 @@ export function readServerResult(block: Block, call: ServerCallPart, issuer?: st
 export function readCitation(block: Block, issuer: string): Citation {
   const url = stringIn(block.url ?? block.source) ?? ''
   const title = stringIn(block.title ?? block.document_title) ?? url
-  return { url, title, quote: stringIn(block.cited_text) ?? title, ...opaqueOf(block, issuer) }
+  return { ...providerCitation(url, title, block.cited_text), ...opaqueOf(block, issuer) }
 }
 
 function sourceOf({ url, page_age, retrieved_at }: JsonObject, title: unknown): Source {

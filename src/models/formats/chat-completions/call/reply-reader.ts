@@ -2,7 +2,7 @@ import { append } from '../../../../core/append.ts'
 import type { EventSink, StopReason, Usage } from '../../../../core/event.ts'
 import { isObject, type JsonObject, objectIn } from '../../../../core/json.ts'
 import type { ModelRequest } from '../../../../core/request.ts'
-import type { Citation } from '../../../../core/source.ts'
+import { type Citation, providerCitation } from '../../../../core/source.ts'
 import { randomId } from '../../../../runtime/ids.ts'
 import type { CallDelta, ChatReply, Delta } from '../wire.ts'
 import { type AssembledCall, argumentsOf, CallAssembly } from './call-assembly.ts'
@@ -194,5 +194,5 @@ function readCitation(annotation: unknown): Citation[] {
   const cited = isObject(annotation) && isObject(annotation.url_citation) ? annotation.url_citation : {}
   if (typeof cited.url !== 'string') return []
   const title = typeof cited.title === 'string' ? cited.title : cited.url
-  return [{ url: cited.url, title, quote: typeof cited.content === 'string' ? cited.content : title }]
+  return [providerCitation(cited.url, title, cited.content)]
 }

@@ -31,9 +31,9 @@ function writeUsage(usage: Usage) {
   }
 }
 
-export const writeAnnotation = ({ start, end, citation: { url, title, quote, snippet } }: Annotation) => ({
+export const writeAnnotation = ({ start, end, citation: { url, title, quote, match, snippet } }: Annotation) => ({
   type: 'url_citation',
-  url_citation: { start_index: start, end_index: end, url, title, content: quote, ...(snippet && { snippet }) },
+  url_citation: { start_index: start, end_index: end, url, title, content: quote, match, ...(snippet && { snippet }) },
 })
 
 const isHidden = (part: Part) => part.type === 'server_call' || ('opaque' in part && part.opaque !== undefined)

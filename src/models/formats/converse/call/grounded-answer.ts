@@ -1,7 +1,7 @@
 import type { TurnEvent } from '../../../../core/event.ts'
 import { parseObject, stringIn } from '../../../../core/json.ts'
 import type { ServerCallPart, ServerResultPart } from '../../../../core/message.ts'
-import type { Citation } from '../../../../core/source.ts'
+import { type Citation, providerCitation } from '../../../../core/source.ts'
 import { randomId } from '../../../../runtime/ids.ts'
 import type { WireCitation } from '../wire.ts'
 
@@ -79,7 +79,7 @@ export class GroundedAnswer {
     const title = stringIn(wire.title) ?? stringIn(domain) ?? url
     const passage = wire.sourceContent?.map(({ text }) => text ?? '').join(' ')
     if (this.#options.cites)
-      this.#citations.set(url, { url, title, quote: passage || title, extras: { converse: wire } })
+      this.#citations.set(url, { ...providerCitation(url, title, passage), extras: { converse: wire } })
     const sources = this.#lastResult?.sources
     if (!sources || this.#listed.has(url)) return
     this.#listed.add(url)

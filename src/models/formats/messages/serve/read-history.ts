@@ -60,8 +60,8 @@ export class HistoryReader {
   /** By the call's id on the wire. */
   readonly states = new Map<unknown, CallState>()
   readonly #unanswered = new Map<unknown, ServerCallPart>()
-  /** Answer text, as the client sent it, whose citation markers for fetched pages may have been removed. */
-  readonly #runs = new Map<TextPart, { firstFetchId: string; shown: string }>()
+  /** Answer text, as the client sent it, whose citation markers may have been removed or made into links. */
+  readonly #runs = new Map<TextPart, { conversationId: string; shown: string }>()
 
   constructor(wire: Prompt, sessionStore: SessionStore, shown: ShownSources) {
     this.#wire = wire
@@ -166,15 +166,16 @@ export class HistoryReader {
     const part: TextPart = joins ? last : { type: 'text', text: '', ...(citations.length > 0 && { citations }) }
     if (!joins) parts.push(part)
     Object.assign(part, { text: part.text + written }, extrasOf(FORMAT, rest))
-    const { firstFetchId } = this.#shown
-    if (firstFetchId) this.#runs.set(part, { firstFetchId, shown: (this.#runs.get(part)?.shown ?? '') + text })
+    const { conversationId } = this.#shown
+    if (conversationId) this.#runs.set(part, { conversationId, shown: (this.#runs.get(part)?.shown ?? '') + text })
   }
 
   async #restoreRuns() {
-    if (this.#runs.size === 0) return
-    const runs = [...this.#runs]
+    // After searches alone, only a link or JSON has stored text. Other turns need no store.
+    const runs = [...this.#runs].filter(([, { shown }]) => this.#shown.firstFetchId || /\]\(|^\s*[{["`]/.test(shown))
+    if (runs.length === 0) return
     const stored = await this.#sessionStore.getMany(
-      runs.map(([, run]) => writtenTextId(run.firstFetchId, run.shown)),
+      runs.map(([, run]) => writtenTextId(run.conversationId, run.shown)),
       { optional: true },
     )
     runs.forEach(([part], index) => {

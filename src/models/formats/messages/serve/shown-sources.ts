@@ -12,9 +12,15 @@ interface Page {
 /** What the client has been shown in a conversation, which decides how each source can be cited. */
 export class ShownSources {
   firstFetchId: string | undefined
+  #firstCallId: string | undefined
   readonly #onlyFetched = new Map<string, boolean>()
   readonly #pages = new Map<string, Page[]>()
   #documents = 0
+
+  /** The id of a call of ours, which tells this conversation's stored text from another's. */
+  get conversationId(): string | undefined {
+    return this.firstFetchId ?? this.#firstCallId
+  }
 
   /** `document_index` counts the client's own documents too. */
   addDocument(): void {
@@ -22,6 +28,7 @@ export class ShownSources {
   }
 
   addResult({ tool, sources, content = '' }: ServerResultPart, ownId: string | undefined): void {
+    this.#firstCallId ??= ownId
     for (const { url, title } of sources) {
       if (tool === 'fetch_url') {
         this.firstFetchId ??= ownId
@@ -37,21 +44,18 @@ export class ShownSources {
     return this.#onlyFetched.get(url) ?? false
   }
 
-  /** The quote's position in a fetched page. Falls back to the first line if the page has no other citation form. */
+  /** The quote's position in a fetched page. */
   locate({ url, quote }: Citation): Block | undefined {
-    const pages = this.#pages.get(url) ?? []
-    const holder = pages.findLast(({ text }) => quote !== '' && text.includes(quote))
-    const page = holder ?? (this.isOnlyFetched(url) ? pages.at(-1) : undefined)
-    const cited = holder ? quote : /\S.{0,149}/u.exec(page?.text ?? '')?.[0]
-    if (!page || !cited) return undefined
-    const start = codePoints(page.text.slice(0, page.text.indexOf(cited)))
+    const page = this.#pages.get(url)?.findLast(({ text }) => text.includes(quote))
+    if (!page || !quote) return undefined
+    const start = codePoints(page.text.slice(0, page.text.indexOf(quote)))
     return {
       type: 'char_location',
-      cited_text: cited,
+      cited_text: quote,
       document_index: page.index,
       document_title: page.title,
       start_char_index: start,
-      end_char_index: start + codePoints(cited),
+      end_char_index: start + codePoints(quote),
       file_id: null,
     }
   }

@@ -13,7 +13,8 @@ export function withHiddenTools(writer: ReplyWriter, shows: ShowsTool): ReplyWri
       if (!event) return
       if (event.type === 'server_result') for (const { url } of event.result.sources) shownUrls.add(url)
       if (event.type === 'text') linked.add(event.text)
-      const hasBlock = event.type === 'cite' && event.citations.some(({ url }) => shownUrls.has(url))
+      // JSON takes no link, so there a citation stays one.
+      const hasBlock = event.type === 'cite' && (event.json || event.citations.some(({ url }) => shownUrls.has(url)))
       writer.emit(event.type === 'cite' && !hasBlock ? { type: 'text', text: linked.cite(event).text } : event)
     },
     keepAlive: () => writer.keepAlive(),

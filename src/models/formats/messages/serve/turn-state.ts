@@ -62,5 +62,6 @@ export function unpackResult({ sources, ...result }: NonNullable<CallState['resu
   }
 }
 
-/** The store key of the model's original text. The first fetch's id keeps conversations apart. */
-export const writtenTextId = (firstFetchId: string, shown: string) => `${firstFetchId}:${hash('sha1', shown, 'base64')}`
+/** The store key of the model's original text. */
+export const writtenTextId = (conversationId: string, shown: string) =>
+  `${conversationId}:${hash('sha1', shown, 'base64')}`

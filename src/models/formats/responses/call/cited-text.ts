@@ -63,7 +63,7 @@ export class CitedText {
       // In brackets, a link only marks the claim. Without them, its words are part of the sentence.
       const markerKind: CiteEvent['markerKind'] = isLink ? (spanned.startsWith('(') ? 'url' : 'link') : 'none'
       const { url, title } = span
-      this.#sink.emit({ type: 'cite', citations: [{ url, title, quote: title }], marker, markerKind })
+      this.#sink.emit({ type: 'cite', citations: [{ url, title, quote: '' }], marker, markerKind })
     }
   }
 

@@ -64,13 +64,14 @@ export class MessageOutput {
     const { text, annotations } = this.#linked.cite(event)
     this.#show(text)
     for (const { start, end, citation } of annotations) {
-      const { url, title, snippet } = citation
+      const { url, title, match, snippet } = citation
       const annotation = {
         type: 'url_citation',
         end_index: end,
         start_index: start,
         title,
         url,
+        ...(match && { match }),
         ...(snippet && { snippet }),
       }
       const annotation_index = this.#part.annotations.push(annotation) - 1
