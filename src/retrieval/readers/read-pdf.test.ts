@@ -110,6 +110,13 @@ test('a merged cell is repeated in each of its rows, and followed by empty cells
   )
 })
 
+test("a book's running head is dropped, and the first line of a bill is not", async () => {
+  const head = [textAt(40, 40, 'Invoice', { size: 8 }), textAt(300, 40, '172', { size: 8 })]
+  const text = Array.from({ length: 30 }, (_, line) => textAt(40, 100 + 12 * line, SENTENCE))
+  expect(await markdownOf(pdfOf([pageOf(head, text)]))).toMatch(/^The harbour board/)
+  expect(await markdownOf(pdfOf([pageOf(head, text.slice(0, 3))]))).toMatch(/^Invoice 172/)
+})
+
 test('a page that is drawn sideways reads as an upright one', async () => {
   const page = pageOf('0 1 -1 0 800 0 cm', textAt(40, 300, SENTENCE), textAt(40, 340, 'Signed'))
   expect(await markdownOf(pdfOf([page]))).toBe(`${SENTENCE}\n\nSigned`)

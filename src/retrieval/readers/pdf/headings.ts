@@ -2,8 +2,9 @@ import { centerX, overlapX } from './geometry.ts'
 import { groupBy, shareOf } from './grouping.ts'
 import { isRaised } from './line-text.ts'
 import type { Line } from './lines.ts'
+import { isInMargin } from './margins.ts'
 import type { Style, Word } from './page-content.ts'
-import { isInMargin, type PageLayout } from './page-layout.ts'
+import type { PageLayout } from './page-layout.ts'
 import { joinParagraphs, type Paragraph, type Part, styleOf } from './paragraphs.ts'
 
 const MAX_LINES = 3

@@ -1,7 +1,8 @@
 import { rowsByColumn } from './columns.ts'
 import { type Box, heightOf, widthOf } from './geometry.ts'
 import { runsOf } from './grouping.ts'
-import { type Line, lineOf, phrasesOf } from './lines.ts'
+import { lineOf, phrasesOf } from './lines.ts'
+import { isPageNumber, isRunningHead } from './margins.ts'
 import type { PageContent, Word } from './page-content.ts'
 import { blocksOf, joinAcrossColumns, type Part, paragraphsOf, textLines } from './paragraphs.ts'
 import { inReadingOrder } from './reading-order.ts'
@@ -15,7 +16,6 @@ export interface PageLayout {
   parts: Part[]
 }
 
-const PAGE_NUMBER = /^[-–] ?\d{1,4} ?[-–]$/
 const LEADER = /^[.·…_]{4,}$/
 
 /** Finds a page's tables and paragraphs, and puts them in reading order. */
@@ -26,7 +26,11 @@ export function layOut({ box, words, rules: lines, fills }: PageContent): PageLa
     .sort((a, b) => a.order - b.order)
   const ruled = findRuledTables(rules, text)
   const { rows, running } = rowsByColumn(phrasesOf(ruled.words))
-  const unruled = findUnruledTables(rows, running, rules.horizontal)
+  const unruled = findUnruledTables(
+    isRunningHead(rows[0] ?? [], running, box) ? rows.slice(1) : rows,
+    running,
+    rules.horizontal,
+  )
   const blocks = blocksOf(textLines(unruled.rows, running).filter((line) => !isPageNumber(line, box)))
   const ordered = inReadingOrder([...blocks, ...ruled.tables, ...unruled.tables])
   const parts = ordered.flatMap((block): Part[] => (block.type === 'text' ? paragraphsOf(block) : [block]))
@@ -45,9 +49,3 @@ function withoutLeaders(words: Word[]): Word[] {
 
 /** A watermark that runs aslant across other text. */
 const isStamp = (word: Word) => word.turned && Math.min(widthOf(word), heightOf(word)) > 2 * word.style.size
-
-export const isInMargin = (line: Box, page: Box) =>
-  Math.min(line.bottom - page.top, page.bottom - line.top) < 0.1 * heightOf(page)
-
-const isPageNumber = (line: Line, page: Box) =>
-  isInMargin(line, page) && PAGE_NUMBER.test(line.words.map(({ text }) => text).join(' '))
