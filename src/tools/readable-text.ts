@@ -13,3 +13,12 @@ export function outsideCode(text: string, change: (prose: string) => string): st
 export function withoutLinks(markdown: string): string {
   return outsideCode(markdown, (prose) => prose.replace(LINK, (link, label) => (link.startsWith('!') ? '' : label)))
 }
+
+/** The web addresses that the text links to, each once. Images are left out. */
+export function linksIn(markdown: string): string[] {
+  const prose = markdown.split(CODE).filter((_, index) => index % 2 === 0)
+  const targets = [...prose.join('\n').matchAll(LINK)].flatMap(([link, label = '']) =>
+    link.startsWith('!') ? [] : link.slice(`[${label}](`.length, -1).replace(/\\(.)/g, '$1'),
+  )
+  return [...new Set(targets)].filter((target) => /^https?:/.test(target))
+}

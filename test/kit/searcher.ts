@@ -53,6 +53,7 @@ const SHAPES = {
   }),
   serper: (pages) => ({ organic: pages.map(({ url, title, text }) => ({ link: url, title, snippet: text })) }),
   tavily: (pages) => SHAPES.searxng(pages),
+  ollama: (pages) => SHAPES.searxng(pages),
   exa: (pages) => ({ results: pages.map(({ text, ...page }) => ({ ...page, highlights: [text] })) }),
   parallel: (pages) => ({ results: pages.map(({ text, ...page }) => ({ ...page, excerpts: [text] })) }),
   'parallel-keyless': (pages) => toolReply({ content: [], structuredContent: SHAPES.parallel(pages) }),

@@ -1,3 +1,4 @@
+import { parse as parseForm } from 'node:querystring'
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify'
 import type { Logger } from 'pino'
 import { asDoornoteError, DoornoteError } from '../../core/error.ts'
@@ -9,9 +10,10 @@ import { randomId } from '../../runtime/ids.ts'
 import { createByteBudget } from './byte-budget.ts'
 import { routeClientLoop } from './client-loop-routes.ts'
 import { routeCodexSearch } from './codex-search-route.ts'
+import { routeCompat } from './compat-routes.ts'
 import { routeEmbeddings } from './embeddings-route.ts'
 import { routeFormat } from './format-routes.ts'
-import { checkHostAndOrigin, type GuardSettings, keysIn } from './guard.ts'
+import { basicKeysIn, checkHostAndOrigin, type GuardSettings, keysIn } from './guard.ts'
 import { routeMcp } from './mcp-route.ts'
 import type { Metrics } from './metrics.ts'
 import { routePanel } from './panel-route.ts'
@@ -25,6 +27,8 @@ import { routeTools } from './tool-routes.ts'
 export const REQUEST_TIMEOUT_MS = 120_000
 /** nginx's status for a client that left. */
 const CLIENT_LEFT = 499
+/** A body that holds the key is read before its caller is known, so it may be only as large as the headers. */
+const MAX_KEYED_BODY_BYTES = 16 * 1024
 const HIGH_LOAD_REQUESTS = 256
 
 export interface AppSettings extends GuardSettings {
@@ -101,12 +105,15 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
     reply.raw.setHeader('x-request-id', id)
     checkHostAndOrigin(headers, settings)
     if (headers.origin) reply.raw.setHeader('access-control-allow-origin', headers.origin).setHeader('vary', 'origin')
-    if (request.routeOptions.config.open) return done()
+    const { open, basicAuth, keyField } = request.routeOptions.config
+    if (open) return done()
     if (openRequests > settings.maxConcurrentRequests) {
       const message = `The gateway is serving ${settings.maxConcurrentRequests} requests, which is its limit. Try again shortly.`
       throw new DoornoteError('overloaded', message, { retryAfterSeconds: 1 })
     }
-    request.context.identified = identify(core.access, keysIn(headers))
+    const keys = [...keysIn(headers), ...(basicAuth ? basicKeysIn(headers) : [])]
+    if (keyField && keys.length === 0 && Number(headers['content-length']) <= MAX_KEYED_BODY_BYTES) return done()
+    request.context.identified = identify(core.access, keys)
     const admitting = request.context.identified.admit()
     if (admitting) admitting.then(() => done(), done)
     else done()
@@ -114,12 +121,13 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
 
   // Any content type is parsed as JSON: curl labels it as a form, and the Origin check stops cross-site forms.
   app.removeAllContentTypeParsers()
-  app.addContentTypeParser('*', async ({ context, raw }: FastifyRequest) => {
+  app.addContentTypeParser('*', async ({ context, raw, routeOptions: { config } }: FastifyRequest) => {
     // No route that is open takes a body, and a caller with no key must not use up the budget.
-    if (!context.identified) return undefined
-    const { take } = context.reservation
+    if (!context.identified && !config.keyField) return undefined
+    const take = context.identified ? context.reservation.take : () => {}
     context.text = bodyText(await readBytes(raw, take), take)
-    return parseBody(context.text, take)
+    const isForm = config.takesForm && !context.text.trimStart().startsWith('{')
+    return isForm ? parseForm(context.text) : parseBody(context.text, take)
   })
   app.setErrorHandler(sendError)
   app.setNotFoundHandler(({ method, url }) => {
@@ -144,6 +152,7 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
   routeEmbeddings(app, dependencies)
   routeCodexSearch(app, dependencies)
   routeTools(app, dependencies)
+  routeCompat(app, dependencies)
   routeMcp(app, dependencies)
   routeClientLoop(app, dependencies)
   routeStatus(app, dependencies)

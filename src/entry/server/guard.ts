@@ -31,6 +31,19 @@ export function checkHostAndOrigin({ host = '', origin }: IncomingHttpHeaders, s
   )
 }
 
+/** An image or a link on another site's page sends a GET with no `Origin`. Another port of this host is `same-site`. */
+export function checkFetchSite({ origin, 'sec-fetch-site': site }: IncomingHttpHeaders): void {
+  if (origin !== undefined || (site !== 'cross-site' && site !== 'same-site')) return
+  throw new DoornoteError('forbidden', `A page of another site may not search here (Sec-Fetch-Site: ${site}).`)
+}
+
+/** The password and the user name of Basic auth. Either may be the key. */
+export function basicKeysIn({ authorization = '' }: IncomingHttpHeaders): string[] {
+  const pair = Buffer.from(/^basic +(\S+)$/i.exec(authorization)?.[1] ?? '', 'base64').toString()
+  const [user = '', ...password] = pair.split(':')
+  return [password.join(':'), user].filter(Boolean)
+}
+
 /** Every key in the request. A client may send its vendor's key as well as ours. */
 export function keysIn(headers: IncomingHttpHeaders): string[] {
   const keys: string[] = []

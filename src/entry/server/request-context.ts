@@ -59,6 +59,12 @@ declare module 'fastify' {
   interface FastifyContextConfig {
     /** Served without a key. */
     open?: boolean
+    /** The key may also come as Basic auth. */
+    basicAuth?: boolean
+    /** The key may also come in this field of a small body. The route then identifies its caller. */
+    keyField?: string
+    /** The body may be a form. */
+    takesForm?: boolean
     /** The route's own error shape. OpenAI's by default. */
     errorBody?: (error: DoornoteError, requestId: string) => JsonObject
   }

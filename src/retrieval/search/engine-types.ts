@@ -66,6 +66,8 @@ const TYPES = new Map<string, EngineType>(Object.entries({
   tavily: { load: () => import('./engines/tavily.ts'), origin: 'https://api.tavily.com', path: '/search', maxSites: 300, variables: ['TAVILY'], price: 0.008 },
   exa: { load: () => import('./engines/exa.ts'), origin: 'https://api.exa.ai', path: '/search', maxSites: 300, variables: ['EXA'], price: 0.007 },
   parallel: { load: () => import('./engines/parallel.ts'), origin: 'https://api.parallel.ai', path: '/v1/search', maxSites: 200, variables: ['PARALLEL', 'PARALLEL_AI'], price: 0.001, params: PARALLEL_PARAMS, perCaller: true },
+  // OLLAMA_API_KEY and OLLAMA_API_BASE belong to the models: setting them must not send queries anywhere.
+  ollama: { load: () => import('./engines/ollama.ts'), origin: 'https://ollama.com', path: '/api/web_search', maxSites: 0, variables: ['OLLAMA_SEARCH'] },
   mcp: { load: () => import('./engines/mcp.ts') },
   'parallel-keyless': { load: () => import('./engines/parallel-keyless.ts'), origin: 'https://search.parallel.ai', path: '/mcp', maxSites: 0, params: [], ...FREE },
   'exa-keyless': { load: () => import('./engines/exa-keyless.ts'), origin: 'https://mcp.exa.ai', path: '/mcp', maxSites: 0, params: [], ...FREE },

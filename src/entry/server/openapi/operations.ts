@@ -5,6 +5,7 @@ import { OwnOptions } from '../../../gateway/own-options.ts'
 import { ChatRequest } from '../../../models/formats/chat-completions/wire.ts'
 import { MessagesRequest, Prompt } from '../../../models/formats/messages/wire.ts'
 import { ItemsQuery, ResponsesRequest } from '../../../models/formats/responses/wire.ts'
+import { COMPAT_OPERATIONS } from '../../compat/operations.ts'
 import { CiteBody, ListToolsBody, RunToolsBody } from '../client-loop-routes.ts'
 import { SearchBody } from '../search-body.ts'
 import { UsageQuery } from '../status-routes.ts'
@@ -97,6 +98,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     'GET /mcp': { summary: 'Tells an MCP client that the server opens no stream of its own', status: 405 },
     'DELETE /mcp': { summary: 'Tells an MCP client that there is no session to end', status: 405 },
   },
+  "Other services' APIs": COMPAT_OPERATIONS,
   Operation: {
     'GET /v1/status': { summary: 'The key, models, engines, cache and store', reply: replies.StatusReply },
     'GET /v1/usage': {

@@ -122,6 +122,14 @@ test.each([
       json: { max_results: 12, published_after: DAY, exclude_domains: ['ads.a.test'] },
     },
   ],
+  [
+    'ollama',
+    {
+      path: '/api/web_search',
+      headers: { authorization: `Bearer ${KEY}` },
+      json: { query: '서울 맛집 (site:a.test OR site:b.test)', max_results: 10 },
+    },
+  ],
   ['tavily-keyless', { path: '/search', headers: { 'x-tavily-access-mode': 'keyless' }, json: { query: '서울 맛집' } }],
 ])('%s gets a Korean query in its own request format', async (type, request) => {
   expect(await sent(type, '서울 맛집', { count: 12, recency: 'week', domains: rules })).toMatchObject(request)
@@ -327,4 +335,9 @@ test('a free Serper account that refuses operators is asked again in plain words
   })
   expect(engine.requests[1].json.q).toBe('red fox')
   expect(results).toMatchObject([{ url: 'https://a.test/' }])
+})
+
+test("Ollama's null for no hits is an answer", async () => {
+  const engine = await standIn('ollama', (_, response) => sendJson(response, { results: null }))
+  expect((await startSearcher([engine.settings]).search('nothing')).results).toEqual([])
 })
