@@ -52,7 +52,7 @@ test('index names the setting, and with it reads the same files again under a pr
 test('the time limit of a fetch does not end OCR that is under way', async () => {
   const url = (await site({ '/': article('Any page.') })).url
   const slowOcr = () => ({
-    async load(_url, _signal, ocr) {
+    async load(_url, _signal, { ocr }) {
       ocr.onProgress({ done: 0, total: 1 })
       await vi.advanceTimersByTimeAsync(100_000)
       return { type: 'content', content: { kind: 'pdf', title: '', content: 'Read at last.' } }
