@@ -82,7 +82,7 @@ export const ModelSchema = DeploymentSchema.extend({
 })
 
 export const EngineSchema = z.strictObject({
-  type: text.toLowerCase().describe('searxng, brave, serper, tavily, exa, parallel, mcp or keyless.'),
+  type: text.toLowerCase().describe('searxng, brave, serper, tavily, exa, parallel, ollama, mcp or keyless.'),
   name: text.optional().describe('What requests call it. The default is its type.'),
   base_url: url.optional().describe("The server's address. The default is the service's own."),
   api_key: headerValue.optional().describe("The default is the engine's usual variable."),

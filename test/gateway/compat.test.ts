@@ -48,6 +48,15 @@ test('SearXNG takes a form, and the key as Basic auth', async () => {
   expect(engine.requests[0].query).toMatchObject({ q: '만조 시각', language: 'ko-KR', time_range: 'week' })
 })
 
+test.each([
+  ['Open WebUI', 'format=json&pageno=1&safesearch=1&language=all&time_range=&categories=&theme=simple&image_proxy=0'],
+  ['LibreChat', 'format=json&pageno=1&categories=general&language=all&safesearch=1&engines=google,bing,duckduckgo'],
+  ['LangChain', 'language=en&format=json'],
+])('SearXNG takes what %s sends by default', async (_, parameters) => {
+  const { send, page } = await startHarbour()
+  expect((await send(`/compat/searxng/search?q=high+tide&${parameters}`)).json.results[0].url).toBe(page)
+})
+
 test("Tavily's key may be in a small body, and its rate holds", async () => {
   const { url } = await startHarbour(withKey({ requests_per_minute: 1 }))
   const post = async (body) =>
