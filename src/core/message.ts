@@ -22,6 +22,7 @@ export interface TextPart {
   text: string
   /** Citations from a provider's own search, kept to be sent back to it. Ours are not kept here. */
   citations?: Citation[]
+  opaque?: Opaque
   extras?: Extras
 }
 

@@ -49,6 +49,8 @@ export interface TurnRequest extends Omit<ModelRequest, 'hosted'> {
   isImplicit?: boolean
   /** The query that the request itself gives, used if the model makes no search call. */
   knownQuery?: string
+  /** The pages that the user's last message links to are read first, if fetching is forced or the model calls no tools. */
+  fetchesGivenUrls?: boolean
   /** The client keeps only the text, so an answer that cites nothing is followed by the passages themselves. */
   needsEvidence?: boolean
   /** False keeps the turn and its cache entries in memory only. */

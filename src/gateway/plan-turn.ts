@@ -104,7 +104,7 @@ function hostedTools(tools: ServerTools, caller: Caller, inboundFormat: Format |
     ...tools,
     search: bound(tools.search && { listsResults: listsSearchResults, ...tools.search }),
     // Where fetching is not a tool of its own, the provider's search opens pages by itself.
-    fetch: separateFetchTool ? bound(tools.fetch) : undefined,
+    fetch: separateFetchTool || tools.fetch?.extras ? bound(tools.fetch) : undefined,
   }
 }
 

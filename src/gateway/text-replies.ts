@@ -32,6 +32,7 @@ export async function openReply(
   return {
     emit(event) {
       if (event.type === 'text') shown.add(event.text)
+      else if (event.type === 'cite' && served.citeText) shown.add(served.citeText(event))
       else if (event.type === 'cite') shown.cite(event)
       writer.emit(event)
     },

@@ -3,7 +3,7 @@ import { textOf } from '../core/message.ts'
 import { pendingCalls } from './history.ts'
 import { firstStep, nextStep, type Outcome, type Step, type TurnStart } from './next-step.ts'
 import { runRound } from './run-round.ts'
-import { searchFirst, showPassages } from './small-models.ts'
+import { fetchGivenUrls, searchFirst, showPassages } from './small-models.ts'
 import { Turn, type TurnSetting } from './turn.ts'
 
 /** Runs one turn: rounds with the model, and its calls to server tools between them. */
@@ -31,13 +31,15 @@ export async function runTurn(setting: TurnSetting): Promise<TurnResult> {
   return { stopReason, stopSequence, extras, usage: turn.usage, parts: turn.parts, sources: turn.toolbox.registry.all }
 }
 
-function startOf({ setting: { request, model, hosted }, toolbox, earlier }: Turn): TurnStart {
+function startOf(turn: Turn): TurnStart {
+  const { setting, toolbox, earlier } = turn
+  const { request, model, hosted } = setting
   return {
     callsTools: model.callsTools,
     hasTools: toolbox.definitions.length > 0,
     exhausted: toolbox.exhausted,
     toolChoice: request.toolChoice,
-    pending: hosted ? [] : pendingCalls(earlier),
+    pending: hosted ? [] : [...pendingCalls(earlier), ...fetchGivenUrls(turn)],
     endsWithResult: earlier.at(-1)?.parts.at(-1)?.type === 'server_result',
   }
 }

@@ -1,7 +1,10 @@
 import type { EventSink } from '../core/event.ts'
+import { type ServerCallPart, textOf } from '../core/message.ts'
 import type { ServerToolName, ToolChoice } from '../core/tool.ts'
 import { mintCallId } from '../runtime/ids.ts'
 import { escapeFraming } from '../tools/escape-framing.ts'
+import { urlsIn } from '../tools/guard/known-urls.ts'
+import { MAX_CALLS_PER_ROUND } from '../tools/toolbox.ts'
 import type { Outcome } from './next-step.ts'
 import { declinesSearch, queryFrom, queryPrompt } from './plain-query.ts'
 import type { Round } from './round.ts'
@@ -37,6 +40,22 @@ export async function searchFirst(turn: Turn): Promise<Outcome> {
   round.end()
   turn.parts.push(...round.parts)
   return { type: 'calls_made', calls: round.serverCalls }
+}
+
+/** Makes the calls that read the pages which the user's last message links to, where the model cannot be relied on to. */
+export function fetchGivenUrls(turn: Turn): ServerCallPart[] {
+  const { request, model } = turn.setting
+  const { fetchesGivenUrls, toolChoice: choice } = request
+  const isForced = typeof choice === 'object' && 'server' in choice && choice.server === 'fetch_url'
+  if (!fetchesGivenUrls || !turn.toolbox.nameOf('fetch_url') || (model.callsTools && !isForced)) return []
+  const round = turn.newRound()
+  for (const url of urlsIn(textOf(turn.earlier.at(-1)?.parts ?? [])).slice(0, MAX_CALLS_PER_ROUND)) {
+    const made = { id: mintCallId('call'), name: 'fetch_url', arguments: JSON.stringify({ url }) }
+    round.addServerCall('fetch_url', { type: 'tool_call', ...made }, true)
+  }
+  round.end()
+  turn.parts.push(...round.parts)
+  return round.serverCalls
 }
 
 /** Makes the calls that the model did not make, with a query that it is asked for in plain text. */

@@ -16,7 +16,10 @@ const forced = {
 const streamed = async (openai, request) =>
   (await openai.chat.completions.stream(request).finalChatCompletion()).choices[0]
 const call = (fields, name, input) => ({ tool_calls: [{ ...fields, function: { name, arguments: input } }] })
-const on = (provider) => ({ model: `${provider}/upstream-model` })
+const on = (provider) => ({
+  model: `${provider}/upstream-model`,
+  ...(provider === 'gemini' && { api: 'chat-completions' }),
+})
 
 describe('passing through', () => {
   test('only the name of the model changes, both ways', async () => {

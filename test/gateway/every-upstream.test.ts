@@ -2,7 +2,8 @@ import { describe, expect, test } from 'vitest'
 import { chatModel, chunkOf, sendChunks } from '../kit/chat-model.ts'
 import { converseModel, NOVA, novaCitation, novaSearch } from '../kit/converse-model.ts'
 import { startGateway } from '../kit/gateway.ts'
-import { geminiModel } from '../kit/gemini-model.ts'
+import { geminiCompatibleModel } from '../kit/gemini-compatible-model.ts'
+import { geminiModel, grounded } from '../kit/gemini-model.ts'
 import { CLOCK, question, resultsFor, withReply } from '../kit/messages-client.ts'
 import { messagesModel, searchesHosted } from '../kit/messages-model.ts'
 import { responsesModel, searchesItself } from '../kit/responses-model.ts'
@@ -68,6 +69,18 @@ const UPSTREAMS = {
   },
   gemini: {
     start: geminiModel,
+    schemaIn: (body) => body.generationConfig.responseJsonSchema,
+    thoughtsIn: ({ contents }) =>
+      listed(contents, 'parts').flatMap((part) =>
+        part.functionCall && part.thoughtSignature.startsWith('Signed') ? 'signed' : [],
+      ),
+    signs: () => ['signed'],
+    hosted: { script: grounded([[ANSWER, SOURCE]]), declared: ({ tools }) => tools?.some((tool) => tool.googleSearch) },
+  },
+  "Gemini's compatible endpoint": {
+    start: geminiCompatibleModel,
+    // A config that fixes the format leaves the refusal of a provider's search to the server.
+    fixesFormat: true,
     schemaIn: (body) => body.response_format?.json_schema.schema,
     thoughtsIn: ({ messages }) => listed(listed(messages, 'tool_calls'), 'extra_content').map(() => 'signed'),
     signs: () => ['signed'],
@@ -206,7 +219,7 @@ describe.each(PAIRS)('%s in front of %s, with stream %s', (inbound, upstreamName
 
   test('a closing round, and then a turn with no tools, both succeed (B9)', async () => {
     const { say, seen, refusals, engine } = await start(researches(99), {
-      settings: { max_rounds: inbound === 'chat' ? 1 : 10 },
+      settings: { max_rounds: ['chat', 'gemini'].includes(inbound) ? 1 : 10 },
     })
     const first = await say('When is high tide?', { ...search, maxUses: 1 })
     expect(first).toMatchObject({ cited: [SOURCE], calls: [], stop: 'stop' })
@@ -216,7 +229,7 @@ describe.each(PAIRS)('%s in front of %s, with stream %s', (inbound, upstreamName
   })
 
   const { hosted } = upstream
-  test(
+  test.skipIf(upstream.fixesFormat)(
     hosted
       ? 'a search at the provider, and the turns after it'
       : 'a search at the provider is refused, with the way out',
@@ -225,7 +238,7 @@ describe.each(PAIRS)('%s in front of %s, with stream %s', (inbound, upstreamName
       const { say, seen, refusals, engine } = await start(script, {
         settings: { web_search: 'provider', ...hosted?.settings },
       })
-      if (!hosted) return expect(say('When is high tide?', search)).rejects.toThrow(/400 .*web_search: gateway/)
+      if (!hosted) return expect(say('When is high tide?', search)).rejects.toThrow(/400\b.*web_search: gateway/)
       const reply = await say('When is high tide?', search)
       expect(reply).toMatchObject({ text: expect.stringContaining(ANSWER), cited: [SOURCE], calls: [], stop: 'stop' })
       if (showsSearches && !hosted.hidesSearch)

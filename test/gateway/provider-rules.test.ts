@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { converseModel } from '../kit/converse-model.ts'
 import { deepseekModel } from '../kit/deepseek-model.ts'
 import { startGateway } from '../kit/gateway.ts'
-import { geminiModel } from '../kit/gemini-model.ts'
+import { geminiCompatibleModel } from '../kit/gemini-compatible-model.ts'
 import { messagesModel } from '../kit/messages-model.ts'
 import { openAiModel } from '../kit/openai-model.ts'
 import { responsesModel } from '../kit/responses-model.ts'
@@ -110,8 +110,8 @@ test.each([
   expect(model.seen.map(({ body }) => body)).toMatchObject([sent])
 })
 
-test.each([plain, online])('Gemini is not sent the fields that it refuses', async (request) => {
-  const { openai, model } = await startGateway({ upstream: geminiModel, model: answers('Hi.') })
+test.each([plain, online])("Gemini's compatible endpoint is not sent the fields that it refuses", async (request) => {
+  const { openai, model } = await startGateway({ upstream: geminiCompatibleModel, model: answers('Hi.') })
   await openai.chat.completions.create({ ...request, frequency_penalty: 0, seed: 1 })
   expect(model.seen).toHaveLength(1)
   expect((await openai.chat.completions.create({ ...request, top_k: 5 })).choices[0].message.content).toBe('Hi.')

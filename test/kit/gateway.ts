@@ -1,4 +1,5 @@
 import Anthropic from '@anthropic-ai/sdk'
+import { GoogleGenAI } from '@google/genai'
 import OpenAI from 'openai'
 import { loadConfig } from '../../src/config/load-config.ts'
 import { startServer } from '../../src/entry/server/start-server.ts'
@@ -15,6 +16,7 @@ export function clientsOf(url, apiKey = KEY) {
   return {
     openai: new OpenAI({ baseURL: `${url}/v1`, apiKey, maxRetries: 0 }),
     anthropic: new Anthropic({ baseURL: url, apiKey, maxRetries: 0 }),
+    google: new GoogleGenAI({ apiKey, vertexai: false, httpOptions: { baseUrl: url } }),
     async send(path, body, headers = {}) {
       const reply = await fetch(url + path, {
         method: body === undefined ? 'GET' : 'POST',

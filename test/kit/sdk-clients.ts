@@ -150,4 +150,58 @@ function responses({ openai }, stream) {
   }
 }
 
-export const SDK_CLIENTS = { chat, messages, responses }
+const GEMINI_STOPS = { STOP: 'stop', MAX_TOKENS: 'length', SAFETY: 'content_filter' }
+
+function gemini({ google }, stream) {
+  const contents = []
+  async function send(parts, { search, force, tools = [], schema, think } = {}) {
+    contents.push({ role: 'user', parts })
+    const functionDeclarations = tools.map((name) => ({ name, parametersJsonSchema: PARAMETERS }))
+    const config = {
+      tools: unlessEmpty([
+        ...(search ? [{ googleSearch: {} }] : []),
+        ...(tools.length ? [{ functionDeclarations }] : []),
+      ]),
+      toolConfig: force && { functionCallingConfig: { mode: 'ANY', allowedFunctionNames: [force] } },
+      ...(schema && { responseMimeType: 'application/json', responseJsonSchema: schema }),
+      thinkingConfig: think && { includeThoughts: true, thinkingBudget: 2000 },
+    }
+    const request = { model: 'm', contents, config }
+    const chunks = []
+    if (stream) for await (const chunk of await google.models.generateContentStream(request)) chunks.push(chunk)
+    else chunks.push(await google.models.generateContent(request))
+    const replies = chunks.map(({ candidates }) => candidates[0].content)
+    contents.push(...replies)
+    const said = replies.flatMap((content) => content.parts)
+    const calls = said.flatMap(({ functionCall: call }) =>
+      call ? { id: call.id, name: call.name, input: call.args } : [],
+    )
+    const { candidates, usageMetadata: usage } = chunks.at(-1)
+    const {
+      webSearchQueries = [],
+      groundingChunks = [],
+      groundingSupports = [],
+    } = candidates[0].groundingMetadata ?? {}
+    const results = groundingChunks.map(({ web }) => web.uri)
+    const output = usage.candidatesTokenCount + (usage.thoughtsTokenCount ?? 0)
+    return {
+      text: said.map(({ text, thought }) => (thought ? '' : (text ?? ''))).join(''),
+      calls,
+      cited: groundingSupports.flatMap(({ groundingChunkIndices }) => groundingChunkIndices.map((at) => results[at])),
+      queries: webSearchQueries,
+      results,
+      stop: calls.length > 0 ? 'tool_calls' : GEMINI_STOPS[candidates[0].finishReason],
+      usage: [usage.promptTokenCount, output, usage.cachedContentTokenCount ?? 0],
+    }
+  }
+  return {
+    say(text, options) {
+      const image = options?.image ? [{ inlineData: { mimeType: 'image/png', data: options.image } }] : []
+      return send([{ text }, ...image], options)
+    },
+    answer: ({ id, name }, output, options) =>
+      send([{ functionResponse: { id, name, response: { output } } }], options),
+  }
+}
+
+export const SDK_CLIENTS = { chat, messages, responses, gemini }

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Argument, Command, InvalidArgumentError, Option } from 'commander'
 import { packageVersion } from '../../runtime/package-files.ts'
+import { AGENTS } from './run/agents.ts'
 
 const FAILED = 1
 const BAD_USAGE = 2
@@ -118,11 +119,11 @@ command('mcp', 'serve the tools over MCP, on stdio', 'mcp', 'mcp --collection ha
 
 command(
   'run',
-  'start Claude Code or Codex on any model, with web search',
+  'start Claude Code, Codex or Gemini CLI on any model, with web search',
   'run claude --model ollama/qwen3',
   'run codex --config doornote.yaml exec "What is new in Node 24?"',
 )
-  .addArgument(new Argument('<agent>', 'the installed program to start').choices(['claude', 'codex']))
+  .addArgument(new Argument('<agent>', 'the installed program to start').choices(Object.keys(AGENTS)))
   .argument('[args...]', 'passed on to the agent, except --config and --model')
   .option('-m, --model <name>', "the config's name for a model, or PROVIDER/NAME")
   .option('--port <port>', 'where a gateway may be running; before <agent>', wholeNumber(1, 65_535), DEFAULT_PORT)

@@ -2,7 +2,7 @@ import { parse as parseForm } from 'node:querystring'
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify'
 import type { Logger } from 'pino'
 import { asDoornoteError, DoornoteError } from '../../core/error.ts'
-import { isObject } from '../../core/json.ts'
+import { isObject, objectIn, stringIn } from '../../core/json.ts'
 import { openAiErrorBody } from '../../models/formats/openai-error.ts'
 import { FORMATS } from '../../models/formats/registry.ts'
 import type { Access } from '../../runtime/access/access.ts'
@@ -83,7 +83,7 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
       status,
       ms: Math.round(milliseconds),
       key: context.identified?.name,
-      model: isObject(body) && typeof body.model === 'string' ? body.model.slice(0, 100) : undefined,
+      model: (context.model ?? stringIn(objectIn(body).model))?.slice(0, 100),
       input_tokens: usage?.inputTokens,
       output_tokens: usage?.outputTokens,
       searches: usage?.searches,
@@ -105,13 +105,14 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
     reply.raw.setHeader('x-request-id', id)
     checkHostAndOrigin(headers, settings)
     if (headers.origin) reply.raw.setHeader('access-control-allow-origin', headers.origin).setHeader('vary', 'origin')
-    const { open, basicAuth, keyField } = request.routeOptions.config
+    const { open, basicAuth, keyParameter, keyField } = request.routeOptions.config
     if (open) return done()
     if (openRequests > settings.maxConcurrentRequests) {
       const message = `The gateway is serving ${settings.maxConcurrentRequests} requests, which is its limit. Try again shortly.`
       throw new DoornoteError('overloaded', message, { retryAfterSeconds: 1 })
     }
-    const keys = [...keysIn(headers), ...(basicAuth ? basicKeysIn(headers) : [])]
+    const inQuery = keyParameter && objectIn(request.query)[keyParameter]
+    const keys = [...keysIn(headers, inQuery), ...(basicAuth ? basicKeysIn(headers) : [])]
     if (keyField && keys.length === 0 && Number(headers['content-length']) <= MAX_KEYED_BODY_BYTES) return done()
     request.context.identified = identify(core.access, keys)
     const admitting = request.context.identified.admit()

@@ -3,6 +3,7 @@ import { asDoornoteError } from '../../core/error.ts'
 import type { Format } from '../../core/message.ts'
 import { once } from '../../core/once.ts'
 import { answerRequest, countTokens, type InboundRequest } from '../../gateway/answer-request.ts'
+import { findModel, listModels } from '../../gateway/list-models.ts'
 import type { RouteRequest, ServeSide } from '../../models/formats/routes.ts'
 import { HttpChannel } from './reply-channel.ts'
 import type { RouteDependencies } from './request-context.ts'
@@ -18,7 +19,7 @@ export function routeFormat(app: FastifyInstance, dependencies: RouteDependencie
       app.route<UrlParts>({
         method,
         url,
-        config: { errorBody: serve.errorBody, open },
+        config: { errorBody: serve.errorBody, keyParameter: serve.keyParameter, open },
         async handler(request, reply) {
           if (serve.requestIdHeader) reply.raw.setHeader(serve.requestIdHeader, request.id)
           const channel = new HttpChannel(reply.raw)
@@ -56,8 +57,15 @@ function routeRequest(
   }
   return {
     countTokens: (open) => countTokens(core, open, inbound()),
+    listModels: () => listModels(core, context.caller),
+    findModel: (name) => findModel(core, context.caller, name),
     async answer(open) {
-      context.usage = await answerRequest(core, open, inbound())
+      const opening: typeof open = (...given) => {
+        const served = open(...given)
+        context.model = served.model
+        return served
+      }
+      context.usage = await answerRequest(core, opening, inbound())
     },
     ...http,
   }

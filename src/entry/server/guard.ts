@@ -45,8 +45,8 @@ export function basicKeysIn({ authorization = '' }: IncomingHttpHeaders): string
 }
 
 /** Every key in the request. A client may send its vendor's key as well as ours. */
-export function keysIn(headers: IncomingHttpHeaders): string[] {
-  const keys: string[] = []
+export function keysIn(headers: IncomingHttpHeaders, inQuery?: unknown): string[] {
+  const keys = typeof inQuery === 'string' && inQuery ? [inQuery] : []
   for (const name of KEY_HEADERS) {
     const value = headers[name]
     if (typeof value === 'string' && value) keys.push(value.replace(/^bearer +/i, ''))

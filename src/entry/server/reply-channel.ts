@@ -19,11 +19,11 @@ export class HttpChannel implements ReplyChannel {
     this.#response.writeHead(200, { 'content-type': JSON_TYPE, 'content-length': Buffer.byteLength(text) }).end(text)
   }
 
-  write(frames: string): void {
+  write(frames: string, mediaType = 'text/event-stream'): void {
     if (!this.begun) {
       this.begun = true
       this.#response.writeHead(200, {
-        'content-type': 'text/event-stream; charset=utf-8',
+        'content-type': `${mediaType}; charset=utf-8`,
         'cache-control': 'no-cache',
         'x-accel-buffering': 'no',
       })

@@ -11,6 +11,8 @@ export class RequestContext {
   readonly startedAt = performance.now()
   text: string | undefined
   usage: Usage | undefined
+  /** The model that was asked for, where the body does not name it. */
+  model: string | undefined
   hasSearched = false
   /** Whether we closed the connection because the client read nothing. */
   wasCutOff = false
@@ -65,6 +67,8 @@ declare module 'fastify' {
     keyField?: string
     /** The body may be a form. */
     takesForm?: boolean
+    /** A query parameter that may carry the key. */
+    keyParameter?: string
     /** The route's own error shape. OpenAI's by default. */
     errorBody?: (error: DoornoteError, requestId: string) => JsonObject
   }

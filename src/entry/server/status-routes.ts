@@ -3,6 +3,7 @@ import * as z from 'zod'
 import { DoornoteError, messageOf } from '../../core/error.ts'
 import { once } from '../../core/once.ts'
 import { SERVER_TOOL_NAMES } from '../../core/tool.ts'
+import { findModel, listModels } from '../../gateway/list-models.ts'
 import { parseRequest } from '../../models/formats/parse-request.ts'
 import { withAndWithoutV1 } from '../../models/formats/routes.ts'
 import type { Caller } from '../../runtime/access/caller.ts'
@@ -16,7 +17,7 @@ const open = { config: { open: true } }
 
 export function routeStatus(app: FastifyInstance, { core, droppedLogLines }: RouteDependencies): void {
   const startedAt = new Date()
-  const modelsOf = async (caller: Caller) => (await core.models()).names.filter((name) => caller.mayUseModel(name))
+  const modelsOf = async (caller: Caller) => (await listModels(core, caller)).map(({ name }) => name)
   /** With the fields that OpenAI's clients read, and those that Anthropic's do. */
   const describe = (id: string) => ({
     id,
@@ -40,8 +41,7 @@ export function routeStatus(app: FastifyInstance, { core, droppedLogLines }: Rou
       }
     })
     app.get<{ Params: { '*': string } }>(`${url}/*`, async ({ context, params: { '*': name } }) => {
-      if (!context.caller.mayUseModel(name)) throw new DoornoteError('model_not_found', 'This key has no such model.')
-      return describe((await core.models()).route(name).name)
+      return describe((await findModel(core, context.caller, name)).name)
     })
   }
 

@@ -3,7 +3,7 @@ import type { JsonObject } from '../../core/json.ts'
 import type { Opaque } from '../../core/message.ts'
 import type { ModelRequest } from '../../core/request.ts'
 import type { HttpReply } from '../../runtime/http-client.ts'
-import type { ReplyChannel } from './served-format.ts'
+import type { ChunkSink, ReplyChannel } from './served-format.ts'
 
 /** Where a provider departs from its format. */
 export type Quirk =
@@ -59,6 +59,8 @@ export interface Upstream {
   readonly issuer: string
   /** The config's `extra_body`, which `post` lays under each body. */
   readonly defaults?: JsonObject | undefined
+  /** The config's `drop_params`, for a format whose fields have other names. */
+  readonly dropped?: readonly string[] | undefined
   readonly quirks: ReadonlySet<Quirk>
   /** Whether it knows every kind of tool in the Responses format, and not only functions. */
   readonly takesAnyTool?: boolean | undefined
@@ -81,6 +83,8 @@ export interface PassthroughRequest {
   /** What the client calls the model, which the reply must show. */
   modelName: string
   channel: ReplyChannel
+  /** Set if the client streams, in a format whose body does not say so. */
+  chunks?: ChunkSink | undefined
   signal: AbortSignal
   /** For a format that keeps its replies. It hears the whole reply before the client does, and gives the one to show. */
   onReply?(reply: JsonObject): Promise<JsonObject>

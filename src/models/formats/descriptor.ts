@@ -30,6 +30,10 @@ export interface FormatDescriptor {
   readonly parameterPaths?: Readonly<Record<string, string>>
   /** The words with which a server refuses an effort. Absent if the format has its own rules for thinking. */
   readonly effortRefusal?: RegExp
+  /** The header that carries the key, where that depends on the format and not on the provider. */
+  readonly keyHeader?: string
+  /** The path under which it is served, given that of the deployment's base URL. */
+  basePathOf?(path: string): string
   /** Other formats whose signatures this model can verify. */
   acceptsSignaturesOf?(model: string): Format[]
   readonly serve?: ServeSide

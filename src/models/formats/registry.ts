@@ -2,11 +2,12 @@ import type { Format } from '../../core/message.ts'
 import { chatCompletions } from './chat-completions/descriptor.ts'
 import { converse } from './converse/descriptor.ts'
 import type { FormatDescriptor } from './descriptor.ts'
+import { gemini } from './gemini/descriptor.ts'
 import { messages } from './messages/descriptor.ts'
 import { ollamaChat } from './ollama-chat/descriptor.ts'
 import { responses } from './responses/descriptor.ts'
 
-const REGISTRY = [chatCompletions, responses, messages, converse, ollamaChat]
+const REGISTRY = [chatCompletions, responses, messages, gemini, converse, ollamaChat]
 
 export const FORMATS: readonly FormatDescriptor[] = REGISTRY
 export const FORMAT_NAMES = REGISTRY.map(({ name }) => name)

@@ -2,11 +2,21 @@ import type { DoornoteError } from '../../core/error.ts'
 import type { JsonObject } from '../../core/json.ts'
 import type { OpenRequest, ServeContext } from './served-format.ts'
 
+export interface ListedModel {
+  name: string
+  contextWindow: number | undefined
+  maxOutputTokens: number | undefined
+}
+
 /** An HTTP request on one of a format's routes, and what the gateway can do with it. */
 export interface RouteRequest extends Omit<ServeContext, 'trace'> {
   answer(open: OpenRequest): Promise<void>
   /** Estimates the prompt's tokens, and runs nothing. */
   countTokens(open: OpenRequest): Promise<number>
+  /** The models in the config that the key may use. */
+  listModels(): Promise<ListedModel[]>
+  /** Fails with `model_not_found`. */
+  findModel(name: string): Promise<ListedModel>
 }
 
 export interface FormatRoute<Module> {
@@ -26,6 +36,8 @@ export interface ServeSide<Module = unknown> {
   errorBody(error: DoornoteError, requestId: string): JsonObject
   /** The header in which the format's SDKs look for the request's id, if not `x-request-id`. */
   readonly requestIdHeader?: string
+  /** A query parameter that may carry the key. */
+  readonly keyParameter?: string
 }
 
 /** Infers the type of each handler's `module` from `load`. */

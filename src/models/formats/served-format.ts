@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http'
 import type { DoornoteError } from '../../core/error.ts'
-import type { TurnEvent, TurnResult } from '../../core/event.ts'
+import type { CiteEvent, TurnEvent, TurnResult } from '../../core/event.ts'
 import type { JsonObject } from '../../core/json.ts'
 import type { TurnRequest } from '../../core/request.ts'
 import type { ServerTools } from '../../core/tool.ts'
@@ -10,9 +10,15 @@ import type { ShowsTool } from './hidden-calls.ts'
 
 export interface ReplyChannel {
   json(text: string): void
-  /** The first write sends the headers. Writes in the same tick are sent together. */
-  write(frames: string): void
+  /** The first write sends the headers. Writes in the same tick are sent together. The default is server-sent events. */
+  write(frames: string, mediaType?: string): void
   drained(): Promise<void> | undefined
+}
+
+/** A stream of JSON chunks, in the framing that the client asked for. */
+export interface ChunkSink {
+  send(json: string): void
+  end(): void
 }
 
 export interface ServeContext {
@@ -51,6 +57,8 @@ export interface ServedRequest {
   readonly hidesServerCalls?: true
   /** Set where the format's own writer stores a turn under the ids of the client's calls. */
   readonly storesTurnsWithCalls?: true
+  /** With `hidesServerCalls`: the text that the client is shown for a citation, if that is not a link. */
+  readonly citeText?: ((event: CiteEvent) => string) | undefined
   /** Headers that go on to an upstream of the same format. */
   readonly headers?: Record<string, string>
   /** For a format with stored state: looks it up, and returns the request to pass through, if that is possible. */

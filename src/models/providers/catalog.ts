@@ -143,6 +143,10 @@ export const PROVIDERS: Readonly<Record<string, Provider>> = {
   bedrock,
   bedrock_converse: bedrock,
   gemini: hosted('https://generativelanguage.googleapis.com', 'GEMINI', {
+    api: 'gemini',
+    hostedApi: 'gemini',
+    // A proxy may forward only the compatible endpoint.
+    otherApi: { api: 'chat-completions' },
     basePath: '/v1beta/openai',
     keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
     largeContext: true,

@@ -12,9 +12,9 @@ export interface RoutingCriteria {
 /** How long a server is believed to lack the second format. */
 const MISSING_MS = 60_000
 
-/** A 404 is also the answer to an unknown model, which it then names. */
+/** A 404 is also the answer to an unknown model, which it then names. A path that it quotes does not count. */
 const isMissingRoute = ({ status, message }: DoornoteError) =>
-  (status === 404 || status === 405) && !/model|deployment/i.test(message)
+  (status === 404 || status === 405) && !/model|deployment/i.test(message.replace(/(?<!\w)\/\S*/g, ''))
 
 /** Chooses the format in which a deployment is called, and learns from its refusals. */
 export class FormatChoice {

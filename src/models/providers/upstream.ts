@@ -19,9 +19,12 @@ const SECRET_HEADER = /auth|key|token|secret|cookie/i
 const SHORTEST_SECRET = 8
 const STALE_CREDENTIALS = /security token included in the request is (expired|invalid)/i
 
-export function authHeaders({ apiKey, provider, settings }: Deployment): Record<string, string> {
+export function authHeaders(
+  { apiKey, provider, settings }: Deployment,
+  keyHeader = provider.keyHeader,
+): Record<string, string> {
   const own = Object.entries(settings.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value])
-  const auth = provider.keyHeader ? { [provider.keyHeader]: apiKey } : { authorization: `Bearer ${apiKey}` }
+  const auth = keyHeader ? { [keyHeader]: apiKey } : { authorization: `Bearer ${apiKey}` }
   return { ...(apiKey && auth), ...Object.fromEntries(own) }
 }
 
@@ -64,6 +67,12 @@ export function urlOf(baseUrl: string, path: string): URL {
   return new URL(`${base.replace(/\/$/, '')}${path}${query ? `${path.includes('?') ? '&' : '?'}${query}` : ''}`)
 }
 
+function baseUrlIn(format: Format, { baseUrl }: Deployment): string {
+  const url = new URL(baseUrl)
+  url.pathname = formatOf(format).basePathOf?.(url.pathname) ?? url.pathname
+  return url.href
+}
+
 export function createUpstream(
   deployment: Deployment,
   format: Format,
@@ -77,8 +86,11 @@ export function createUpstream(
   const baseUrl =
     providerName === 'azure'
       ? azureBaseUrl(deployment.baseUrl, settings.api_version, model, format)
-      : deployment.baseUrl
-  const own: Record<string, string> = { 'content-type': 'application/json', ...authHeaders(deployment) }
+      : baseUrlIn(format, deployment)
+  const own: Record<string, string> = {
+    'content-type': 'application/json',
+    ...authHeaders(deployment, formatOf(format).keyHeader),
+  }
   const signing: Promise<AwsSigner> | undefined =
     region && !own.authorization
       ? import('./aws-signer.ts').then(({ createAwsSigner }) => createAwsSigner(settings.aws ?? {}, region, env))
@@ -110,6 +122,7 @@ export function createUpstream(
     region,
     issuer,
     defaults: settings.extra_body,
+    dropped: settings.drop_params,
     quirks: new Set(provider.quirks),
     takesAnyTool: provider.takesAnyTool,
     accepts: (opaque): opaque is Opaque => opaque !== undefined && issuers.includes(opaque.issuer),

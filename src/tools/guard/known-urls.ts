@@ -40,6 +40,10 @@ function possibleUrls(match: string): string[] {
   return [trimmed(match), match, trimmed(beforeHangul), ...inLink]
 }
 
+export const urlsIn = (text: string) => [
+  ...new Set(text.match(FULL_URL)?.flatMap((match) => possibleUrls(match)[0] ?? [])),
+]
+
 function urlIn(text: string, wanted: string, typed = false): string | undefined {
   const full = (text.replaceAll('\\/', '/').match(FULL_URL) ?? []).flatMap(possibleUrls)
   const bare = typed ? (text.match(TYPED_URL) ?? []).flatMap((match) => possibleUrls(`https://${match}`)) : []

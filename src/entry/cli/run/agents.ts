@@ -64,4 +64,25 @@ const codex: Agent = {
   },
 }
 
-export const AGENTS = { claude, codex }
+/** Each of these would send Gemini CLI, or the user's own key, somewhere else. */
+const GEMINI_ROUTING = /^GOOGLE_(API_KEY|GENAI_(USE_\w+|API_VERSION)|VERTEX_BASE_URL)$/i
+
+const gemini: Agent = {
+  title: 'Gemini CLI',
+  package: '@google/gemini-cli',
+  launch: ({ url, key, model }, args, env) => ({
+    args,
+    env: {
+      ...Object.fromEntries(Object.entries(env).filter(([name]) => !GEMINI_ROUTING.test(name))),
+      GOOGLE_GEMINI_BASE_URL: url,
+      GEMINI_API_KEY: key,
+      GEMINI_MODEL: model,
+      // Its web tools and summaries ask for Google's models by name, whatever its own model is.
+      GEMINI_CLI_CUSTOM_HEADERS: `x-doornote-model: ${encodeURIComponent(model)}`,
+      // Without this, a Google login in the user's settings.json wins, and the base URL is ignored.
+      GEMINI_CLI_AUTH_OVERRIDE: 'gemini-api-key',
+    },
+  }),
+}
+
+export const AGENTS = { claude, codex, gemini }

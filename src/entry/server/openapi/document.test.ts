@@ -19,11 +19,12 @@ test('the document names every route that the app has, and no other, and knows w
   const isImplied = (route) =>
     route === 'OPTIONS *' ||
     served.has(route.replace(' /', ' /v1/')) ||
+    route === 'POST /v1/models/{model}' ||
     (route.startsWith('HEAD') && served.has(route.replace('HEAD', 'GET')))
   const { paths } = await (await fetch(`${url}/openapi.json`)).json()
   const described = Object.entries(paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, { security }]) => [
-      `${method.toUpperCase()} ${path}`,
+      `${method.toUpperCase()} ${path.replace(/:\w+$/, '')}`,
       security?.length === 0,
     ]),
   )

@@ -3,6 +3,7 @@ import { CodexSearchBody } from '../../../gateway/codex-search/commands.ts'
 import { EmbeddingsRequest } from '../../../gateway/embed.ts'
 import { OwnOptions } from '../../../gateway/own-options.ts'
 import { ChatRequest } from '../../../models/formats/chat-completions/wire.ts'
+import { GenerateFields, ModelsQuery } from '../../../models/formats/gemini/wire.ts'
 import { MessagesRequest, Prompt } from '../../../models/formats/messages/wire.ts'
 import { ItemsQuery, ResponsesRequest } from '../../../models/formats/responses/wire.ts'
 import { COMPAT_OPERATIONS } from '../../compat/operations.ts'
@@ -30,6 +31,9 @@ export interface Operation {
 const own = { doornote: OwnOptions.optional() }
 const anthropic = {
   errors: z.looseObject({ type: z.literal('error'), error: z.looseObject({ type: z.string(), message: z.string() }) }),
+}
+const google = {
+  errors: z.looseObject({ error: z.looseObject({ code: z.int(), message: z.string(), status: z.string() }) }),
 }
 const search = { body: SearchBody, reply: replies.SearchReply }
 const liveness = { summary: "Liveness, at LiteLLM's address", reply: z.string(), open: true } as const
@@ -70,6 +74,31 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     'DELETE /v1/responses/{id}': { summary: 'Deletes a stored response' },
     'GET /v1/responses/{id}/input_items': { summary: "A stored response's input", query: ItemsQuery },
     'POST /v1/embeddings': { summary: "OpenAI's Embeddings, passed through", body: EmbeddingsRequest },
+    'POST /v1beta/models/{model}:generateContent': {
+      summary: "Google's generateContent, with its googleSearch and urlContext tools. Also under /v1",
+      body: GenerateFields.extend(own),
+      ...google,
+    },
+    'POST /v1beta/models/{model}:streamGenerateContent': {
+      summary: 'The same as a stream: server-sent events with alt=sse, else one JSON array. Also under /v1',
+      body: GenerateFields.extend(own),
+      query: z.object({ alt: z.enum(['sse', 'json']).optional() }),
+      reply: z.array(z.looseObject({})),
+      streams: true,
+      ...google,
+    },
+    'POST /v1beta/models/{model}:countTokens': {
+      summary: "An estimate of a prompt's tokens. Also under /v1",
+      body: z.union([GenerateFields, z.object({ generateContentRequest: GenerateFields })]),
+      reply: z.object({ totalTokens: z.int() }),
+      ...google,
+    },
+    'GET /v1beta/models': {
+      summary: "The models that the key may use, in Google's shape",
+      query: ModelsQuery,
+      ...google,
+    },
+    'GET /v1beta/models/{model}': { summary: "One model, in Google's shape", ...google },
     'GET /v1/models': { summary: 'The models that the key may use' },
     'GET /v1/models/{model}': { summary: 'One model. Its name may hold slashes' },
   },

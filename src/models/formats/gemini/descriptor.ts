@@ -1,0 +1,32 @@
+import type { FormatDescriptor } from '../descriptor.ts'
+import { serveSide } from '../routes.ts'
+import { errorBody } from './error-body.ts'
+
+export const FORMAT = 'gemini'
+
+/** Google's `generateContent`. Its settings in the config may be spelled as in Chat Completions. */
+export const gemini = {
+  name: FORMAT,
+  capabilities: { streamingAlwaysAllowed: true },
+  bindingFields: ['cachedContent', 'safetySettings'],
+  parameters:
+    'temperature top_p top_k seed stop presence_penalty frequency_penalty reasoning_effort service_tier response_format max_tokens'.split(
+      ' ',
+    ),
+  effortRefusal: /thinking|budget/i,
+  keyHeader: 'x-goog-api-key',
+  // The provider's base URL is that of its OpenAI-compatible endpoint, which lies under this API's.
+  basePathOf: (path) => path.replace(/(\/v\d+[a-z]*)?(\/openai)?\/?$/, (_, version) => version ?? '/v1beta'),
+  serve: serveSide({
+    load: () => import('./serve/serve-gemini.ts'),
+    errorBody,
+    keyParameter: 'key',
+    routes: [
+      // Google's SDKs default to `v1` from their third version on.
+      { method: 'POST', paths: ['/v1beta/models/*', '/v1/models/*'], handle: (request, { run }) => run(request) },
+      { method: 'GET', paths: ['/v1beta/models'], handle: (request, { listModels }) => listModels(request) },
+      { method: 'GET', paths: ['/v1beta/models/*'], handle: (request, { getModel }) => getModel(request) },
+    ],
+  }),
+  loadCall: async () => (await import('./call/call-gemini.ts')).callGemini,
+} as const satisfies FormatDescriptor
