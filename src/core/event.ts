@@ -30,6 +30,8 @@ export type TurnEvent =
   | { type: 'text'; text: string }
   /** What the text from here on carries in the upstream's own format, such as Responses' `phase`. */
   | { type: 'text_start'; extras: Extras }
+  /** The model's signature on the text before it. No client is shown it. */
+  | { type: 'text_signature'; opaque: Opaque }
   | CiteEvent
   | { type: 'reasoning'; text: string }
   | { type: 'reasoning_end'; opaque?: Opaque }

@@ -1,6 +1,6 @@
 import { append } from '../core/append.ts'
 import type { EventSink, TurnEvent } from '../core/event.ts'
-import type { Part, ReasoningPart, ServerCallPart, TextPart, ToolCallPart } from '../core/message.ts'
+import type { Opaque, Part, ReasoningPart, ServerCallPart, TextPart, ToolCallPart } from '../core/message.ts'
 import type { ServerToolName } from '../core/tool.ts'
 import { createCiter } from '../evidence/citer.ts'
 import { createJsonCiter } from '../evidence/json-citer.ts'
@@ -63,6 +63,7 @@ export class Round implements EventSink {
     this.started = true
     const event = this.#inWholeCharacters(piece)
     if (event.type === 'text') this.#addText(event.text)
+    else if (event.type === 'text_signature') this.#signText(event.opaque)
     else if (event.type === 'call_start') this.#startCall(event.id, event.name)
     else if (event.type === 'call_delta' || event.type === 'call_end') this.#continueCall(event)
     else {
@@ -125,6 +126,11 @@ export class Round implements EventSink {
     if (!this.#rules.isJson || this.#textIsJson) return
     this.parts = this.parts.filter((part) => part !== this.#text)
     this.#text = undefined
+  }
+
+  #signText(opaque: Opaque) {
+    const text = this.parts.findLast((part) => part.type === 'text')
+    if (text) text.opaque = opaque
   }
 
   #show(text: string) {

@@ -8,7 +8,7 @@ export const FORMAT = 'gemini'
 export const gemini = {
   name: FORMAT,
   capabilities: { streamingAlwaysAllowed: true },
-  bindingFields: ['cachedContent', 'safetySettings'],
+  bindingFields: ['cachedContent', 'safetySettings', 'continuationToken'],
   parameters:
     'temperature top_p top_k seed stop presence_penalty frequency_penalty reasoning_effort service_tier response_format max_tokens'.split(
       ' ',

@@ -60,18 +60,17 @@ export class GroundedAnswer {
     return { searches: this.#queries.size, fetches: [...this.#fetched.values()].filter(Boolean).length }
   }
 
-  /** `cites` is false where the answer must stay as the model wrote it, as JSON must. */
-  *events(cites: boolean): Generator<TurnEvent> {
+  *events(): Generator<TurnEvent> {
     yield* this.#calls()
     const bytes = Buffer.from(this.#text)
     let at = 0
-    for (const { start, end, pages } of cites ? this.#claims(bytes) : []) {
+    for (const { start, end, pages } of this.#claims(bytes)) {
       if (start > at) {
         yield { type: 'text', text: bytes.toString('utf8', at, start) }
         yield { type: 'cite', citations: [], marker: '', markerKind: 'none' }
       }
       yield { type: 'text', text: bytes.toString('utf8', Math.max(at, start), end) }
-      // Google gives no text of the page, and a title is never a quote.
+      // Google gives no text of the page.
       const citations = [...pages.values()].map((page) => ({ ...page, quote: '' }))
       yield { type: 'cite', citations, marker: '', markerKind: 'none' }
       at = end

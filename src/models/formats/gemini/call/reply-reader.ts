@@ -45,7 +45,7 @@ export class ReplyReader {
   end(): RoundEnd {
     const stopReason = this.#stopReason()
     this.#endThought()
-    for (const event of this.#grounded?.events(!this.#request.responseFormat) ?? []) this.#sink.emit(event)
+    for (const event of this.#grounded?.events() ?? []) this.#sink.emit(event)
     for (const event of this.#later) this.#sink.emit(event)
     return { stopReason, usage: { ...readUsage(this.#counts), ...this.#grounded?.counts } }
   }
@@ -55,7 +55,7 @@ export class ReplyReader {
     if (!this.#finish) throw unfinishedReply()
     const reason = String(this.#finish.finishReason)
     if (reason === 'STOP') return this.#hasCall ? 'tool_calls' : 'end'
-    if (reason === 'MAX_TOKENS') return 'length'
+    if (reason === 'MAX_TOKENS' || reason === 'CONTINUATION') return 'length'
     if (REFUSALS.test(reason)) return 'refusal'
     throw brokenReply(`broke off (finishReason: ${reason.slice(0, 100)})`)
   }
@@ -75,6 +75,7 @@ export class ReplyReader {
     else if (typeof text === 'string' || Object.keys(part).every((key) => key === 'thoughtSignature')) {
       if (this.#grounded) this.#grounded.addText(stringIn(text) ?? '', index)
       else if (text) this.#sink.emit({ type: 'text', text: String(text) })
+      if (opaque) this.#emit({ type: 'text_signature', opaque })
     } else {
       const name = `A part with ${Object.keys(part)[0]?.slice(0, 100)}`
       this.#emit({ type: 'foreign', part: { type: 'foreign', format: FORMAT, name, value: part } })

@@ -2,12 +2,12 @@ import { append } from '../../../../core/append.ts'
 import type { CiteEvent } from '../../../../core/event.ts'
 import type { JsonObject } from '../../../../core/json.ts'
 import type { ServerCallPart, ServerResultPart } from '../../../../core/message.ts'
-import type { Citation } from '../../../../core/source.ts'
 
 const URL_STATUSES: Record<string, string> = { page_blocked: 'PAYWALL', address_blocked: 'UNSAFE' }
 
 /** What stays in the text where the model cited. Google's answers have no markers, but an address may be part of a sentence. */
-export function citeText({ citations, marker, markerKind }: CiteEvent): string {
+export function citeText({ citations, marker, markerKind, json }: CiteEvent): string {
+  if (json) return json.shown
   const isWords = markerKind === 'link' ? !/^\s*\(?\[\W*\d+\W*\]/.test(marker) : /^\s*http/.test(marker)
   return citations.length === 0 || isWords ? marker : ''
 }
@@ -16,7 +16,7 @@ export function citeText({ citations, marker, markerKind }: CiteEvent): string {
 export class Grounding {
   readonly #queries: string[] = []
   readonly #chunks = new Map<string, { index: number; title: string }>()
-  readonly #supports: { segment: JsonObject; groundingChunkIndices: number[] }[] = []
+  readonly #supports: (JsonObject & { segment: JsonObject })[] = []
   readonly #statuses = new Map<string, string>()
   readonly #errors: JsonObject[] = []
   readonly #masked = new Set<string>()
@@ -29,11 +29,12 @@ export class Grounding {
     this.#claim = append(this.#claim, text)
   }
 
-  endClaim(citations: readonly Citation[] = []): void {
-    const claim = this.#claim
-    const start = this.#start
+  /** In JSON, the claim is only the end of the text since the last one. */
+  endClaim({ citations = [], json }: Partial<CiteEvent> = {}): void {
+    const claim = json ? this.#claim.slice(-(json.claim + json.shown).length) : this.#claim
+    this.#start += Buffer.byteLength(this.#claim)
     this.#claim = ''
-    this.#start += Buffer.byteLength(claim)
+    const start = this.#start - Buffer.byteLength(claim)
     if (citations.length === 0) return
     // A marker before a full stop leaves that stop to begin the next claim.
     const lead = /^(?:[.!?。]+(?=\s|$))?\s*/.exec(claim)?.[0] ?? ''
@@ -41,7 +42,8 @@ export class Grounding {
     const startIndex = start + Buffer.byteLength(lead)
     this.#supports.push({
       segment: { startIndex, endIndex: startIndex + Buffer.byteLength(text), text },
-      groundingChunkIndices: [...new Set(citations.map((citation) => this.#indexOf(citation)))],
+      groundingChunkIndices: citations.map((citation) => this.#indexOf(citation)),
+      doornote: citations.map(({ quote, match, snippet }) => ({ quote, match, snippet })),
     })
   }
 
@@ -71,9 +73,9 @@ export class Grounding {
       webSearchQueries: this.#queries,
       searchEntryPoint: this.#searchEntryPoint,
       groundingChunks,
-      groundingSupports: this.#supports.map(({ segment, groundingChunkIndices }) => ({
+      groundingSupports: this.#supports.map(({ segment, ...rest }) => ({
         segment: partIndex > 0 ? { partIndex, ...segment } : segment,
-        groundingChunkIndices,
+        ...rest,
       })),
     }
     return {

@@ -63,7 +63,7 @@ export class GeminiWriter implements ReplyWriter {
       this.#text(event.text)
     } else if (event?.type === 'cite') {
       this.#text(this.#linked ? this.#linked.cite(event).text : citeText(event))
-      this.#grounding.endClaim(event.citations)
+      this.#grounding.endClaim(event)
     } else if (event?.type === 'reasoning' && event.text && wire.generationConfig?.thinkingConfig?.includeThoughts) {
       if (stream) stream.send(this.#chunk([{ text: event.text, thought: true }]))
       else this.#whole.thoughts = append(this.#whole.thoughts, event.text)
