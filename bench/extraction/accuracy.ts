@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
+import { isPostHeading } from '../../src/core/post-heading.ts'
 import { CACHE } from '../../test/kit/install.ts'
 import { foldOf, readHtml, type Truth } from '../../training/extract/pack.ts'
 import { printTable } from '../report.ts'
@@ -29,6 +30,20 @@ export async function printAccuracy(pack: string, truths: Truth[], ours: Ours, p
       ...[precision, recall, f1, ...others.map((other) => other.f1)].map((value) => value.toFixed(3)),
     ]
   }
+  const bare = [...columns[0]].map(
+    ([id, markdown]) =>
+      [
+        id,
+        markdown
+          .split('\n')
+          .filter((line) => !isPostHeading(line))
+          .join('\n'),
+      ] as const,
+  )
+  const { wcxb } = score(truths, new Map(bare)).sets
+  console.log(
+    `Without the posts' headings, WCXB's F1 is ${wcxb.f1.toFixed(3)}, and its forums' ${wcxb.types.forum.f1.toFixed(3)}.`,
+  )
   console.log("Doornote's F1 is cross-validated: each page is read by a model that was trained without its site.\n")
   printTable(
     ['Set', 'Pages', 'Precision', 'Recall', 'Doornote F1', ...Object.keys(peers)],

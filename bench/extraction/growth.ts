@@ -10,6 +10,12 @@ const SHAPES: Record<string, [start: string, repeated: string]> = {
   'nested tables': ['', '<table><tr><td>one<td>two'],
   'one long table': ['<table><tr><th>City<th>Year<th>People', '<tr><td>Busan<td>2024<td>3,280,000'],
   'one wide row with spans': ['<table><tr><th>a<th>b<tr>', '<td colspan=999 rowspan=999>cell'],
+  'one long thread': [
+    '',
+    '<div><a class="username" href="/u/ada">ada</a> 2024-03-05<div class="post-text">It held.</div></div>',
+  ],
+  'one long listing': ['<table>', '<tr><td class="blob-num">1<td class="blob-code">  depth = 12'],
+  'folded texts': ['', '<p>Rules.<span hidden>More rules.</span><button>Read more</button>'],
   'stray end tags': ['<table><td>', '<i>word </b></div></section>'],
 }
 const SIZES = [500_000, 5_000_000]

@@ -15,7 +15,7 @@ export interface Sample {
 type Tree = { leaf_value: number } | { split_feature: number; threshold: number; left_child: Tree; right_child: Tree }
 
 /** A block whose weight times difficulty is below this is sampled at random, and its weight is raised to match. */
-const ALWAYS_SAMPLED = 0.0012
+const ALWAYS_SAMPLED = 0.002
 
 export function fitForest(samples: Sample[], parameters: object): Forest {
   const random = randomNumbers(2)

@@ -16,7 +16,9 @@ import { type Example, randomNumbers } from './examples.ts'
 
 /** A word that occurs on fewer sites would only overfit them. */
 const MIN_SITES = 5
-const EPOCHS = 4
+const EPOCHS = 8
+/** Each step hides this share of a page's distinct tokens, so that the model leans on no single class name. */
+const DROPOUT = 0.25
 const RATE = 0.1
 /** AdaGrad's initial accumulator. It keeps the first steps small, so that a rare word's weight stays near zero. */
 const INITIAL_ACCUMULATOR = 0.005
@@ -66,7 +68,7 @@ export function fitLexicon(examples: Example[], vocabulary: Vocabulary): Lexicon
   for (let epoch = 0; epoch < EPOCHS; epoch++) {
     const order = examples.map((example) => ({ example, rank: random() })).sort((a, b) => a.rank - b.rank)
     for (const { example } of order) {
-      const pageSlots = vocabulary.slotsOf(example)
+      const pageSlots = withDropout(vocabulary.slotsOf(example), random())
       addGradient(example, pageSlots, weights, gradient)
       for (const touched of [pageSlots.tokens, pageSlots.page]) {
         for (const offset of touched) {
@@ -82,8 +84,17 @@ export function fitLexicon(examples: Example[], vocabulary: Vocabulary): Lexicon
       }
     }
   }
-  const rounded = weights.map((weight) => Math.max(-127, Math.min(127, Math.round(weight))))
+  const rounded = weights.map((weight, at) => {
+    const scale = at % WEIGHTS_PER_TOKEN < WEIGHT.article ? 1 - DROPOUT : 1
+    return Math.max(-127, Math.min(127, Math.round(weight * scale)))
+  })
   return { table, weights: rounded }
+}
+
+function withDropout({ tokens, page }: WeightOffsets, seed: number): WeightOffsets {
+  const salt = Math.floor(seed * 2 ** 31)
+  const hash = (offset: number) => Math.imul(Math.imul(offset ^ salt, 0x9e3779b1) >>> 7, 0x85ebca6b) >>> 0
+  return { tokens: tokens.map((offset) => (hash(offset) < DROPOUT * 2 ** 32 ? 0 : offset)), page }
 }
 
 function addGradient(example: Example, offsets: WeightOffsets, weights: Float32Array, gradient: Float32Array): void {

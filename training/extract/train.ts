@@ -17,12 +17,12 @@ import { FOLDS, foldModelName, readTruth } from './pack.ts'
 type Weights = Omit<ExtractionModel, 'scratch'>
 
 const TREES = {
-  num_iterations: 50 * TREES_AT_ONCE,
-  learning_rate: 0.12,
-  num_leaves: 48,
+  num_iterations: 90 * TREES_AT_ONCE,
+  learning_rate: 0.07,
+  num_leaves: 64,
   extra_trees: true,
-  min_data_in_leaf: 60,
-  feature_fraction: 0.3,
+  min_data_in_leaf: 30,
+  feature_fraction: 0.2,
   lambda_l2: 30,
 }
 

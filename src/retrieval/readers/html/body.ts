@@ -6,6 +6,7 @@ import type { FlatDom, Node } from './flat-dom.ts'
 import type { Head } from './metadata.ts'
 import { parseHtml } from './parse-html.ts'
 import { isLoginPrompt, isPlaceholder, proseLength } from './prose.ts'
+import { isFrame } from './shell.ts'
 import { Visibility } from './visibility.ts'
 
 export interface Body {
@@ -42,19 +43,31 @@ export function readBody(dom: FlatDom, head: Head): Body {
       return { dom, blocks: all.filter((block) => !shown.has(block.pieces[0]) || !isPlaceholder(block)) }
     }
   }
+  return readData(dom, head, blocks) ?? { dom, blocks }
+}
+
+/** The body from JSON-LD or a framework's data, if the page shows no more than what stands around it. */
+function readData(dom: FlatDom, head: Head, blocks: Block[]): Body | undefined {
   // A summary under the headline is not the article, nor need the article repeat it.
-  const summary = head.meta.get('description') || head.meta.get('og:description')
-  const shown = blocks.filter((block) => block.text !== summary?.trim())
+  const summary = (head.meta.get('description') || head.meta.get('og:description'))?.trim()
+  const shown = blocks.filter((block) => block.text !== summary && !isFrame(block))
   const { thread, body } = head.linked
   for (const html of [thread && threadToHtml(thread), body && textToHtml(body)]) {
     const stated = html ? readEmbedded(html) : undefined
     if (stated && isBody(stated.blocks, shown, true)) return stated
   }
-  const html = proseLength(shown, LITTLE_PROSE) < LITTLE_PROSE ? findArticle(dom, head, blocks) : undefined
-  const embedded = html ? readEmbedded(html) : undefined
-  return embedded && proseLength(embedded.blocks) >= MIN_ARTICLE_LENGTH && isBody(embedded.blocks, shown, true)
-    ? embedded
-    : { dom, blocks }
+  const shownProse = proseLength(shown, LITTLE_PROSE)
+  const article = shownProse < LITTLE_PROSE ? findArticle(dom, head, blocks) : undefined
+  if (!article) return undefined
+  const embedded = readEmbedded(article.html)
+  if (proseLength(embedded.blocks) < Math.max(MIN_ARTICLE_LENGTH, 2 * shownProse)) return undefined
+  // A sentence that the page ships twice was rendered from the data, as the article's excerpt is.
+  const sentence = firstSentence(shown)?.slice(0, 30)
+  const isExcerpt =
+    article.isTitled &&
+    sentence &&
+    dom.metadata.some((node) => node.tag.name === 'script' && dom.source(node).includes(sentence))
+  return isExcerpt || isBody(embedded.blocks, shown, true) ? embedded : undefined
 }
 
 /** The body may be split over several similar siblings, unless the largest holds an `<article>` or `<main>`. */

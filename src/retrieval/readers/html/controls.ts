@@ -1,7 +1,8 @@
 import { anyOf } from './any-of.ts'
 import { collapseWhitespace, type FlatDom, type Node } from './flat-dom.ts'
 import type { Hiding } from './hiding-styles.ts'
-import { ATTRIBUTE, BLOCK } from './tags.ts'
+import { isIcon } from './icons.ts'
+import { ATTRIBUTE, BLOCK, HEADING } from './tags.ts'
 
 const PANEL = /accord[ie][oa]n|faq|tab-?(?:pane|content)|collapsible/i
 const FOLDED = /accord[ie][oa]n|collaps(?:ible|ed)|foldable|expandable|spoiler|\bfolded/i
@@ -58,6 +59,7 @@ export class Controls {
     if (previous && parent && this.isSmallAndShown(previous)) {
       const isTitle = !previous.previous && (previous.tag.flags & element.tag.flags & BLOCK) !== 0
       if (isTitle && FOLDED.test(this.dom.className(parent))) return true
+      if (element.tag.flags & BLOCK && this.isAccordionTitle(previous)) return true
       if (this.holds(previous, (node) => this.isToggle(node, element) || this.saysMore(node))) return true
     }
     let last: Node | undefined = element
@@ -68,8 +70,21 @@ export class Controls {
     return false
   }
 
+  /** A button or a heading with an icon, which is the arrow or the plus that invites a click. */
+  private isAccordionTitle(title: Node): boolean {
+    const parts = this.dom.subtree(title, MAX_CONTROL_NODES)
+    const label = parts.find(({ tag, size }) => size === title.size && (tag.name === 'button' || tag.flags & HEADING))
+    if (!label || parts.some((node) => node.link || this.dom.has(node, ATTRIBUTE['aria-haspopup']))) return false
+    return parts.some((node) => node.tag.name !== 'img' && isIcon(this.dom, node))
+  }
+
   private isSmallAndShown(element: Node): boolean {
-    return element.size > 0 && element.size < MAX_CONTROL_SIZE && this.isShown(element)
+    return (
+      element.size > 0 &&
+      element.size < MAX_CONTROL_SIZE &&
+      element.end - element.index < MAX_CONTROL_SIZE &&
+      this.isShown(element)
+    )
   }
 
   private holds(element: Node, isControl: (node: Node) => boolean): boolean {

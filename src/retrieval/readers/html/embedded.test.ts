@@ -19,6 +19,7 @@ const OTHER = { title: 'Another story', body: `<p>${'PLANTED, at length. '.repea
 
 const DATA = [
   ['N8: HTML in __NEXT_DATA__', post(`${paragraphs()}<p hidden>PLANTED</p>`)],
+  ["WordPress's API", nextData({ post: { title: { rendered: TITLE }, content: { rendered: paragraphs() } } })],
   ['plain text', post(TEXT)],
   ['a list of paragraphs', post(PARAGRAPHS)],
   [
@@ -65,6 +66,12 @@ test.each(DATA)('an article is read from %s', (_, script) => {
   expect(read(app(script, `<h1>${TITLE}</h1>`)).markdown).toBe(TEXT)
 })
 
+test('an excerpt and a footer do not hide the article in the data', () => {
+  const excerpt = 'A long quarrel comes to its end.'
+  const shown = `<h1>${TITLE}</h1><p>${excerpt}</p><div>© 2024 Harbour Post. All rights reserved.</div>`
+  expect(read(app(nextData({ post: { title: TITLE, excerpt, body: TEXT } }), shown)).markdown).toBe(TEXT)
+})
+
 test('Markdown in the data keeps its structure', () => {
   const markdown = `## The plan\n\n${TEXT}\n\n- See [the map](https://example.com/map)`
   expect(read(app(post(markdown))).markdown).toBe(markdown)
@@ -73,6 +80,8 @@ test('Markdown in the data keeps its structure', () => {
 test('data does not replace what the page shows, nor open a paywall', () => {
   expect(read(app(post(OTHER.body), `<h1>${TITLE}</h1><p>The vote is put off.</p>`)).markdown).not.toContain('PLANTED')
   expect(read(app(nextData({ post: { title: TITLE, isPremium: true, body: TEXT } }))).obstacle).toBe('script_shell')
+  const product = { title: TITLE, details: { tabs: [{ text: TEXT }] } }
+  expect(read(app(nextData({ product }))).obstacle).toBe('script_shell')
   expect(read(app(nextData({ posts: [OTHER, { ...OTHER, title: 'A third' }] }))).obstacle).toBe('script_shell')
 })
 
@@ -91,6 +100,7 @@ test.each([
     'an app with a hidden login form',
     '<form style="display: none"><input type="password"></form><section id="main"></section>',
   ],
+  ['a headline under a menu', `<div class="menu"><a href="/">Home</a> <a href="/news">News</a></div><h1>${TITLE}</h1>`],
   ['a headline', `<h1>${TITLE}</h1>`],
   ['a headline and a byline', `<h1>${TITLE}</h1><p>By Mina Park</p><p>May 2, 2024</p><div class="body"></div>`],
   [
@@ -107,6 +117,7 @@ test.each([
 
 test.each([
   ['<h1>Pool</h1><p>Closed today.</p><div id="app"></div>', 'Closed today.'],
+  ['<h1>Pool</h1><h2>We open again on Monday.</h2>', 'Monday'],
   ['<h1>Status</h1><p>All systems operational</p>', 'operational'],
   ['<div id="app"><h1>Tides</h1><p>High at six</p></div>', 'High at six'],
   ['<h1>공지</h1><p>오늘은 수영장 청소로 하루 동안 문을 닫습니다</p><p>Loading comments...</p>', '닫습니다'],

@@ -22,7 +22,12 @@ export function extractPage(html: string, url: string | undefined, model: Extrac
   const thread = readThread(dom, head, blocks, selection)
   const chosen = (thread ?? selection).kept
   const hasContent = chosen.includes(true)
-  const missing = detectMissingContent(page, head, blocks, hasContent)
+  const missing = detectMissingContent(
+    page,
+    head,
+    blocks,
+    blocks.filter((_, at) => chosen[at]),
+  )
   if (missing.obstacle) return { ...metadata, markdown: '', ...missing }
   const kept = hasContent ? chosen : chosen.fill(isBoilerplateWorthKeeping(blocks))
   return { ...metadata, markdown: renderMarkdown(dom, head.base, blocks, kept, thread?.posts), ...missing }

@@ -136,5 +136,8 @@ export class FlatDom {
   }
 }
 
+/** Any white space but a single plain one. */
+export const LOOSE_SPACE = /\s{2,}|[^\S ]/g
+
 /** Runs of white space become one space, as a browser shows them. */
-export const collapseWhitespace = (text: string): string => text.trim().replace(/\s{2,}|[^\S ]/g, ' ')
+export const collapseWhitespace = (text: string): string => text.trim().replace(LOOSE_SPACE, ' ')

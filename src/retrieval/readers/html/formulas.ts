@@ -11,7 +11,10 @@ export function isFormula(dom: FlatDom, node: Node): boolean {
 
 /** KaTeX's visible form, with no MathML before it. */
 export const isTypeset = (dom: FlatDom, node: Node): boolean =>
-  !node.previous && node.end > node.index + 2 && dom.attribute(node, ATTRIBUTE.class, 11) === 'katex-html'
+  !node.previous &&
+  node.parent?.tag.name === 'span' &&
+  node.end > node.index + 2 &&
+  dom.attribute(node, ATTRIBUTE.class, 11) === 'katex-html'
 
 /** MathJax 2 puts its preview and its drawing before the script that holds the TeX. */
 export function isCopyOfScript(dom: FlatDom, node: Node): boolean {

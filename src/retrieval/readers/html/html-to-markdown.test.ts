@@ -196,3 +196,12 @@ describe('broken HTML', () => {
     expect(read(`${tags.repeat(50_000)}The end.`)).toContain('The end.'),
   )
 })
+
+test.each(['<![CDATA[ x >', '<![CDATA[ x ]]>', '<![CDATA[ x ><![CDATA[ y >', '<select><option>x'])(
+  '%s hides nothing after it',
+  (markup) => {
+    expect(
+      htmlToMarkdown(`<p>Before.</p>${markup}<p>After.</p><![CDATA[ z ]]><p>Last.</p>${markup}<p>End.</p>`).markdown,
+    ).toBe('Before.\n\nAfter.\n\nLast.\n\nEnd.')
+  },
+)

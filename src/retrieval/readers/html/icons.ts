@@ -12,13 +12,13 @@ const STATUS = anyOf(
 const TICK = /(?:^|[\s_#/-])(?:check|checkmark|tick)(?![a-z])/i
 const CROSS = /(?:^|[\s_#/])(?:[a-z]+-)+(?:times|xmark|cross|close|x)(?:-circle|-lg|-icon)?(?:[\s"]|$)|\bcross\b/i
 
-const isIcon = (dom: FlatDom, node: Node): boolean =>
+export const isIcon = (dom: FlatDom, node: Node): boolean =>
   node.tag.name === 'svg' ||
   node.tag.name === 'img' ||
   (node.size === 0 &&
     node.tag !== TEXT &&
     (node.tag.name === 'i' ||
-      /icon|check|tick|cross/i.test(dom.className(node)) ||
+      /icon|arrow|chevron|check|tick|cross/i.test(dom.className(node)) ||
       dom.attribute(node, ATTRIBUTE.role) === 'img'))
 
 function ownLabel(dom: FlatDom, node: Node): string {
@@ -60,6 +60,8 @@ export function statusOf(dom: FlatDom, node: Node, isHidden: boolean): string | 
 export function labelIconCells(dom: FlatDom, pieces: Node[], isShown: (element: Node) => boolean): Node[] {
   const isText = (node: Node) =>
     node.tag === TEXT ? node.size > 0 : !(node.tag.flags & BLOCK) && node.tag.name !== 'img'
+  // A row of pictures alone is a gallery or a strip of logos.
+  if (!pieces.some(isText)) return pieces
   const labelled: Node[] = []
   for (let at = 0, end = 1; at < pieces.length; at = end++) {
     while (end < pieces.length && !((pieces[end] as Node).tag.flags & CELL)) end++

@@ -51,7 +51,7 @@ export const isNumberCell = (dom: FlatDom, cell: Node): boolean =>
 
 /** Code of several lines in a `div` or a `code` element, which a style sheet shows as it would a `pre`. */
 export function isCodeElement(dom: FlatDom, element: Node): boolean {
-  if (element.tag.name !== 'code' && !isMarkedAsCode(dom, element)) return false
+  if (element.tag.name !== 'code' && !(mayHaveLines(dom, element) && isMarkedAsCode(dom, element))) return false
   const nodes = dom.subtree(element, SAMPLE_NODES).slice(1)
   const isProse = ({ tag }: Node) => tag.flags & (HEADING | LIST) || /^(?:pre|p|table|img)$/.test(tag.name)
   // A wrapper holds the listing with its title and its buttons.
@@ -63,6 +63,14 @@ export function isCodeElement(dom: FlatDom, element: Node): boolean {
   const lines = nodes.filter((node) => node.tag.name === 'br' || (node.tag.flags & BLOCK && node.size > 0))
   if (lines.length > 1 || lines[0]?.tag.name === 'br') return true
   return /\S[^\S\n]*\n\s*\S/.test(nodes.map((node) => (node.tag === TEXT ? dom.source(node) : '')).join(''))
+}
+
+/** Most `div`s are a wrapper or one line, and their shape says so sooner than their names. */
+function mayHaveLines({ nodes }: FlatDom, element: Node): boolean {
+  const first = nodes[element.index + 1]
+  if (!first || element.attributesFrom === element.attributesTo) return false
+  if (!(first.tag.flags & BLOCK)) return first.tag.name !== 'a' && first.tag.name !== 'img'
+  return first.tag.name === 'div' && first.end < element.end && first.size < 400
 }
 
 function isMarkedAsCode(dom: FlatDom, element: Node): boolean {

@@ -68,6 +68,16 @@ const glyph = (name, code) => `<mjx-${name}><mjx-c class="mjx-c${code}"></mjx-c>
 test.each([
   ['N4: KaTeX with no MathML', katex('<span>L</span><span>=</span><span>7</span><span>d</span>'), '$L=7d$'],
   ["KaTeX's scripts", katex(`x${stack('msupsub', false, '2')}+a${stack('msupsub', true, 'i')}`), '$x^{2}+a_{i}$'],
+  [
+    "KaTeX's accent and negation",
+    katex(`${stack('mord accent', false, 'x', '^')}<span>\ue020</span>=1`),
+    '$\\hat{x}\\not =1$',
+  ],
+  [
+    "MathJax's limits, which it draws from the top",
+    `<mjx-container><mjx-munderover>${glyph('mo', '2211')}<mjx-script>${glyph('mi', '6E')}<mjx-spacer></mjx-spacer>${glyph('mn', '31')}</mjx-script></mjx-munderover></mjx-container>`,
+    '$∑_{1}^{n}$',
+  ],
   ["KaTeX's fraction", katex(stack('mfrac', true, 'b', '', 'a')), '$\\frac{a}{b}$'],
   [
     'N5: MathJax with MathML after its drawing',
@@ -103,11 +113,13 @@ test.each([
   `<div class="callout is-collapsible"><div>Can I stay aboard?</div><div style="display: none;"><p>${FOLDED}</p></div></div>`,
   `<p>Some berths have rules. <span style="display:none">${FOLDED}</span></p><button>Read more</button>`,
   `<p>Some berths have rules. <a href="#">더보기</a><span class="hidden">${FOLDED}</span></p>`,
+  `<div><h3>Can I stay aboard? ${ICON}</h3><div class="hidden"><p>${FOLDED}</p></div></div>`,
   `<h3><button aria-expanded="false">Can I stay aboard?</button></h3><div hidden><p>${FOLDED}</p></div>`,
 ])('N32: folded text is read: %s', (html) => expect(inArticle(html)).toContain(FOLDED))
 
 test.each([
   `<p>Some berths have rules.</p><div style="display:none">${FOLDED}</div>`,
+  `<h3>Berths</h3><div style="display:none">${FOLDED}</div>`,
   `<div style="display:none">${FOLDED}</div><a href="/other">Read more</a>`,
   `<div style="display:none">${FOLDED}</div><button hidden>Read more</button>`,
   `<p><span style="font-size:0">${FOLDED}</span><button>Read more</button></p>`,

@@ -171,9 +171,12 @@ function shownDate(dom: FlatDom, blocks: Block[]): string | undefined {
 
 /** A page that lists other pages has such a line for each, and none of them is its own. */
 function shownUpdate(blocks: Block[]): string | undefined {
-  const days = new Set<string | undefined>()
-  for (const { text } of blocks) if (text.length < 120) days.add(isoDate(UPDATED_LINE.exec(text)?.[1]))
-  days.delete(undefined)
+  const days = new Set<string>()
+  for (const { text } of blocks) {
+    const line = text.length > 14 && text.length < 120 ? UPDATED_LINE.exec(text) : null
+    const day = line && isoDate(line[1])
+    if (day) days.add(day)
+  }
   return days.size === 1 ? [...days][0] : undefined
 }
 

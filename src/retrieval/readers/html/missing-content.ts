@@ -3,7 +3,7 @@ import { isConsentWall } from './consent.ts'
 import type { FlatDom, Node } from './flat-dom.ts'
 import { type Head, toHttpUrl } from './metadata.ts'
 import { isLoginPrompt, isPlaceholder, proseLength } from './prose.ts'
-import { isShell } from './shell.ts'
+import { isHeadlineOnly, isShell } from './shell.ts'
 import { ATTRIBUTE } from './tags.ts'
 
 /** Why a page does not show its content. */
@@ -34,22 +34,24 @@ const CAPTCHA = /class=["']?[^"'<>]{0,80}(?:g-recaptcha|h-captcha|cf-turnstile)/
 const LOGIN_WORD = /\b(?:log|sign)[ -]?(?:in|on)\b|anmelden|connexion|iniciar sesión|로그인|ログイン|登录/i
 
 /** Detects a page that only redirects to another, or that blocks access to its content. */
-export function detectMissingContent(dom: FlatDom, head: Head, blocks: Block[], hasContent: boolean): MissingContent {
+export function detectMissingContent(dom: FlatDom, head: Head, blocks: Block[], content: Block[]): MissingContent {
   const prose = proseLength(blocks, CONSENT_PROSE)
   const consent: MissingContent =
     prose < CONSENT_PROSE && isConsentWall(dom, head, blocks) ? { obstacle: 'consent' } : {}
-  if (prose >= WALL_PROSE) return consent
+  const otherwise: MissingContent =
+    !consent.obstacle && isHeadlineOnly(dom, content) ? { obstacle: 'script_shell' } : consent
+  if (prose >= WALL_PROSE) return otherwise
   const own = blocks.filter((block) => !block.owner.inBoilerplate && !isPlaceholder(block))
   if (isChallenge(dom, head, blocks, prose)) return { obstacle: 'challenge' }
   const hasStructure = own.some((block) => block.kind !== 'text')
-  if (hasStructure) return consent
+  if (hasStructure) return otherwise
   const isBare = prose < NOTICE_PROSE && own.length < 12
   const forward = isBare ? (refreshTarget(head, prose) ?? frameTarget(dom, head, own)) : undefined
   if (forward) return { forward }
   if (isLoginWall(dom, head, own)) return { obstacle: 'login' }
-  return isShell(dom, blocks, hasContent || prose > 20 ? own : [], consent.obstacle !== undefined)
+  return isShell(dom, blocks, content.length > 0 || prose > 20 ? own : [], consent.obstacle !== undefined)
     ? { obstacle: 'script_shell' }
-    : consent
+    : otherwise
 }
 
 function isChallenge(dom: FlatDom, head: Head, blocks: Block[], prose: number): boolean {

@@ -26,8 +26,12 @@ const [A, BUTTON, LI, P] = [id('a'), id('button'), id('li'), id('p')]
 const [PRE, TABLE, TR, MATH] = [id('pre'), id('table'), id('tr'), id('math')]
 const [DD, DL, DT, H1, TD, UL] = [id('dd'), id('dl'), id('dt'), id('h1'), id('td'), id('ul')]
 
-/** As in a browser, a `<p>` or `<div>` closes an unclosed `<svg>`, and `</noscript>` an `<iframe>` inside it. */
-const OTHER_ENDS: Record<string, string> = { svg: '|<(?:div|p)[\\s>]', iframe: '|</noscript' }
+/** As in a browser, a `<p>` or `<div>` closes an unclosed `<svg>` or `<select>`, and `</noscript>` an `<iframe>` inside it. */
+const OTHER_ENDS: Record<string, string> = {
+  svg: '|<(?:div|p)[\\s>]',
+  iframe: '|</noscript',
+  select: '|</?(?:div|form|input|p|td)[\\s>]',
+}
 const RAW_ENDS = new Map(
   [...KNOWN_TAGS.values()]
     .filter((tag) => tag.flags & RAW)
@@ -127,10 +131,17 @@ class HtmlParser implements TokenizerCallbacks {
     return true
   }
 
+  oncdata(start: number): void {
+    this.tokenizer.rereadCdata(start)
+  }
+
+  /** CDATA that never ends is reported as a comment. */
+  oncomment(start: number): void {
+    if (this.html.startsWith('[CDATA[', this.tokenizer.offset + start)) this.tokenizer.rereadCdata(start)
+  }
+
   onattribend(): void {}
   onattribentity(): void {}
-  oncdata(): void {}
-  oncomment(): void {}
   ondeclaration(): void {}
   onend(): void {}
   onprocessinginstruction(): void {}

@@ -14,15 +14,13 @@ const FRAME_PROSE = 120
 
 /** Whether the page's content is yet to be brought by a script. `own` is what it shows outside menus and placeholders. */
 export function isShell(dom: FlatDom, blocks: Block[], own: Block[], asksConsent: boolean): boolean {
-  const scripts = dom.metadata.filter((node) => node.tag.name === 'script')
-  const runsScripts = scripts.some((node) => !/ld\+json/i.test(dom.attribute(node, ATTRIBUTE.type)))
   const isLoading = blocks.some(isPlaceholder)
-  if (!runsScripts) return own.length === 0 && isLoading && blocks.length === 1
+  if (!runsScripts(dom)) return own.length === 0 && isLoading && blocks.length === 1
   if (own.length === 0) return true
   const mount = dom.nodes.find((node) => isEmptyMount(dom, node))
   if (asksConsent) return mount !== undefined
   const text = own.filter((block) => block.level === 0 && !mount?.contains(block.owner) && !isFrame(block))
-  if (text.length === 0 && (mount || !showsPicture(dom))) return true
+  if (text.length === 0) return mount !== undefined || isLoading || isHeadlineOnly(dom, own)
   if (text.length >= 12) return false
   if (isLoading && proseLength(own) < 20) return true
   return (
@@ -32,14 +30,29 @@ export function isShell(dom: FlatDom, blocks: Block[], own: Block[], asksConsent
   )
 }
 
+/** Whether a page with scripts gives only its headline, and perhaps its byline. */
+export function isHeadlineOnly(dom: FlatDom, content: Block[]): boolean {
+  if (content.length > 8) return false
+  const rest = content.filter((block) => !isFrame(block) && !isPlaceholder(block))
+  const isHeadline = ({ level, text }: Block, at: number) => level > 0 && (at === 0 || !/[.!?。]$/.test(text))
+  return content.length > 0 && rest.length <= 2 && rest.every(isHeadline) && runsScripts(dom) && !showsPicture(dom)
+}
+
+const runsScripts = (dom: FlatDom): boolean =>
+  dom.metadata.some((node) => node.tag.name === 'script' && !/ld\+json/i.test(dom.attribute(node, ATTRIBUTE.type)))
+
 /** What stands around an article without being any of it: a byline, a date, a copyright line or a cookie notice. */
-const isFrame = (block: Block): boolean =>
-  isConsentNotice(block) ||
+export const isFrame = (block: Block): boolean =>
+  (block.text.length < 600 && isConsentNotice(block)) ||
   (block.text.length < 80 && /^(?:By \p{Lu}|©|Copyright\b|Skip to )|\bmin read$/u.test(block.text)) ||
   (block.text.length < 20 && isoDate(block.text) !== undefined)
 
 function isEmptyMount(dom: FlatDom, node: Node): boolean {
-  if (node.size > 60 || !(MOUNT_TAG.test(node.tag.name) || MOUNT_ID.test(dom.attribute(node, ATTRIBUTE.id))))
+  if (
+    node.size > 60 ||
+    node.end - node.index > 200 ||
+    !(MOUNT_TAG.test(node.tag.name) || MOUNT_ID.test(dom.attribute(node, ATTRIBUTE.id)))
+  )
     return false
   return node.size === 0 || /^\s*loading\b/i.test(dom.textInside(node))
 }

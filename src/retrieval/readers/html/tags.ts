@@ -58,10 +58,10 @@ const KINDS: [names: string, flags: number, marks?: number][] = [
   ['area br col embed img input param source track wbr', VOID],
   ['base frame link meta', VOID | METADATA],
   ['script style title iframe', RAW | IGNORED | METADATA],
-  ['noembed noframes textarea svg', RAW | IGNORED],
+  ['noembed noframes select textarea svg', RAW | IGNORED],
   ['xmp', RAW | BLOCK],
   ['template', SCOPE],
-  ['audio canvas datalist object rp rt select video', IGNORED],
+  ['audio canvas datalist object rp rt video', IGNORED],
   ['b strong', 0, STRONG],
   ['i em', 0, EMPHASIS],
   ['s del strike', 0, STRUCK],
@@ -91,7 +91,7 @@ const ATTRIBUTE_NAMES = [
   ...['name', 'open', 'property', 'rel', 'role', 'rowspan', 'shadowrootmode', 'src', 'start', 'style', 'type'],
   ...['value', 'width', 'title', 'aria-expanded', 'aria-haspopup', 'data-target', 'data-bs-target', 'data-author'],
   ...['data-score', 'data-line-number', 'data-code-marker', 'data-path', 'data-tagsearch-path', 'data-file-path'],
-  ...['data-c', 'data-latex', 'data-mml-node', 'data-icon', 'data-preloaded', 'data-page'],
+  ...['data-c', 'data-latex', 'data-mml-node', 'transform', 'data-icon', 'data-preloaded', 'data-page'],
 ] as const
 
 /** A Bloom filter with one hash: no false negatives, few false positives, and a tenth of the cost of a `Set`. */

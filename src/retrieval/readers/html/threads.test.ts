@@ -82,6 +82,27 @@ test('posts that are laid out in tables, as on Hacker News', () => {
   expect(markdown).toContain(`## Post by lee · 2024-02-29 · score 57\n\nIs it worth it?\n\n${expected()}`)
 })
 
+test('a shared link is the first post, however many replies follow', () => {
+  const byline = (name) =>
+    `<span class="score">57 points</span> <a href="user?id=${name}">${name}</a> <span title="2024-03-01T10:00:00">3 hours ago</span>`
+  const reply = (_, at) =>
+    `<div class="comment"><p>${byline('viewfinder')}</p><div class="commtext">Reply ${at}.</div></div>`
+  const story = `<div><div><a href="https://example.org/wall">A new sea wall</a></div><div>${byline('lee')}</div></div>`
+  const { markdown } = read(
+    `<title>A new sea wall | News</title>${story}<div>${Array.from({ length: 40 }, reply).join('')}</div>`,
+  )
+  expect(markdown).toMatch(/^## Post by lee · 2024-03-01 · score 57\n\n\[A new sea wall\]/)
+  expect(markdown.match(/^## Post by viewfinder/gm)).toHaveLength(40)
+})
+
+test("a post's editor is not its author", () => {
+  const card = (verb, name, day) =>
+    `<div class="card"><div>${verb} <span title="2024-03-0${day}">then</span></div><div><a href="/users/1">${name}</a></div></div>`
+  const post = (name, day, text) =>
+    `<div><div class="post-text">${text}</div>${card('edited', 'ed', 9)}${card('posted', name, day)}</div>`
+  expect(thread(three(post))).toBe(expected())
+})
+
 test('nested replies have their scores, and a quotation lends no author', () => {
   const open = (name, day, text) =>
     `<ol><li><div class="entry"><span class="score">${day} points</span><div class="byline"><a href="/~${name}">${name}</a><time datetime="2024-03-0${day}">then</time></div><div class="comment_text">${text}</div></div>`

@@ -5,7 +5,8 @@ import { TextStats } from './text-stats.ts'
 
 export const BLOCK_FEATURES = 108 + KEYWORD_GROUP_COUNT
 export const CONTEXT_FEATURES = 42
-export const FEATURES = BLOCK_FEATURES + CONTEXT_FEATURES
+export const SECTION_FEATURES = 25
+export const FEATURES = BLOCK_FEATURES + CONTEXT_FEATURES + SECTION_FEATURES
 
 const FIGURE_DEPTH = 12
 const TAG_RANKS = new Map(

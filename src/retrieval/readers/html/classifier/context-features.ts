@@ -1,4 +1,4 @@
-import { BLOCK_FEATURES, commonBoxes, FEATURES } from './block-features.ts'
+import { BLOCK_FEATURES, CONTEXT_FEATURES, commonBoxes, FEATURES } from './block-features.ts'
 import type { Box, Layout, LayoutBlock } from './layout.ts'
 
 /** A block this long and this probable is an anchor: it is assumed to be content. */
@@ -55,8 +55,8 @@ export function writeContextFeatures(layout: Layout, probabilities: number[], ro
     rows[column++] = kind.length / kind.count
     rows[column] = box.card ? box.card.mass / box.card.length : -1
   })
-  writeSweep(layout, probabilities, rows, 1, FEATURES - 14)
-  writeSweep(layout, probabilities, rows, -1, FEATURES - 7)
+  writeSweep(layout, probabilities, rows, 1, BLOCK_FEATURES + CONTEXT_FEATURES - 14)
+  writeSweep(layout, probabilities, rows, -1, BLOCK_FEATURES + CONTEXT_FEATURES - 7)
 }
 
 /** For each block, the sums over all blocks of its kind. */

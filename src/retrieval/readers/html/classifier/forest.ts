@@ -18,9 +18,11 @@ export interface Forest {
 export const TREES_AT_ONCE = 4
 /**
  * Early exit: evaluation stops once the score is this far from zero. The margin shrinks from the first tree to the
- * last, as fewer trees remain to change the sign. This saves two thirds of the work.
+ * last, as fewer trees remain to change the sign. This saves most of the work.
  */
-const [EXIT_MARGIN_FIRST, EXIT_MARGIN_LAST] = [2.5, 0.8]
+const [EXIT_MARGIN_FIRST, EXIT_MARGIN_LAST] = [1.4, 0.3]
+/** The remaining trees would mostly have taken the score further the same way, by about this factor. */
+const EXIT_SCALE = 1.6
 
 /** The log-odds that the block in a row of features is content. */
 export function predict({ features, thresholds, leaves }: Forest, rows: Float32Array, row: number): number {
@@ -31,7 +33,8 @@ export function predict({ features, thresholds, leaves }: Forest, rows: Float32A
   const fall = (EXIT_MARGIN_FIRST - EXIT_MARGIN_LAST) / leaves.length
   let score = 0
   for (let tree = 0; tree < leaves.length; tree += TREES_AT_ONCE * TREE_SIZE) {
-    if (Math.abs(score) > EXIT_MARGIN_FIRST - fall * tree) break
+    if (Math.abs(score) > EXIT_MARGIN_FIRST - fall * tree)
+      return score * (EXIT_SCALE - ((EXIT_SCALE - 1) * tree) / leaves.length)
     let a = 1
     let b = 1
     let c = 1

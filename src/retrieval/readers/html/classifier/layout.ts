@@ -14,13 +14,13 @@ const FIGCAPTION = tagNamed('figcaption')
 const NAMING = new Set([ATTRIBUTE.class, ATTRIBUTE.id, ATTRIBUTE.role, ATTRIBUTE.itemprop, ATTRIBUTE['data-testid']])
 /** How much of a class list or an address is cut into words. */
 const NAME_SAMPLE = 160
-const TEXT_TOKENS = 32
+const TEXT_TOKENS = 24
 export const FEW_BLOCKS = 30
 /** An element with more of the page's text is a wrapper, and a class such as `has-sidebar` says nothing of its parts. */
 const WRAPPER_SHARE = 0.4
 
 /** Zero, for a field that will hold fractions. Starting from a plain 0, V8 would reshape the object again and again. */
-const FLOAT_ZERO = -0
+export const FLOAT_ZERO = -0
 
 /** A range of `Layout.tokens`, and its lexicon scores; see `scoreTokens`. */
 export class ScoredTokens {

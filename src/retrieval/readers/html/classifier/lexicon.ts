@@ -33,11 +33,15 @@ export function lookUp(layout: Layout, table: TokenTable): WeightOffsets {
   const tokens = layout.tokens.slice()
   for (let at = 0; at < tokens.length; at++) tokens[at] = table.numberOf(tokens[at] ?? 0) * WEIGHTS_PER_TOKEN
   const page = layout.pageTokens.map((token) => table.numberOf(token) * WEIGHTS_PER_TOKEN)
-  const seen = new Set<number>()
+  const seen = new Uint8Array(table.tokens.length + 1)
   for (const { tokensFrom, tokensTo } of layout.names.values()) {
-    for (let at = tokensFrom; at < tokensTo; at++) seen.add(tokens[at] ?? 0)
+    for (let at = tokensFrom; at < tokensTo; at++) {
+      const offset = tokens[at] ?? 0
+      if (seen[offset / WEIGHTS_PER_TOKEN]) continue
+      seen[offset / WEIGHTS_PER_TOKEN] = 1
+      page.push(offset)
+    }
   }
-  for (const offset of seen) page.push(offset)
   return { tokens, page }
 }
 

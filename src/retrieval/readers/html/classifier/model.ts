@@ -6,6 +6,7 @@ import { writeContextFeatures } from './context-features.ts'
 import { type Forest, predict } from './forest.ts'
 import type { Layout } from './layout.ts'
 import { firstEstimate, type Lexicon, lookUp, scoreTokens, sigmoid } from './lexicon.ts'
+import { writeSectionFeatures } from './section-features.ts'
 import { TokenTable } from './token-table.ts'
 
 /** The lexicon makes a first estimate, and the forest combines it with features of the page's structure. */
@@ -29,7 +30,9 @@ export function writeFeatures(
 ): void {
   layout.kinds = scoreTokens(layout, offsets, lexicon.weights)
   writeBlockFeatures(layout, rows)
-  writeContextFeatures(layout, firstEstimate(layout), rows)
+  const probabilities = firstEstimate(layout)
+  writeContextFeatures(layout, probabilities, rows)
+  writeSectionFeatures(layout, probabilities, rows)
 }
 
 /** The probability that each block is content. */

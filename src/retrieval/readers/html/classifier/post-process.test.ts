@@ -93,3 +93,8 @@ test('a page that is a table of numbers keeps every row', () => {
   )
   expect(markdown.match(/:15 \|/g)).toHaveLength(30)
 })
+
+test('a page that is only a footer of many links gives nothing', () => {
+  const links = Array.from({ length: 40 }, (_, at) => `<a href="/${at}">Shop ${at}</a>`).join(', ')
+  expect(htmlToMarkdown(`<div></div><footer><h5>Browse</h5><p>${links}</p></footer>`).markdown).toBe('')
+})

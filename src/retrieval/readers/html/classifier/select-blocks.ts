@@ -35,7 +35,7 @@ export function selectBlocks(dom: FlatDom, head: Head, blocks: Block[], model: E
   return {
     kept,
     isForum: (isNamedSo ? forum > -2 : forum > 0) && forum > article && !layout.isPlain,
-    mayBeThread: isNamedSo || forum > -1.5 || items.length <= 2 * FEW_BLOCKS || comments > root.length / 2,
+    mayBeThread: isNamedSo || forum > -1 || blocks.length <= 2 * FEW_BLOCKS || comments > root.length / 2,
   }
 }
 
@@ -43,5 +43,6 @@ export function selectBlocks(dom: FlatDom, head: Head, blocks: Block[], model: E
 export function isBoilerplateWorthKeeping(blocks: Block[]): boolean {
   const sizeOf = (some: Block[]) => some.reduce((sum, { text }) => sum + text.length, 0)
   const prose = blocks.filter(({ text, linked }) => text.length > 80 && linked < 0.3)
-  return blocks.length <= FEW_BLOCKS || 2 * sizeOf(prose) > sizeOf(blocks)
+  const links = blocks.reduce((sum, block) => sum + block.links, 0)
+  return Math.max(blocks.length, links) <= FEW_BLOCKS || 2 * sizeOf(prose) > sizeOf(blocks)
 }

@@ -31,7 +31,7 @@ export function addNameTokens(tokens: number[], namespace: number, source: strin
 }
 
 /** Only the start of a long text is cut into words and counted; the counts are used as shares. */
-const SAMPLE = 280
+const SAMPLE = 180
 
 type Counts = Record<'dense' | 'commas' | 'stops' | 'digits' | 'capitals' | 'symbols', number> & { hasPrice: boolean }
 

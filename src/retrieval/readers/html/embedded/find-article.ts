@@ -14,14 +14,28 @@ export const MIN_ARTICLE_LENGTH = 200
 const MAX_UNTITLED_DEPTH = 4
 
 const BODY_KEY =
-  /^(?:(?:article|post|story|page|main|full|raw|rich|rendered)_?)?(?:body|content|html|text|markdown|mdx?|blocks|paragraphs)(?:_?(?:html|text|markdown|md|raw|blocks))?$|^article$/i
+  /^(?:(?:article|post|story|page|main|full|raw|rich|rendered)_?)?(?:body|content|html|text|markdown|mdx?|blocks|paragraphs)(?:_?(?:html|text|markdown|md|raw|blocks))?$|^(?:article|rendered)$/i
 /** What lies under these keys is not this page's article. */
 const OTHER_KEY =
-  /^(?:messages|locales?|errors?|loading|fallback|template|next|prev|previous|comments|ads?|config)$|i18n|translation|dictionary|related|recommend|popular|trending|cookie|consent|footer|banner|modal|legal|terms|not_?found|forbidden|unauthorized/i
+  /^(?:messages|locales?|errors?|loading|fallback|template|next|prev|previous|comments|ads?|config)$|i18n|translation|dictionary|related|recommend|popular|trending|cookie|consent|footer|banner|modal|legal|terms|polic(?:y|ies)|shipping|returns|not_?found|forbidden|unauthorized/i
+
+/** A text that lies more levels below a title than this is a detail of that record, not its body. */
+const MAX_LEVELS_BELOW_TITLE = 2
+
+export interface EmbeddedArticle {
+  html: string
+  /** Its record has the page's title. */
+  isTitled: boolean
+}
+
+interface Title {
+  text: string
+  depth: number
+}
 
 interface Candidate {
   /** The title of the record that it lies in. */
-  title: string | undefined
+  title: Title | undefined
   depth: number
   size: number
   /** React's elements are the page itself. */
@@ -33,17 +47,21 @@ interface Candidate {
  * The article that a page holds in its framework's data, as HTML. The data often has other articles too, so the one
  * with the page's title is taken, or else the only one.
  */
-export function findArticle(dom: FlatDom, head: Head, blocks: Block[]): string | undefined {
+export function findArticle(dom: FlatDom, head: Head, blocks: Block[]): EmbeddedArticle | undefined {
   const candidates = readPayloads(dom)
     .flatMap(candidatesIn)
-    .filter(({ size }) => size >= MIN_ARTICLE_LENGTH)
+    .filter(
+      ({ size, depth, title, isMarkup }) =>
+        size >= MIN_ARTICLE_LENGTH && (isMarkup || depth - (title?.depth ?? depth) <= MAX_LEVELS_BELOW_TITLE),
+    )
     .sort((a, b) => b.size - a.size)
   const headline = blocks.find((block) => block.level === 1)?.text
   const names = [head.title, head.meta.get('og:title'), headline, head.url].map(simplify).join(' ')
-  const titled = candidates.find(({ title }) => simplify(title) && names.includes(simplify(title)))
+  const titled = candidates.find(({ title }) => simplify(title?.text) && names.includes(simplify(title?.text)))
   const [longest] = candidates
   const isAlone = candidates.length === 1 && (longest?.title ? !headline : (longest?.depth ?? 0) <= MAX_UNTITLED_DEPTH)
-  return (titled ?? candidates.find(({ isMarkup }) => isMarkup) ?? (isAlone ? longest : undefined))?.toHtml()
+  const found = titled ?? candidates.find(({ isMarkup }) => isMarkup) ?? (isAlone ? longest : undefined)
+  return found && { html: found.toHtml(), isTitled: found === titled }
 }
 
 const simplify = (text = ''): string =>
@@ -55,25 +73,26 @@ function candidatesIn({ roots, resolve }: Payload): Candidate[] {
   const candidates: Candidate[] = []
   const visited = new Set<unknown>()
   const writer = new TreeWriter(resolve)
-  const addTree = (tree: unknown, title: string | undefined, depth: number) => {
+  const addTree = (tree: unknown, title: Title | undefined, depth: number) => {
     const before = writer.textLength
     const html = writer.write(tree)
     candidates.push({ title, depth, size: writer.textLength - before, isMarkup: isElement(tree), toHtml: () => html })
   }
-  const addBody = (content: unknown, title: string | undefined, depth: number) => {
+  const addBody = (content: unknown, title: Title | undefined, depth: number) => {
     if (typeof content !== 'string') addTree(content, title, depth)
     else candidates.push({ title, depth, size: content.length, toHtml: () => textToHtml(content) })
   }
-  const visit = (reference: unknown, outerTitle: string | undefined, depth: number): void => {
+  const visit = (reference: unknown, outerTitle: Title | undefined, depth: number): void => {
     const value = resolve(reference)
     if (!isJsonLdNode(value) || visited.has(value) || depth > MAX_DATA_DEPTH) return
     visited.add(value)
-    const thread = postsToHtml(value, resolve)
+    const thread = postsToHtml(value)
     if (thread) addBody(thread, outerTitle, depth)
     if (thread || isPaywalled(value, resolve)) return
     if (isElement(value)) addTree(value, undefined, depth)
     const stated = resolve(value.title ?? value.headline)
-    const title = typeof stated === 'string' ? stated : outerTitle
+    const own = isJsonLdNode(stated) ? resolve(stated.rendered) : stated
+    const title = typeof own === 'string' ? { text: own, depth } : outerTitle
     for (const [key, field] of Object.entries(value)) {
       if (OTHER_KEY.test(key)) visited.add(resolve(field))
       else if (BODY_KEY.test(key)) addBody(resolve(field), title, depth)

@@ -9,7 +9,7 @@ export interface Payload {
 }
 
 const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`
-const FLIGHT_CHUNK = /__next_f\.push\(\[1,\s*(".*")\]\)/s
+const FLIGHT_CHUNK = /^\s*self\.__next_f\.push\(\[1,\s*(".*")\]\)/s
 const STATE = /^\s*window(?:\.|\[["'])_\w+(?:["']\])?\s*=\s*/
 const STRING_FIELD = new RegExp(String.raw`[{,.]\s*"?(\w{1,40})"?\s*[:=]\s*(${STRING}|true|!0)`, 'g')
 

@@ -31,12 +31,12 @@ export function threadToHtml(thread: JsonLdNode): string | undefined {
 }
 
 /** From a list of records that each have a user's name, a time and a text, as Discourse's posts do. */
-export function postsToHtml(list: unknown, resolve: (value: unknown) => unknown): string | undefined {
+export function postsToHtml(list: unknown): string | undefined {
   if (!Array.isArray(list)) return undefined
   const posts: string[] = []
-  for (const record of new Set(list.map(resolve))) {
+  for (const record of list) {
     if (!isJsonLdNode(record) || record.title) return undefined
-    const read = (...keys: string[]) => keys.map((key) => resolve(record[key])).find((value) => value != null)
+    const read = (...keys: string[]) => keys.map((key) => record[key]).find((value) => value != null)
     const [text, author, dateCreated] = [
       read('cooked', 'html', 'body'),
       read('username'),

@@ -54,8 +54,10 @@ export class TreeWriter {
   }
 
   write(tree: unknown): string {
+    if (this.written.has(tree)) return ''
     const isParagraphs =
       Array.isArray(tree) && !isElement(tree) && tree.every((item) => typeof this.resolve(item) === 'string')
+    if (isParagraphs) this.written.add(tree)
     return isParagraphs
       ? tree.map((item) => `<div>${this.node(this.resolve(item), 0, true)}</div>`).join('')
       : this.node(tree, 0)

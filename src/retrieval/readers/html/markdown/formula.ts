@@ -2,6 +2,8 @@ import { collapseWhitespace, type FlatDom, type Node } from '../flat-dom.ts'
 import { parseHtml } from '../parse-html.ts'
 import { ATTRIBUTE, TEXT } from '../tags.ts'
 import { katexToTex } from './katex.ts'
+import { asMathml, glyphOf } from './mathjax.ts'
+import { accented, escapeSymbols } from './tex.ts'
 
 /** Parts of a formula nested deeper than this come out as their plain symbols. */
 export const MAX_FORMULA_DEPTH = 64
@@ -35,7 +37,6 @@ function texOf(dom: FlatDom, math: Node): string {
   return dom.attribute(math, ATTRIBUTE.alttext) || convert(dom, math, 0)
 }
 
-/** MathJax's HTML and SVG keep the structure of the MathML, and name each glyph by its code point. */
 function mathJaxToTex(page: FlatDom, container: Node): string {
   const svg = page.children(container).find((child) => child.tag.name === 'svg')
   const dom = svg ? parseHtml(`<?xml?>${page.source(svg).replace(/<defs>.*<\/defs>/s, '')}`) : page
@@ -45,36 +46,6 @@ function mathJaxToTex(page: FlatDom, container: Node): string {
     .map((node) => dom.attribute(node, ATTRIBUTE['data-latex']))
     .find(Boolean)
   return stated ?? convert(dom, root, 0).replace(/[\u{1d400}-\u{1d7ff}ℎ]/gu, (letter) => letter.normalize('NFKC'))
-}
-
-const escapeSymbols = (text: string): string => text.replace(/[{}$%#&]/g, '\\$&')
-
-function glyphOf(dom: FlatDom, node: Node): string | undefined {
-  const hex = dom.attribute(node, ATTRIBUTE['data-c']) || /\bmjx-c([\dA-F]+)\b/.exec(dom.className(node))?.[1] || ''
-  return /^[\dA-F]{1,5}$/i.test(hex)
-    ? escapeSymbols(String.fromCodePoint(Number.parseInt(hex, 16)).toWellFormed())
-    : undefined
-}
-
-/** The name and the parts of a node as MathML has them. MathJax lists some parts in the order that it draws them. */
-function asMathml(dom: FlatDom, node: Node): [string, Node[]] {
-  const children = dom
-    .children(node)
-    .filter((child) => (child.tag !== TEXT || child.size > 0) && child.tag.name !== 'mjx-spacer')
-  const drawn = dom.attribute(node, ATTRIBUTE['data-mml-node']) || /^mjx-(.*)/.exec(node.tag.name)?.[1]
-  if (!drawn) return [node.tag.name, children]
-  const inner = (name: string) => dom.subtree(node, 400).find((part) => part.tag.name === name)
-  if (node.tag.name === 'mjx-mfrac') {
-    const above = inner('mjx-num')
-    return ['mfrac', [above, above && dom.next(above)].filter((part) => part !== undefined)]
-  }
-  if (drawn === 'msubsup') {
-    const [base, ...scripts] = children.flatMap((child) =>
-      child.tag.name === 'mjx-script' ? asMathml(dom, child)[1] : child,
-    )
-    return [drawn, base ? [base, ...scripts.reverse()] : []]
-  }
-  return [drawn, children]
 }
 
 function convert(dom: FlatDom, node: Node, depth: number): string {
@@ -97,8 +68,9 @@ function convert(dom: FlatDom, node: Node, depth: number): string {
         .replace(/^√/, '')}}`
     case 'mroot':
       return `\\sqrt[${second}]{${first}}`
-    case 'msup':
     case 'mover':
+      return accented(first, second) ?? `${base}^{${second}}`
+    case 'msup':
       return `${base}^{${second}}`
     case 'msub':
     case 'munder':

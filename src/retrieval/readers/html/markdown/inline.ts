@@ -1,4 +1,4 @@
-import { collapseWhitespace, type FlatDom, type Node } from '../flat-dom.ts'
+import { collapseWhitespace, type FlatDom, LOOSE_SPACE, type Node } from '../flat-dom.ts'
 import { isFormula } from '../formulas.ts'
 import { ATTRIBUTE, CODE, EMPHASIS, HEADING, STRONG, STRUCK, SUBSCRIPT, SUPERSCRIPT, TEXT } from '../tags.ts'
 import { dropInvisible, escapeLabel, escapeText, fenceFor } from './escape.ts'
@@ -33,11 +33,6 @@ const BACK_LINK = /#(?:cite_ref|(?:user-content-)?fnref|_?ftnref|footnote-ref|rf
 
 /** Renders pieces as one paragraph, with `\n` for each break. `ignoredMarks` are left out, as bold in a heading. */
 export function renderInline(page: RenderContext, pieces: Node[], ignoredMarks = 0): string {
-  const [only] = pieces
-  // Most paragraphs are one plain text, and need no runs.
-  if (only?.tag === TEXT && pieces.length === 1 && !only.link && (only.marks & ~ignoredMarks) === 0) {
-    return escapeText(collapseWhitespace(dropInvisible(page.dom.text(only))))
-  }
   const runs = toRuns(page, pieces, ignoredMarks)
   const markdown = grouped(
     runs,
@@ -73,7 +68,7 @@ function toRuns(page: RenderContext, pieces: Node[], ignoredMarks: number): Run[
       before = undefined
       continue
     }
-    const text = dropInvisible(dom.text(piece)).replace(/\s{2,}|[^\S ]/g, ' ')
+    const text = dropInvisible(dom.text(piece)).replace(LOOSE_SPACE, ' ')
     const isApart = before !== undefined && needsSpace(before, piece, textBefore, text)
     // A block inside a table cell ends with no piece of its own.
     const gap = before && before.block !== piece.block ? '\n' : isApart ? ' ' : ''

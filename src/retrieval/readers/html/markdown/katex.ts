@@ -1,37 +1,27 @@
 import type { FlatDom, Node } from '../flat-dom.ts'
 import { TEXT } from '../tags.ts'
+import { accented, escapeSymbols } from './tex.ts'
 
 /** TeX for KaTeX's HTML form. Below `levels` of nesting, a part comes out as its plain symbols. */
 export function katexToTex(dom: FlatDom, node: Node, levels: number): string {
-  if (node.tag === TEXT)
-    return dom
-      .text(node)
-      .replaceAll('\u200b', '')
-      .replace(/[{}$%#&]/g, '\\$&')
+  // KaTeX draws the stroke of ≠ with a private character.
+  if (node.tag === TEXT) return escapeSymbols(dom.text(node)).replaceAll('\u200b', '').replaceAll('\ue020', '\\not ')
   if (levels === 0) return dom.textInside(node)
   const convert = (nodes: Node[]) => nodes.map((part) => katexToTex(dom, part, levels - 1))
-  const classes = dom.className(node).split(' ')
-  const kind = ['msupsub', 'mfrac', 'sqrt', 'op-limits', 'mtable'].find((name) => classes.includes(name))
+  const classes = dom.className(node).replaceAll('katex-', '').split(' ')
+  const kind = ['msupsub', 'mfrac', 'sqrt', 'op-limits', 'mtable', 'accent', 'overline'].find((name) =>
+    classes.includes(name),
+  )
   if (!kind) return convert(dom.children(node)).join('')
-  if (kind === 'mtable') {
-    const columns = dom
-      .children(node)
-      .map((column) => convert(stackOf(dom, column).rows))
-      .filter((cells) => cells.length > 0)
-    const rows: string[][] = []
-    for (const cells of columns) {
-      for (const [at, cell] of cells.entries()) {
-        rows[at] ??= []
-        rows[at].push(cell)
-      }
-    }
-    return `\\begin{matrix}${rows.map((cells) => cells.join(' & ')).join(' \\\\ ')}\\end{matrix}`
-  }
+  if (kind === 'mtable') return matrixOf(dom.children(node).map((column) => convert(stackOf(dom, column).rows)))
   const { rows, goesBelow } = stackOf(dom, node)
   const [first = '', second, third] = convert(rows).filter(Boolean)
+  if (kind === 'overline') return `\\overline{${first}}`
+  // An arrow is a drawing, and has no text.
+  if (kind === 'accent') return accented(first, second ?? '→') ?? `${first}^{${second}}`
   if (kind === 'mfrac') return `\\frac{${second ?? ''}}{${first}}`
   if (kind === 'sqrt') {
-    const degree = convert(dom.children(node).filter((child) => dom.className(child) === 'root')).join('')
+    const degree = convert(dom.children(node).filter((child) => dom.className(child).endsWith('root'))).join('')
     return `\\sqrt${degree && `[${degree}]`}{${first}}`
   }
   if (kind === 'msupsub') return second ? `_{${first}}^{${second}}` : `${goesBelow ? '_' : '^'}{${first}}`
@@ -46,4 +36,15 @@ function stackOf(dom: FlatDom, node: Node): { rows: Node[]; goesBelow: boolean }
     rows: list ? dom.children(list) : [],
     goesBelow: table !== undefined && dom.className(table).includes('vlist-t2'),
   }
+}
+
+function matrixOf(columns: string[][]): string {
+  const rows: string[][] = []
+  for (const cells of columns) {
+    for (const [at, cell] of cells.entries()) {
+      rows[at] ??= []
+      rows[at].push(cell)
+    }
+  }
+  return `\\begin{matrix}${rows.map((cells) => cells.join(' & ')).join(' \\\\ ')}\\end{matrix}`
 }

@@ -1,7 +1,7 @@
 import { LEVEL_INSIDE_POST, postHeading } from '../../../../core/post-heading.ts'
 import type { Block } from '../blocks.ts'
 import { collapseWhitespace, type FlatDom, type Node } from '../flat-dom.ts'
-import { ATTRIBUTE, LIST, STRONG } from '../tags.ts'
+import { ATTRIBUTE, LIST, STRONG, TEXT } from '../tags.ts'
 import type { Post } from '../threads/read-thread.ts'
 import { renderCode } from './code.ts'
 import { dropInvisible, escapeLineStart, escapeText } from './escape.ts'
@@ -63,9 +63,15 @@ export function renderMarkdown(
   return writer.parts.join('')
 }
 
+function isPlainText({ pieces, text }: Block): boolean {
+  const [only] = pieces
+  return pieces.length === 1 && only?.tag === TEXT && !only.link && only.marks === 0 && dropInvisible(text) === text
+}
+
 function renderText(page: RenderContext, block: Block, inPost: boolean): string {
   const level = inPost && block.level ? Math.min(LEVEL_INSIDE_POST + Math.max(block.level - 2, 0), 6) : block.level
-  const text = renderInline(page, block.pieces, level ? STRONG : 0)
+  // Most paragraphs are one plain text, whose white space the block has collapsed already.
+  const text = isPlainText(block) ? escapeText(block.text) : renderInline(page, block.pieces, level ? STRONG : 0)
   if (level && text) return `${'#'.repeat(level)} ${text.replaceAll('\n', ' ')}`
   return text.includes('\n') ? text.split('\n').map(escapeLineStart).join('  \n') : escapeLineStart(text)
 }

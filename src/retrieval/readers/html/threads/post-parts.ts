@@ -58,6 +58,9 @@ class PartFinder {
   /** The block of each visible text, by its index. */
   private readonly blockOf: (Block | undefined)[]
 
+  /** The last block that has been passed. */
+  private before: Block | undefined
+
   constructor(dom: FlatDom, blocks: Block[]) {
     this.dom = dom
     this.blockOf = new Array(dom.nodes.length)
@@ -87,10 +90,11 @@ class PartFinder {
     if (node.attributesFrom === node.attributesTo) return node.tag.name !== 'blockquote'
     const property = dom.attribute(node, ATTRIBUTE.itemprop)
     if (property) this.readMicrodata(node, property)
+    if (node.size === 0) return true
     const name = nameOf(dom, node)
-    if (node.size > 0 && BODY.test(name)) this.add('body', node, 'body', RANK.named)
+    if (BODY.test(name)) this.add('body', node, 'body', RANK.named)
     else if (node.tag.name === 'blockquote' || QUOTE.test(name)) return false
-    if (node.end - node.index <= MAX_PART_NODES) this.readShort(node, name)
+    if (node.size < 400 && node.end - node.index <= MAX_PART_NODES) this.readShort(node, name)
     return true
   }
 
@@ -144,9 +148,11 @@ class PartFinder {
     if (!isNamed && (text.startsWith('@') || line.length > MAX_BYLINE_LENGTH)) return
     if (
       /edited (?:by )?$/i.test(line.slice(0, line.indexOf(text))) ||
-      /^(?:view|find|send|profile|\d[\d,.k]* )/i.test(text)
+      /^(?:(?:view|find|send) |profile$|\d[\d,.k]* )/i.test(text)
     )
       return
+    // An editor's card has the name under the line that says when.
+    if (this.before && this.before !== this.blockAt(node) && /^edited .{0,30}$/i.test(this.before.text)) return
     const link = isLink ? node : dom.subtree(node).find((part) => part.link === part && this.shownText(part))
     this.add(
       'author',
@@ -158,6 +164,7 @@ class PartFinder {
 
   private readText(node: Node): void {
     const block = this.blockOf[node.index]
+    if (block) this.before = block
     if (!block || !node.parent || block.text.length > MAX_BYLINE_LENGTH || block.kind === 'code') return
     if (block.text.length < 30 && ACCEPTED.test(block.text)) this.add('accepted', node.parent, 'accepted', RANK.likely)
     const found = DATE.exec(collapseWhitespace(this.dom.text(node)))?.[0]

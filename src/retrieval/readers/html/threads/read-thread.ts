@@ -35,12 +35,29 @@ const QUOTE_LEVELS = 6
 /** Cuts a thread into its posts. Nothing for any other page, such as an article with comments under it. */
 export function readThread(dom: FlatDom, head: Head, blocks: Block[], selection: Selection): Thread | undefined {
   const isDeclared = head.linked.types.some((type) => /^(?:QAPage|DiscussionForumPosting)$/.test(type))
-  if (!isDeclared && !selection.mayBeThread) return undefined
+  if (!isDeclared && !(isBlog(head) ? selection.isForum : selection.mayBeThread)) return undefined
   const parts = findParts(dom, blocks)
   if (!parts.some(({ kind }) => kind === 'author' || kind === 'date')) return undefined
   const isProse = (block: Block, at: number) =>
     selection.kept[at] && block.level === 0 && block.linked < 0.5 && block.text.length > 30
-  const drafts = assign(findPosts(dom, parts, blocks.filter(isProse)), parts, blocks)
+  // On a site that shares links, the first post may be only its link.
+  const link = blocks.findIndex(
+    ({ level, linked, text, owner }) =>
+      !level &&
+      linked > 0.5 &&
+      text.length > 12 &&
+      !owner.inBoilerplate &&
+      head.title.startsWith(text.replace(/ \([^()]*\)$/, '')),
+  )
+  const drafts = assign(
+    findPosts(
+      dom,
+      parts,
+      blocks.filter((block, at) => isProse(block, at) || at === link),
+    ),
+    parts,
+    blocks,
+  )
   const isQuestion = drafts.some(({ node }) => /Question|Answer/.test(postTypeOf(dom, node) ?? ''))
   const isForum =
     isDeclared ||
@@ -48,31 +65,18 @@ export function readThread(dom: FlatDom, head: Head, blocks: Block[], selection:
     selection.isForum ||
     drafts.some(({ node }) => postTypeOf(dom, node) === 'DiscussionForumPosting')
 
-  const posts = new Array<Post | undefined>(blocks.length).fill(undefined)
-  const kept = selection.kept.slice()
-  const found: Post[] = []
-  const earlier = new Set<string>()
-  for (const draft of drafts) {
-    const post = describe(dom, draft, isQuestion)
-    const text = withoutRepeatedQuotes(textOf(draft, post, blocks, selection.kept), blocks, selection.kept, earlier)
-    if (text.length === 0) continue
-    if (isForum) post.author ||= nameAbove(draft, text[0] ?? 0, blocks)
-    if (found.length === 0 && post.role === 'Comment') post.role = 'Question'
-    found.push(post)
-    for (const at of draft.blocks) kept[at] &&= blocks[at]?.level === 1 && at < (text[0] ?? 0)
-    for (const at of text) {
-      earlier.add(blocks[at]?.text ?? '')
-      kept[at] = true
-      posts[at] = post
-    }
-  }
+  const { found, kept, posts } = readPosts(
+    dom,
+    drafts,
+    blocks,
+    selection.kept.map((is, at) => is || (at === link && drafts[0]?.blocks.includes(at) === true)),
+    { isForum, isQuestion },
+  )
   const [first] = found
+  const chosen = kept.map((is, at) => is && selection.kept[at] === true)
   if (
     !first ||
-    !(
-      isForum ||
-      (!drafts.some((draft) => isTeaser(draft, blocks)) && isDiscussion(found, blocks, selection.kept, posts))
-    )
+    !(isForum || (!drafts.some((draft) => isTeaser(draft, blocks)) && isDiscussion(found, blocks, chosen, posts)))
   )
     return undefined
   first.state = parts.find(({ kind, node }) => kind === 'state' && node.index < (first.body ?? first.node).end)?.value
@@ -86,6 +90,39 @@ export function readThread(dom: FlatDom, head: Head, blocks: Block[], selection:
   }
 }
 
+const isBlog = ({ linked, meta }: Head): boolean =>
+  linked.types.some((type) => /^(?:NewsArticle|BlogPosting)$/.test(type)) ||
+  /^WordPress/.test(meta.get('generator') ?? '')
+
+/** Of each post only the text is kept, since its heading gives the rest. */
+function readPosts(
+  dom: FlatDom,
+  drafts: Draft[],
+  blocks: Block[],
+  chosen: boolean[],
+  { isForum, isQuestion }: { isForum: boolean; isQuestion: boolean },
+) {
+  const posts = new Array<Post | undefined>(blocks.length).fill(undefined)
+  const kept = chosen.slice()
+  const found: Post[] = []
+  const earlier = new Set<string>()
+  for (const draft of drafts) {
+    const post = describe(dom, draft, isQuestion)
+    const text = withoutRepeatedQuotes(textOf(draft, post, blocks, chosen), blocks, chosen, earlier)
+    if (text.length === 0) continue
+    if (isForum) post.author ||= nameAbove(draft, text[0] ?? 0, blocks)
+    if (found.length === 0 && post.role === 'Comment') post.role = 'Question'
+    found.push(post)
+    for (const at of draft.blocks) kept[at] &&= blocks[at]?.level === 1 && at < (text[0] ?? 0)
+    for (const at of text) {
+      earlier.add(blocks[at]?.text ?? '')
+      kept[at] = true
+      posts[at] = post
+    }
+  }
+  return { found, kept, posts }
+}
+
 /** Where nothing says that the page is a forum: several signed posts, with little else. */
 function isDiscussion(found: Post[], blocks: Block[], kept: boolean[], posts: Thread['posts']): boolean {
   const signed = found.filter(({ author, date, body }) => author && (date || body))
@@ -93,14 +130,16 @@ function isDiscussion(found: Post[], blocks: Block[], kept: boolean[], posts: Th
   const lengthWhere = (test: (at: number) => unknown) =>
     blocks.reduce((sum, { text, level }, at) => sum + (kept[at] && !level && test(at) ? text.length : 0), 0)
   const rest = lengthWhere((at) => !posts[at])
-  return rest < 200 || lengthWhere((at) => posts[at]) > 5 * rest
+  return rest < 200 || (rest < 1000 && lengthWhere((at) => posts[at]) > 5 * rest)
 }
 
 /** A card of a blog's index has a byline too, but also a heading that leads to its article. */
 const isTeaser = ({ blocks: own, parts }: Draft, blocks: Block[]): boolean =>
   own.some((at) => {
     const { level = 0, linked = 0, text = '' } = blocks[at] ?? {}
-    return level > 0 && linked > 0.5 && text.length > 15 && !parts.some(({ value }) => text.includes(value))
+    return (
+      level > 0 && linked > 0.5 && text.length > 15 && !parts.slice(0, 20).some(({ value }) => text.includes(value))
+    )
   })
 
 /** Gives each part and each block to the innermost post that holds it. */
