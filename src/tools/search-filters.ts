@@ -20,7 +20,7 @@ const NO_FILTER = /^(?:any(?: ?time)?|all(?:[ _]?time)?|auto|none|null|undefined
 const PERIODS: [RegExp, number][] = [
   [/hour|\dh\b|시간/, 1 / 24],
   [/yesterday|어제/, 2],
-  [/day|daily|(?:\b|\d)p?d\b|^\d+$|오늘|하루|\d ?일/, RECENCY_DAYS.day],
+  [/day|daily|(?:\b|\d)p?d\b|^\d{1,3}$|오늘|하루|\d ?일/, RECENCY_DAYS.day],
   [/week|(?:\b|\d)p?w\b|주/, RECENCY_DAYS.week],
   [/month|(?:\b|\d)p?m\b|달|개월/, RECENCY_DAYS.month],
   [/year|(?:\b|\d)p?y\b|년|올해/, RECENCY_DAYS.year],
@@ -62,7 +62,7 @@ function sitesIn(given: unknown): string[] {
   const entries = [given].flat().flatMap((each) => (typeof each === 'string' ? each.split(/[\s,;|[\]"']+/) : []))
   const hosts = entries
     .filter((entry) => entry && entry !== 'OR' && !NO_FILTER.test(entry))
-    .map((entry) => entry.replace(/^(?:site:)?(?:https?:\/\/)?(?:\*?\.|www\.)?|[/?#].*/gi, ''))
+    .map((entry) => entry.replace(/^(?:site:)?(?:https?:\/\/)?(?:\*?\.|www\.(?=[^/]*\.))?|[/?#].*/gi, ''))
   const fault = hosts.some((host) => host.startsWith('-') || domainEntryError(host))
   if (fault || hosts.length > MAX_SITE_OPERATORS) {
     const message = `"domains" must be at most ${MAX_SITE_OPERATORS} host names, such as "who.int". Nothing was searched.`

@@ -43,8 +43,9 @@ test.each([
     { recency: '3 months', language: 'eng' },
     { recency: 'year', language: 'en' },
   ],
-  [{ recency: 'soon', language: 'qx' }, { ignored: ['recency', 'language'] }],
+  [{ recency: '2026', language: 'qx' }, { ignored: ['recency', 'language'] }],
   [{ domains: 'https://www.WHO.int/news, site:cdc.gov' }, { sites: ['who.int', 'cdc.gov'] }],
+  [{ domains: ['www.gov'] }, { sites: ['www.gov'] }],
   [{ domains: "['*.go.kr', '.edu']" }, { sites: ['go.kr', 'edu'] }],
 ])('%j is read as %j', (input, filters) => {
   expect(readFilters(input, undefined)).toEqual({ sites: [], ignored: [], ...filters })
