@@ -126,3 +126,12 @@ test("a provider's citation claims no match, has no title for a quote, and adds 
     end_index: 13,
   })
 })
+
+test('a snippet that only repeats the title is no quote', async () => {
+  const title = 'Harbour tide tables for Busan'
+  const { openai } = await answering('There are harbour tide tables for Busan [1].', {
+    results: [{ url, title, content: title }],
+  })
+  const { choices } = await openai.chat.completions.create({ model: 'm:online', messages })
+  expect(choices[0].message.annotations).toMatchObject([{ url_citation: { match: 'none', content: '' } }])
+})
