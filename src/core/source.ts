@@ -5,6 +5,9 @@ export interface Passage {
   text: string
   /** The heading or table header that makes the text understandable alone. */
   context?: string
+  /** Text of the source was left out before it, or after the last passage. */
+  gapBefore?: true
+  gapAfter?: true
 }
 
 /** A retrieved page or private document, with the parts of it that the model read. */

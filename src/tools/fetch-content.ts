@@ -11,7 +11,7 @@ export interface FetchOptions {
   maxContentLength?: number | undefined
   /** Where to continue in a page that was cut. */
   startIndex?: number | undefined
-  /** If the whole page does not fit, gives the passages that answer this. */
+  /** Gives only the passages that bear on this. Where none does, `content` is empty and `notice` says so. */
   query?: string | undefined
   /** Bypasses the cache. */
   fresh?: boolean | undefined

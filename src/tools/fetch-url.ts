@@ -38,7 +38,7 @@ export function fetchUrl(declared: FetchDeclaration, context: ToolContext): Serv
         report: { cached: page.cached },
         toOutput(maxTokens) {
           if (!registry) {
-            const { passages, notice } = viewPage(page, view)
+            const { passages, notice } = viewPage(page, { ...view, question: query && question })
             return { sources: [{ ...source, number: 1, url: page.url, passages }], notice, isJson }
           }
           const room = Math.max(50, maxTokens - estimateTokens(renderHeader(source)) - NOTICE_TOKENS)
@@ -69,10 +69,14 @@ export async function fetchSource(
 
 /** With neither a query nor a start index, the user's question selects the passages. */
 function viewInBudget(page: Page, view: ViewOptions, room: number, maxContentTokens: number | undefined) {
-  const query = view.query ?? (view.startIndex === undefined ? view.question : undefined)
-  const ranked = query ? page.content.slice(0, (view.startIndex ?? 0) + 5 * MAX_RANKED_CHARACTERS) : page.content
+  const question = view.query || view.startIndex === undefined ? view.question : undefined
+  const ranked =
+    view.query || question ? page.content.slice(0, (view.startIndex ?? 0) + 5 * MAX_RANKED_CHARACTERS) : page.content
   const maxTokens = Math.min(room, maxContentTokens ?? room)
-  const { passages, notice } = viewPage({ ...page, content: ranked }, { ...view, query, maxTokens })
+  const { passages, notice } = viewPage(
+    { ...page, content: ranked },
+    { ...view, question, maxTokens, prefersWhole: true },
+  )
   // The client's copy must hold every passage, because citations point into it.
   const whole = cutToTokens(page.content.slice(0, MAX_RANKED_CHARACTERS), maxContentTokens ?? MAX_RANKED_CHARACTERS)
   const texts = passages.map(({ text }) => text)

@@ -4,17 +4,24 @@ import { cutToTokens, splitsPair } from '../evidence/estimate-tokens.ts'
 import { selectPassages } from '../evidence/select-passages.ts'
 import type { Page } from '../retrieval/pages/page.ts'
 import { describeUnread } from '../retrieval/readers/document/unread.ts'
+import { HOW_TO_READ_IN_ORDER, viewForQuery } from './query-view.ts'
 
 /** With a query, the reader wants an answer and not the whole page. */
 export const DEFAULT_PASSAGES_LENGTH = 6000
+const UNMATCHED_NOTICE =
+  "The query could not pick passages, so this is the page in order. Try key words in the page's language."
 const OCR_NOTICE = 'Scanned pages were read by OCR, so characters and numbers may be wrong.'
 
 export interface ViewOptions {
   maxCharacters?: number | undefined
   maxTokens?: number | undefined
   startIndex?: number | undefined
+  /** Only the passages that bear on it are given. */
   query?: string | undefined
+  /** The user's question. With no query, it picks what to give of a page that does not fit. */
   question?: string | undefined
+  /** A page that fits is given whole, whatever the query. */
+  prefersWhole?: boolean
 }
 
 /** The part of a page that a reader gets. */
@@ -30,10 +37,10 @@ export interface PageView {
 
 type ViewedPage = Pick<Page, 'title' | 'content' | 'cutBy' | 'unread' | 'ocr'>
 
-/** The page from `startIndex`, as far as it fits. Where it does not all fit, a `query` picks the passages that answer. */
+/** The page from `startIndex`, as far as it fits, or else the passages that bear on a `query`. */
 export function viewPage(page: ViewedPage, options: ViewOptions): PageView {
   const view = selectView(page, options)
-  const notice = [view.notice, describeUnread(page.unread), page.ocr && OCR_NOTICE].filter(Boolean).join(' ')
+  const notice = sentences(view.notice, describeUnread(page.unread), page.ocr && OCR_NOTICE)
   return notice ? { ...view, notice } : view
 }
 
@@ -51,20 +58,25 @@ function selectView(page: ViewedPage, options: ViewOptions): PageView {
   let text = page.content.slice(start, characterBoundary(page.content, start + length))
   if (maxTokens !== undefined) text = cutToTokens(text, maxTokens)
   const end = start + text.length
+  const source = { title: page.title, text: page.content.slice(start) }
+  const budget = maxTokens === undefined || text.length >= maxCharacters - 1 ? { maxCharacters } : { maxTokens }
+  const cut = page.cutBy && `The page goes on past what can be read (${page.cutBy}).`
+  const isSearched = Boolean(query?.trim()) && !(end === total && options.prefersWhole)
+  const answer = query && isSearched && viewForQuery(query, source, { ...budget, question })
+  if (answer) return cut ? { ...answer, truncated: true, notice: sentences(answer.notice, cut) } : answer
+  const unmatched = isSearched && UNMATCHED_NOTICE
   if (end === total) {
-    const notice = page.cutBy && `The page goes on past what can be read (${page.cutBy}).`
-    return { passages: [{ text }], truncated: Boolean(notice), ...(notice && { notice }) }
+    const notice = sentences(unmatched, cut)
+    return { passages: [{ text }], truncated: Boolean(cut), ...(notice && { notice }) }
   }
 
-  if (query) {
-    const source = { title: page.title, text: page.content.slice(start) }
-    const budget = maxTokens === undefined || text.length >= maxCharacters - 1 ? { maxCharacters } : { maxTokens }
-    const best = selectPassages(query, [source], { ...budget, ...(question && { question }) })
+  if (question && !isSearched) {
+    const best = selectPassages(question, [source], { ...budget, question })
     if (best.length > 0) {
       return {
         passages: best.sort((a, b) => a.start - b.start).map(({ text, context }) => passageOf(text, context)),
         truncated: true,
-        notice: `These are the best passages of a page of ${total} characters. To read it in order, give start_index and no query.`,
+        notice: `These are the best passages of a page of ${total} characters. ${HOW_TO_READ_IN_ORDER}`,
       }
     }
   }
@@ -72,9 +84,14 @@ function selectView(page: ViewedPage, options: ViewOptions): PageView {
     passages: [{ text }],
     truncated: true,
     nextIndex: end,
-    notice: `The page was cut at character ${end} of ${total}. To read on, fetch it again with start_index ${end}.`,
+    notice: sentences(
+      unmatched,
+      `The page was cut at character ${end} of ${total}. To read on, fetch it again with start_index ${end}.`,
+    ),
   }
 }
+
+const sentences = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(' ')
 
 export const passageOf = (text: string, context?: string): Passage => (context ? { text, context } : { text })
 

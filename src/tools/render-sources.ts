@@ -4,6 +4,9 @@ import { escapeFraming } from './escape-framing.ts'
 import type { ToolOutput } from './server-tool.ts'
 
 const MAX_TITLE_LENGTH = 120
+/** Stands for text that was left out. */
+export const GAP = '[…]'
+
 /** A longer URL is shortened to save tokens. The model can still fetch it by its source number. */
 const MAX_URL_LENGTH = 200
 const MAX_REPEATED_TOKENS = 100
@@ -28,9 +31,11 @@ export function renderHeader(
 /** Joins passages, each under its heading or table header unless the previous passage has the same one. */
 export function joinPassages(passages: readonly Passage[], separator: string): string {
   return passages
-    .map(({ text, context }, index) =>
+    .flatMap(({ text, context, gapBefore, gapAfter }, index) => [
+      ...(gapBefore ? [GAP] : []),
       context && context !== passages[index - 1]?.context ? `${context}\n${text}` : text,
-    )
+      ...(gapAfter ? [GAP] : []),
+    ])
     .join(separator)
 }
 

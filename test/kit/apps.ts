@@ -83,7 +83,11 @@ export async function appRoutes() {
 
 /** Each app's page, and what it says once it has run. */
 export const APPS = [
-  ['Swagger UI', '/swagger/', ['Tide tables for every harbour', 'List the tides of a day', 'DELETE', '/tides/{id}']],
+  [
+    'Swagger UI',
+    '/swagger/',
+    ['Tide tables for every harbour', 'GET /tides List the tides of a day', 'DELETE /tides/{id} Withdraw a report'],
+  ],
   ['Docsify', '/docsify/', ['The harbour office opens at seven']],
   ['a hash route of Docsify', '/docsify/#/mooring', ['계류 요금은 하루에 삼만 원', 'harbour moor --berth 4']],
   ['a Vite app that loads its text late', '/vite/', ['leaves at 21:40']],

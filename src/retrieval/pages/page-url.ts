@@ -7,8 +7,9 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308])
 const WITHOUT_SCHEME = /^[^\s/:@?#.]+(\.[^\s/:@?#.]+)+(:\d+)?([/?#]|$)/
 /** `localhost:8080/x`, `wiki/x` or `[::1]:8080`. Such hosts mostly serve HTTP, so no scheme is guessed for them. */
 const LOCAL_WITHOUT_SCHEME = /^(?:(?:[\w-]+|\[[\da-f:]+\]):\d{1,5}(?:[/?#]|$)|localhost$|[\w-]+\/)/i
+
 /** A fragment such as `#/guide` or `#!/guide` names a page of an app, and any other only a place in a page. */
-const HASH_ROUTE = /^#(?:!\/?|\/)[^/]/
+export const hashRouteOf = ({ hash }: URL) => (/^#(?:!\/?|\/)[^/]/.test(hash) ? hash : '')
 
 /** The URL to request, with no fragment but a hash route. `example.com/a`, as people and models type it, is taken as HTTPS. */
 export function pageUrl(typed: string): URL {
@@ -33,7 +34,7 @@ export function pageUrl(typed: string): URL {
   if (url.username || url.password) {
     throw new DoornoteError('invalid_url', 'The URL holds a user name or password. Pages behind a login are not read.')
   }
-  if (!HASH_ROUTE.test(url.hash)) url.hash = ''
+  url.hash = hashRouteOf(url)
   return url
 }
 

@@ -13,6 +13,8 @@ export interface ReadOptions {
   charset?: string | undefined
   /** Why the bytes end before the file does, where they do. */
   cutBy?: string | undefined
+  /** The HTML is an app's, taken after its scripts ran. */
+  isApp?: boolean
   maxPages?: number
   /** No new page is started after this much text. */
   maxCharacters?: number

@@ -1,15 +1,16 @@
 import { decodeText, decodeUnchecked } from './decode-text.ts'
 import type { FileContent, FileReader } from './file-reader.ts'
 import { readBody } from './html/body.ts'
-import { htmlToMarkdown } from './html/html-to-markdown.ts'
+import { shippedModel } from './html/classifier/model.ts'
+import { extractPage } from './html/extract-page.ts'
 import { renderMarkdown } from './html/markdown/render.ts'
 import { readHead } from './html/metadata.ts'
 import { parseHtml } from './html/parse-html.ts'
 
-export const read: FileReader = async (bytes, { url, charset, cutBy }) => {
+export const read: FileReader = async (bytes, { url, charset, cutBy, isApp }) => {
   if (!url) return wholeHtml(await decodeText(bytes, { markup: true }))
   const { text: html, check } = await decodeUnchecked(bytes, { charset, cutBy, markup: true })
-  const { markdown, forward, obstacle, ...metadata } = htmlToMarkdown(html, { url })
+  const { markdown, forward, obstacle, ...metadata } = extractPage(html, url, shippedModel(), isApp)
   // A refresh to the page's own URL is ignored.
   if (forward && forward.split('#', 1)[0] !== url) return { sections: [], forward }
   if (obstacle) return { sections: [], obstacle, markdownUrl: metadata.markdownUrl }
@@ -18,7 +19,7 @@ export const read: FileReader = async (bytes, { url, charset, cutBy }) => {
   return { ...metadata, sections: [{ text: markdown }] }
 }
 
-/** All visible text, where `htmlToMarkdown` keeps only the main content. */
+/** All visible text, where `extractPage` keeps only the main content. */
 export function wholeHtml(html: string): FileContent {
   const page = parseHtml(html)
   const head = readHead(page, undefined)

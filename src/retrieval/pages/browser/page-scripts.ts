@@ -35,18 +35,27 @@ export const snapshotScript = (maxCharacters: number) => `(() => {
   const inert = document.implementation.createHTMLDocument()
   const HIDING = { display: 'none', visibility: 'hidden', fontSize: '0px' }
   function copy(node, isShown) {
-    const clone = inert.importNode(node, false)
+    let clone = inert.importNode(node, false)
     if (node.nodeType !== Node.ELEMENT_NODE) return clone
     const name = node.localName
     if (name === 'noscript' || (name === 'script' && !node.type.includes('json'))) return clone
     if (isShown && clone.style && name !== 'script' && name !== 'style') {
       const style = getComputedStyle(node)
+      // Apps lay out their text with styles: without this, the words of two boxes would run together.
+      if (name === 'span' && !style.display.startsWith('inline')) clone.append(' ')
+      // A heading's version badge is no block of code.
+      if (name === 'pre' && node.closest('h1, h2, h3')) clone = inert.createElement('span')
       for (const key in HIDING) {
         // A font size of 0 also closes the gaps between children that set their own.
         if (style[key] === HIDING[key] && (key !== 'fontSize' || !node.firstElementChild)) clone.style[key] = HIDING[key]
       }
       if (style.textDecorationLine.includes('line-through')) clone.style.textDecoration = 'line-through'
       isShown = style.display !== 'none'
+    }
+    // The boxes of a row that opens, such as an API's method, path and summary, belong on one line.
+    if (isShown && node.matches('button[aria-expanded]:has(div)')) {
+      clone.append(node.innerText.replace(/\\s+/g, ' '))
+      return clone
     }
     const slotted = name === 'slot' ? node.assignedNodes() : []
     for (const child of slotted.length > 0 ? slotted : (node.shadowRoot ?? node).childNodes) {

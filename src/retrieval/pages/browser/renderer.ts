@@ -65,7 +65,14 @@ export function createRenderer(settings: BrowserSettings, source: SourceContext)
     const session = await context.newCDPSession(page)
 
     async function read(html: string, cutBy: string | undefined): Promise<SourceOutcome> {
-      const file = { url: url.href, kind: 'html', charset: 'utf-8', bytes: Buffer.from(html), cutBy } as const
+      const file = {
+        url: url.href,
+        kind: 'html',
+        charset: 'utf-8',
+        bytes: Buffer.from(html),
+        cutBy,
+        isApp: true,
+      } as const
       const outcome = await readPage(readers, file, signal).catch((error: unknown) => {
         if (error instanceof DoornoteError && error.code === 'page_unreadable') return undefined
         throw error

@@ -61,7 +61,7 @@ export const serviceSource: PageSourceFactory = ({ service: settings, env, reade
       const kind = page.html ? 'html' : 'markdown'
       const outcome = await readPage(
         readers,
-        { url: url.href, kind, charset: 'utf-8', bytes: Buffer.from(text) },
+        { url: url.href, kind, charset: 'utf-8', bytes: Buffer.from(text), isApp: true },
         signal,
       )
       if (outcome.type !== 'content') return empty

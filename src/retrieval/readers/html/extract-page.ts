@@ -1,6 +1,9 @@
+import type { Block } from './blocks.ts'
 import { readBody } from './body.ts'
 import type { ExtractionModel } from './classifier/model.ts'
 import { isBoilerplateWorthKeeping, selectBlocks } from './classifier/select-blocks.ts'
+import { isConsentNotice } from './consent.ts'
+import type { Node } from './flat-dom.ts'
 import { renderMarkdown } from './markdown/render.ts'
 import { type Metadata, readHead, readMetadata } from './metadata.ts'
 import { detectMissingContent, type MissingContent } from './missing-content.ts'
@@ -12,8 +15,21 @@ export interface ExtractedPage extends Metadata, MissingContent {
   markdown: string
 }
 
+/** The classifier learned from documents, and takes an app's short rows, such as an API's operations, for its controls. */
+const isAppContent = (block: Block) =>
+  !block.owner.inBoilerplate && (block.linked < 1 || isInButton(block.owner)) && !isConsentNotice(block)
+
+/** A link inside a button labels a row that opens, and is no part of a menu. */
+const isInButton = (node: Node | undefined, depth = 4): boolean =>
+  node !== undefined && depth > 0 && (node.tag.name === 'button' || isInButton(node.parent, depth - 1))
+
 /** `htmlToMarkdown` with a model of the caller's choice, as cross-validation needs. */
-export function extractPage(html: string, url: string | undefined, model: ExtractionModel): ExtractedPage {
+export function extractPage(
+  html: string,
+  url: string | undefined,
+  model: ExtractionModel,
+  isApp = false,
+): ExtractedPage {
   const page = parseHtml(html)
   const head = readHead(page, url)
   const { dom, blocks } = readBody(page, head)
@@ -29,6 +45,7 @@ export function extractPage(html: string, url: string | undefined, model: Extrac
     blocks.filter((_, at) => chosen[at]),
   )
   if (missing.obstacle) return { ...metadata, markdown: '', ...missing }
-  const kept = hasContent ? chosen : chosen.fill(isBoilerplateWorthKeeping(blocks))
+  const main = hasContent ? chosen : chosen.fill(isBoilerplateWorthKeeping(blocks))
+  const kept = isApp && !thread ? blocks.map((block, index) => main[index] || isAppContent(block)) : main
   return { ...metadata, markdown: renderMarkdown(dom, head.base, blocks, kept, thread?.posts), ...missing }
 }
