@@ -36,7 +36,9 @@ export async function loadPage(context: RetrievalContext, target: string, option
     query,
   })
   const { url, title, language, date } = page
-  return { url, title, language, date, content: joinPassages(passages, '\n\n'), notice }
+  const content = joinPassages(passages, '\n\n')
+  const advice = notice?.includes('start_index') ? ' Only /v1/fetch takes start_index.' : ''
+  return { url, title, language, date, content, notice: notice && notice + advice }
 }
 
 /** Loads the pages at once, and gives each one's outcome in order. One that fails does not fail the others. */

@@ -185,3 +185,20 @@ test("Firecrawl's timeout ends a scrape that hangs", async () => {
   const reply = await send('/v2/scrape', { url: `${web.url}/slow`, timeout: 50 })
   expect(reply).toMatchObject({ status: 408, json: { success: false, code: 'TIMEOUT' } })
 })
+
+test('a query that is not UTF-8 is refused, and an empty field counts as not set', async () => {
+  const { send, engine } = await startHarbour()
+  expect((await send('/compat/searxng/search?q=%B8%B8%C1%B6')).json.error).toContain('not UTF-8')
+  expect((await send('/compat/searxng/search', 'q=%B8%B8%C1%B6')).json.error).toContain('not UTF-8')
+  expect((await send('/v2/search', { query, lang: '', location: '', tbs: '' })).status).toBe(200)
+  expect(engine.queries).toEqual([query])
+})
+
+test("a part of an API that is not served is named in that API's shape", async () => {
+  const { send } = await startHarbour()
+  expect(await send('/compat/tavily/crawl', {})).toMatchObject({
+    status: 404,
+    json: { detail: { error: expect.stringContaining('extract') } },
+  })
+  expect(await send('/compat/firecrawl/v2/map', {})).toMatchObject({ status: 404, json: { success: false } })
+})

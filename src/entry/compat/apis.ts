@@ -7,6 +7,8 @@ type Handler = (input: unknown, tools: Tools) => Promise<unknown>
 
 /** Another service's API, which Doornote's tools answer. */
 export interface CompatApi {
+  /** Any other path under this is a part of the API that is not served. */
+  prefix?: string
   /** Each path, with a function that loads its handler. */
   routes: Record<string, () => Promise<Handler>>
   errorBody(error: DoornoteError): JsonObject
@@ -39,6 +41,7 @@ export const COMPAT_APIS: CompatApi[] = [
     basicAuth: true,
   },
   {
+    prefix: '/compat/tavily',
     routes: lazy(() => import('./tavily.ts'), {
       '/compat/tavily/search': 'search',
       '/compat/tavily/extract': 'extract',
@@ -47,6 +50,7 @@ export const COMPAT_APIS: CompatApi[] = [
     keyField: 'api_key',
   },
   {
+    prefix: '/compat/firecrawl',
     routes: lazy(() => import('./firecrawl.ts'), {
       '/compat/firecrawl/v1/scrape': 'scrape',
       '/compat/firecrawl/v1/search': 'searchV1',

@@ -50,20 +50,26 @@ for (const pair of LETTERS.flatMap((first) => LETTERS.map((second) => first + se
   if (name) COUNTRY_CODES.set(pair, code).set(name.toUpperCase(), code)
 }
 
+/** Some clients send an empty text for a field that is not set. */
+const orUnset = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((value) => (value === '' ? undefined : value), schema.nullish()).optional()
+
 /** A country by its ISO code or its English name. */
-export const CountryName = z
-  .string()
-  .transform((name) => ({ country: COUNTRY_CODES.get(name.trim().toUpperCase()) }))
-  .refine(({ country }) => country, 'must be a country, such as KR or "south korea"')
-  .nullish()
+export const CountryName = orUnset(
+  z
+    .string()
+    .transform((name) => ({ country: COUNTRY_CODES.get(name.trim().toUpperCase()) }))
+    .refine(({ country }) => country, 'must be a country, such as KR or "south korea"'),
+)
 
 /** `ko` or `ko-KR`. */
-export const Locale = z
-  .string()
-  .regex(/^[a-z]{2,3}([-_][a-z\d]{2,4}){0,2}$/i, 'must be one language, such as ko or ko-KR')
-  .transform((locale) => {
-    const [language = '', ...subtags] = locale.split(/[-_]/)
-    const country = subtags.find((subtag) => subtag.length === 2)?.toUpperCase()
-    return { language: language.toLowerCase(), ...(country && { location: { country } }) }
-  })
-  .nullish()
+export const Locale = orUnset(
+  z
+    .string()
+    .regex(/^[a-z]{2,3}([-_][a-z\d]{2,4}){0,2}$/i, 'must be one language, such as ko or ko-KR')
+    .transform((locale) => {
+      const [language = '', ...subtags] = locale.split(/[-_]/)
+      const country = subtags.find((subtag) => subtag.length === 2)?.toUpperCase()
+      return { language: language.toLowerCase(), ...(country && { location: { country } }) }
+    }),
+)

@@ -36,10 +36,7 @@ export const SearchParameters = fields({
 
 export async function search(parameters: unknown, tools: Tools) {
   const given = Object.entries(objectIn(parameters)).filter(([, value]) => value !== '' && value !== null)
-  const asText = given.map(([name, value]) => [
-    name,
-    Array.isArray(value) || typeof value === 'number' ? String(value) : value,
-  ])
+  const asText = given.map(([name, value]) => [name, typeof value === 'number' ? String(value) : value])
   const { q, language, time_range } = parseRequest(SearchParameters, Object.fromEntries(asText))
   const results = await tools.search(q, { count: RESULTS, recency: time_range, ...language })
   return {
