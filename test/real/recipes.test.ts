@@ -9,6 +9,7 @@ import { ANSWER, startHarbour } from '../kit/harbour.ts'
 import { fromNpm, fromPyPi } from '../kit/install.ts'
 import { isIsolated, runIsolated } from '../kit/namespace.ts'
 import { scratch } from '../kit/scratch.ts'
+import { calls, researches } from '../kit/scripts.ts'
 
 const ROOT = resolve(import.meta.dirname, '../..')
 const QUESTION = 'When is high tide?'
@@ -25,6 +26,7 @@ const installs = {
     ),
   openWebUi: () => fromPyPi('real/open-webui', '--no-deps', 'open-webui'),
   libreChat: () => fromNpm('real/librechat', { dependencies: { '@librechat/agents': '4.1.1' } }, '--ignore-scripts'),
+  gemini: () => fromNpm('real/gemini-cli', { dependencies: { '@google/gemini-cli': '0.72.0' } }),
   // Qwen Code needs Node 22.
   agents: () =>
     fromNpm('real/other-agents', {
@@ -35,7 +37,11 @@ const installs = {
 /** Runs a program with a scratch home that holds `files`, and gives what it printed. */
 async function run(program, args, { files, env, cwd } = {}) {
   const HOME = scratch(files)
-  const PATH = [join(installs.agents(), 'node_modules/.bin'), '/usr/bin', '/bin'].join(delimiter)
+  const PATH = [
+    ...[installs.agents(), installs.gemini()].map((folder) => join(folder, 'node_modules/.bin')),
+    '/usr/bin',
+    '/bin',
+  ].join(delimiter)
   const running = promisify(execFile)(program, args, { env: { HOME, PATH, ...env }, cwd: cwd ?? HOME })
   running.child.stdin.end()
   return (await running).stdout
@@ -117,6 +123,16 @@ describe.runIf(isIsolated())('in the namespace', () => {
   test('Qwen Code gets a cited answer', async () => {
     const gateway = await startHarbour()
     expectCitedAnswer(await run('sh', ['-c', `${recipe('Qwen Code', gateway)[0]} -p '${QUESTION}'`]), gateway)
+  })
+
+  test('Gemini CLI gets an answer from its own search tool', async () => {
+    const model = (seen) => {
+      if (!seen.tools.includes('google_web_search')) return researches()(seen)
+      return seen.results.length > 0 ? { text: seen.results.at(-1) } : calls('google_web_search', { query: 'tides' })()
+    }
+    const gateway = await startHarbour({ model })
+    const command = `${recipe('Gemini CLI', gateway)[0]} --skip-trust -p '${QUESTION}'`
+    expectCitedAnswer(await run('sh', ['-c', command]), gateway)
   })
 
   test('opencode gets a cited answer', async () => {
