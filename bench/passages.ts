@@ -17,6 +17,14 @@ printRecall(pack, {
     selectPassages(query, documents, { maxCharacters }).map(({ text }) => text),
 })
 
+printRecall(
+  { ...pack, cases: pack.across },
+  {
+    'Doornote, asked in Korean': ({ query, documents }, maxCharacters) =>
+      selectPassages(query, documents, { maxCharacters }).map(({ text }) => text),
+  },
+)
+
 type Input = Pick<Case, 'query' | 'documents'>
 
 function timeOf(name: string, inputs: Input[], rounds: number): (string | number)[] {

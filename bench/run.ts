@@ -18,6 +18,7 @@ const ALL = [
   'passages',
   'token-estimate',
   'citations',
+  'citations-across',
   'masking',
   'guard',
   'documents',

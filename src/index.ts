@@ -54,6 +54,7 @@ export function selectPassages(query: string, sources: readonly TextSource[], op
 
 /**
  * The sources that a sentence seems to come from, best first, each with its best quote. Empty when nothing fits.
+ * A source may be in another language. One that differs in a number, a date or a negation is left out.
  * Words are matched, so a result does not prove that the sentence is true.
  *
  * @example findSupport('Seoul has 9.4 million residents.', [{ title, text }], { strict: true })

@@ -10,13 +10,16 @@ export interface CitationCase {
   sentence: string
   sources: { title: string; text: string }[]
   supporting: number[]
+  /** Where the supporting sentences are in their source, if the set marks them. */
+  goldSpans?: [number, number][]
 }
 
 export const PACKS = sharedData('evidence')
 
 export const importFromPacks = (file: string) => import(pathToFileURL(join(PACKS, file)).href)
 
-export async function loadCitationCases(): Promise<CitationCase[]> {
+/** `across` has Korean claims over English sources. */
+export async function loadCitationCases(pack: 'citations' | 'across' = 'citations'): Promise<CitationCase[]> {
   const { loadCitations } = await importFromPacks('packs.mjs')
-  return loadCitations(join(PACKS, 'dev/citations'))
+  return loadCitations(join(PACKS, 'dev', pack))
 }

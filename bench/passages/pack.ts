@@ -26,6 +26,8 @@ export interface Scores {
 
 export interface Pack {
   cases: Case[]
+  /** The cases of `nq-pages`, asked in Korean. */
+  across: Case[]
   /** The characters that stand for a budget of tokens in each language. */
   BUDGET: Record<number, Record<Case['lang'], number>>
   charge(passage: string, lang: Case['lang']): number
@@ -35,6 +37,9 @@ export interface Pack {
 /** The evidence pack with its own scorer. */
 export async function openPack(folder = sharedData('evidence')): Promise<Pack> {
   const load = (file: string) => import(pathToFileURL(join(folder, file)).href)
-  const { loadEvidence } = await load('packs.mjs')
-  return { ...(await load('score-evidence.mjs')), cases: loadEvidence(join(folder, 'dev/evidence')) }
+  const { loadEvidence, readJsonl } = await load('packs.mjs')
+  const cases: Case[] = loadEvidence(join(folder, 'dev/evidence'))
+  const questions: Pick<Case, 'id' | 'query'>[] = readJsonl(join(folder, 'dev/across/questions-ko.jsonl'))
+  const across = questions.map((question) => ({ ...cases.find(({ id }) => id === question.id), ...question }))
+  return { ...(await load('score-evidence.mjs')), cases, across }
 }

@@ -16,13 +16,13 @@ export function printRecall({ cases, BUDGET, scoreEvidence }: Pack, selectors: R
         const cpu = cpuOf(() => {
           for (const each of own) predictions.push({ id: each.id, passages: select(each, BUDGET[budget][each.lang]) })
         })
-        return (cpu / own.length).toFixed(2)
+        return own.length > 0 ? (cpu / own.length).toFixed(2) : '-'
       })
       const scores = scoreEvidence(cases, predictions, budget)
       if (scores.all.overBudget + scores.all.notVerbatim > 0)
         throw new Error(`${name} went over budget or changed a passage.`)
       const recalls = [scores.languages.en, scores.languages.ko, ...sets.map((set) => scores.sets[set])]
-      return [name, budget, ...recalls.map(({ recall }) => percent(recall)), ...times]
+      return [name, budget, ...recalls.map((each) => (each ? percent(each.recall) : '-')), ...times]
     }),
   )
   printTable(['Answer recall, %', 'Tokens', 'English', 'Korean', ...sets, 'CPU ms, en', 'CPU ms, ko'], rows)

@@ -10,7 +10,7 @@ import { type Candidate, rerank } from './passages/rank.ts'
 import { networkOf } from './passages/ranking-network.ts'
 import type { Unit } from './passages/units.ts'
 import weights from './passages/weights.json' with { type: 'json' }
-import { isWide } from './words.ts'
+import { LETTER } from './words.ts'
 
 const SHIPPED_NETWORK = networkOf(Float64Array.from(weights), FEATURES)
 /** A page that has less than this share of the query's words, weighed by rarity, is about something else. */
@@ -21,8 +21,6 @@ const PARTIAL_COVERAGE = 0.5
 const MIN_ODDS = 0.01
 /** A paragraph up to this long is given whole, as is this much of what a heading or a lead-in introduces. */
 const WHOLE_CHARACTERS = 800
-/** This much of a page shows its language. */
-const LANGUAGE_SAMPLE = 4000
 
 export type Relevance =
   | { type: 'found'; passages: Passage[]; isPartial: boolean }
@@ -43,7 +41,7 @@ export function findRelevant(
   const asked = readQuery(query, limits.question)
   const matches = matchSources(asked, [source])
   const [page] = matches.pages as [Page]
-  const isForeign = isWideText(asked.text) !== isWideText(page.text.slice(0, LANGUAGE_SAMPLE))
+  const isForeign = page.translations !== undefined
   const coverage = coverageOf(asked, matches)
   if (coverage < MIN_COVERAGE) return { type: isForeign || asked.terms.length === 0 ? 'unknown' : 'none' }
 
@@ -57,16 +55,10 @@ export function findRelevant(
   const around = relevant.flatMap((candidate) => surroundings(candidate).flatMap((unit) => candidateOf.get(unit) ?? []))
   const chosen = [...new Set([...relevant, ...around])]
   const duplicates = new DuplicateFilter([], source.text.length)
-  const passages = fillBudget(chosen, new Budget(limits, asked.text), duplicates, matches.countIn)
+  const passages = fillBudget(chosen, new Budget(limits, page.script !== LETTER), duplicates, matches.countIn)
   return passages.length > 0
     ? { type: 'found', passages, isPartial: !isForeign && coverage < PARTIAL_COVERAGE }
     : { type: 'unknown' }
-}
-
-/** Korean, Chinese and Japanese text often holds more English letters than characters of its own. */
-function isWideText(text: string): boolean {
-  const wide = [...text].filter(isWide).length
-  return 8 * wide > text.length - wide
 }
 
 function coverageOf({ words, terms, weights, ownTerms }: Query, matches: Matches): number {

@@ -18,7 +18,8 @@ export interface SupportOptions {
 
 /**
  * The sources that a sentence seems to come from, best first, each with the sentence or two that fit it best. Empty
- * when nothing fits. Words are matched, so a result does not prove that the sentence is true.
+ * when nothing fits. A source may be in another language. One that differs in a number, a date or a negation is left out.
+ * Words are matched, so a result does not prove that the sentence is true.
  *
  * @example
  * findSupport('Seoul has 9.4 million residents.', [{ title: 'Seoul', text: 'It is old. Seoul has 9.4 million residents.' }])

@@ -7,6 +7,7 @@ import { readQuery } from './passages/query.ts'
 import { rankByHeuristic, rerank } from './passages/rank.ts'
 import { networkOf, type RankingNetwork } from './passages/ranking-network.ts'
 import weights from './passages/weights.json' with { type: 'json' }
+import { LETTER } from './words.ts'
 
 export type { Passage, SourceText }
 
@@ -27,8 +28,11 @@ export function selectWith(
   options: PassageOptions,
 ): Passage[] {
   const asked = readQuery(query, options.question)
-  const budget = new Budget(options, asked.text)
   const matches = matchSources(asked, sources)
+  const budget = new Budget(
+    options,
+    matches.pages.every(({ script }) => script !== LETTER),
+  )
   // Reranking is skipped when everything fits the budget, or when nothing matches.
   const choosing = matches.weights.length > 0 && !budget.holds(sources)
   const ranked = choosing ? rerank(asked, matches, network) : rankByHeuristic(matches)

@@ -20,7 +20,7 @@ const ENDINGS = `은 는 이 가 을 를 의 에 와 과 도 로 만 으로 에�
 하였는지 했는지 되는지 되었는지 는지 하며 되며 하였으며 했으며 되었으며 하기 하려면 하면 되면 해 돼 되어 하게 되게 했다 한다 된다 됐다 합니까
 됩니까 할까요 될까요 한가 한가요 이라는 라는 이라고 라고 들은 들이 들을 들의 들에게 과의 와의 로부터 으로부터 부터는 에요 예요 이에요`
 
-const KOREAN_ENDINGS: ReadonlySet<string> = new Set(ENDINGS.split(/\s+/))
+export const KOREAN_ENDINGS: ReadonlySet<string> = new Set(ENDINGS.split(/\s+/))
 const LONGEST_ENDING = 4
 
 /** A Korean word without its particle or verb ending. A two-syllable word loses only an unambiguous particle. */

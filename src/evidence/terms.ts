@@ -34,15 +34,23 @@ export function termsOf(text: string): string[] {
   return terms
 }
 
+export interface QueryWord {
+  /** Folded, with its ending. */
+  word: string
+  script: number
+  terms: string[]
+}
+
 /** The terms of `queryTermsOf`, word by word. */
-export function queryWordsOf(text: string): string[][] {
-  const words: string[][] = []
+export function queryWordsOf(text: string): QueryWord[] {
+  const words: QueryWord[] = []
   const folded = foldText(text)
   forEachWord(folded.replace(UNSPACED_STOP_WORDS, ' '), (word, script) => {
     const bare = script === HANGUL ? withoutEnding(word) : word
-    if (!STOP_WORDS.has(word) && !STOP_WORDS.has(bare)) words.push(addTerms([], bare, script))
+    if (!STOP_WORDS.has(word) && !STOP_WORDS.has(bare)) words.push({ word, script, terms: addTerms([], bare, script) })
   })
-  if (words.length === 0) forEachWord(folded, (word, script) => words.push(addTerms([], word, script)))
+  if (words.length === 0)
+    forEachWord(folded, (word, script) => words.push({ word, script, terms: addTerms([], word, script) }))
   return words
 }
 
@@ -53,5 +61,5 @@ export function queryWordsOf(text: string): string[][] {
  * @example queryTermsOf('서울의 인구는 얼마인가?') // ['서', '서울', '인', '인구']
  */
 export function queryTermsOf(text: string): string[] {
-  return queryWordsOf(text).flat()
+  return queryWordsOf(text).flatMap(({ terms }) => terms)
 }

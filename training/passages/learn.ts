@@ -10,8 +10,8 @@ const SEED = 1
 const MIN_GRADIENT = 2e-4
 /** L2 weight decay. */
 const DECAY = { linear: 0.002, hidden: 0.006 }
-/** `nq-pages` is small, and the nearest to real use. */
-const SET_WEIGHTS: Record<string, number> = { 'nq-pages': 3, korquad: 0.5 }
+/** These sets' licences allow no weights to be made from them, so they are only scored. */
+const SCORED_ONLY = ['korquad', 'nq-pages']
 
 function randomFrom(seed: number): () => number {
   let state = seed
@@ -46,21 +46,20 @@ function addGradient(gradient: RankingNetwork, network: RankingNetwork, example:
   for (const [index, slope] of lossGradients(network, example).entries()) {
     if (Math.abs(slope) < MIN_GRADIENT) continue
     const features = example.rows[index]
-    const scale = slope * (SET_WEIGHTS[example.set] ?? 1)
-    addScaled(gradient.linear, features, scale)
+    addScaled(gradient.linear, features, slope)
     for (const [unit, row] of network.hidden.entries()) {
       const activation = activationOf(row, features)
       if (activation === 0) continue
-      addScaled(gradient.hidden[unit], features, scale * row[FEATURES + 1])
-      gradient.hidden[unit][FEATURES] += scale * row[FEATURES + 1]
-      gradient.hidden[unit][FEATURES + 1] += scale * activation
+      addScaled(gradient.hidden[unit], features, slope * row[FEATURES + 1])
+      gradient.hidden[unit][FEATURES] += slope * row[FEATURES + 1]
+      gradient.hidden[unit][FEATURES + 1] += slope * activation
     }
   }
 }
 
 /** Trains a ranker's weights with Adam. The same examples give the same weights. */
 export function learn(all: Example[]): Float64Array {
-  const examples = all.filter(({ places }) => places.length > 0)
+  const examples = all.filter(({ set, places }) => places.length > 0 && !SCORED_ONLY.includes(set))
   const random = randomFrom(SEED)
   const values = new Float64Array(FEATURES + HIDDEN_UNITS * (FEATURES + 2)).map(() => (random() - 0.5) * 0.4)
   const [sums, mean, square] = [0, 1, 2].map(() => new Float64Array(values.length))

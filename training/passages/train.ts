@@ -1,5 +1,5 @@
 // npx tsx training/passages/train.ts [PACK FOLDER]
-// Trains on every case and writes the ranker's weights. bench/passages.ts gives its recall by cross-validation.
+// Trains on the sets whose licences allow it, and writes the ranker's weights. bench/passages.ts gives its recall by cross-validation.
 
 import { openPack } from '../../bench/passages/pack.ts'
 import { save } from '../save.ts'

@@ -1,29 +1,40 @@
 import type { Citation, Source } from '../../core/source.ts'
 import { type Claim, readClaim } from '../support/claim-terms.ts'
-import { rankSupport, type SourceMatch } from '../support/rank-support.ts'
+import { rankSupport } from '../support/rank-support.ts'
+import type { SourceMatch } from '../support/source-match.ts'
 import { MIN_SURE_WORDS } from '../support/support-features.ts'
 import { type IndexedSource, indexSources, type SupportIndex } from '../support/support-index.ts'
+import { mainScriptOf } from '../translation/language.ts'
 
 /** A marker is reassigned to a quote that covers this much more of the claim, and over twice as much. */
 const CLEARLY_BETTER = 0.4
 
-const SCRIPTS = [/[가-힣\u1100-\u11ff]+/g, /[\u3041-\u9fff]+/g, /[\u0400-\u04ff]+/g]
-const SCRIPT_SAMPLE = 600
-const SCRIPT_SHARE = 0.1
+const UNKNOWN_SCRIPT = /[\u0370-\u10ff]{3}/
 
-/** The index of the text's non-Latin script, or -1. */
-function scriptOfText(text: string): number {
-  const sample = text.slice(0, SCRIPT_SAMPLE)
-  return SCRIPTS.findIndex((script) => sample.replace(script, '').length < sample.length * (1 - SCRIPT_SHARE))
+const textOf = ({ passages }: Source) => passages.map(({ text }) => text).join(' ')
+
+/** A poor match says little against a source in another language, or one whose text is unknown. */
+function isComparable(source: Source, { folded, script }: Claim): boolean {
+  const text = textOf(source)
+  return text !== '' && mainScriptOf(text) === script && UNKNOWN_SCRIPT.test(text) === UNKNOWN_SCRIPT.test(folded)
 }
-
-/** Word overlap is meaningless for a source in another language, or one whose text is unknown. */
-const isComparable = ({ passages }: Source, sentence: string) =>
-  passages.length > 0 && scriptOfText(passages.map(({ text }) => text).join(' ')) === scriptOfText(sentence)
 
 function isClearlyBetter(share: number, than: SourceMatch | undefined): boolean {
   const held = than?.inSource ?? 0
   return share - held >= CLEARLY_BETTER && share > 2 * held
+}
+
+/**
+ * Across languages, a marker moves only from a source with text but no quote, and only to a sure match in that source's
+ * language. One in the claim's own language is easier to match, and so proves less.
+ */
+function isOutdone(
+  source: Source,
+  own: SourceMatch | undefined,
+  best: { source: Source; match: SourceMatch },
+): boolean {
+  const isAlike = mainScriptOf(textOf(source)) === mainScriptOf(textOf(best.source))
+  return own?.match === 'none' && best.match.verdict === 'sure' && isAlike
 }
 
 function citationOf({ number, url, title, isSnippet }: Source, found?: SourceMatch): Citation {
@@ -57,8 +68,8 @@ export class Attribution {
     const doubted = cited.filter(({ match }) => canMove && isClearlyBetter(1, match))
     const best = doubted.length > 0 ? this.#bestFor(claim) : undefined
     if (best && best.match.verdict !== 'weak' && !named.includes(best.source)) {
-      const wrong = doubted.find(
-        ({ source, match }) => isClearlyBetter(best.match.inQuote, match) && isComparable(source, sentence),
+      const wrong = doubted.find(({ source, match }) =>
+        isComparable(source, claim) ? isClearlyBetter(best.match.inQuote, match) : isOutdone(source, match, best),
       )
       if (wrong) Object.assign(wrong, best)
     }

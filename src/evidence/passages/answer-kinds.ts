@@ -4,11 +4,13 @@ export type AnswerKind = keyof typeof ASKS
 
 /** How each kind of answer is asked for, in folded text. */
 const ASKS = {
-  date: /^when\b|\bwhen (?:is|was|were|did|do|does|will)\b|\b(?:what|which) (?:year|date|day|month|time)\b|\bdate\b|언제|몇 ?[년월]|[연년]도|날짜|시기|생일|[일날해]은\??$|时候|哪一?年|いつ|何年/,
+  date: /^when\b|\bwhen (?:is|was|were|did|do|does|will)\b|\b(?:what|which) (?:year|date|day|month|time)\b|\bdate\b|언제|몇 ?[년월]|[연년]도|날짜|시기|생일|[일날해]은\??$|(?:개봉|출시|발매|출간|방영|시행|마감)일|时候|哪一?年|いつ|何年/,
   number:
     /\bhow (?:many|much|long|old|far|tall|big|high|large|fast|often)\b|\b(?:number|percent(?:age)?|rate|population|price|cost|size|age)\b|몇|얼마|인구|면적|높이|길이|가격|多少|いくら/,
-  person: /\bwho(?:m|se)?\b|\bname\b|누구|누가|이름|사람은|인물은|[谁誰]/,
-  place: /\bwhere\b|\b(?:what|which) (?:country|city|state)\b|어디|어느 (?:나라|지역|도시)|곳은|哪[里裡]|どこ/,
+  person:
+    /\bwho(?:m|se)?\b|\bname\b|누구|누가|이름|사람은|인물은|(?:사람|인물|배우|가수|선수|작가|저자|감독)[은는]?\??$|[谁誰]/,
+  place:
+    /\bwhere\b|\b(?:what|which) (?:country|city|state)\b|어디|어느 (?:나라|지역|도시)|곳은|장소|위치|哪[里裡]|どこ/,
   reason: /\bwhy\b|\b(?:reason|cause|purpose)\b|왜|이유|원인|为什么|なぜ/,
 }
 const ANSWER_KINDS = Object.keys(ASKS) as AnswerKind[]

@@ -1,6 +1,5 @@
 import { DoornoteError } from '../../core/error.ts'
 import { centitokensOf } from '../estimate-tokens.ts'
-import { isWide } from '../words.ts'
 
 export const DEFAULT_MAX_TOKENS = 1500
 /** The minimum charge for a passage, because even a short one needs a number and a line in the prompt. */
@@ -39,8 +38,8 @@ export class Budget {
   private centitokens: number
   private readonly least: Size
 
-  /** The query's script decides the minimum charge in characters. */
-  constructor(limits: Limits, query: string) {
+  /** The minimum charge in characters is lower where all sources are in Korean, Chinese or Japanese. */
+  constructor(limits: Limits, isWide: boolean) {
     const maxCharacters = checked('maxCharacters', limits.maxCharacters)
     const maxTokens = checked('maxTokens', limits.maxTokens)
     this.characters = maxCharacters ?? Number.POSITIVE_INFINITY
@@ -48,7 +47,7 @@ export class Budget {
       100 * (maxTokens ?? (maxCharacters === undefined ? DEFAULT_MAX_TOKENS : Number.POSITIVE_INFINITY))
 
     this.least = {
-      characters: Math.min(this.characters, MIN_PASSAGE_CHARACTERS[isWide(query) ? 'wide' : 'narrow']),
+      characters: Math.min(this.characters, MIN_PASSAGE_CHARACTERS[isWide ? 'wide' : 'narrow']),
       centitokens: Math.min(this.centitokens, 100 * MIN_PASSAGE_TOKENS),
     }
   }

@@ -1,3 +1,4 @@
+import { HANGUL } from '../words.ts'
 import { ANSWERS, type ExpectedAnswer, expectedAnswerOf, STRONG_ANSWERS } from './answer-kinds.ts'
 import { headingTerms, nearWeight, ownWeight, share, type Weights, weightOf } from './coverage.ts'
 import type { Matches, Page } from './matches.ts'
@@ -39,14 +40,12 @@ export class FeatureExtractor {
   private readonly expected: ExpectedAnswer
   /** The terms of each word of the query that some source holds. */
   private readonly words: number[]
-  private readonly korean: boolean
   private readonly queryWords: number
 
   constructor(query: Query, matches: Matches) {
     this.matches = matches
     this.expected = expectedAnswerOf(query)
     this.words = matches.words.filter((terms) => terms !== 0)
-    this.korean = /[가-힣]/.test(query.text)
     this.queryWords = query.text.split(' ').length
     const asked = new Set(query.terms)
     let [topic, best, title] = [0, 0, 0]
@@ -163,6 +162,7 @@ export class FeatureExtractor {
 
   /** The unit's position in its page, and its type of sentence. */
   private addShape({ page, index, unit }: Candidate, stats: PageStats, text: string): void {
+    const isKorean = page.script === HANGUL
     const prose = stats.proseBefore[index] ?? 0
     const words = Math.log1p(unit.words)
     const queryLength = Math.log(this.queryWords) - 2
@@ -185,12 +185,12 @@ export class FeatureExtractor {
     this.add(stats.named / (1 + prose))
     this.add(flag(DEFINITION.test(text)))
     this.add(flag(REFERS_BACK.test(text)))
-    this.add(flag(this.korean && STATES.test(text)))
+    this.add(flag(isKorean && STATES.test(text)))
     this.add(flag(NAMES.test(text)))
     this.add(Math.log1p(unit.names))
     this.add(share(unit.names, unit.words))
     this.add(Math.log1p(unit.numbers))
-    this.add(flag(this.korean))
+    this.add(flag(isKorean))
     this.add(queryLength)
     this.add((queryLength * words) / 3)
   }

@@ -1,8 +1,10 @@
+import { mainScriptOf } from '../translation/language.ts'
 import { generalIdf } from './common-terms.ts'
 import { idf, type Weights } from './coverage.ts'
 import { hideUrls } from './hide-urls.ts'
 import type { Query } from './query.ts'
 import { TermFinder } from './term-finder.ts'
+import { type TranslationFinder, translationFinders } from './translation-finder.ts'
 import { TermCounts, type Unit, unitsOf } from './units.ts'
 
 export interface SourceText {
@@ -20,6 +22,10 @@ export interface Page {
   source: SourceText
   /** The source's text, with its URLs hidden. */
   text: string
+  /** The script that it is written in. */
+  script: number
+  /** Set if it is in another language than the query. */
+  translations: TranslationFinder | undefined
   units: Unit[]
   title: TermCounts
   terms: number
@@ -36,9 +42,16 @@ export interface Matches {
 }
 
 /** Gives the best terms a bit each, and a weight. `bits` is by term, and 0 for a term that is left out. */
-function chooseTerms(query: Query, unitCounts: Int32Array, units: number): { bits: Int32Array; weights: Weights } {
+function chooseTerms(
+  query: Query,
+  unitCounts: Int32Array,
+  units: number,
+  idfs?: ReadonlyMap<number, number>,
+): { bits: Int32Array; weights: Weights } {
   const worth = query.weights.map((weight, term) =>
-    unitCounts[term] ? weight * Math.sqrt(idf(unitCounts[term], units)) * generalIdf(query.terms[term] ?? '') : 0,
+    unitCounts[term]
+      ? weight * Math.sqrt(idf(unitCounts[term], units)) * (idfs?.get(term) ?? generalIdf(query.terms[term] ?? ''))
+      : 0,
   )
   const worthOf = (term: number) => worth[term] ?? 0
   const sumOf = (terms: number[]) => terms.reduce((sum, term) => sum + worthOf(term), 0)
@@ -55,7 +68,15 @@ function chooseTerms(query: Query, unitCounts: Int32Array, units: number): { bit
   return { bits, weights: Float64Array.from(chosen, (term) => worthOf(term) / total) }
 }
 
-function markTerms(target: TermCounts, hits: readonly number[], from: number, to: number, bits: Int32Array): void {
+/** Two terms are a pair from `pairGap` words apart: 0 in Korean, where a word has several, and 1 in a translation. */
+function markTerms(
+  target: TermCounts,
+  hits: readonly number[],
+  from: number,
+  to: number,
+  bits: Int32Array,
+  pairGap: number,
+): void {
   for (let at = from; at < to; at += 2) {
     const hit = hits[at] as number
     const bit = bits[hit >> 1] as number
@@ -64,7 +85,7 @@ function markTerms(target: TermCounts, hits: readonly number[], from: number, to
     const step = at > from ? (hit >> 1) - ((hits[at - 2] as number) >> 1) : 0
     const distance = at > from ? (hits[at + 1] as number) - (hits[at - 1] as number) : 1
     if (distance > 0) target.matches++
-    if (step === 1 && distance <= 2) target.pairs |= bit
+    if (step === 1 && distance >= pairGap && distance <= 2) target.pairs |= bit
   }
   target.related &= ~target.terms
 }
@@ -72,6 +93,7 @@ function markTerms(target: TermCounts, hits: readonly number[], from: number, to
 /** Splits the sources into units, and marks which of the query's terms each unit, block, section and title holds. */
 export function matchSources(query: Query, sources: readonly SourceText[]): Matches {
   const finder = new TermFinder(query.terms)
+  const translationsInto = translationFinders(query)
   const { hits } = finder
   const unitCounts = new Int32Array(query.terms.length)
   const lastUnit = new Int32Array(query.terms.length).fill(-1)
@@ -89,21 +111,29 @@ export function matchSources(query: Query, sources: readonly SourceText[]): Matc
 
   const pages = sources.map((source, index): Page => {
     const text = hideUrls(source.text)
+    const script = mainScriptOf(text)
+    finder.translations = translationsInto(script)
     const title = new TermCounts()
     const name = hideUrls(source.title)
     scan(name, 0, name.length, title)
     const units = unitsOf(text, index)
     for (const unit of units) scan(text, unit.start, unit.end, unit)
-    return { source, text, units, title, terms: 0 }
+    return { source, text, script, units, title, terms: 0, translations: finder.translations }
   })
 
-  const { bits, weights } = chooseTerms(query, unitCounts, ends.length)
+  const { bits, weights } = chooseTerms(
+    query,
+    unitCounts,
+    ends.length,
+    pages.find((page) => page.translations)?.translations?.idfs,
+  )
   let scanned = 0
-  const mark = (target: TermCounts) => markTerms(target, hits, ends[scanned] as number, ends[++scanned] as number, bits)
+  const mark = (target: TermCounts, { translations }: Page) =>
+    markTerms(target, hits, ends[scanned] as number, ends[++scanned] as number, bits, translations ? 1 : 0)
   for (const page of pages) {
-    mark(page.title)
+    mark(page.title, page)
     for (const unit of page.units) {
-      mark(unit)
+      mark(unit, page)
       const terms = unit.terms | unit.related
       unit.block.terms |= terms
       unit.section.terms |= terms

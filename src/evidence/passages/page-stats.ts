@@ -1,4 +1,4 @@
-import { queryTermsOf } from '../terms.ts'
+import { queryWordsOf } from '../terms.ts'
 import { generalIdf } from './common-terms.ts'
 import { idf, lowestBit, ownWeight, share, type Weights, weightOf } from './coverage.ts'
 import type { Page } from './matches.ts'
@@ -26,18 +26,22 @@ export interface PageStats {
 }
 
 /** The share of the title (without any part in brackets) that the query covers. */
-function namedShare(title: string, asked: ReadonlySet<string>): number {
+function namedShare({ source, translations }: Page, asked: ReadonlySet<string>): number {
   let named = 0
   let all = 0
-  for (const term of queryTermsOf(title.slice(0, TITLE_CHARACTERS).replace(/\(.*/, ''))) {
-    const worth = generalIdf(term)
-    all += worth
-    if (asked.has(term)) named += worth
+  for (const { word, script, terms } of queryWordsOf(source.title.slice(0, TITLE_CHARACTERS).replace(/\(.*/, ''))) {
+    const isTranslated = Boolean(translations?.hitsOf(word, script).length)
+    for (const term of terms) {
+      const worth = generalIdf(term)
+      all += worth
+      if (isTranslated || asked.has(term)) named += worth
+    }
   }
   return share(named, all)
 }
 
-export function pageStatsOf({ source, units, title }: Page, weights: Weights, asked: ReadonlySet<string>): PageStats {
+export function pageStatsOf(page: Page, weights: Weights, asked: ReadonlySet<string>): PageStats {
+  const { units, title } = page
   const unitCounts = new Float64Array(weights.length)
   const proseBefore: number[] = []
   let prose = 0
@@ -68,6 +72,6 @@ export function pageStatsOf({ source, units, title }: Page, weights: Weights, as
     best = Math.max(best, weightOf(unit.terms | unit.related | title.terms, weights))
     bestLocal = Math.max(bestLocal, ownWeight(unit, localWeights))
   }
-  const named = title.terms === 0 ? 0 : namedShare(source.title, asked)
+  const named = title.terms === 0 ? 0 : namedShare(page, asked)
   return { localWeights, topic, named, best, bestLocal, proseBefore }
 }

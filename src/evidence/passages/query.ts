@@ -1,4 +1,4 @@
-import { queryWordsOf } from '../terms.ts'
+import { type QueryWord, queryWordsOf } from '../terms.ts'
 import { foldText } from '../words.ts'
 import { hideUrls } from './hide-urls.ts'
 
@@ -21,6 +21,8 @@ export interface Query {
   weights: number[]
   /** For each word, the indexes of the terms that spell it out. */
   words: number[][]
+  /** The words as they were written, of the query and of the question. */
+  written: [QueryWord[], QueryWord[]]
   /** How many of the terms are the query's own. */
   ownTerms: number
   /** The query and the question, folded. */
@@ -37,8 +39,8 @@ export function readQuery(query: string, question = ''): Query {
   const indexes = new Map<string, number>()
   const weights: number[] = []
   const words: number[][] = []
-  const add = (text: string, worth: number) => {
-    for (const word of queryWordsOf(text)) {
+  const add = (written: QueryWord[], worth: number) => {
+    for (const { terms: word } of written) {
       const asking = word.length < 3 && ANSWER_TYPE_TERMS.has(word.at(-1) ?? '')
       // A long Korean word has many pairs, but is still one word.
       const weight = (worth * (asking ? ANSWER_TYPE_WEIGHT : 1)) / Math.sqrt(Math.max(1, word.length - 1))
@@ -53,8 +55,9 @@ export function readQuery(query: string, question = ''): Query {
       words.push(spelling)
     }
   }
-  add(asked, 1)
+  const written: Query['written'] = [queryWordsOf(asked), queryWordsOf(alsoAsked)]
+  add(written[0], 1)
   const ownTerms = indexes.size
-  add(alsoAsked, QUESTION_WEIGHT)
-  return { terms: [...indexes.keys()], weights, words, ownTerms, text: `${asked} ${alsoAsked}`.trim() }
+  add(written[1], QUESTION_WEIGHT)
+  return { terms: [...indexes.keys()], weights, words, written, ownTerms, text: `${asked} ${alsoAsked}`.trim() }
 }

@@ -2,6 +2,7 @@ import { stemOf } from '../terms.ts'
 import { CJK, endOfWord, foldForms, GAP, isDigit, LETTER, mayFold, scriptOf } from '../words.ts'
 import { HIDDEN } from './hide-urls.ts'
 import { relatedTo } from './related-words.ts'
+import type { TranslationFinder } from './translation-finder.ts'
 import type { TermCounts } from './units.ts'
 
 const NONE = -1
@@ -25,6 +26,9 @@ export class TermFinder {
   private readonly prefixes = new Map<string, number>()
   private readonly grams = new Map<number, number>()
   private readonly known = new Map<string, number>()
+
+  /** Set while a source in another language than the query's is scanned. */
+  translations: TranslationFinder | undefined
 
   constructor(terms: readonly string[]) {
     for (const [index, term] of terms.entries()) for (const other of relatedTo(term)) this.add(other, 2 * index + 1)
@@ -75,12 +79,17 @@ export class TermFinder {
         continue
       }
       const wordEnd = endOfWord(text, at, script, end)
+      const before = this.hits.length
       if (script === LETTER) {
         const hit = this.findWord(text, at, wordEnd)
         if (hit !== NONE) this.hits.push(hit, words)
-        else if (isDigit(code)) numbers++
-        else if (code <= 0x5a && words > 0) names++
       } else this.findGrams(text, at, wordEnd, script, words)
+      if (this.translations?.mayMatch(text, at))
+        for (const hit of this.translations.hitsOf(text.slice(at, wordEnd), script)) this.hits.push(hit, words)
+      if (this.hits.length === before) {
+        if (isDigit(code)) numbers++
+        else if (code <= 0x5a && words > 0) names++
+      }
       words += script === CJK ? (wordEnd - at + 1) >> 1 : 1
       at = wordEnd - 1
     }

@@ -1,4 +1,5 @@
 import { queryTermsOf, termsOf } from '../terms.ts'
+import { mainScriptOf } from '../translation/language.ts'
 import { readValues } from '../values/read-values.ts'
 import type { Value } from '../values/value.ts'
 import { HANGUL, isDigit, scriptOf } from '../words.ts'
@@ -14,6 +15,8 @@ export interface ClaimTerm {
 
 export interface Claim {
   folded: string
+  /** The script that it is written in. */
+  script: number
   values: Value[]
   /** Each term once, in order. */
   terms: ClaimTerm[]
@@ -79,6 +82,7 @@ export function readClaim(sentence: string): Claim {
   const distinct = [...terms.values()]
   return {
     folded,
+    script: mainScriptOf(folded),
     values: readValues(folded).slice(0, MAX_VALUES),
     terms: distinct,
     words,

@@ -12,8 +12,8 @@ export interface Fit {
   units: number[]
   /** The best unit says nearly all that the claim says. */
   isClose: boolean
-  /** Whether the best unit or the claim holds a phrase of the other. The default compares their terms. */
-  isShared?: (phrase: string, holder: 'claim' | 'unit') => boolean
+  /** For a source in another language: whether a text of one language holds a phrase of the other. */
+  translates?: (phrase: string, text: string) => boolean
 }
 
 export interface Check {
@@ -80,16 +80,18 @@ function sharesTerms(phrase: string, text: string): boolean {
 }
 
 /** One text denies what the other states: it negates words that the other holds, and the other denies nothing. */
-function differsInNegation(index: SupportIndex, claim: Claim, { units, isClose, isShared }: Fit): boolean {
+function differsInNegation(
+  index: SupportIndex,
+  claim: Claim,
+  { units, isClose, translates = sharesTerms }: Fit,
+): boolean {
   const best = index.units[units[0] ?? 0]?.folded ?? ''
   if (!isClose || hasNegator(claim.folded) === hasNegator(best)) return false
-  const [negated, other, holder] = hasNegator(best)
-    ? ([best, claim.folded, 'claim'] as const)
-    : ([claim.folded, best, 'unit'] as const)
+  const [negated, other] = hasNegator(best) ? [best, claim.folded] : [claim.folded, best]
   // A word that both texts hold cannot be what makes up for the negator.
   const own = other.replace(/[\p{L}]+/gu, (word) => (negated.includes(word) ? '' : word))
   if (mayDeny(own)) return false
-  return negatedPhrases(negated).some((phrase) => isShared?.(phrase, holder) ?? sharesTerms(phrase, other))
+  return negatedPhrases(negated).some((phrase) => translates(phrase, other))
 }
 
 /** Compares a claim's numbers, dates and negation with those of the sentences that fit it. */

@@ -1,5 +1,7 @@
 import { splitsPair } from '../estimate-tokens.ts'
 import { splitSentences } from '../sentences.ts'
+import { mainScriptOf } from '../translation/language.ts'
+import type { TableWord } from '../translation/table-words.ts'
 import { readValues } from '../values/read-values.ts'
 import type { Value } from '../values/value.ts'
 import { foldText } from '../words.ts'
@@ -21,6 +23,8 @@ export interface Unit {
   folded: string
   /** Read on first use, by `valuesOf`. */
   values?: Value[]
+  /** Read on first use, by a claim in another language. */
+  words?: TableWord[]
 }
 
 export function valuesOf(unit: Unit): Value[] {
@@ -34,6 +38,8 @@ export interface SupportIndex {
   units: Unit[]
   /** How much text each source has. */
   sizes: { characters: number; units: number }[]
+  /** The scripts that each source's texts are written in. */
+  scripts: Set<number>[]
   /** A scratch buffer with one score per unit. Reset it to zeros after use. */
   sums: number[]
   /** The units that hold a term, in order. */
@@ -43,6 +49,7 @@ export interface SupportIndex {
 /** About 100 tokens, in letters and in Korean, Chinese or Japanese characters. */
 export const MAX_QUOTE_LENGTH = { letters: 440, dense: 170 }
 const DENSE = /[\u3041-\u9fff가-힣]{2}/
+const MIN_SCRIPT_SAMPLE = 60
 const THOUSANDS = /(?<=\d),(?=\d{3}(?!\d))/g
 
 export const longestQuoteOf = (folded: string) =>
@@ -77,6 +84,12 @@ function addUnits(units: Unit[], source: number, text: number, content: string):
   }
 }
 
+/** A short text, such as a heading, says little about its source's language. */
+function scriptsOf(texts: readonly string[]): Set<number> {
+  const long = texts.filter((text) => text.length >= MIN_SCRIPT_SAMPLE)
+  return new Set((long.length > 0 ? long : [texts.join(' ')]).map(mainScriptOf))
+}
+
 /** Indexes sources for matching. A term is looked up when it is first asked for. */
 export function indexSources(sources: readonly IndexedSource[]): SupportIndex {
   const units: Unit[] = []
@@ -102,5 +115,13 @@ export function indexSources(sources: readonly IndexedSource[]): SupportIndex {
     return found
   }
 
-  return { sources, units, sizes, sums: units.map(() => 0), unitsWith: (term) => known.get(term) ?? lookUp(term) }
+  const scripts = sources.map(({ texts }) => scriptsOf(texts))
+  return {
+    sources,
+    units,
+    sizes,
+    scripts,
+    sums: units.map(() => 0),
+    unitsWith: (term) => known.get(term) ?? lookUp(term),
+  }
 }

@@ -15,7 +15,7 @@ export interface SupportModel {
 export type Verdict = 'sure' | 'likely' | 'weak'
 
 /** Two sources that each cover this much of a claim agree, and do not lower each other's score. */
-const AGREEMENT = 0.7
+export const AGREEMENT = 0.7
 /** The minimum share of a claim that a quote must cover. */
 export const MIN_QUOTE_SHARE = 0.25
 

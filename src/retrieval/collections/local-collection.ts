@@ -72,14 +72,10 @@ export function localCollection(dataDir: string, name: string, closing: AbortSig
     })
   }
 
-  async function search(
-    terms: readonly string[],
-    count: number,
-    signal: AbortSignal | undefined,
-  ): Promise<ScoredPassage[]> {
+  async function search(query: string, count: number, signal: AbortSignal | undefined): Promise<ScoredPassage[]> {
     const hits = await read(({ state, search }) => {
       const built = state()
-      return built && (built.fingerprint === fingerprint ? search(terms, count, built.passages) : 'stale')
+      return built && (built.fingerprint === fingerprint ? search(query, count, built.passages) : 'stale')
     })
     if (!hits) throw noSuchCollection(name)
     if (hits !== 'stale') return hits
@@ -93,7 +89,7 @@ export function localCollection(dataDir: string, name: string, closing: AbortSig
         `The collection "${name}" is being rebuilt after an upgrade. Try again in a minute.`,
       )
     await withDeadline({ ms: REBUILD_WAIT_MS, signal, timeoutError }, () => rebuilt)
-    return search(terms, count, signal)
+    return search(query, count, signal)
   }
 
   const passagesWith = async (terms: readonly string[]) => (await read(({ lookUp }) => lookUp(terms))) ?? []

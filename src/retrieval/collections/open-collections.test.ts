@@ -178,3 +178,17 @@ test('an engine that fails or is late is a failure, never an empty list', async 
   const late = await companyEngine(() => new Promise(() => {}), { timeout: 0.05 })
   await expect(startDocuments({}, late).search('tea', ['wiki'])).rejects.toThrow('gave no answer in 0.05 seconds')
 })
+
+test('a query finds a document in another language', async () => {
+  const { index, titles } = startDocuments({
+    'leave.md': 'Employees get fifteen days of paid vacation in each year.',
+    'password.md': 'The password of a laptop has to be changed in each quarter.',
+    '출장.md': '출장 중 호텔 숙박비는 영수증을 제출하면 회사가 지급한다.',
+    '주차.md': '주차장은 건물 지하에 있다.',
+  })
+  await index(['leave.md', 'password.md', '출장.md', '주차.md'])
+  expect((await titles('직원 휴가는 며칠인가요'))[0]).toBe('leave.md')
+  expect((await titles('노트북 비밀번호 변경'))[0]).toBe('password.md')
+  expect((await titles('submit a hotel receipt'))[0]).toBe('출장.md')
+  expect(await titles('volcano')).toEqual([])
+})

@@ -1,4 +1,4 @@
-import { queryTermsOf, termsOf } from '../../evidence/terms.ts'
+import { termsOf } from '../../evidence/terms.ts'
 import type { HttpClient } from '../../runtime/http-client.ts'
 import type { EngineSettings } from '../search/engine-types.ts'
 import { hasFile, namesOnDisk, noSuchCollection } from './collection-file.ts'
@@ -42,10 +42,9 @@ export function openCollections({ dataDir, remote, http }: CollectionsOptions): 
     count: number,
     signal: AbortSignal | undefined,
   ): Promise<DocumentResult[]> {
-    const terms = queryTermsOf(query)
     const lists = await Promise.all(
       names.map(async (collection) =>
-        (await local(collection).search(terms, count, signal)).map((hit) => ({ hit, collection })),
+        (await local(collection).search(query, count, signal)).map((hit) => ({ hit, collection })),
       ),
     )
     return lists

@@ -1,5 +1,9 @@
-import { termsOf } from '../../evidence/terms.ts'
+import { queryWordsOf, termsOf } from '../../evidence/terms.ts'
+import { mainScriptOf } from '../../evidence/translation/language.ts'
+import { foreignWords, type Translation, translateQuery } from '../../evidence/translation/translate-query.ts'
+import { CJK, HANGUL, LETTER } from '../../evidence/words.ts'
 import type { Database } from '../../runtime/store/open-database.ts'
+import { prepareHasScript } from './collection-scripts.ts'
 import { locationTermsOf } from './index-terms.ts'
 import { preparePassages } from './schema.ts'
 import type { StoredPassage } from './stored-passage.ts'
@@ -12,6 +16,12 @@ export interface ScoredPassage extends StoredPassage {
 interface QueryTerm {
   term: string
   passages: number
+}
+
+/** A word of the query. In the query's own language, each term is a word and its own only translation. */
+interface WeighedWord {
+  translations: Translation[]
+  rarest: QueryTerm[]
   weight: number
 }
 
@@ -24,9 +34,14 @@ const MAX_COMMON_TERMS = 3
 const CANDIDATES = 40
 /** In a longer query, only the rarest terms are used. */
 export const MAX_QUERY_TERMS = 64
+const KEPT_TRANSLATIONS = 6
+/** Some translation of some word is in nearly every passage, so a lower score is no match. */
+const MIN_TRANSLATED_SCORE = 0.05
 const LOCATION_WEIGHT = 2
 const K1 = 1.2
 const B = 0.35
+
+const byRarity = (a: QueryTerm, b: QueryTerm) => a.passages - b.passages
 
 const joined = (terms: readonly QueryTerm[], operator: 'OR' | 'AND') =>
   terms.map(({ term }) => `"${term.replaceAll('"', '""')}"`).join(` ${operator} `)
@@ -56,28 +71,35 @@ function* expressionsFor(terms: readonly QueryTerm[]): Generator<string> {
   yield anyOf(common.slice(0, 1))
 }
 
-/** BM25, with the terms of a passage's location counted extra. */
-function rank(candidates: readonly StoredPassage[], terms: readonly QueryTerm[], queryWeight: number): ScoredPassage[] {
-  const slots = new Map(terms.map(({ term }, slot) => [term, slot]))
+/** BM25, with the terms of a passage's location counted extra. A word counts by its best translation. */
+function rank(
+  candidates: readonly StoredPassage[],
+  words: readonly WeighedWord[],
+  queryWeight: number,
+): ScoredPassage[] {
+  const asked = new Set(words.flatMap(({ translations }) => translations.flatMap(({ terms }) => terms)))
   const bodies = candidates.map(({ text }) => termsOf(text))
   const averageLength = bodies.reduce((sum, body) => sum + body.length, 1) / bodies.length
   const hits = candidates.map((candidate, at) => {
     const body = bodies[at] ?? []
-    const counts = new Float64Array(terms.length)
+    const counts = new Map<string, number>()
     const add = (found: readonly string[], by: number) => {
-      for (const term of found) {
-        const slot = slots.get(term)
-        if (slot !== undefined) counts[slot] = (counts[slot] ?? 0) + by
-      }
+      for (const term of found) if (asked.has(term)) counts.set(term, (counts.get(term) ?? 0) + by)
     }
     add(body, 1 / (1 - B + (B * body.length) / averageLength))
     add(locationTermsOf(candidate), LOCATION_WEIGHT)
-    const score = terms.reduce((sum, { weight }, slot) => sum + weight * (1 - K1 / ((counts[slot] ?? 0) + K1)), 0)
+    const worthOf = ({ terms, strength }: Translation) =>
+      strength * (1 - K1 / (Math.min(...terms.map((term) => counts.get(term) ?? 0)) + K1))
+    const score = words.reduce(
+      (sum, { weight, translations }) => sum + weight * Math.max(0, ...translations.map(worthOf)),
+      0,
+    )
     return { ...candidate, score: score / queryWeight }
   })
   return hits.sort((a, b) => b.score - a.score)
 }
 
+/** Searches one collection's file, in the query's own words and in each other language that the collection holds. */
 export function createIndexSearch(db: Database) {
   const frequency = db.prepare(
     `SELECT coalesce((SELECT passages FROM common_terms WHERE term = :term),
@@ -85,25 +107,60 @@ export function createIndexSearch(db: Database) {
   )
   const matches = `SELECT rowid AS id, bm25(terms, ${LOCATION_WEIGHT}, 1) AS score FROM terms WHERE terms MATCH ?`
   const matching = preparePassages(db, `SELECT id FROM (${matches} LIMIT ${MATCHED_PASSAGES}) ORDER BY score LIMIT ?`)
+  const passagesWith = (term: string) => (frequency.get({ term }) as { passages: number }).passages
+  const hasScript = prepareHasScript(db, passagesWith)
 
-  return (queryTerms: readonly string[], count: number, allPassages: number): ScoredPassage[] => {
-    const weighed = [...new Set(queryTerms)].map((term) => {
-      const { passages } = frequency.get({ term }) as { passages: number }
-      return { term, passages, weight: Math.log(1 + (Math.max(0, allPassages - passages) + 0.5) / (passages + 0.5)) }
-    })
-    const terms = weighed
-      .filter(({ passages }) => passages > 0)
-      .sort((a, b) => a.passages - b.passages)
+  /** Keeps a word's best translations that the collection holds, each with its rarest term. */
+  function weigh(all: readonly Translation[], allPassages: number): WeighedWord {
+    const translations: Translation[] = []
+    const rarest: QueryTerm[] = []
+    let passages = 0
+    for (const translation of all) {
+      const counted = translation.terms.map((term) => ({ term, passages: passagesWith(term) }))
+      const [least] = counted.sort(byRarity)
+      if (!least?.passages) continue
+      translations.push(translation)
+      rarest.push(least)
+      passages = Math.max(passages, least.passages * translation.strength)
+      if (translations.length === KEPT_TRANSLATIONS) break
+    }
+    return {
+      translations,
+      rarest,
+      weight: Math.log(1 + (Math.max(0, allPassages - passages) + 0.5) / (passages + 0.5)),
+    }
+  }
+
+  function searchWords(words: readonly Translation[][], count: number, allPassages: number): ScoredPassage[] {
+    const weighed = words.map((translations) => weigh(translations, allPassages))
+    const used = weighed
+      .filter(({ rarest }) => rarest.length > 0)
+      .sort((a, b) => b.weight - a.weight)
       .slice(0, MAX_QUERY_TERMS)
-    if (terms.length === 0) return []
+    if (used.length === 0) return []
 
     const candidates = new Map<number, StoredPassage>()
     const wanted = Math.max(CANDIDATES, count)
-    for (const expression of expressionsFor(terms)) {
+    for (const expression of expressionsFor(used.flatMap(({ rarest }) => rarest).sort(byRarity))) {
       if (candidates.size >= wanted) break
       for (const passage of matching(expression, wanted)) candidates.set(passage.id, passage)
     }
     const queryWeight = weighed.reduce((sum, { weight }) => sum + weight, 0)
-    return rank([...candidates.values()], terms, queryWeight).slice(0, count)
+    return rank([...candidates.values()], used, queryWeight).slice(0, count)
+  }
+
+  return (query: string, count: number, allPassages: number): ScoredPassage[] => {
+    const words = queryWordsOf(query)
+    const own = [...new Set(words.flatMap(({ terms }) => terms))].map((term) => [{ terms: [term], strength: 1 }])
+    const hits = searchWords(own, count, allPassages)
+    for (const script of [LETTER, HANGUL, CJK]) {
+      if (foreignWords(words, script).length === 0 || !hasScript(script)) continue
+      for (const hit of searchWords(translateQuery(words, script), count, allPassages)) {
+        const isFair = hit.score >= MIN_TRANSLATED_SCORE && mainScriptOf(hit.text) === script
+        if (isFair) hits.push(hit)
+      }
+    }
+    hits.sort((a, b) => b.score - a.score)
+    return hits.filter(({ id }, at) => hits.findIndex((other) => other.id === id) === at).slice(0, count)
   }
 }

@@ -1,0 +1,104 @@
+// A name's sound is spelled in a few letters: the consonants b c d g h j k l m n p s t, and the vowels a e i o u. `c`
+// is "ch", and `@` is the weak vowel of "sir" and 어. Korean and Japanese have one sound for l and r.
+
+const INITIALS = 'g,k,n,d,t,l,m,b,p,s,s,,j,j,c,k,t,p,h'.split(',')
+/** 으 only carries a consonant: 스미스 is "smis". */
+const VOWELS = 'a,e,ia,ie,@,e,i@,ie,o,ua,ue,ue,io,u,u@,ue,ui,iu,,i,i'.split(',')
+const FINALS = ',k,k,k,n,n,n,t,l,k,m,l,l,l,p,l,m,p,p,t,t,n,t,t,k,t,p,t'.split(',')
+/** From ァ to ヴ. */
+const KATAKANA =
+  `a a i i u u e e o o ka ga ki gi k g ke ge ko go sa ja si ji s j se je so jo ta da ci ji - c j te de t d
+  na ni nu ne no ha ba pa hi bi pi p b p he be pe ho bo po ma mi m me mo a ia u iu o io la li l le lo ua ua i e o n b`.split(
+    /\s+/,
+  )
+
+const SPELLING_RULES: [RegExp, string][] = [
+  [/^kn/, 'n'],
+  [/^wr/, 'r'],
+  [/(?<=[aeiou])gh(?![aeiou])|(?<=[aeiou])[hw](?![aeiouy])|(?<=m)b$|(?<=[wrgkb])h/g, ''],
+  [/(?<=[aeiouy][^aeiouy]{0,3}[cg])e$/, 'E'],
+  [/(?<=[aeiouy].{0,2}[^aeiouy])e(?=s?$)/, ''],
+  [/t?ch(?![rl])/g, 'C'],
+  [/s?[st]i(?=on)|sc?h/g, 'si'],
+  [/c(?=[eiyE])|th(?!e)/g, 's'],
+  [/d?g(?=[eyE])|z/g, 'j'],
+  [/ch|ck|c|q/g, 'k'],
+  [/ph|f/g, 'p'],
+  [/th/g, 'd'],
+  [/ng(?![aeiour])/g, 'n'],
+  [/[eiu]r+(?![aeiouyr])|eo/g, '@'],
+  [/r+(?![aeiouyr])|E/g, ''],
+  [/ee|ea|e?y$|ie$|y/g, 'i'],
+  [/oo|w/g, 'u'],
+  [/r/g, 'l'],
+  [/v/g, 'b'],
+  [/x/g, 'ks'],
+]
+
+function soundOfSyllable(code: number): string {
+  if (code < 0xac00) return (KATAKANA[code - 0x30a1] ?? '').replace('-', '')
+  const index = code - 0xac00
+  return `${INITIALS[Math.floor(index / 588)]}${VOWELS[Math.floor(index / 28) % 21]}${FINALS[index % 28]}`
+}
+
+/** How a folded word in Latin letters, Hangul or katakana sounds, roughly. Empty for any other. */
+export function soundOf(word: string): string {
+  let sound = ''
+  if (/^[a-z]+$/.test(word)) {
+    sound = SPELLING_RULES.reduce((text, [spelling, said]) => text.replace(spelling, said), word).toLowerCase()
+  } else if (/^[가-힣ァ-ヴー]+$/.test(word)) {
+    for (let at = 0; at < word.length; at++) sound += soundOfSyllable(word.charCodeAt(at))
+  }
+  return sound.replace(/(.)\1+/g, '$1')
+}
+
+const VOWEL = 0
+/** Consonants of one group are often written for each other. */
+const GROUPS = ['aeiou@', 'bp', 'dt', 'gk', 'sjc', 'l', 'm', 'n', 'h']
+const GROUP_OF = Uint8Array.from({ length: 128 }, (_, code) =>
+  GROUPS.findIndex((group) => group.includes(String.fromCharCode(code))),
+)
+const COST = { vowel: 0.3, weakVowel: 0.12, alike: 0.35, consonant: 1.2 }
+const WEAK_VOWEL = 0x40
+const VOWEL_WORTH = 0.5
+
+const groupAt = (sound: string, at: number) => GROUP_OF[sound.charCodeAt(at)]
+const costToDrop = (sound: string, at: number) => (groupAt(sound, at) === VOWEL ? COST.vowel : COST.consonant)
+
+function costToChange(a: number, b: number): number {
+  if (a === b) return 0
+  if (GROUP_OF[a] !== GROUP_OF[b]) return COST.consonant
+  if (GROUP_OF[a] !== VOWEL) return COST.alike
+  return a === WEAK_VOWEL || b === WEAK_VOWEL ? COST.weakVowel : COST.vowel
+}
+
+/** The sounds that each Latin letter may stand for at the start of a word. */
+const FIRST_SOUNDS = 'a b ks d a p gj h a j kn l m n a p k l s ts a b al kj a j'.split(' ')
+
+/** A quick test before `soundOf`. False if a word with this first letter, by its code, cannot start as the sound does. */
+export function mayStartAlike(sound: string, letter: number): boolean {
+  const first = FIRST_SOUNDS[(letter | 0x20) - 0x61]
+  return first === undefined || groupAt(first, 0) === groupAt(sound, 0) || groupAt(first, 1) === groupAt(sound, 0)
+}
+
+/** How alike two results of `soundOf` are, from 0 to 1, by a weighted edit distance. */
+export function soundLikeness(a: string, b: string): number {
+  if (!a || !b || groupAt(a, 0) !== groupAt(b, 0) || Math.abs(a.length - b.length) > 3) return 0
+  const costs = [0]
+  for (let j = 0; j < b.length; j++) costs.push((costs[j] as number) + costToDrop(b, j))
+  let worth = 0
+  for (let i = 0; i < a.length; i++) {
+    const drop = costToDrop(a, i)
+    worth += drop === COST.vowel ? VOWEL_WORTH : 1
+    let diagonal = costs[0] as number
+    costs[0] = diagonal + drop
+    for (let j = 0; j < b.length; j++) {
+      const above = costs[j + 1] as number
+      const changed = diagonal + costToChange(a.charCodeAt(i), b.charCodeAt(j))
+      costs[j + 1] = Math.min(changed, above + drop, (costs[j] as number) + costToDrop(b, j))
+      diagonal = above
+    }
+  }
+  // Two short sounds agree by chance, so they need to be closer.
+  return Math.max(0, 1 - ((costs[b.length] as number) + COST.vowel) / worth)
+}
