@@ -5,6 +5,7 @@ import { messagesModel } from '../kit/messages-model.ts'
 import { responsesModel } from '../kit/responses-model.ts'
 import { answers, refuses } from '../kit/scripts.ts'
 import { sendJson } from '../kit/serve.ts'
+import { TIDES } from '../kit/web.ts'
 
 const plain = { model: 'm', messages: [{ role: 'user', content: 'When is high tide?' }] }
 const online = { ...plain, web_search_options: {} }
@@ -98,7 +99,10 @@ test.each([
 ])('a client that leaves during %s does not get round its cap', async (_, path, body) => {
   const leaving = new AbortController()
   const { url, send } = await startGateway({
-    results: () => leaving.abort(),
+    results() {
+      leaving.abort()
+      return TIDES
+    },
     model: () => ({ raw: () => leaving.abort() }),
     settings: { model: 'litellm/m', web_search: 'provider' },
     config: { keys: { tests: { key: KEY, admin: true, searches_per_day: 1 } } },

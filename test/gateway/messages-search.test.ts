@@ -293,14 +293,14 @@ describe('a failed call is a result', () => {
     ['url_not_allowed', '/closed', {}],
     ['url_not_in_prior_context', '/page', { url_sources: { user_input: { type: 'none' } } }],
     ['url_not_accessible', '/missing', {}],
-    ['unsupported_content_type', '/zip', {}],
+    ['unsupported_content_type', '/video', {}],
     ['content_too_large', '/huge', {}],
   ])('fetch: %s', async (error_code, path, options) => {
     const web = await site({
       '/page': article('Tides', 'High tide is at 06:42.'),
       '/robots.txt': (response) => response.end('User-agent: *\nDisallow: /closed'),
       '/closed': article('Closed', 'Not for robots.'),
-      '/zip': (response) => response.writeHead(200, { 'content-type': 'application/zip' }).end('PK\x03\x04'),
+      '/video': (response) => response.writeHead(200, { 'content-type': 'video/mp4' }).end('\0\0\0\x18ftypmp42'),
       '/huge': (response) =>
         response.writeHead(200, { 'content-type': 'application/pdf', 'content-length': 2 ** 30 }).write('%PDF-1.4\n'),
     })

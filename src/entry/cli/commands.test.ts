@@ -186,7 +186,7 @@ test.each(['me:secret@127.0.0.1:port', 'ftp://127.0.0.1:1'])(
   'HTTPS_PROXY=%s is named, and not shown',
   async (value) => {
     const env = { HTTPS_PROXY: value }
-    const cause = "HTTPS_PROXY is not a proxy's address. Write it as http://HOST:PORT.\n"
+    const cause = "HTTPS_PROXY is not a proxy's address. Write it as http://HOST:PORT or socks5h://HOST:PORT.\n"
     for (const args of [['search', 'x'], ['serve', '--port', '0'], ['doctor']])
       expect(await runCli(args, { env })).toMatchObject({ code: 1, stderr: cause })
   },

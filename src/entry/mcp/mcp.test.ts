@@ -1,6 +1,6 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
-import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { CLI, startCli } from '../../../test/kit/cli.ts'
 import { startDocuments } from '../../../test/kit/documents.ts'
 import { KEY, startGateway } from '../../../test/kit/gateway.ts'
@@ -124,15 +124,23 @@ test('a wrong key, a foreign page and a broken body are refused', async () => {
   expect(replies.map(({ status }) => status)).toEqual([200, 401, 403, 400, 400, 405])
 })
 
-test.each(['stdio', 'http'])('over %s, a cancelled call stops its search', async (way) => {
-  const asked = deferred()
-  const { engine, transport } = await WAYS[way]({ results: () => asked.open(), dataDir: startDocuments().dataDir })
+test.each(['stdio', 'http'])('over %s, a cancelled search runs to its end, and serves the next call', async (way) => {
+  const [asked, cancelled] = [deferred(), deferred()]
+  async function results() {
+    asked.open()
+    await cancelled.opened
+    return TIDES
+  }
+  const { engine, transport } = await WAYS[way]({ results, dataDir: startDocuments().dataDir })
   const controller = new AbortController()
-  const calling = (await connect(transport)).call('web_search', { query: 'tides' }, { signal: controller.signal })
+  const client = await connect(transport)
+  const calling = client.call('web_search', { query: 'tides' }, { signal: controller.signal })
   await asked.opened
   controller.abort()
   await expect(calling).rejects.toThrow()
-  await vi.waitFor(() => expect(engine.abandoned).toBe(1), 10_000)
+  cancelled.open()
+  expect(JSON.stringify(await client.call('web_search', { query: 'tides' }))).toContain('06:42')
+  expect([engine.queries, engine.abandoned]).toEqual([['tides'], 0])
 })
 
 test('the oldest revision is served, calls that were piped in are answered, and the end of stdin ends it', async () => {
