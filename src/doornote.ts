@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { LoadedConfig } from './config/loaded-config.ts'
+import { splitCollections } from './config/split-collections.ts'
 import type { Core } from './gateway/core.ts'
+import { documentLinks } from './retrieval/collections/document-address.ts'
 import { createSearcher } from './retrieval/search/create-searcher.ts'
 import type { SearchEngine } from './retrieval/search/engine.ts'
 import { createAccess } from './runtime/access/access.ts'
@@ -34,6 +36,7 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
   const { env, now = () => new Date(), engines = config.engines } = wiring
   const dataDir = config.data_dir
   const store = await openStore(config.store ?? (wiring.defaultStore === 'file' ? storeFileOf(config) : 'memory'))
+  const collectionSettings = splitCollections(config)
   const cache = createCache(store)
   const http = createHttpClient(env)
   const domains = { allowed: config.allowed_domains, blocked: config.blocked_domains }
@@ -98,6 +101,7 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
     services: {
       searcher,
       privateMemory,
+      documentLinks: documentLinks(collectionSettings.indexed),
       readPages: config.search.read_pages,
       today: (timeZone) => localDate(now(), timeZone ?? config.time_zone),
       fetcher: lazily(async () => {
@@ -127,7 +131,7 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
       }),
       collections: lazily(async () => {
         const { openCollections } = await import('./retrieval/collections/open-collections.ts')
-        return openCollections({ dataDir, remote: config.collections, http })
+        return openCollections({ dataDir, ...collectionSettings, http })
       }),
       sandbox: lazily(async () => (await import('./runtime/sandbox/sandbox.ts')).createSandbox()),
     },

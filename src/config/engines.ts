@@ -1,6 +1,7 @@
 import { engineType, validateEngine } from '../retrieval/search/engine-types.ts'
 import type { Environment } from '../runtime/http-client.ts'
 import { applySchema } from './apply-schema.ts'
+import { readIndexedCollection } from './collections.ts'
 import { readEngineVariables } from './engine-variables.ts'
 import { allowsKeyless } from './from-environment.ts'
 import { resolvePath } from './paths.ts'
@@ -14,14 +15,17 @@ interface EngineOptions {
   skipsInvalidEngines?: boolean | undefined
 }
 
-/** The engines and remote collections that can work. Each one that is left out gets a warning. */
+/** The engines and collections that can work. Each one that is left out gets a warning. */
 export function readEngines(root: Setting, context: EngineOptions): Pick<Config, 'engines' | 'collections'> {
   const listed = root.get('engines')
   if (listed?.value instanceof Map) throw listed.error('must be a list. Start each engine with "- type: "')
-  const collections = (root.get('collections')?.entries() ?? []).flatMap(([name, entry]) => {
-    const engine = readEngine(entry, { ...context, skipsInvalidEngines: false })
-    return engine ? [[name, engine] as const] : []
-  })
+  const collections = (root.get('collections')?.entries() ?? []).flatMap(
+    ([name, entry]): (readonly [string, Config['collections'][string]])[] => {
+      if (!entry.get('type')) return [readIndexedCollection(name, entry, root, context.folder)]
+      const engine = readEngine(entry, { ...context, skipsInvalidEngines: false })
+      return engine ? [[name, engine] as const] : []
+    },
+  )
   return {
     engines: (listed?.items() ?? []).flatMap((entry) => readEngine(entry, context) ?? []),
     collections: Object.fromEntries(collections),

@@ -78,6 +78,7 @@ export const ModelSchema = DeploymentSchema.extend({
     .literal('provider')
     .optional()
     .describe('Sends a search that web_search_options declares to the provider, whatever web_search says.'),
+  collections: z.array(text).optional().describe('Collections that it searches unasked, where the key may read them.'),
   max_rounds: count.optional().describe('Replaces the top-level max_rounds for this model.'),
 })
 
@@ -96,6 +97,18 @@ export const EngineSchema = z.strictObject({
   args: z.array(z.string()).optional().describe("For mcp: the program's arguments."),
   env: z.record(z.string(), z.string()).optional().describe("For mcp: the program's variables."),
   tool: text.optional().describe('For mcp: the name of the search tool.'),
+})
+
+const linkTemplate = checked((template) =>
+  /^https?:\/\/[^\s/{}#@]+\/[^{}#]*\{(sub)?path\}[^{}#]*$/.test(template) && URL.canParse(template)
+    ? undefined
+    : 'it is not a template such as https://files.example.com/hr/{path}. Give an http(s) URL with one {path} or {subpath} after the host, and no password or #',
+)
+
+export const IndexedCollectionSchema = z.strictObject({
+  paths: z.array(text).optional().describe('Folders that the gateway indexes and keeps fresh.'),
+  link: linkTemplate.optional().describe('The URL that citations use, with {path} or {subpath} for the file.'),
+  embeddings: text.optional().describe('A name under models. Search then merges words and vectors.'),
 })
 
 const Key = z.strictObject({
@@ -194,9 +207,9 @@ export const ConfigSchema = z.strictObject({
   engines: z.array(EngineSchema).default([]).describe('Search engines, tried in order.'),
   keys: z.record(z.string(), Key).default({}).describe('Who may call the gateway, each under a name.'),
   collections: z
-    .record(z.string(), EngineSchema)
+    .record(z.string(), z.union([IndexedCollectionSchema, EngineSchema]))
     .default({})
-    .describe('Collections that live in another search engine, reached through MCP.'),
+    .describe('Private collections. One with a type lives in another search engine, reached through MCP.'),
   ...domainRule,
   max_rounds: count.default(10).describe('The most rounds of tool calls in one turn.'),
   search: Search.prefault({}).describe('How searches run.'),

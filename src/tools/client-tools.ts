@@ -37,7 +37,7 @@ export function clientTools(
 ): Tools {
   const today = services.today(location?.timezone)
   const guard = new PrivateTextGuard(history, { services, caller })
-  const context = { services, caller, guard, question: '', today }
+  const context = { services, caller, guard, collections, question: '', today }
   const tools = [
     ...(caller.mayUseTool('web_search') ? [webSearch({ domains, location }, context)] : []),
     ...(caller.mayUseTool('fetch_url') ? [fetchUrl({ domains }, context)] : []),

@@ -1,5 +1,7 @@
 import { estimateTokens } from '../evidence/estimate-tokens.ts'
 import type { Page } from '../retrieval/pages/page.ts'
+import { ClientHistory } from './guard/client-history.ts'
+import { PrivateTextGuard } from './guard/private-text-guard.ts'
 import { DEFAULT_PASSAGES_LENGTH, type PageView, viewPage } from './page-view.ts'
 import { joinPassages } from './render-sources.ts'
 import { fetchPage, maxPageAge, type RetrievalContext } from './retrieve.ts'
@@ -34,6 +36,9 @@ export async function fetchContent(
   const { page } = await fetchPage(context, url, { maxAgeSeconds: maxPageAge(fresh, query), signal })
   const maxCharacters = options.maxContentLength ?? (query ? DEFAULT_PASSAGES_LENGTH : DEFAULT_CONTENT_LENGTH)
   const { passages, ...view } = viewPage(page, { maxCharacters, startIndex, query })
+  if (page.private && context.services.documentLinks.addressesOf(page.url).length > 0) {
+    await new PrivateTextGuard(new ClientHistory(), context).remember([{ ...page, number: 0, passages }])
+  }
   const content = joinPassages(passages, '\n\n')
   const { cutBy, private: _, ...metadata } = page
   return { ...metadata, content, ...view, totalLength: page.content.length, tokens: estimateTokens(content) }

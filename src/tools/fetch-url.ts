@@ -17,9 +17,13 @@ export const NOTICE_TOKENS = 40
 export function fetchUrl(declared: FetchDeclaration, context: ToolContext): ServerTool {
   const { registry, question } = context
   const { maxUses, maxContentTokens } = declared
-  const accepted = registry ? "A source's number, or a URL that you were shown" : 'An http or https URL'
+  const accepted = registry
+    ? "A source's number, or a URL that you were shown"
+    : `An http or https URL${context.collections.length > 0 ? ', or a doc:// address' : ''}`
+  const description =
+    context.collections.length > 0 ? 'Read a web page, PDF or whole private document.' : 'Read a web page or PDF.'
   return {
-    definition: defineTool('fetch_url', 'Read a web page or PDF.', {
+    definition: defineTool('fetch_url', description, {
       url: { type: 'string', description: accepted },
       max_content_length: { type: 'integer', description: 'The most characters to return' },
       start_index: { type: 'integer', description: 'Where to read on in a page that was cut' },

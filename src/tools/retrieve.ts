@@ -1,5 +1,6 @@
 import type { Source } from '../core/source.ts'
 import type { Collections } from '../retrieval/collections/collections.ts'
+import type { DocumentLinks } from '../retrieval/collections/document-address.ts'
 import type { Fetcher, Page, PageOptions } from '../retrieval/pages/page.ts'
 import { pageUrl } from '../retrieval/pages/page-url.ts'
 import { FRESH_SECONDS } from '../retrieval/search/create-searcher.ts'
@@ -10,6 +11,7 @@ import { checkCollections, checkTool } from '../runtime/access/permissions.ts'
 import type { Sandbox } from '../runtime/sandbox/sandbox.ts'
 import type { PrivateMemory } from './guard/private-memory.ts'
 import type { PrivateTextGuard } from './guard/private-text-guard.ts'
+import { openDocument } from './open-document.ts'
 
 // Every search, document search and fetch goes through this file, whichever interface asked for it.
 
@@ -18,6 +20,7 @@ export interface ToolServices {
   searcher: Searcher
   fetcher(): Promise<Fetcher>
   collections(): Promise<Collections>
+  documentLinks: DocumentLinks
   sandbox(): Promise<Sandbox>
   privateMemory: PrivateMemory
   /** How many of a search's top pages the loop reads. */
@@ -30,6 +33,8 @@ export interface RetrievalContext {
   caller: Caller
   /** Set when a model wrote the query or URL. */
   guard?: PrivateTextGuard
+  /** The collections whose documents a model may open. A program may open all that its key may read. */
+  collections?: readonly string[]
 }
 
 export interface SearchRequest extends Omit<SearchOptions, 'caller'> {
@@ -54,18 +59,21 @@ export async function search(context: RetrievalContext, query: string, request: 
 
 /** The whole page, and the URL that was requested for it: the guard resolves a source number to a URL. */
 export async function fetchPage(
-  { services, caller, guard }: RetrievalContext,
+  context: RetrievalContext,
   target: string,
   options: Omit<PageOptions, 'caller'>,
 ): Promise<{ url: string; page: Page }> {
+  const { services, caller, guard } = context
   checkTool('fetch_url', caller)
+  const document = await openDocument(context, target)
+  if (document) return { url: document.url, page: document }
   const { url, ...limits } = guard ? await guard.checkUrl(target) : { url: target }
   return { url, page: await (await services.fetcher()).fetch(url, { ...options, caller, ...limits }) }
 }
 
 /** A page is cited under the URL that its text came from. The one that redirected there is kept beside it. */
 export function addressesOf(requestedUrl: string, { url }: Page): Pick<Source, 'url' | 'requestedUrl'> {
-  return pageUrl(requestedUrl).href === url ? { url: requestedUrl } : { url, requestedUrl }
+  return requestedUrl === url || pageUrl(requestedUrl).href === url ? { url: requestedUrl } : { url, requestedUrl }
 }
 
 /** The `maxAgeSeconds` for a page. `purpose` is the query or question that the page should answer. */

@@ -57,7 +57,7 @@ export class Toolbox {
     request: ToolRequest,
     messages = (): readonly Message[] => request.messages,
   ) {
-    const { search, fetch, collections, filter, maxCalls = Number.POSITIVE_INFINITY } = request.serverTools
+    const { search, fetch, collections = [], filter, maxCalls = Number.POSITIVE_INFINITY } = request.serverTools
     const { fresh, store } = request
     const { registry } = this
     const guard = new PrivateTextGuard(conversationHistory({ request, messages, registry, services }), {
@@ -68,11 +68,13 @@ export class Toolbox {
     this.#callsLeft = maxCalls
     this.#clientTools = request.tools
     this.today = services.today(search?.location?.timezone)
-    const context = { services, caller, guard, registry, question: this.question, today: this.today, fresh, store }
+    const { question, today } = this
+    const context = { services, caller, guard, registry, collections, question, today, fresh, store }
     this.context = context
     if (search) this.#offer('web_search', webSearch(search, context))
     if (fetch) this.#offer('fetch_url', fetchUrl(fetch, context))
-    if (collections?.length) this.#offer('search_documents', searchDocuments(collections, context, search?.contextSize))
+    if (collections.length > 0)
+      this.#offer('search_documents', searchDocuments(collections, context, search?.contextSize))
     if (filter) this.#offer('filter_sources', filterSources(services, registry))
   }
 

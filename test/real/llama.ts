@@ -4,7 +4,7 @@ import { freePort } from '../kit/free-port.ts'
 import { llamaServer } from './programs.ts'
 
 /** Serves a model from `realModel()` on loopback with llama.cpp. Gives `{ url, stop }`. */
-export async function startLlama({ name, file }, contextTokens = 4096) {
+export async function startLlama({ name, file }, contextTokens = 4096, flags = []) {
   const port = await freePort()
   const args = [
     '--model',
@@ -23,6 +23,7 @@ export async function startLlama({ name, file }, contextTokens = 4096) {
     '--temp',
     0,
     '--offline',
+    ...flags,
   ]
   const child = spawn(llamaServer(), args.map(String), { stdio: ['ignore', 'ignore', 'pipe'] })
   const stop = () => child.kill('SIGKILL')

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { CACHE, fromPyPi, installed, run } from '../kit/install.ts'
 
 export const SMALLEST_MODEL = 'HuggingFaceTB/SmolLM2-135M-Instruct'
+const ENCODER = 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2'
 const MODELS = ['Qwen/Qwen2.5-1.5B-Instruct', 'Qwen/Qwen2.5-0.5B-Instruct', SMALLEST_MODEL]
 
 /** A Python with the official SDKs and what the converter needs. */
@@ -30,10 +31,13 @@ export function installSearx() {
 }
 
 /** The first of the models that downloads, as `{ name, file }`; undefined if none does. `REAL_MODEL` names another. */
-export function realModel(names = process.env.REAL_MODEL ? [process.env.REAL_MODEL] : MODELS) {
+export function realModel(
+  names = process.env.REAL_MODEL ? [process.env.REAL_MODEL] : MODELS,
+  converter = 'to_gguf.py',
+) {
   const models = names.map((name) => ({ name, file: join(CACHE, 'real', `${name.replace('/', '--')}.gguf`) }))
   const convert = ({ name, file }) => {
-    const { status, stderr } = spawnSync(python(), [join(import.meta.dirname, 'to_gguf.py'), name, `${file}.part`], {
+    const { status, stderr } = spawnSync(python(), [join(import.meta.dirname, converter), name, `${file}.part`], {
       encoding: 'utf8',
     })
     if (status === 0) renameSync(`${file}.part`, file)
@@ -42,3 +46,6 @@ export function realModel(names = process.env.REAL_MODEL ? [process.env.REAL_MOD
   }
   return models.find(({ file }) => existsSync(file)) ?? models.find(convert)
 }
+
+/** A multilingual model for embeddings. */
+export const realEncoder = () => realModel([ENCODER], 'encoder_to_gguf.py')

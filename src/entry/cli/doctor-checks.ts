@@ -2,6 +2,7 @@ import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs
 import { dirname, isAbsolute } from 'node:path'
 import { HOW_TO_ADD_A_MODEL } from '../../config/chosen-model.ts'
 import type { LoadedConfig } from '../../config/loaded-config.ts'
+import { splitCollections } from '../../config/split-collections.ts'
 import { DoornoteError, messageOf } from '../../core/error.ts'
 import type { EventSink } from '../../core/event.ts'
 import { assemble, storeFileOf } from '../../doornote.ts'
@@ -188,7 +189,7 @@ async function checkStorage(core: Core, config: LoadedConfig['config']): Promise
     subject: `collection ${name}`,
     ...(fault ? failure(fault, 'Remove it with doornote index --remove, and index it again.') : ok(`Files: ${files}.`)),
   }))
-  const remote = Object.keys(config.collections).map((name) =>
+  const remote = Object.keys(splitCollections(config).remote).map((name) =>
     check(`collection ${name}`, 'Check its entry under "collections" in the config.', async () => {
       await (await core.services.collections()).search(QUERY, { collections: [name], count: 1 })
       return ok('Its engine answers.')

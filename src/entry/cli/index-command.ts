@@ -1,4 +1,5 @@
 import { loadConfig } from '../../config/load-config.ts'
+import { splitCollections } from '../../config/split-collections.ts'
 import { DoornoteError } from '../../core/error.ts'
 import { type IndexReport, indexPaths, type Progress } from '../../retrieval/collections/index-paths.ts'
 import { listCollections, removeCollection, removePaths } from '../../retrieval/collections/manage-collections.ts'
@@ -127,7 +128,7 @@ export async function indexCommand(paths: string[], options: Options): Promise<v
   const fault = usageError(paths, options)
   if (fault) throw new DoornoteError('invalid_request', fault)
   const { config } = await loadConfig(options.config, process.env)
-  const context = { dataDir: config.data_dir, ocr: config.ocr, remote: Object.keys(config.collections) }
+  const context = { dataDir: config.data_dir, ocr: config.ocr, remote: Object.keys(splitCollections(config).remote) }
   const { value, lines } = options.list
     ? await list(context)
     : options.remove === undefined

@@ -10,6 +10,7 @@ import { randomId } from '../../runtime/ids.ts'
 import { createByteBudget } from './byte-budget.ts'
 import { routeClientLoop } from './client-loop-routes.ts'
 import { routeCodexSearch } from './codex-search-route.ts'
+import { routeCollections } from './collection-routes.ts'
 import { routeCompat } from './compat-routes.ts'
 import { routeEmbeddings } from './embeddings-route.ts'
 import { routeFormat } from './format-routes.ts'
@@ -154,6 +155,7 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
   routeCodexSearch(app, dependencies)
   routeTools(app, dependencies)
   routeCompat(app, dependencies)
+  routeCollections(app, dependencies)
   routeMcp(app, dependencies)
   routeClientLoop(app, dependencies)
   routeStatus(app, dependencies)

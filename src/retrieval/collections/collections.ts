@@ -1,4 +1,8 @@
+import type { Page } from '../pages/page.ts'
 import type { SearchResult } from '../search/engine.ts'
+import type { DocumentAddress } from './document-address.ts'
+import type { Progress } from './index-paths.ts'
+import type { FileQuery, ListedFile, totalsOf } from './list-files.ts'
 
 /** `url` names the document and the location in it, `title` gives its path and heading or page, and `snippet` is verbatim. */
 export interface DocumentResult extends SearchResult {
@@ -9,6 +13,25 @@ export interface DocumentResult extends SearchResult {
   unread?: string[]
 }
 
+export interface WatchStatus {
+  /** Set while an index run goes on. */
+  progress: Progress | { step: 'scanning' } | undefined
+  /** The paths that are missing or empty. Their files are kept. */
+  missing: string[]
+  /** Why the last run failed. */
+  fault: string | undefined
+}
+
+export interface CollectionStatus {
+  name: string
+  isRemote: boolean
+  totals?: ReturnType<typeof totalsOf>
+  /** Why its file cannot be read. */
+  fault?: string
+  watch?: WatchStatus | undefined
+  embeddings?: { model: string; fault: string | undefined } | undefined
+}
+
 /** The private collections: indexed files, and those that live in another search engine. */
 export interface Collections {
   names(): Promise<string[]>
@@ -17,6 +40,10 @@ export interface Collections {
     query: string,
     options: { collections: readonly string[]; count: number; signal?: AbortSignal | undefined },
   ): Promise<DocumentResult[]>
+  /** Undefined where there is no such document. */
+  open(address: DocumentAddress): Promise<Page | undefined>
+  status(name: string): Promise<CollectionStatus>
+  files(name: string, query: FileQuery): Promise<{ total: number; files: (ListedFile & { url: string | null })[] }>
   /** The collections that have a file here. It opens none. */
   indexedNames(): string[]
   /** Some passages of indexed collections that hold all the words close together, each with its file and headings. */

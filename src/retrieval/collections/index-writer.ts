@@ -4,7 +4,7 @@ import type { Database } from '../../runtime/store/open-database.ts'
 import type { FileSection } from '../readers/file-reader.ts'
 import { cutPassages } from './cut-passages.ts'
 import { locationTermsOf, termsFingerprint } from './index-terms.ts'
-import type { Root } from './roots.ts'
+import { type Root, readRoots } from './roots.ts'
 import { preparePassages, prepareState, rowsOf } from './schema.ts'
 import { recordSkipped, type Skipped } from './skipped-files.ts'
 import { type WriteOptions, writeTransaction } from './write-transaction.ts'
@@ -23,6 +23,7 @@ export interface IndexedFile {
   unread: string[]
 }
 
+const PASSAGES_OF_PATH = 'SELECT p.id FROM passages p JOIN files f ON f.id = p.file WHERE f.path = ?'
 const COMMON_TERM_PASSAGES = 200
 /** Yields to the event loop after this many passages, for signals, searches and the driver's finalizers. */
 const PASSAGES_PER_YIELD = 200
@@ -43,12 +44,13 @@ function createIndexWriter(db: Database, signal: AbortSignal | undefined, onText
     VALUES (:path, :name, :stamp, :hash, :readAt, :readMs, :unread)`)
   const setStamp = db.prepare('UPDATE files SET stamp = ? WHERE path = ?')
   const insertPassage = db.prepare(
-    'INSERT INTO passages (file, headings, page, place, text, context) VALUES (?, ?, ?, ?, ?, ?)',
+    'INSERT INTO passages (file, headings, page, place, text, context, gap) VALUES (?, ?, ?, ?, ?, ?, ?)',
   )
   const insertRoot = db.prepare('REPLACE INTO roots VALUES (?, ?, ?, ?)')
   const insertTerms = db.prepare('INSERT INTO terms (rowid, place, body) VALUES (?, ?, ?)')
   const deletions = [
-    'DELETE FROM terms WHERE rowid IN (SELECT p.id FROM passages p JOIN files f ON f.id = p.file WHERE f.path = ?)',
+    `DELETE FROM terms WHERE rowid IN (${PASSAGES_OF_PATH})`,
+    `DELETE FROM vectors WHERE passage IN (${PASSAGES_OF_PATH})`,
     'DELETE FROM passages WHERE file = (SELECT id FROM files WHERE path = ?)',
     'DELETE FROM files WHERE path = ?',
   ].map((sql) => db.prepare(sql))
@@ -88,10 +90,7 @@ function createIndexWriter(db: Database, signal: AbortSignal | undefined, onText
     exists: built !== undefined,
     files: () => new Map(indexedFiles(db).map((file) => [file.path, file])),
     recordSkipped: (scanned: ReadonlySet<string>, skipped: readonly Skipped[]) => recordSkipped(db, scanned, skipped),
-    roots: () =>
-      new Map(
-        rowsOf<Root>(db, 'SELECT path, label, device, is_file AS isFile FROM roots').map((root) => [root.path, root]),
-      ),
+    roots: () => readRoots(db),
     putRoot: ({ path, label, device, isFile }: Root) => void insertRoot.run(path, label, device, Number(isFile)),
     dropRoot: (path: string) => void deleteRoot.run(path),
     updateStamp: (path: string, stamp: string) => void setStamp.run(stamp, path),
@@ -106,7 +105,9 @@ function createIndexWriter(db: Database, signal: AbortSignal | undefined, onText
       const id = insertFile.run({ ...file, unread: JSON.stringify(file.unread) }).lastInsertRowid
       changed = true
       for (const { headings = [], page, place, context, text } of sections) {
+        let end = 0
         for (const passage of cutPassages(text)) {
+          const start = text.indexOf(passage.text, end)
           const { lastInsertRowid } = insertPassage.run(
             id,
             JSON.stringify(headings),
@@ -114,7 +115,9 @@ function createIndexWriter(db: Database, signal: AbortSignal | undefined, onText
             place ? JSON.stringify(place) : null,
             passage.text,
             passage.context ?? context ?? null,
+            end > 0 ? text.slice(end, start) : null,
           )
+          end = start + passage.text.length
           firstNewPassage = Math.min(firstNewPassage, Number(lastInsertRowid))
           if (++sinceYield >= PASSAGES_PER_YIELD) await pause()
         }

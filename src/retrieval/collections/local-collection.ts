@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { DoornoteError } from '../../core/error.ts'
 import { withDeadline } from '../../runtime/deadline.ts'
-import { retryWhileLocked } from '../../runtime/store/open-database.ts'
+import { type Database, retryWhileLocked } from '../../runtime/store/open-database.ts'
 import { collectionFile, noSuchCollection } from './collection-file.ts'
 import { indexFailure } from './index-failure.ts'
 import { termsFingerprint } from './index-terms.ts'
@@ -12,14 +12,24 @@ import { createTermLookup } from './term-lookup.ts'
 /** How long one search waits for the terms to be rebuilt. The rebuild continues after that. */
 const REBUILD_WAIT_MS = 30_000
 
-async function connect(dataDir: string, name: string) {
+interface IndexConnection {
+  db: Database
+  state: ReturnType<typeof prepareState>
+  search: ReturnType<typeof createIndexSearch>
+  lookUp: ReturnType<typeof createTermLookup>
+  /** An index run that ends meanwhile changes nothing that `work` sees. */
+  inSnapshot<T>(work: () => T): T
+  close(): void
+}
+
+async function connect(dataDir: string, name: string): Promise<IndexConnection> {
   const db = await openIndex(dataDir, name)
   return {
+    db,
     state: prepareState(db),
     search: createIndexSearch(db),
     lookUp: createTermLookup(db),
-    /** An index run that ends meanwhile changes nothing that `work` sees. */
-    inSnapshot<T>(work: () => T): T {
+    inSnapshot(work) {
       db.exec('BEGIN')
       try {
         return work()
@@ -30,8 +40,6 @@ async function connect(dataDir: string, name: string) {
     close: () => void db.close(),
   }
 }
-
-type IndexConnection = Awaited<ReturnType<typeof connect>>
 
 /** One indexed collection, for as long as a process searches it. Each call sees the last finished index run. */
 export function localCollection(dataDir: string, name: string, closing: AbortSignal) {
@@ -94,5 +102,5 @@ export function localCollection(dataDir: string, name: string, closing: AbortSig
 
   const passagesWith = async (terms: readonly string[]) => (await read(({ lookUp }) => lookUp(terms))) ?? []
 
-  return { exists: async () => (await read(({ state }) => state())) !== undefined, search, passagesWith, close }
+  return { exists: async () => (await read(({ state }) => state())) !== undefined, search, passagesWith, read, close }
 }

@@ -1,16 +1,21 @@
+import { DoornoteError, messageOf } from '../../core/error.ts'
 import { termsOf } from '../../evidence/terms.ts'
 import type { HttpClient } from '../../runtime/http-client.ts'
 import type { EngineSettings } from '../search/engine-types.ts'
 import { hasFile, namesOnDisk, noSuchCollection } from './collection-file.ts'
-import type { Collections, DocumentResult } from './collections.ts'
+import type { CollectionStatus, Collections, DocumentResult } from './collections.ts'
+import { documentLinks, type IndexedSettings } from './document-address.ts'
+import { pageOfFiles, totalsOf } from './list-files.ts'
 import { localCollection } from './local-collection.ts'
+import { readDocument } from './read-document.ts'
 import { remoteCollection } from './remote-collection.ts'
-import { citeLocation } from './stored-passage.ts'
+import { citeLocation, documentUrl, type StoredPassage } from './stored-passage.ts'
 
 export interface CollectionsOptions {
   dataDir: string
   /** The collections that live in another engine. One of these hides an indexed collection of the same name. */
   remote: Record<string, EngineSettings>
+  indexed?: Record<string, IndexedSettings>
   http: HttpClient
 }
 
@@ -22,11 +27,12 @@ const interleave = <T>(lists: readonly T[][]): T[] =>
     .map(({ item }) => item)
 
 /** Opens nothing until it is asked, and never creates a collection's file. */
-export function openCollections({ dataDir, remote, http }: CollectionsOptions): Collections {
+export function openCollections({ dataDir, remote, indexed = {}, http }: CollectionsOptions): Collections {
   const remotes = new Map(
     Object.entries(remote).map(([name, settings]) => [name.normalize('NFC'), remoteCollection(name, settings, http)]),
   )
   const locals = new Map<string, ReturnType<typeof localCollection>>()
+  const links = documentLinks(indexed)
   const closing = new AbortController()
 
   function local(name: string) {
@@ -34,6 +40,26 @@ export function openCollections({ dataDir, remote, http }: CollectionsOptions): 
     const collection = locals.get(name) ?? localCollection(dataDir, name, closing.signal)
     locals.set(name, collection)
     return collection
+  }
+
+  function cite(collection: string, passage: StoredPassage) {
+    const cited = citeLocation(collection, passage)
+    return { ...cited, url: links.linkFor(collection, passage.file, cited.url) }
+  }
+
+  const urlOf = (collection: string, file: string) => links.linkFor(collection, file, documentUrl(collection, file))
+
+  async function status(given: string): Promise<CollectionStatus> {
+    const name = given.normalize('NFC')
+    if (remotes.has(name)) return { name, isRemote: true }
+    const found = await local(name)
+      .read(({ db }) => totalsOf(db))
+      .then(
+        (totals) => ({ totals }),
+        (error: unknown) => ({ totals: undefined, fault: messageOf(error) }),
+      )
+    if (!found.totals && !('fault' in found)) throw noSuchCollection(name)
+    return { name, isRemote: false, ...found }
   }
 
   async function searchLocal(
@@ -51,7 +77,7 @@ export function openCollections({ dataDir, remote, http }: CollectionsOptions): 
       .flat()
       .sort((a, b) => b.hit.score - a.hit.score)
       .map(({ hit, collection }) => ({
-        ...citeLocation(collection, hit),
+        ...cite(collection, hit),
         snippet: hit.text,
         ...(hit.context && { context: hit.context }),
         collection,
@@ -75,12 +101,32 @@ export function openCollections({ dataDir, remote, http }: CollectionsOptions): 
     async search(query, { collections, count, signal }) {
       signal?.throwIfAborted()
       const names = [...new Set(collections.map((name) => name.normalize('NFC')))]
-      const indexed = names.filter((name) => !remotes.has(name))
+      const here = names.filter((name) => !remotes.has(name))
       const lists = await Promise.all([
-        searchLocal(indexed, query, count, signal),
+        searchLocal(here, query, count, signal),
         ...names.flatMap((name) => remotes.get(name)?.search(query, count, signal) ?? []),
       ])
       return interleave(lists).slice(0, count)
+    },
+
+    async open(address) {
+      const { collection } = address
+      if (remotes.has(collection)) {
+        const message = `The collection "${collection}" lives in another search engine, which gives no whole documents.`
+        throw new DoornoteError('not_found', message)
+      }
+      if (!hasFile(dataDir, collection)) return undefined
+      const found = await local(collection).read(({ db }) => readDocument(db, address))
+      return found && { ...found.page, url: urlOf(collection, found.file) }
+    },
+
+    status,
+
+    async files(given, query) {
+      const { name, isRemote } = await status(given)
+      const page = isRemote ? undefined : await local(name).read(({ db }) => pageOfFiles(db, query))
+      const files = page?.files.map((file) => ({ ...file, url: file.searchable ? urlOf(name, file.name) : null }))
+      return { total: page?.total ?? 0, files: files ?? [] }
     },
 
     indexedNames: () => namesOnDisk(dataDir),

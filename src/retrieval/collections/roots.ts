@@ -1,8 +1,10 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, join, relative, resolve, sep } from 'node:path'
 import { DoornoteError } from '../../core/error.ts'
+import type { Database } from '../../runtime/store/open-database.ts'
 import { fileErrorMessage } from './file-failure.ts'
 import { printable } from './printable.ts'
+import { rowsOf } from './schema.ts'
 
 export interface Root {
   path: string
@@ -11,6 +13,9 @@ export interface Root {
   device: string
   isFile: boolean
 }
+
+export const readRoots = (db: Database) =>
+  new Map(rowsOf<Root>(db, 'SELECT path, label, device, is_file AS isFile FROM roots').map((root) => [root.path, root]))
 
 /** `path`, or the nearest folder above it, that is among `paths`. */
 export function nearest(path: string, paths: { has(path: string): boolean }): string | undefined {

@@ -34,11 +34,22 @@ const MIGRATIONS = [
   -- The readers have changed, so the next run reads each file again. Until then its text is searched as it is.
   UPDATE files SET stamp = '', hash = '';
   `,
+  `
+  -- The white space between a passage and the one before it. Null at the start of a section.
+  ALTER TABLE passages ADD COLUMN gap TEXT;
+  CREATE INDEX files_by_name ON files (name);
+  -- One row, for the model that made the vectors. \`centre\` is JSON.
+  CREATE TABLE encoder (model TEXT NOT NULL, centre TEXT NOT NULL);
+  -- A passage's id may be used again, and a vector's never is. \`bytes\` has an int8 for each dimension, \`signs\` a bit.
+  CREATE TABLE vectors (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, passage INTEGER NOT NULL UNIQUE, signs BLOB NOT NULL, bytes BLOB NOT NULL
+  );
+  `,
 ]
 
 export const CLEAR = `
   DELETE FROM collection; DELETE FROM roots; DELETE FROM files; DELETE FROM passages; DELETE FROM common_terms;
-  DELETE FROM skipped_files; INSERT INTO terms (terms) VALUES ('delete-all')`
+  DELETE FROM vectors; DELETE FROM encoder; DELETE FROM skipped_files; INSERT INTO terms (terms) VALUES ('delete-all')`
 
 const FORMAT = { name: 'collection', applicationId: 0x444e_4443, migrations: MIGRATIONS }
 
@@ -59,7 +70,7 @@ export function preparePassages(db: Database, ids: string) {
   const statement = db.prepare(
     `SELECT json_group_array(json_object(
       'id', p.id, 'file', f.name, 'headings', json(p.headings), 'page', p.page, 'text', p.text, 'context', p.context,
-      'place', json(p.place), 'unread', json(f.unread)
+      'place', json(p.place), 'unread', json(f.unread), 'gap', p.gap
     )) AS rows FROM (${ids}) selected JOIN passages p ON p.id = selected.id JOIN files f ON f.id = p.file`,
   )
   return (...values: (string | number)[]): StoredPassage[] =>

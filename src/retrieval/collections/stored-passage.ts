@@ -10,6 +10,8 @@ export interface StoredPassage {
   place: Place | null
   text: string
   context: string | null
+  /** The white space before it. Null at the start of a section. */
+  gap: string | null
   /** The parts of its file that were left out. */
   unread: string[]
 }

@@ -1,10 +1,10 @@
 import { type Message, type Part, textOf } from '../../core/message.ts'
+import type { Source } from '../../core/source.ts'
 import { IndexedText } from '../../privacy/indexed-text.ts'
 import { codesOf } from '../../privacy/private-text.ts'
 import { type Conversation, findShownUrl } from './known-urls.ts'
 import { type KnownTexts, type ModelHistory, textOfSource } from './model-history.ts'
 
-const DOCUMENT_LINK = '](doc://'
 const LINK = /\[[^[\]]{0,400}\]\([^\s)]*/g
 
 /** Only the parts that came with the request: what the model writes in this turn, it has from the rest. */
@@ -19,6 +19,9 @@ function unverifiedText(part: Part, role: Message['role']): string {
 /** The history of a model whose conversation we see. It may fetch only the URLs that it was shown. */
 export function conversationHistory(conversation: Conversation): ModelHistory {
   const { registry, messages, request } = conversation
+  const { prefixes } = conversation.services.documentLinks
+  /** A source that was rebuilt from a client's history has lost its mark, and is known by its address. */
+  const isPrivateSource = (source: Source) => source.private || prefixes.some((start) => source.url.startsWith(start))
   const indexes = new Map<string, IndexedText>()
   function indexed(texts: readonly (string | undefined)[]): IndexedText[] {
     return [...new Set(texts)].flatMap((text) => {
@@ -31,13 +34,14 @@ export function conversationHistory(conversation: Conversation): ModelHistory {
   const writtenBy = (author: Message['role']) =>
     request.messages.flatMap(({ role, parts }) => (role === author ? textOf(parts) : []))
   /** A link to a document marks an answer as private, even where nothing else is known of it. */
-  const citingDocuments = () => writtenBy('assistant').filter((answer) => answer.includes(DOCUMENT_LINK))
+  const citingDocuments = () =>
+    writtenBy('assistant').filter((answer) => prefixes.some((start) => answer.includes(`](${start}`)))
   const codesIn = (answer: string) => codesOf(answer.replace(LINK, ' ')).map(({ spelling }) => spelling)
 
   function texts(): KnownTexts {
     const sourceTexts = (isPrivate: boolean) =>
       registry.all.flatMap((source) =>
-        Boolean(source.private) === isPrivate ? [textOfSource(source), registry.fullTextOf(source)] : [],
+        isPrivateSource(source) === isPrivate ? [textOfSource(source), registry.fullTextOf(source)] : [],
       )
     const read = sourceTexts(true)
     // The model's code may have printed any part of a private source, in any form.
@@ -62,7 +66,7 @@ export function conversationHistory(conversation: Conversation): ModelHistory {
   return {
     knowsUrlOrigins: true,
     texts,
-    hasPrivateSource: () => registry.all.some((source) => source.private) || citingDocuments().length > 0,
+    hasPrivateSource: () => registry.all.some(isPrivateSource) || citingDocuments().length > 0,
     isPrivateOrigin: (origin) =>
       registry.all.some((source) => source.private && `${source.url}\n${textOfSource(source)}`.includes(`${origin}/`)),
     findUrl: (target) => findShownUrl(target, conversation),

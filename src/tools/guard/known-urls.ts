@@ -21,7 +21,7 @@ export interface Conversation {
 /** A URL as it stands in the conversation. `isLink` marks one in a source's text. */
 type Mention = ShownUrl & { isLink?: boolean }
 
-const FULL_URL = /https?:\/\/[^\s<>"`\\]+/gi
+const FULL_URL = /(?:https?|doc):\/\/[^\s<>"`\\]+/gi
 const TYPED_URL = /(?<![\w@./-])(?:[a-z0-9-]{1,63}\.){1,10}[a-z]{2,24}(?::\d+)?(?:\/[^\s<>"`]*)?/gi
 
 /** Different spellings of one URL normalize to the same string. */
@@ -98,8 +98,8 @@ export function findShownUrl(target: string, context: Conversation): ShownUrl {
   const number = /^\[?(\d{1,4})\]?$/.exec(target)?.[1]
   const written = number ? (context.registry.get(Number(number))?.url ?? '') : target
   const url = /^[a-z][a-z0-9+.-]*:(?!\d)/i.test(written) ? written : `https://${written}`
-  const wanted = /^https?:/i.test(url) ? normalize(url) : undefined
-  if (!wanted) throw new DoornoteError('invalid_url', 'Give the number of a web source, or an http(s) URL.')
+  const wanted = /^(?:https?|doc):/i.test(url) ? normalize(url) : undefined
+  if (!wanted) throw new DoornoteError('invalid_url', 'Give the number of a source, or an http(s) URL.')
 
   // A link counts only if nothing else gave the URL, and one in a private source wins over one in a public source.
   const mentions = [...mentionsOf(wanted, context)]

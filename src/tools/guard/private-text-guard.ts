@@ -59,6 +59,11 @@ export class PrivateTextGuard {
     if (error) throw error
   }
 
+  /** The recorded URL for a source's number or a URL, where the model may fetch only what it was shown. */
+  shownUrl(target: string): string {
+    return (this.#history.knowsUrlOrigins && this.#history.findUrl(target)?.url) || target
+  }
+
   /** A URL that may not go to a public host may still go to a private one. */
   async checkUrl(target: string): Promise<AllowedUrl> {
     const { url, publicOnly, isGiven } = this.#history.findUrl(target) ?? { url: target, publicOnly: false }

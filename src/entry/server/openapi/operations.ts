@@ -8,9 +8,11 @@ import { MessagesRequest, Prompt } from '../../../models/formats/messages/wire.t
 import { ItemsQuery, ResponsesRequest } from '../../../models/formats/responses/wire.ts'
 import { COMPAT_OPERATIONS } from '../../compat/operations.ts'
 import { CiteBody, ListToolsBody, RunToolsBody } from '../client-loop-routes.ts'
+import { FilesQuery, PageQuery } from '../collection-routes.ts'
 import { SearchBody } from '../search-body.ts'
 import { UsageQuery } from '../status-routes.ts'
 import { FetchBody } from '../tool-routes.ts'
+import { CollectionReply, CollectionsReply, FilesReply } from './collection-replies.ts'
 import * as replies from './replies.ts'
 
 export interface Operation {
@@ -106,7 +108,11 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     'POST /v1/search': { summary: 'Searches the web, or private collections', ...search },
     'POST /v1/search/{engine}': { summary: 'Searches with one engine', ...search },
     'GET /v1/search/tools': { summary: 'The engines, by name', reply: replies.EnginesReply },
-    'POST /v1/fetch': { summary: 'Reads a page as Markdown', body: FetchBody, reply: replies.FetchReply },
+    'POST /v1/fetch': {
+      summary: 'Reads a page or a doc:// address as Markdown',
+      body: FetchBody,
+      reply: replies.FetchReply,
+    },
     'POST /v1/tools/list': {
       summary: 'The tools, for a client that runs the loop itself',
       body: ListToolsBody,
@@ -128,6 +134,19 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     'DELETE /mcp': { summary: 'Tells an MCP client that there is no session to end', status: 405 },
   },
   "Other services' APIs": COMPAT_OPERATIONS,
+  Documents: {
+    'GET /v1/collections': {
+      summary: 'The collections that the key may read',
+      query: PageQuery,
+      reply: CollectionsReply,
+    },
+    'GET /v1/collections/{name}': { summary: "A collection's size and indexing progress", reply: CollectionReply },
+    'GET /v1/collections/{name}/files': {
+      summary: "A collection's files: when each was read, or why it was not",
+      query: FilesQuery,
+      reply: FilesReply,
+    },
+  },
   Operation: {
     'GET /v1/status': { summary: 'The key, models, engines, cache and store', reply: replies.StatusReply },
     'GET /v1/usage': {
