@@ -39,7 +39,7 @@ const WAYS = {
     return { engine, transport: new StdioClientTransport({ command: process.execPath, args, env }) }
   },
   async http(options) {
-    const { url, engine } = await startGateway(options)
+    const { url, engine } = await startGateway({ config: { cache: { search_ttl: 600 } }, ...options })
     return { engine, transport: overHttp(url) }
   },
 }
