@@ -1,17 +1,21 @@
 import { readFileSync } from 'node:fs'
 import { delimiter, dirname, join, resolve } from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import { CLI, startCli } from '../kit/cli.ts'
 import { freePort } from '../kit/free-port.ts'
 import { KEY, startGateway } from '../kit/gateway.ts'
+import { geminiModel } from '../kit/gemini-model.ts'
 import { fromNpm } from '../kit/install.ts'
 import { configFile, standIns } from '../kit/library.ts'
 import { isIsolated, runIsolated } from '../kit/namespace.ts'
 import { ollamaModel } from '../kit/ollama-model.ts'
+import { publicWeb } from '../kit/public-web.ts'
 import { scratch } from '../kit/scratch.ts'
 import { answers, calls, researches, searches } from '../kit/scripts.ts'
 import { serve } from '../kit/serve.ts'
-import { TIDES } from '../kit/web.ts'
+import { article, TIDES } from '../kit/web.ts'
+
+vi.mock('node:dns/promises', () => ({ lookup: () => Promise.reject(new Error('no DNS in tests')) }))
 
 const VITEST = resolve(import.meta.dirname, '../../node_modules/vitest/vitest.mjs')
 const QUESTION = 'When is high tide?'
@@ -19,7 +23,9 @@ const LINK = TIDES[0].url
 
 function programs() {
   const dependencies = { '@anthropic-ai/claude-code': '2.1.358', '@openai/codex': '0.177.4' }
-  return join(fromNpm('real/agents', { dependencies }), 'node_modules/.bin')
+  const google = { dependencies: { '@google/gemini-cli': '0.72.0' } }
+  const folders = [fromNpm('real/agents', { dependencies }), fromNpm('real/gemini-cli', google)]
+  return folders.map((folder) => join(folder, 'node_modules/.bin')).join(delimiter)
 }
 
 /** `doornote run` with an empty environment and a scratch home, whose `files` it must leave as they are. */
@@ -151,5 +157,50 @@ describe.runIf(isIsolated())('Codex', () => {
     await run(['--config', file, 'codex', 'mcp', 'add', 'doornote', '--', CLI, 'mcp', '--config', file], { HOME })
     const answer = await run(exec(file, '-c', 'mcp_servers.doornote.required=true', QUESTION), { HOME })
     expect([answer, engine.queries]).toEqual([expect.stringMatching(/^I read: .*tides\.test/s), ['tides']])
+  })
+})
+
+describe.runIf(isIsolated())('Gemini CLI', () => {
+  const task = ['gemini', '-p', QUESTION, '--skip-trust', '--approval-mode', 'yolo']
+  /** Each of its web tools is a second request, which `helper` answers. */
+  const withHelper = (tool, input, helper) => (seen) =>
+    seen.tools.includes(tool) ? reportsOn(tool, input)(seen) : helper(seen)
+  const withSearcher = (searcher) => withHelper('google_web_search', { query: 'tide times' }, searcher)
+
+  test.each([
+    ['searches', researches()],
+    ['will not search', answers('I cannot browse the web.')],
+  ])('it gets links and text from a model that %s', async (_, searcher) => {
+    const { config, engine } = await standIns({ model: withSearcher(searcher) })
+    const answer = await run([...task, '--config', configFile(config)])
+    expect(engine.queries).toEqual(['tide times'])
+    expect([answer, answer]).toEqual([expect.stringMatching(/^I read: .*06:42/s), expect.stringContaining(LINK)])
+  })
+
+  test("it reads a page through the gateway, past the user's Google login, on a Gemini model", async () => {
+    const page = 'http://harbour.test/tides'
+    const web = await publicWeb({
+      [page]: article('Tides', 'High tide at the harbour is at 06:42 today, and low at noon.'),
+    })
+    const reader = (seen) => ({ text: `${/High tide at[^.]*/.exec(seen.results[0])[0]} [1].` })
+    const model = withHelper('web_fetch', { prompt: `Read ${page}` }, reader)
+    const gateway = await startGateway({ upstream: geminiModel, model, env: web.env })
+    const files = {
+      '.gemini/settings.json': JSON.stringify({
+        security: { auth: { selectedType: 'oauth-personal' } },
+        model: { name: 'theirs' },
+      }),
+      // The CLI checks that a host's address is public before it asks for the page. It does not connect to it.
+      'dns.cjs': `require('node:dns').promises.lookup = async () => [{ address: '100.0.0.1', family: 4 }]
+require('node:module').syncBuiltinESMExports()`,
+    }
+    const HOME = scratch(files)
+    const env = {
+      DOORNOTE_API_KEY: KEY,
+      GOOGLE_API_KEY: 'their-key',
+      NODE_OPTIONS: `--require ${join(HOME, 'dns.cjs')}`,
+    }
+    const answer = await run(task, { port: new URL(gateway.url).port, files, HOME, env })
+    expect([answer, web.asked()]).toEqual([expect.stringMatching(/06:42.*Sources:.*harbour\.test/s), [page]])
   })
 })
