@@ -163,6 +163,20 @@ test("Google's schemas, snake case, single values and dotted names reach any mod
   )
 })
 
+test('responses are paired with calls by id, else by name and order', async () => {
+  const { google, model } = await startGateway({ model: answers('Done.') })
+  const call = (zone, id) => ({ functionCall: { id, name: 'clock', args: { zone } } })
+  const response = (output, id) => ({ functionResponse: { id, name: 'clock', response: { output } } })
+  const later = [
+    { role: 'model', parts: [call('A', 'a'), call('B'), call('C', 'c')] },
+    { role: 'user', parts: [response('C', 'c'), response('A', 'a'), response('B')] },
+  ]
+  await generate(google, { tools: [CLOCK] }, false, [...contents, ...later])
+  const [, { tool_calls: made }, ...results] = model.seen[0].body.messages
+  const zoneOf = (id) => JSON.parse(made.find((each) => each.id === id).function.arguments).zone
+  expect(results.map(({ tool_call_id, content }) => zoneOf(tool_call_id) + content)).toEqual(['CC', 'AA', 'BB'])
+})
+
 test('the mode NONE takes the functions away and leaves the search', async () => {
   const { google, model, engine } = await startGateway()
   await generate(google, { tools: [...SEARCH.tools, CLOCK], toolConfig: { functionCallingConfig: { mode: 'NONE' } } })

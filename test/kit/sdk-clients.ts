@@ -162,7 +162,10 @@ function gemini({ google }, stream) {
         ...(search ? [{ googleSearch: {} }] : []),
         ...(tools.length ? [{ functionDeclarations }] : []),
       ]),
-      toolConfig: force && { functionCallingConfig: { mode: 'ANY', allowedFunctionNames: [force] } },
+      toolConfig: {
+        functionCallingConfig: force && { mode: 'ANY', allowedFunctionNames: [force] },
+        includeServerSideToolInvocations: search && tools.length > 0 ? true : undefined,
+      },
       ...(schema && { responseMimeType: 'application/json', responseJsonSchema: schema }),
       thinkingConfig: think && { includeThoughts: true, thinkingBudget: 2000 },
     }

@@ -1,5 +1,5 @@
 import type { FormatDescriptor } from '../descriptor.ts'
-import { serveSide } from '../routes.ts'
+import { serveSide, withAndWithoutV1 } from '../routes.ts'
 import { errorBody } from './error-body.ts'
 
 export const FORMAT = 'gemini'
@@ -23,7 +23,11 @@ export const gemini = {
     keyParameter: 'key',
     routes: [
       // Google's SDKs default to `v1` from their third version on.
-      { method: 'POST', paths: ['/v1beta/models/*', '/v1/models/*'], handle: (request, { run }) => run(request) },
+      {
+        method: 'POST',
+        paths: ['/v1beta/models/*', ...withAndWithoutV1('/models/*')],
+        handle: (request, { run }) => run(request),
+      },
       { method: 'GET', paths: ['/v1beta/models'], handle: (request, { listModels }) => listModels(request) },
       { method: 'GET', paths: ['/v1beta/models/*'], handle: (request, { getModel }) => getModel(request) },
     ],

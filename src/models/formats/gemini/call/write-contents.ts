@@ -20,6 +20,9 @@ interface Content {
   parts: JsonObject[]
 }
 
+/** The latest call with each id, and its place among all calls. */
+type Calls = Map<string, { call: ToolCallPart; place: number }>
+
 /** Gemini starts each function's name with a letter or `_`. Other formats also take a digit or a hyphen. */
 export const functionName = (name: string) => (/^[\d-]/.test(name) ? `_${name}` : name)
 
@@ -27,17 +30,17 @@ export const functionName = (name: string) => (/^[\d-]/.test(name) ? `_${name}` 
 export function writeContents(messages: readonly Message[], upstream: Upstream) {
   const system: JsonObject[] = []
   const contents: Content[] = []
-  let calls: ToolCallPart[] | undefined
+  const calls: Calls = new Map()
+  let places = 0
+  let hasAnswer = false
   for (const { role: given, parts: said } of messages) {
     const role = given === 'assistant' ? 'model' : 'user'
-    if (role === 'model') {
-      const made = said.filter((part) => part.type === 'tool_call')
-      calls = contents.at(-1)?.role === role ? [...(calls ?? []), ...made] : made
-    }
-    const parts = role === 'model' ? writeAnswer(said, upstream) : writeUser(said, calls ?? [], upstream)
+    hasAnswer ||= role === 'model'
+    for (const part of said) if (part.type === 'tool_call') calls.set(part.id, { call: part, place: places++ })
+    const parts = role === 'model' ? writeAnswer(said, upstream) : writeUser(said, calls, upstream)
     const last = contents.at(-1)
-    if (given === 'system' && !calls) system.push(...parts)
-    else if (last?.role === role) last.parts = [...last.parts, ...parts]
+    const joined = given === 'system' && !hasAnswer ? system : last?.role === role && last.parts
+    if (joined) for (const part of parts) joined.push(part)
     else if (parts.length > 0) contents.push({ role, parts })
   }
   // Gemini refuses a request that has only a system instruction.
@@ -72,12 +75,14 @@ function writeAnswer(parts: readonly Part[], upstream: Upstream): JsonObject[] {
 }
 
 /** Gemini pairs responses with calls by position, and wants them before any text. */
-function writeUser(parts: readonly Part[], calls: readonly ToolCallPart[], upstream: Upstream): JsonObject[] {
-  const results = new Map(parts.flatMap((part) => (part.type === 'tool_result' ? [[part.callId, part] as const] : [])))
-  const responses = calls.flatMap((call) => {
-    const result = results.get(call.id)
-    return result ? [writeResponse(call, result, upstream)] : []
-  })
+function writeUser(parts: readonly Part[], calls: Calls, upstream: Upstream): JsonObject[] {
+  const responses = parts
+    .flatMap((result) => {
+      const made = result.type === 'tool_result' && calls.get(result.callId)
+      return made ? [{ ...made, result }] : []
+    })
+    .sort((a, b) => a.place - b.place)
+    .map(({ call, result }) => writeResponse(call, result, upstream))
   // Only the newest models take media inside a response, so it follows as the user's.
   const content = parts.flatMap((part): Part[] =>
     part.type === 'tool_result' ? part.content.filter(({ type }) => type !== 'text') : [part],

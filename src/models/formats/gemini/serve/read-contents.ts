@@ -6,6 +6,7 @@ import { extrasOf, invalidField } from '../../parse-request.ts'
 import { wireName } from '../../wire-names.ts'
 import { withClientCalls } from '../../with-client-calls.ts'
 import { FORMAT, type GenerateRequest, type WireContent, type WirePart } from '../wire.ts'
+import { OpenCalls } from './open-calls.ts'
 import { mintedIdOf } from './turn-id.ts'
 
 const ROLES = new Map<string, Message['role']>([
@@ -24,8 +25,6 @@ const PAIR_ERRORS = {
 }
 
 type FunctionResponse = NonNullable<WirePart['functionResponse']>
-/** The calls of the last answer that wait for a response, under the ids and names that the client knows. */
-type OpenCalls = { id: string; given: { id?: string | undefined; name: string } }[]
 
 export const mintedIdsIn = (contents: readonly WireContent[]) =>
   contents.flatMap(({ parts = [] }) => parts.flatMap((part) => mintedIdOf(part) ?? []))
@@ -37,12 +36,12 @@ export async function readContents(wire: GenerateRequest, sessionStore: () => Se
 
   const system = (wire.systemInstruction?.parts ?? []).flatMap(readContent)
   const messages: Message[] = system.length > 0 ? [{ role: 'system', parts: system }] : []
-  let open: OpenCalls = []
+  let open = new OpenCalls()
   for (const { role, parts } of byTurn(wire.contents)) {
     if (role === 'assistant') {
-      open = []
+      open = new OpenCalls()
       const said = readAnswer(parts, `call_${messages.length}`, open)
-      const turn = open.map(({ id }) => stored.get(id)).find(Boolean)
+      const turn = open.ids.map((id) => stored.get(id)).find(Boolean)
       const calls = said.filter((part) => part.type === 'tool_call')
       messages.push({ role, parts: turn ? withClientCalls(turn, calls) : said })
     } else {
@@ -79,8 +78,8 @@ function readAnswer(given: readonly WirePart[], idPrefix: string, open: OpenCall
   for (const part of given) {
     const { text, thought, thoughtSignature, functionCall } = part
     if (functionCall) {
-      const call = readCall(part, functionCall, `${idPrefix}_${open.length}`)
-      open.push({ id: call.id, given: functionCall })
+      const call = readCall(part, functionCall, `${idPrefix}_${open.ids.length}`)
+      open.add(call.id, functionCall)
       parts.push(call)
     } else if (text !== undefined || thought || Object.keys(part).join() === 'thoughtSignature') {
       const type = thought ? 'reasoning' : 'text'
@@ -107,17 +106,14 @@ function readCall(part: WirePart, { id, name, args = {} }: NonNullable<WirePart[
   } satisfies ToolCallPart
 }
 
-/** Ids are optional, so a response without a known one answers the first open call of its name. */
 function readResult({ id, name, response = {}, parts = [] }: FunctionResponse, open: OpenCalls): Part {
-  const byId = id ? open.findIndex(({ given }) => given.id === id) : -1
-  const at = byId >= 0 ? byId : open.findIndex(({ given }) => given.name === name)
-  const [call] = at >= 0 ? open.splice(at, 1) : []
-  if (!call) throw invalidField('contents', `the functionResponse of ${JSON.stringify(name)} answers no functionCall`)
+  const callId = open.take({ id, name })
+  if (!callId) throw invalidField('contents', `the functionResponse of ${JSON.stringify(name)} answers no functionCall`)
   const [only = '', ...others] = Object.keys(response)
   const value = others.length === 0 && ['output', 'result', 'error'].includes(only) ? response[only] : response
   const text = typeof value === 'string' ? value : JSON.stringify(value)
   const content: ContentPart[] = [{ type: 'text', text }, ...parts.flatMap(readContent)]
-  return { type: 'tool_result', callId: call.id, content, ...(only === 'error' && !others.length && { isError: true }) }
+  return { type: 'tool_result', callId, content, ...(only === 'error' && !others.length && { isError: true }) }
 }
 
 function readContent(part: WirePart): ContentPart[] {
