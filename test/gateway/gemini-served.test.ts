@@ -232,6 +232,7 @@ test('models are listed for the key, counted, and may have colons and slashes', 
   const names = []
   for await (const { name } of await google.models.list({ config: { pageSize: 1 } })) names.push(name)
   expect(names).toEqual(['models/m', 'models/a/b:8b'])
+  expect((await send('/v1/models', undefined, { 'x-goog-api-client': 'sdk' })).json.models).toHaveLength(2)
   expect(await google.models.get({ model: 'a/b:8b' })).toMatchObject({ inputTokenLimit: 8192 })
   await expect(google.models.get({ model: 'hidden' })).rejects.toMatchObject({ status: 404 })
   const { totalTokens } = await google.models.countTokens({ model: 'a/b:8b', contents })

@@ -1,3 +1,4 @@
+import type { IncomingMessage } from 'node:http'
 import { parse as parseForm } from 'node:querystring'
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify'
 import type { Logger } from 'pino'
@@ -46,6 +47,14 @@ function noSchemas(): never {
   throw new Error('Routes are checked with zod, and take no schema.')
 }
 
+function rewriteUrl(request: IncomingMessage): string {
+  for (const { serve } of FORMATS) {
+    const url = serve?.rewriteUrl?.(request)
+    if (url) return url
+  }
+  return request.url ?? '/'
+}
+
 export function createApp(dependencies: RouteDependencies, settings: AppSettings): FastifyInstance {
   const { core } = dependencies
   const { log, metrics } = settings
@@ -55,6 +64,7 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
     http: { connectionsCheckingInterval: 1000 },
     genReqId: () => `req_${randomId()}`,
     routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true, maxParamLength: 512 },
+    rewriteUrl,
     frameworkErrors: sendError,
     schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
   })

@@ -1,3 +1,4 @@
+import type { IncomingMessage } from 'node:http'
 import type { DoornoteError } from '../../core/error.ts'
 import type { JsonObject } from '../../core/json.ts'
 import type { OpenRequest, ServeContext } from './served-format.ts'
@@ -38,6 +39,8 @@ export interface ServeSide<Module = unknown> {
   readonly requestIdHeader?: string
   /** A query parameter that may carry the key. */
   readonly keyParameter?: string
+  /** The URL of one of its routes, for a request of its clients to a path that another format also has. */
+  rewriteUrl?(request: IncomingMessage): string | undefined
 }
 
 /** Infers the type of each handler's `module` from `load`. */

@@ -21,8 +21,10 @@ export const gemini = {
     load: () => import('./serve/serve-gemini.ts'),
     errorBody,
     keyParameter: 'key',
+    // From their third version on, Google's SDKs default to `v1`, where the list of models is OpenAI's.
+    rewriteUrl: ({ method, url, headers }) =>
+      method === 'GET' && headers['x-goog-api-client'] ? url?.replace(/^\/v1\/models\b/, '/v1beta/models') : undefined,
     routes: [
-      // Google's SDKs default to `v1` from their third version on.
       {
         method: 'POST',
         paths: ['/v1beta/models/*', ...withAndWithoutV1('/models/*')],
