@@ -2,10 +2,12 @@
 import { once } from 'node:events'
 import { readdirSync, readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { createDoornote } from '../dist/index.js'
 import { APPS, appRoutes } from '../test/kit/apps.ts'
 import { median, printTable, rounded } from './report.ts'
 
+const PAUSE_MS = 1000
 const READS = 5
 const routes = await appRoutes()
 const server = createServer(({ url }, response) =>
@@ -40,7 +42,11 @@ const rows = []
 for (const app of APPS) {
   const times = []
   const before = cpuOfTree('self')
-  for (let read = 0; read < READS; read++) times.push(await timeOf(app))
+  for (let read = 0; read < READS; read++) {
+    // Reads seldom come back to back, and the next tab opens in between.
+    await sleep(PAUSE_MS)
+    times.push(await timeOf(app))
+  }
   const cpu = (cpuOfTree('self') - before) / READS
   rows.push([app[0], ...[median(times), Math.min(...times), Math.max(...times), cpu].map(rounded)])
 }

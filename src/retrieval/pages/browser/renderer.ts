@@ -1,5 +1,4 @@
 import { setMaxListeners } from 'node:events'
-import type { Browser, BrowserContext } from 'playwright-core'
 import { DoornoteError, messageOf } from '../../../core/error.ts'
 import { withDeadline } from '../../../runtime/deadline.ts'
 import { createSemaphore } from '../../../runtime/semaphore.ts'
@@ -9,60 +8,45 @@ import type { PageSource, SourceContext, SourceOutcome, Visit } from '../sources
 import { readPage } from '../sources/read-page.ts'
 import type { BrowserSettings } from './find-browser.ts'
 import { IDLE_MS, MAX_PAGES_AT_ONCE, MAX_RENDER_MS, MAX_WAITING_PAGES } from './limits.ts'
-import { NO_NETWORK, serveNetwork } from './page-network.ts'
-import { PREPARE } from './page-scripts.ts'
+import { serveNetwork } from './page-network.ts'
 import { readWhenSettled } from './read-when-settled.ts'
 import { firstLine, startBrowser } from './start-browser.ts'
+import { createTabs, type Tab, type Tabs } from './tabs.ts'
 
 /** Past the time to render, a page has this share more to hand over its document. */
 const SNAPSHOT_SHARE = 0.5
-
-/** A browser's pages close before it reports its own end, so it is asked. */
-async function hasDied(browser: Browser): Promise<boolean> {
-  await browser
-    .newBrowserCDPSession()
-    .then((session) => session.detach())
-    .catch(() => {})
-  return !browser.isConnected()
-}
 
 /** Reads pages in one browser, each in a context of its own. The browser starts on demand, and stops when idle. */
 export function createRenderer(settings: BrowserSettings, source: SourceContext): Required<PageSource> {
   const { client, readers, env, timeoutMs } = source
   const limitMs = Math.min(MAX_RENDER_MS, timeoutMs / 2)
   const semaphore = createSemaphore({ maxRunning: MAX_PAGES_AT_ONCE, maxWaiting: MAX_WAITING_PAGES })
-  let running: Promise<Browser> | undefined
+  let running: Promise<Tabs> | undefined
   let users = 0
   let idleTimer: NodeJS.Timeout | undefined
   let isClosed = false
 
-  function start(): Promise<Browser> {
-    const starting = startBrowser(settings, env)
+  function start(): Promise<Tabs> {
+    const starting = startBrowser(settings, env).then((browser) => createTabs(browser, client.userAgent))
     const forget = () => {
       if (running === starting) running = undefined
     }
-    starting.then((browser) => browser.on('disconnected', forget), forget)
+    starting.then(({ browser }) => browser.on('disconnected', forget), forget)
     return starting
   }
 
   async function stop(): Promise<void> {
     const stopping = running
     running = undefined
-    await stopping?.then((browser) => browser.close()).catch(() => {})
+    await stopping?.then(({ browser }) => browser.close()).catch(() => {})
   }
 
-  async function render(context: BrowserContext, checked: CheckedUrl, visit: Visit, signal: AbortSignal) {
+  async function render({ context, page, session }: Tab, checked: CheckedUrl, visit: Visit, signal: AbortSignal) {
     const { url } = checked
     const { admission } = visit
     const cookies = visit.cookies.list(checked).map(({ key: name, value }) => ({ name, value, url: url.origin }))
-    const [page] = await Promise.all([
-      context.newPage(),
-      context.addInitScript(PREPARE),
-      // The page is worth reading even if the browser rejects one of them.
-      cookies.length > 0 && context.addCookies(cookies).catch(() => {}),
-    ])
-    context.on('page', (popup) => void popup.close().catch(() => {}))
-    const session = await context.newCDPSession(page)
+    // The page is worth reading even if the browser rejects one of them.
+    if (cookies.length > 0) await context.addCookies(cookies).catch(() => {})
 
     async function read(html: string, cutBy: string | undefined): Promise<SourceOutcome> {
       const file = {
@@ -94,39 +78,33 @@ export function createRenderer(settings: BrowserSettings, source: SourceContext)
     })
   }
 
-  async function renderInNewContext(browser: Browser, checked: CheckedUrl, visit: Visit, signal: AbortSignal) {
-    const context = await browser.newContext({
-      proxy: NO_NETWORK,
-      userAgent: client.userAgent,
-      acceptDownloads: false,
-      serviceWorkers: 'block',
-    })
+  async function renderInNewTab(tabs: Tabs, checked: CheckedUrl, visit: Visit, signal: AbortSignal) {
+    const tab = await tabs.take()
     const ms = limitMs * (1 + SNAPSHOT_SHARE)
     const timeoutError = () => new Error(`it did not respond within ${Math.round(ms / 1000)} s`)
     try {
       return await withDeadline({ ms, signal, timeoutError }, (inTime) => {
         setMaxListeners(0, inTime)
-        return render(context, checked, visit, inTime)
+        return render(tab, checked, visit, inTime)
       })
     } finally {
-      // The reader does not wait for this.
-      context.close().catch(() => {})
+      tabs.discard(tab)
     }
   }
 
   async function load(checked: CheckedUrl, signal: AbortSignal, visit: Visit, mayRetry = true): Promise<SourceOutcome> {
-    let browser: Browser | undefined
+    let tabs: Tabs | undefined
     try {
       if (isClosed) throw new Error('Doornote is closing.')
       running ??= start()
-      browser = await untilAborted(running, signal)
-      return await renderInNewContext(browser, checked, visit, signal)
+      tabs = await untilAborted(running, signal)
+      return await renderInNewTab(tabs, checked, visit, signal)
     } catch (error) {
       signal.throwIfAborted()
       if (error instanceof DoornoteError) throw error
       // When the whole browser dies, most of its pages were not the cause.
-      if (mayRetry && browser && (await hasDied(browser))) return load(checked, signal, visit, false)
-      return { type: 'next', reason: browser ? `It failed in the browser: ${firstLine(error)}.` : messageOf(error) }
+      if (mayRetry && (await tabs?.hasDied())) return load(checked, signal, visit, false)
+      return { type: 'next', reason: tabs ? `It failed in the browser: ${firstLine(error)}.` : messageOf(error) }
     }
   }
 

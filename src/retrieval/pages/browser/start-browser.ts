@@ -76,7 +76,6 @@ export const firstLine = (error: unknown) => messageOf(error).replace(/^[\w.]+: 
 async function limitMemory(browser: Browser): Promise<void> {
   const session = await browser.newBrowserCDPSession()
   async function check() {
-    if (browser.contexts().length === 0) return
     const { processInfo } = await session.send('SystemInfo.getProcessInfo')
     for (const { id } of processInfo.filter(({ type }) => type === 'renderer')) {
       const kilobytes = Number(/^RssAnon:\s*(\d+)/m.exec(await readFile(`/proc/${id}/status`, 'utf8'))?.[1])
