@@ -2,7 +2,7 @@ import type { BrowserContext, CDPSession, WebSocketRoute } from 'playwright-core
 import type { HttpReply } from '../../../runtime/http-client.ts'
 import type { Admission } from '../admission.ts'
 import type { CheckedUrl, GuardedClient } from '../guarded-client.ts'
-import { nextUrl, redirectOf } from '../page-url.ts'
+import { nextUrl, redirectOf, withoutFragment } from '../page-url.ts'
 import { readBody } from '../read-body.ts'
 import { refuseChallenge, statusError } from '../sources/http.ts'
 import { MAX_REQUESTS, MAX_RESOURCE_BYTES, MAX_SOCKETS, MAX_TRANSFER_BYTES } from './limits.ts'
@@ -24,7 +24,13 @@ interface PausedRequest {
   requestId: string
   frameId: string
   resourceType: string
-  request: { url: string; method: string; headers: Record<string, string>; postDataEntries?: { bytes?: string }[] }
+  request: {
+    url: string
+    urlFragment?: string
+    method: string
+    headers: Record<string, string>
+    postDataEntries?: { bytes?: string }[]
+  }
 }
 
 export interface NetworkOptions {
@@ -91,7 +97,8 @@ export async function serveNetwork(context: BrowserContext, session: CDPSession,
     const isPage = resourceType === 'Document' && frameId === mainFrame
     traffic.open++
     try {
-      if (isPage && request.url !== page.url.href.replace(/#.*/, '')) options.onLeave(nextUrl(request.url, page.url))
+      if (isPage && request.url !== withoutFragment(page.url.href))
+        options.onLeave(nextUrl(request.url + (request.urlFragment ?? ''), page.url))
       else if (LOADED_TYPES.has(resourceType)) {
         await session.send('Fetch.fulfillRequest', { requestId, ...(await answer(paused, isPage)) })
         return

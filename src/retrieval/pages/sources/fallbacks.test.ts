@@ -123,7 +123,11 @@ async function withService(type, reply, status = 200) {
 }
 
 test.each([
-  ['firecrawl', '/v2/scrape', { success: true, data: { rawHtml: rendered, metadata: { statusCode: 200, url: APP } } }],
+  [
+    'firecrawl',
+    '/v2/scrape',
+    { success: true, data: { rawHtml: rendered, metadata: { statusCode: 200, url: 'http://app.example/' } } },
+  ],
   ['jina', '/', { code: 200, status: 20000, data: { title: '', url: APP, html: rendered } }],
 ])('%s reads a public shell, and never a private one', async (type, path, reply) => {
   const { server, fetch } = await withService(type, reply)

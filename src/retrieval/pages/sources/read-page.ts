@@ -2,6 +2,7 @@ import { DoornoteError } from '../../../core/error.ts'
 import type { OcrOptions } from '../../readers/ocr/ocr-options.ts'
 import type { ReadTask } from '../../readers/read-file.worker.ts'
 import type { ReaderPool } from '../../readers/reader-pool.ts'
+import { withoutFragment } from '../page-url.ts'
 import type { PageContent, SourceOutcome } from './page-source.ts'
 
 const OBSTACLES = {
@@ -23,7 +24,7 @@ export async function readPage(
   signal: AbortSignal,
   ocr?: OcrOptions,
 ): Promise<SourceOutcome> {
-  const task = { ...file, url: file.url.replace(/#.*/, ''), ocr: ocr && { maxPages: ocr.maxPages } }
+  const task = { ...file, url: withoutFragment(file.url), ocr: ocr && { maxPages: ocr.maxPages } }
   const read = await readers.read(task, signal, ocr?.onProgress)
   const { sections, obstacle, plainText, markdownUrl, title = '', ...metadata } = read
   if (obstacle === 'script_shell') return { type: 'next', markdownUrl }

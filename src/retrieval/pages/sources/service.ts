@@ -1,7 +1,7 @@
 import { messageOf } from '../../../core/error.ts'
 import { objectIn, parseObject, stringIn } from '../../../core/json.ts'
 import { createHttpClient } from '../../../runtime/http-client.ts'
-import { nextUrl } from '../page-url.ts'
+import { nextUrl, withoutFragment } from '../page-url.ts'
 import { READER_SERVICES, type ServicePage } from '../reader-services.ts'
 import { MAX_PAGE_BYTES, statusError } from './http.ts'
 import type { PageSourceFactory } from './page-source.ts'
@@ -53,7 +53,7 @@ export const serviceSource: PageSourceFactory = ({ service: settings, env, reade
       }
       const found = page.url ? nextUrl(page.url, url) : url
       // Text from another URL is read under that URL's own rules, and cited as it.
-      if (found.href !== url.href) return { type: 'redirect', url: found }
+      if (withoutFragment(found.href) !== withoutFragment(url.href)) return { type: 'redirect', url: found }
       if (page.status && page.status >= 400) throw statusError(page.status, url)
       const text = page.html ?? page.markdown
       const empty = { type: 'next', reason: 'The reader service found no text in it.' } as const
