@@ -5,7 +5,8 @@ import { DEFAULT_PASSAGES_LENGTH } from '../src/tools/page-view.ts'
 import { type Case, openPack } from './passages/pack.ts'
 import { median, percent, printTable } from './report.ts'
 
-const { cases } = await openPack()
+const pack = await openPack()
+const cases = [...pack.cases, ...pack.across.map((each) => ({ ...each, set: `${each.set}, asked in Korean` }))]
 const limits = { maxCharacters: DEFAULT_PASSAGES_LENGTH }
 const pageOf = (each: Case) => each.documents[each.goldDocument]
 const shareOf = (flags: boolean[]) => percent(flags.filter(Boolean).length / flags.length)

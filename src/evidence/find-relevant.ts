@@ -2,17 +2,14 @@ import { Budget, type Limits } from './passages/budget.ts'
 import { generalIdf } from './passages/common-terms.ts'
 import { headingTerms } from './passages/coverage.ts'
 import { DuplicateFilter } from './passages/duplicate-filter.ts'
-import { FEATURES } from './passages/features.ts'
 import { fillBudget, type Passage } from './passages/fill-budget.ts'
 import { type Matches, matchSources, type Page, type SourceText } from './passages/matches.ts'
 import { type Query, readQuery } from './passages/query.ts'
 import { type Candidate, rerank } from './passages/rank.ts'
-import { networkOf } from './passages/ranking-network.ts'
 import type { Unit } from './passages/units.ts'
-import weights from './passages/weights.json' with { type: 'json' }
+import { SHIPPED_NETWORK } from './select-passages.ts'
 import { LETTER } from './words.ts'
 
-const SHIPPED_NETWORK = networkOf(Float64Array.from(weights), FEATURES)
 /** A page that has less than this share of the query's words, weighed by rarity, is about something else. */
 const MIN_COVERAGE = 0.2
 /** Below this share, the page has the query's subject and may lack what is asked about it. */

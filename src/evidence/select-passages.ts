@@ -11,7 +11,7 @@ import { LETTER } from './words.ts'
 
 export type { Passage, SourceText }
 
-const SHIPPED_NETWORK = networkOf(Float64Array.from(weights), FEATURES)
+export const SHIPPED_NETWORK = networkOf(Float64Array.from(weights), FEATURES)
 
 export interface PassageOptions extends Limits {
   /** The user's own question, beside the model's query. */

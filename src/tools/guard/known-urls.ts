@@ -3,6 +3,7 @@ import { type Message, textOf } from '../../core/message.ts'
 import type { TurnRequest } from '../../core/request.ts'
 import type { Source } from '../../core/source.ts'
 import type { ServerToolName, UrlSource } from '../../core/tool.ts'
+import { hashRouteOf } from '../../retrieval/pages/page-url.ts'
 import type { ToolServices } from '../retrieve.ts'
 import type { SourceRegistry } from '../source-registry.ts'
 import type { ShownUrl } from './model-history.ts'
@@ -27,8 +28,8 @@ const TYPED_URL = /(?<![\w@./-])(?:[a-z0-9-]{1,63}\.){1,10}[a-z]{2,24}(?::\d+)?(
 /** Different spellings of one URL normalize to the same string. */
 function normalize(url: string): string | undefined {
   if (!URL.canParse(url)) return undefined
-  const { host, pathname, search } = new URL(url)
-  return host + pathname.replace(/\/$/, '') + search
+  const parsed = new URL(url)
+  return parsed.host + parsed.pathname.replace(/\/$/, '') + parsed.search + hashRouteOf(parsed)
 }
 
 /** In prose, a URL may end at a bracket, before a full stop or before a Korean particle. This gives each possibility. */
