@@ -47,7 +47,9 @@ export function findRelevant(
   // A query that only the title matches is about the whole page.
   const matching = page.terms === 0 ? ranked : ranked.filter(({ unit }) => holdsTerm(unit, page))
   const best = matching.reduce((most, candidate) => Math.max(most, oddsOf(candidate)), 0)
-  const relevant = matching.filter((candidate) => oddsOf(candidate) >= MIN_ODDS * best)
+  const bestGain = matching[0]?.unit.gain ?? 0
+  // By its gain, which is per character, a short row or line can be relevant too.
+  const relevant = matching.filter((each) => oddsOf(each) >= MIN_ODDS * best || each.unit.gain >= MIN_ODDS * bestGain)
   const candidateOf = new Map(ranked.map((candidate) => [candidate.unit, candidate]))
   const around = relevant.flatMap((candidate) => surroundings(candidate).flatMap((unit) => candidateOf.get(unit) ?? []))
   const chosen = [...new Set([...relevant, ...around])]
