@@ -6,14 +6,17 @@ import { join } from 'node:path'
 import { collectionFile } from '../src/retrieval/collections/collection-file.ts'
 import { fileNameOf, poolOf, writeFiller, writePool } from './documents/corpus.ts'
 import type { Job } from './documents/measure.ts'
+import { RECALL_COLUMNS, recallRows } from './documents/recall.ts'
+import { quantileOf } from './documents/timed.ts'
 import { type Case, openPack } from './passages/pack.ts'
-import { percent, printTable } from './report.ts'
+import { printTable } from './report.ts'
 
 const PASSAGES = 100_000
 /** MiniSearch is asked every nth query of the large collection, to keep the run short. */
 const PEER_STRIDE = 20
 
-const { cases, BUDGET, charge, scoreEvidence } = await openPack()
+const pack = await openPack()
+const { cases } = pack
 const pool = poolOf(cases)
 const dataDir = mkdtempSync(join(tmpdir(), 'doornote-bench-'))
 process.on('exit', () => rmSync(dataDir, { recursive: true }))
@@ -27,41 +30,9 @@ function measure(task: Job['task'], collection: string, folders: string[], asked
   )
 }
 
-function recallRows(name: string, answers) {
-  return (['en', 'ko'] as const).map((lang) => {
-    const asked = cases.flatMap((one, at) => {
-      const gold = `pool/${fileNameOf(pool.get(one.documents[one.goldDocument].text).id)}`
-      return one.lang === lang ? [{ one, gold, hits: answers[at].value }] : []
-    })
-    const documentIn = (top: number) =>
-      asked.filter(({ gold, hits }) => hits.slice(0, top).some(({ file }) => file === gold)).length / asked.length
-    const answerIn = (budget: number) => {
-      const predictions = asked.map(({ one, gold, hits }) => {
-        let left = BUDGET[budget][lang]
-        const fitting = hits.filter(({ text }) => {
-          left -= charge(text, lang)
-          return left >= 0
-        })
-        // Passages of other documents use up the budget, but the scorer knows only the case's own documents.
-        return { id: one.id, passages: fitting.filter(({ file }) => file === gold).map(({ text }) => text) }
-      })
-      return scoreEvidence(
-        asked.map(({ one }) => one),
-        predictions,
-        budget,
-      ).all.recall
-    }
-    return [name, lang, ...[documentIn(1), documentIn(5), documentIn(10), answerIn(500), answerIn(1500)].map(percent)]
-  })
-}
-
 function speedRow(name: string, built, searched) {
   const rate = (clock: string) => Math.round(built.index.value / (built.index[clock] / 1000))
-  const quantile = (clock: string, share: number) =>
-    searched.answers
-      .map((answer) => answer[clock])
-      .sort((a, b) => a - b)
-      [Math.floor(share * searched.answers.length)].toFixed(1)
+  const quantile = (clock: string, share: number) => quantileOf(searched.answers, clock, share)
   return [
     name,
     built.index.value,
@@ -89,14 +60,11 @@ appendFileSync(join(filler, fileNameOf(0)), '\nOne more line.\n')
 const again = measure('index', 'large', [pooled, filler])
 
 console.log(`Recall over ${pool.size} pooled documents, ${cases.length} queries, in percent\n`)
-printTable(
-  ['', 'language', 'document first', 'in 5 passages', 'in 10 passages', 'answer in 500 tokens', 'in 1,500 tokens'],
-  [
-    ...recallRows('Doornote', smallSearch.answers),
-    ...recallRows('MiniSearch', smallPeer.answers),
-    ...recallRows(`Doornote, among ${large.index.value} passages`, largeSearch.answers),
-  ],
-)
+printTable(RECALL_COLUMNS, [
+  ...recallRows(pack, pool, 'Doornote', smallSearch.answers),
+  ...recallRows(pack, pool, 'MiniSearch', smallPeer.answers),
+  ...recallRows(pack, pool, `Doornote, among ${large.index.value} passages`, largeSearch.answers),
+])
 console.log('Speed by the clock (and by CPU time). Memory is the peak of the whole process, tsx included.\n')
 printTable(
   ['', 'passages', 'indexed a second', 'p50 ms', 'p95 ms', 'MB to index / search'],

@@ -24,6 +24,7 @@ const ALL = [
   'masking',
   'guard',
   'documents',
+  'documents-vectors',
   'panel',
   'soak',
 ]

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import type { LoadedConfig } from './config/loaded-config.ts'
 import { splitCollections } from './config/split-collections.ts'
 import type { Core } from './gateway/core.ts'
+import type { WatchListener } from './retrieval/collections/collections.ts'
 import { documentLinks } from './retrieval/collections/document-address.ts'
 import { createSearcher } from './retrieval/search/create-searcher.ts'
 import type { SearchEngine } from './retrieval/search/engine.ts'
@@ -25,6 +26,8 @@ export interface Wiring {
   onNotice?: (notice: string) => void
   /** The server's. Without them, they are read when private text is first met. */
   secrets?: readonly string[]
+  /** Keeps the folders and vectors of the config's collections fresh until the core is closed. */
+  watch?: WatchListener
   onUse?: (caller: string, use: Use) => void
 }
 
@@ -80,7 +83,13 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
     open: lazily(() => openHashStore({ store, hashFile, dataDir, secrets: wiring.secrets ?? config.secrets })),
   })
 
-  return {
+  const embeddingModel = (name: string) => ({
+    model: config.models[name]?.model ?? name,
+    embed: async (texts: readonly string[], signal: AbortSignal) =>
+      (await (await core.models()).route(name).embed(texts, signal)).vectors,
+  })
+
+  const core: Core = {
     access,
     store,
     cache,
@@ -131,7 +140,14 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
       }),
       collections: lazily(async () => {
         const { openCollections } = await import('./retrieval/collections/open-collections.ts')
-        return openCollections({ dataDir, ...collectionSettings, http })
+        return openCollections({
+          dataDir,
+          ...collectionSettings,
+          embeddingModel,
+          watch: wiring.watch,
+          ocr: config.ocr,
+          http,
+        })
       }),
       sandbox: lazily(async () => (await import('./runtime/sandbox/sandbox.ts')).createSandbox()),
     },
@@ -144,4 +160,6 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
       await Promise.all([http.close(), store.close()])
     },
   }
+  if (wiring.watch && Object.keys(collectionSettings.indexed).length > 0) await core.services.collections()
+  return core
 }

@@ -7,6 +7,7 @@ import { indexPaths } from '../../src/retrieval/collections/index-paths.ts'
 import { openCollections } from '../../src/retrieval/collections/open-collections.ts'
 import { markdownSections } from '../../src/retrieval/readers/sections.ts'
 import { createHttpClient } from '../../src/runtime/http-client.ts'
+import { timed } from './timed.ts'
 
 export interface Job {
   task: 'index' | 'search' | 'minisearch'
@@ -18,14 +19,6 @@ export interface Job {
 
 const COUNT = 10
 const job: Job = JSON.parse(readFileSync(0, 'utf8'))
-
-async function timed<T>(work: () => T | Promise<T>) {
-  const started = performance.now()
-  const before = process.cpuUsage()
-  const value = await work()
-  const { user, system } = process.cpuUsage(before)
-  return { value, ms: performance.now() - started, cpuMs: (user + system) / 1000 }
-}
 
 async function ask(search: (query: string) => unknown) {
   const answers = []

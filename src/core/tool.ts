@@ -79,6 +79,8 @@ export interface ServerTools {
   filter?: boolean
   /** Offers `search_documents` over these. */
   collections?: readonly string[]
+  /** The most passages that one document search finds. */
+  maxDocumentResults?: number
   /** A cap over the calls of all these tools. */
   maxCalls?: number
 }

@@ -28,7 +28,7 @@ export interface Plan {
   hosted: ServerTools | undefined
   /** Whether the plan equals what the request declared, so that the request can pass through. */
   asDeclared: boolean
-  /** Set when the client asked for no search, and the gateway's comes from `web_search: always` alone. */
+  /** Set when the client asked for no search, and the gateway's comes from `web_search: always` or the model's `collections` alone. */
   isImplicit?: boolean
   /** Whether a provider-specific field turns on a search that `hosted` does not describe. */
   hasVendorSearch?: true
@@ -47,7 +47,9 @@ export function planTurn(input: PlanInput, caller: Caller, models: Models, offer
   const declared = byName
     ? { ...(!separateFetchTool && { fetch: {} }), ...input.serverTools, search: {} }
     : input.serverTools
-  const { collections } = options
+  const asked = [...(options.collections ?? []), ...(input.serverTools.collections ?? [])]
+  const collections = withModelCollections(asked, route, caller, options)
+  const hasOnlyUnasked = !declared.search && asked.length === 0 && collections !== undefined
   if (!declared.search && !declared.fetch && !collections?.length)
     return { route, serverTools: {}, hosted: undefined, asDeclared: true }
   if (setting === 'off' && (declared.search || declared.fetch)) {
@@ -67,11 +69,25 @@ export function planTurn(input: PlanInput, caller: Caller, models: Models, offer
     options,
   )
   if (!runsAtProvider(input, route, caller) || !(tools.search || tools.fetch))
-    return { route, serverTools: tools, hosted: undefined, asDeclared: false, isImplicit: byName && !online }
+    return {
+      route,
+      serverTools: tools,
+      hosted: undefined,
+      asDeclared: false,
+      isImplicit: (byName && !online) || hasOnlyUnasked,
+    }
 
   const hosted = { ...hostedTools(tools, caller, inboundFormat), filter: declared.filter }
   const whole = Boolean(tools.search) === Boolean(declared.search) && Boolean(tools.fetch) === Boolean(declared.fetch)
   return { route, serverTools: {}, hosted, asDeclared: !byName && whole && caller.domains.length === 0 }
+}
+
+/** A key that may not read one of the model's collections uses the model without it. */
+function withModelCollections(asked: readonly string[], { settings }: Route, caller: Caller, { tools }: OwnOptions) {
+  const isOffered = caller.mayUseTool('search_documents') && tools?.includes('search_documents') !== false
+  const own = settings.collections?.filter((name) => isOffered && caller.mayReadCollection(name)) ?? []
+  const all = [...new Set([...asked, ...own])]
+  return all.length > 0 ? all : undefined
 }
 
 const capabilitiesOf = (format: Format | undefined) => (format ? formatOf(format).capabilities : {})

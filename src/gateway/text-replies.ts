@@ -21,7 +21,9 @@ export async function openReply(
   const isImplicit = plan.isImplicit && !isForced
   // A client that is shown no call cannot send one back to be run.
   if (isImplicit) Object.assign(request, { isImplicit, atRoundLimit: 'answer', besideClientCall: 'run' })
-  const shows: ShowsTool = (tool) => tool === 'fetch_url' && served.serverTools.fetch !== undefined
+  const shows: ShowsTool = (tool) =>
+    (tool === 'fetch_url' && served.serverTools.fetch !== undefined) ||
+    (tool === 'search_documents' && served.serverTools.collections !== undefined)
   const writer = served.writer(channel, isImplicit ? shows : undefined)
   const { search, fetch, collections } = plan.serverTools
   if (!(isImplicit || served.hidesServerCalls) || !(search || fetch || collections?.length)) return writer

@@ -48,8 +48,18 @@ export async function search(context: RetrievalContext, query: string, request: 
   const { collections, count, signal } = request
   if (collections?.length) {
     checkCollections(collections, caller)
-    const results = await (await services.collections()).search(query, { collections, count, signal })
-    return { query, results, engine: 'documents', cached: false, retrievedAt: new Date().toISOString(), masked: [] }
+    const notices: string[] = []
+    const onNotice = (notice: string) => void notices.push(notice)
+    const results = await (await services.collections()).search(query, { collections, count, signal, onNotice })
+    return {
+      query,
+      results,
+      engine: 'documents',
+      cached: false,
+      retrievedAt: new Date().toISOString(),
+      masked: [],
+      ...(notices.length > 0 && { notice: notices.join(' ') }),
+    }
   }
   checkTool('web_search', caller)
   // An engine is sent the sites too.

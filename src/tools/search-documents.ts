@@ -12,6 +12,7 @@ export function searchDocuments(
   collections: readonly string[],
   context: ToolContext,
   contextSize: SearchDeclaration['contextSize'] = 'medium',
+  count = DOCUMENT_RESULTS,
 ): ServerTool {
   const { registry, question } = context
   const description = `Search the user's private documents (${collections.join(', ')}).`
@@ -20,7 +21,7 @@ export function searchDocuments(
     preferredTokens: TOKENS_BY_CONTEXT_SIZE[contextSize],
     async run(input, signal) {
       const query = requiredQuery(input)
-      const reply = await search(context, query, { collections, count: DOCUMENT_RESULTS, signal })
+      const reply = await search(context, query, { collections, count, signal })
       return {
         toOutput(maxTokens) {
           const sources = registry
@@ -28,7 +29,7 @@ export function searchDocuments(
             : listSources(reply, { private: true })
           const notice =
             reply.results.length === 0 ? 'No document matched. Try other words.' : unreadNotice(sources, reply.results)
-          return { sources, notice: notice || undefined }
+          return { sources, notice: [notice, reply.notice].filter(Boolean).join(' ') || undefined }
         },
       }
     },

@@ -74,7 +74,10 @@ export class Toolbox {
     if (search) this.#offer('web_search', webSearch(search, context))
     if (fetch) this.#offer('fetch_url', fetchUrl(fetch, context))
     if (collections.length > 0)
-      this.#offer('search_documents', searchDocuments(collections, context, search?.contextSize))
+      this.#offer(
+        'search_documents',
+        searchDocuments(collections, context, search?.contextSize, request.serverTools.maxDocumentResults),
+      )
     if (filter) this.#offer('filter_sources', filterSources(services, registry))
   }
 

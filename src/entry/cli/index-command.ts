@@ -1,6 +1,7 @@
 import { loadConfig } from '../../config/load-config.ts'
+import type { LoadedConfig } from '../../config/loaded-config.ts'
 import { splitCollections } from '../../config/split-collections.ts'
-import { DoornoteError } from '../../core/error.ts'
+import { DoornoteError, messageOf } from '../../core/error.ts'
 import { type IndexReport, indexPaths, type Progress } from '../../retrieval/collections/index-paths.ts'
 import { listCollections, removeCollection, removePaths } from '../../retrieval/collections/manage-collections.ts'
 import { printable } from '../../retrieval/collections/printable.ts'
@@ -9,6 +10,7 @@ import { printJson } from './output.ts'
 
 interface Options {
   collection?: string
+  watch?: boolean
   list?: boolean
   remove?: string
   json?: boolean
@@ -21,6 +23,7 @@ interface Outcome {
 }
 
 interface Context {
+  loaded: LoadedConfig
   dataDir: string
   ocr: boolean
   /** The names of the collections that live in another engine. */
@@ -45,6 +48,7 @@ function describe(progress: Progress): string {
     return `OCR [${bar}] page ${progress.done + 1} of ${progress.total}: ${printable(progress.file)}`
   }
   if (progress.step === 'writing') return `Indexing passage ${progress.done + 1} of ${progress.total}`
+  if (progress.step === 'embedding') return `Embedding passage ${progress.done + 1} of ${progress.total}`
   return `Reading file ${progress.done + 1} of ${progress.total}: ${printable(progress.file)}`
 }
 
@@ -75,15 +79,58 @@ function warningsOf({ collection, skipped, partlyRead, missing }: IndexReport): 
   ]
 }
 
-async function index(paths: string[], collection: string, context: Context): Promise<Outcome> {
-  if (context.remote.includes(collection)) {
-    const message = `The config's "collections" gives the name "${collection}" to another search engine. Choose another name.`
-    throw new DoornoteError('invalid_request', message)
+function checkIsLocal(collection: string, { remote }: Context): void {
+  if (!remote.includes(collection)) return
+  const message = `The config's "collections" gives the name "${collection}" to another search engine. Choose another name.`
+  throw new DoornoteError('invalid_request', message)
+}
+
+/** The words are indexed already, so a model that is down does not fail the run. */
+async function embed(collection: string, { loaded }: Context): Promise<void> {
+  if (!splitCollections(loaded.config).indexed[collection]?.embeddings) return
+  const config = { ...loaded.config, store: 'memory' }
+  const core = await (await import('../../doornote.ts')).assemble(
+    { ...loaded, config },
+    { env: process.env, defaultStore: 'memory' },
+  )
+  const progress = progressOn(process.stderr)
+  try {
+    await (await core.services.collections()).embed(collection, progress.show).finally(progress.clear)
+  } catch (error) {
+    print(process.stderr, [`Some passages have no vector, and are found by words only. ${messageOf(error)}`])
+  } finally {
+    await core.close()
   }
+}
+
+async function index(paths: string[], collection: string, context: Context): Promise<Outcome> {
+  checkIsLocal(collection, context)
   const progress = progressOn(process.stderr)
   const options = { dataDir: context.dataDir, ocr: context.ocr, collection, onProgress: progress.show }
   const report = await indexPaths(paths, options).finally(progress.clear)
   print(process.stderr, warningsOf(report))
+  await embed(report.collection, context)
+  return outcomeOf(report)
+}
+
+async function watch(paths: string[], { collection = 'default', json }: Options, context: Context): Promise<void> {
+  if (paths.length > 0) checkIsLocal(collection, context)
+  const progress = progressOn(process.stderr)
+  const warned = new Set<string>()
+  await (await import('./watch-folders.ts')).watchFolders(context.loaded, paths, collection, {
+    onProgress: progress.show,
+    onFault: (name, fault) => print(process.stderr, [`${name}: ${fault}`]),
+    onIndexed(report) {
+      progress.clear()
+      const warnings = warningsOf({ ...report, missing: [] }).filter((line) => !warned.has(line))
+      for (const line of warnings) warned.add(line)
+      print(process.stderr, warnings)
+      print(process.stdout, json ? [JSON.stringify(report)] : outcomeOf(report).lines)
+    },
+  })
+}
+
+function outcomeOf(report: IndexReport): Outcome {
   const { added, updated, unchanged, removed, skipped, partlyRead } = report
   const partly = partlyRead.length > 0 ? `, ${partlyRead.length} partly read` : ''
   const changes = `${added} added, ${updated} updated, ${unchanged} unchanged, ${removed} removed, ${skipped.length} skipped`
@@ -114,10 +161,11 @@ async function remove(paths: string[], collection: string, { dataDir }: Context)
   return { value: { collection, removed }, lines: [`Removed ${counted(removed, 'file')} from ${collection}.`] }
 }
 
-function usageError(paths: string[], { list, remove }: Options): string | undefined {
+function usageError(paths: string[], { list, remove, watch }: Options): string | undefined {
+  if (watch && (list || remove !== undefined)) return '--watch takes no --list and no --remove.'
   if (list) return paths.length > 0 || remove !== undefined ? '--list takes no paths and no --remove.' : undefined
   if (paths.includes('')) return 'A path is empty. For the current folder, give ".".'
-  if (remove !== undefined) return undefined
+  if (watch || remove !== undefined) return undefined
   return paths.length > 0
     ? undefined
     : 'Give the folders or files to index, as in: doornote index docs --collection handbook'
@@ -127,8 +175,15 @@ function usageError(paths: string[], { list, remove }: Options): string | undefi
 export async function indexCommand(paths: string[], options: Options): Promise<void> {
   const fault = usageError(paths, options)
   if (fault) throw new DoornoteError('invalid_request', fault)
-  const { config } = await loadConfig(options.config, process.env)
-  const context = { dataDir: config.data_dir, ocr: config.ocr, remote: Object.keys(splitCollections(config).remote) }
+  const loaded = await loadConfig(options.config, process.env)
+  const { config } = loaded
+  const context = {
+    loaded,
+    dataDir: config.data_dir,
+    ocr: config.ocr,
+    remote: Object.keys(splitCollections(config).remote),
+  }
+  if (options.watch) return watch(paths, options, context)
   const { value, lines } = options.list
     ? await list(context)
     : options.remove === undefined

@@ -108,6 +108,7 @@ command(
   'index --remove handbook docs/old',
 )
   .option('--collection <name>', 'the collection to fill', 'default')
+  .option('--watch', "keep the paths, or else the config's folders, fresh until stopped")
   .option('--list', 'list the collections')
   .option('--remove <name>', 'remove a collection, or only the given paths from it')
   .option('--json', 'print JSON')

@@ -12,6 +12,7 @@ export async function searchCommand(words: string[], flags: Flags): Promise<void
     bind(core).search(words.join(' '), { ...scopeOf(flags), topN, recency, engine }),
   )
   if (reply.masked.length > 0) note(`Personal data (${reply.masked.join(', ')}) was taken out of the query.`)
+  if (reply.notice) note(reply.notice)
   if (flags.json) printJson(reply)
   else printResults(reply.results.map((result, index) => entry(index + 1, result, result.snippet)))
 }

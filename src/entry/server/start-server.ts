@@ -48,7 +48,8 @@ export async function startServer(loaded: LoadedConfig, options: ServerOptions):
   }
   const secrets = config.secrets.length > 0 ? config.secrets : [await nodeSecret(config.data_dir)]
   const metrics = createMetrics()
-  const core = await assemble(loaded, { ...options, defaultStore: 'file', secrets, onUse: metrics.onUse })
+  const watch = { onFault: (name: string, fault: string) => options.onNotice?.(`Collection ${name}: ${fault}`) }
+  const core = await assemble(loaded, { ...options, defaultStore: 'file', watch, secrets, onUse: metrics.onUse })
   const log = pino({ level: config.server.log_level, base: undefined }, options.logTo)
   const logOverQuota = overQuotaLogger(log)
   core.store.onStateChange((fault) =>

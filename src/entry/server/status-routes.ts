@@ -8,6 +8,7 @@ import { parseRequest } from '../../models/formats/parse-request.ts'
 import { withAndWithoutV1 } from '../../models/formats/routes.ts'
 import type { Caller } from '../../runtime/access/caller.ts'
 import { packageVersion } from '../../runtime/package-files.ts'
+import { describeCollections } from './collection-routes.ts'
 import { JSON_TYPE } from './reply-channel.ts'
 import type { RouteDependencies } from './request-context.ts'
 
@@ -60,12 +61,14 @@ export function routeStatus(app: FastifyInstance, { core, droppedLogLines }: Rou
 
   app.get('/v1/status', async ({ context: { caller } }) => {
     const [models, fault] = await Promise.all([core.models(), storeFault()])
-    const collections = await (await core.services.collections()).names()
+    const { names, keptFresh } = await core.services.collections()
+    const readable = (all: string[]) => all.filter((name) => caller.mayReadCollection(name))
     return {
       version: packageVersion(),
       key: { name: caller.name, admin: caller.admin, required: core.access.hasKeys },
       tools: SERVER_TOOL_NAMES.filter((tool) => caller.mayUseTool(tool)),
-      collections: collections.filter((name) => caller.mayReadCollection(name)),
+      collections: readable(await names()),
+      indexing: await describeCollections(core, readable(keptFresh), caller),
       serves_any_model: models.servesAny,
       models: (await modelsOf(caller)).map((name) => {
         const { settings, targets } = models.route(name)

@@ -37,6 +37,7 @@ export function routeTools(app: FastifyInstance, { core: { services } }: RouteDe
       engine: [...new Set(replies.map(({ engine }) => engine))].join('+'),
       cached: replies.every(({ cached }) => cached),
       retrieved_at: replies.map(({ retrievedAt }) => retrievedAt).sort()[0],
+      notice: replies.find(({ notice }) => notice)?.notice,
       masked: [...new Set(replies.flatMap(({ masked }) => masked))],
     }
   }

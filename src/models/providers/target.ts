@@ -29,6 +29,7 @@ export interface ModelSettings extends DeploymentSettings {
   web_search: 'gateway' | 'provider' | 'always' | 'off'
   web_search_options?: 'provider'
   max_rounds?: number
+  collections?: string[]
 }
 
 export interface TargetServices {

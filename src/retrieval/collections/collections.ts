@@ -1,7 +1,7 @@
 import type { Page } from '../pages/page.ts'
 import type { SearchResult } from '../search/engine.ts'
 import type { DocumentAddress } from './document-address.ts'
-import type { Progress } from './index-paths.ts'
+import type { IndexReport, Progress } from './index-paths.ts'
 import type { FileQuery, ListedFile, totalsOf } from './list-files.ts'
 
 /** `url` names the document and the location in it, `title` gives its path and heading or page, and `snippet` is verbatim. */
@@ -11,6 +11,12 @@ export interface DocumentResult extends SearchResult {
   context?: string
   /** The parts of its file that were left out, such as "2 pictures". */
   unread?: string[]
+}
+
+export interface WatchListener {
+  onProgress?: ((progress: Progress) => void) | undefined
+  onIndexed?: ((report: IndexReport) => void) | undefined
+  onFault?: ((collection: string, message: string) => void) | undefined
 }
 
 export interface WatchStatus {
@@ -35,13 +41,23 @@ export interface CollectionStatus {
 /** The private collections: indexed files, and those that live in another search engine. */
 export interface Collections {
   names(): Promise<string[]>
+  /** The collections whose folders this process watches. */
+  keptFresh: string[]
   /** Best first. A collection that does not exist fails with `not_found`. The caller checks permissions. */
   search(
     query: string,
-    options: { collections: readonly string[]; count: number; signal?: AbortSignal | undefined },
+    options: {
+      collections: readonly string[]
+      count: number
+      signal?: AbortSignal | undefined
+      /** Hears why a collection was searched by words only. */
+      onNotice?: (notice: string) => void
+    },
   ): Promise<DocumentResult[]>
   /** Undefined where there is no such document. */
   open(address: DocumentAddress): Promise<Page | undefined>
+  /** Brings the vectors of a collection that has `embeddings` up to date. */
+  embed(name: string, onProgress?: WatchListener['onProgress']): Promise<void>
   status(name: string): Promise<CollectionStatus>
   files(name: string, query: FileQuery): Promise<{ total: number; files: (ListedFile & { url: string | null })[] }>
   /** The collections that have a file here. It opens none. */

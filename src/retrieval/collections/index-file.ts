@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs'
+import { closeSync, openSync, readFileSync, readSync } from 'node:fs'
 import { DoornoteError } from '../../core/error.ts'
 import type { FileContent } from '../readers/file-reader.ts'
 import { detectKind, looksLikeText, SIGNATURE_BYTES } from '../readers/file-types.ts'
@@ -7,6 +7,7 @@ import { awaitsOcr, INDEX_OCR, imageNeedsOcr, type OnOcr } from '../readers/ocr/
 import { tooLarge } from '../readers/read-errors.ts'
 import type { ReaderLimits, ReaderPool } from '../readers/reader-pool.ts'
 import { fileErrorMessage } from './file-failure.ts'
+import { stampOf } from './file-stamp.ts'
 import type { IndexedFile, IndexWriter } from './index-writer.ts'
 
 export const MAX_FILE_BYTES = 200 * 1024 * 1024
@@ -28,13 +29,7 @@ interface IndexContext {
 
 export type FileOutcome =
   | { change: 'added' | 'updated' | 'unchanged'; unread: string[] }
-  | { reason: string; kept: boolean; isOtherKind: boolean }
-
-function stampOf(path: string) {
-  // The change time shows an edit even where a copy or an archive has put the old modification time back.
-  const { size, mtimeNs, ctimeNs } = statSync(path, { bigint: true })
-  return { size, stamp: `${size}:${mtimeNs}:${ctimeNs}` }
-}
+  | { reason: string; kept: boolean; isOtherKind: boolean; isRefused: boolean }
 
 /** Reads only the first bytes, so that a folder of videos costs nothing. */
 function kindOf(path: string) {
@@ -85,7 +80,12 @@ export async function indexFile(
     const code = error instanceof DoornoteError ? error.code : undefined
     const kept = before !== undefined && !code
     if (before && !kept) writer.dropFile(path)
-    return { reason: fileErrorMessage(error), kept, isOtherKind: code === 'unsupported_content_type' }
+    return {
+      reason: fileErrorMessage(error),
+      kept,
+      isRefused: code !== undefined,
+      isOtherKind: code === 'unsupported_content_type',
+    }
   }
   if (!content) {
     writer.updateStamp(path, version.stamp)

@@ -19,12 +19,20 @@ export type Progress =
   | { step: 'reading'; done: number; total: number; file: string }
   | { step: 'ocr'; done: number; total: number; file: string }
   | { step: 'writing'; done: number; total: number }
+  | { step: 'embedding'; done: number; total: number }
 
 export interface IndexOptions extends Pick<WriteOptions, 'signal' | 'waitMs'> {
   dataDir: string
   collection: string
   ocr?: boolean | undefined
   onProgress?: ((progress: Progress) => void) | undefined
+  /** Set for a watcher's run, which makes the collection even if it finds no file. */
+  watch?: {
+    /** Whether to leave a file as the index has it, be it there or deleted. */
+    defers(path: string): boolean
+    /** Hears of each file that will stay unreadable until it changes. */
+    onRefused(path: string): void
+  }
 }
 
 export interface IndexReport {
@@ -84,7 +92,7 @@ function findDocuments(roots: ReadonlyMap<string, Root>, changes: IndexChanges) 
 }
 
 async function update(writer: IndexWriter, readers: ReaderPool, paths: readonly string[], options: IndexOptions) {
-  const { signal, onProgress, ocr } = options
+  const { signal, onProgress, ocr, watch } = options
   const changes: IndexChanges = {
     added: 0,
     updated: 0,
@@ -100,7 +108,7 @@ async function update(writer: IndexWriter, readers: ReaderPool, paths: readonly 
   const indexed = writer.files()
 
   for (const path of indexed.keys()) {
-    if (documents.has(path) || !nearest(path, scanned)) continue
+    if (documents.has(path) || !nearest(path, scanned) || watch?.defers(path)) continue
     const unreadableParent = unreadable.get(nearest(path, unreadable) ?? '')
     if (unreadableParent) unreadableParent.kept = true
     else {
@@ -109,16 +117,22 @@ async function update(writer: IndexWriter, readers: ReaderPool, paths: readonly 
     }
   }
 
+  const deferred = new Set<string>()
   let done = 0
   for (const [path, name] of documents) {
     onProgress?.({ step: 'reading', done, total: documents.size, file: name })
     if (done++ % FILES_PER_YIELD === 0) await yieldToEventLoop()
     signal?.throwIfAborted()
+    if (watch?.defers(path)) {
+      deferred.add(path)
+      continue
+    }
     const onOcr = (pages: OcrProgress) => onProgress?.({ step: 'ocr', ...pages, file: name })
     const outcome = await indexFile({ writer, readers, signal, ocr, onOcr }, { path, name }, indexed.get(path))
+    if ('isRefused' in outcome && outcome.isRefused) watch?.onRefused(path)
     count(outcome, path, changes)
   }
-  writer.recordSkipped(scanned, changes.skipped)
+  writer.recordSkipped(scanned, changes.skipped, deferred)
   return changes
 }
 
@@ -128,7 +142,7 @@ function count(outcome: FileOutcome, path: string, changes: IndexChanges): void 
     if (outcome.unread.length > 0) changes.partlyRead.push({ path, unread: outcome.unread })
     return
   }
-  const { isOtherKind, ...cause } = outcome
+  const { isOtherKind, isRefused, ...cause } = outcome
   changes.skipped.push({ path, ...cause })
   const extension = extensionOf(path) || 'no extension'
   if (isOtherKind) changes.otherKinds[extension] = (changes.otherKinds[extension] ?? 0) + 1
@@ -154,7 +168,7 @@ export async function indexPaths(paths: readonly string[], options: IndexOptions
   return writeIndex(dataDir, collection, { signal, waitMs, onWait }, async (writer) => {
     const readers = createReaderPool(INDEX_READER_LIMITS)
     const changes = await update(writer, readers, paths, options).finally(readers.close)
-    if (!writer.exists && changes.added === 0) throw nothingToIndex(changes)
+    if (!writer.exists && changes.added === 0 && !options.watch) throw nothingToIndex(changes)
     const totals = await writer.finish((done, total) => onProgress?.({ step: 'writing', done, total }))
     return { collection, ...changes, ...totals }
   })

@@ -89,7 +89,8 @@ function createIndexWriter(db: Database, signal: AbortSignal | undefined, onText
   return {
     exists: built !== undefined,
     files: () => new Map(indexedFiles(db).map((file) => [file.path, file])),
-    recordSkipped: (scanned: ReadonlySet<string>, skipped: readonly Skipped[]) => recordSkipped(db, scanned, skipped),
+    recordSkipped: (scanned: ReadonlySet<string>, skipped: readonly Skipped[], kept?: ReadonlySet<string>) =>
+      recordSkipped(db, scanned, skipped, kept),
     roots: () => readRoots(db),
     putRoot: ({ path, label, device, isFile }: Root) => void insertRoot.run(path, label, device, Number(isFile)),
     dropRoot: (path: string) => void deleteRoot.run(path),

@@ -1,21 +1,30 @@
+import { setMaxListeners } from 'node:events'
 import { DoornoteError, messageOf } from '../../core/error.ts'
 import { termsOf } from '../../evidence/terms.ts'
 import type { HttpClient } from '../../runtime/http-client.ts'
 import type { EngineSettings } from '../search/engine-types.ts'
 import { hasFile, namesOnDisk, noSuchCollection } from './collection-file.ts'
-import type { CollectionStatus, Collections, DocumentResult } from './collections.ts'
+import type { CollectionStatus, Collections, DocumentResult, WatchListener } from './collections.ts'
 import { documentLinks, type IndexedSettings } from './document-address.ts'
 import { pageOfFiles, totalsOf } from './list-files.ts'
 import { localCollection } from './local-collection.ts'
 import { readDocument } from './read-document.ts'
 import { remoteCollection } from './remote-collection.ts'
 import { citeLocation, documentUrl, type StoredPassage } from './stored-passage.ts'
+import { collectionVectors } from './vectors/collection-vectors.ts'
+import { createEncoder, type EmbeddingModel } from './vectors/encoder.ts'
+import { keepFresh } from './watch/keep-fresh.ts'
 
 export interface CollectionsOptions {
   dataDir: string
   /** The collections that live in another engine. One of these hides an indexed collection of the same name. */
   remote: Record<string, EngineSettings>
   indexed?: Record<string, IndexedSettings>
+  /** By the names that `embeddings` gives. */
+  embeddingModel?: (name: string) => EmbeddingModel
+  /** Keeps the collections' folders and vectors fresh until `close`. */
+  watch?: WatchListener | undefined
+  ocr?: boolean
   http: HttpClient
 }
 
@@ -26,17 +35,31 @@ const interleave = <T>(lists: readonly T[][]): T[] =>
     .sort((a, b) => a.rank - b.rank)
     .map(({ item }) => item)
 
-/** Opens nothing until it is asked, and never creates a collection's file. */
-export function openCollections({ dataDir, remote, indexed = {}, http }: CollectionsOptions): Collections {
+/** Unless it is to watch, it opens nothing until it is asked, and never creates a collection's file. */
+export function openCollections(options: CollectionsOptions): Collections {
+  const { dataDir, remote, indexed = {}, embeddingModel, watch, ocr, http } = options
   const remotes = new Map(
     Object.entries(remote).map(([name, settings]) => [name.normalize('NFC'), remoteCollection(name, settings, http)]),
   )
   const locals = new Map<string, ReturnType<typeof localCollection>>()
   const links = documentLinks(indexed)
   const closing = new AbortController()
+  setMaxListeners(0, closing.signal)
+  const vectors = new Map<string, ReturnType<typeof collectionVectors>>()
+  for (const [collection, { embeddings }] of Object.entries(indexed)) {
+    if (!embeddings || !embeddingModel) continue
+    const encoder = createEncoder(embeddingModel(embeddings))
+    vectors.set(
+      collection,
+      collectionVectors(local(collection), { dataDir, collection, encoder, signal: closing.signal }),
+    )
+  }
+  const watchers = watch && keepFresh(indexed, { ...watch, dataDir, ocr, signal: closing.signal })
+  const keptFresh = Object.keys(indexed).filter((name) => watchers?.statusOf(name))
+  const upkeep = watch ? [watchers?.ended, ...[...vectors.values()].map(({ keepFilled }) => keepFilled(watch))] : []
 
   function local(name: string) {
-    if (!locals.has(name) && !hasFile(dataDir, name)) throw noSuchCollection(name)
+    if (!locals.has(name) && !Object.hasOwn(indexed, name) && !hasFile(dataDir, name)) throw noSuchCollection(name)
     const collection = locals.get(name) ?? localCollection(dataDir, name, closing.signal)
     locals.set(name, collection)
     return collection
@@ -58,8 +81,17 @@ export function openCollections({ dataDir, remote, indexed = {}, http }: Collect
         (totals) => ({ totals }),
         (error: unknown) => ({ totals: undefined, fault: messageOf(error) }),
       )
-    if (!found.totals && !('fault' in found)) throw noSuchCollection(name)
-    return { name, isRemote: false, ...found }
+    const watch = watchers?.statusOf(name)
+    if (!found.totals && !('fault' in found) && !watch) throw noSuchCollection(name)
+    const model = indexed[name]?.embeddings
+    const embeddings = model ? { model, fault: vectors.get(name)?.status.fault } : undefined
+    return { name, isRemote: false, ...found, watch, embeddings }
+  }
+
+  /** A watched collection exists from the start, and has no text until its first index run ends. */
+  async function checkIndexed(name: string): Promise<void> {
+    if (!keptFresh.includes(name) || (await local(name).exists())) return
+    throw new DoornoteError('store_unavailable', `The collection "${name}" is still being indexed. Try again later.`)
   }
 
   async function searchLocal(
@@ -67,11 +99,15 @@ export function openCollections({ dataDir, remote, indexed = {}, http }: Collect
     query: string,
     count: number,
     signal: AbortSignal | undefined,
+    onNotice: ((notice: string) => void) | undefined,
   ): Promise<DocumentResult[]> {
     const lists = await Promise.all(
-      names.map(async (collection) =>
-        (await local(collection).search(query, count, signal)).map((hit) => ({ hit, collection })),
-      ),
+      names.map(async (collection) => {
+        await checkIndexed(collection)
+        const hits = await (vectors.get(collection)?.search(query, count, signal, onNotice) ??
+          local(collection).search(query, count, signal))
+        return hits.map((hit) => ({ hit, collection }))
+      }),
     )
     return lists
       .flat()
@@ -95,15 +131,15 @@ export function openCollections({ dataDir, remote, indexed = {}, http }: Collect
             .catch(() => true),
         ),
       )
-      return [...new Set([...onDisk.filter((_, at) => listed[at]), ...remotes.keys()])].sort()
+      return [...new Set([...onDisk.filter((_, at) => listed[at]), ...keptFresh, ...remotes.keys()])].sort()
     },
 
-    async search(query, { collections, count, signal }) {
+    async search(query, { collections, count, signal, onNotice }) {
       signal?.throwIfAborted()
       const names = [...new Set(collections.map((name) => name.normalize('NFC')))]
       const here = names.filter((name) => !remotes.has(name))
       const lists = await Promise.all([
-        searchLocal(here, query, count, signal),
+        searchLocal(here, query, count, signal, onNotice),
         ...names.flatMap((name) => remotes.get(name)?.search(query, count, signal) ?? []),
       ])
       return interleave(lists).slice(0, count)
@@ -120,7 +156,10 @@ export function openCollections({ dataDir, remote, indexed = {}, http }: Collect
       return found && { ...found.page, url: urlOf(collection, found.file) }
     },
 
+    embed: async (name, onProgress) => vectors.get(name)?.fill(onProgress),
+
     status,
+    keptFresh,
 
     async files(given, query) {
       const { name, isRemote } = await status(given)
@@ -141,6 +180,7 @@ export function openCollections({ dataDir, remote, indexed = {}, http }: Collect
 
     async close() {
       closing.abort()
+      await Promise.all(upkeep)
       await Promise.all([...locals.values(), ...remotes.values()].map((collection) => collection.close()))
     },
   }

@@ -16,11 +16,16 @@ export const skippedFiles = (db: Database) =>
     'SELECT path, reason, tried_at AS triedAt FROM skipped_files ORDER BY path',
   )
 
-/** Replaces what is recorded for the files at or under `scanned`. Gives the number of records that it dropped. */
-export function recordSkipped(db: Database, scanned: ReadonlySet<string>, skipped: readonly Skipped[]): number {
+/** Replaces what is recorded for the files at or under `scanned`, except those in `kept`. Gives the number of records that it dropped. */
+export function recordSkipped(
+  db: Database,
+  scanned: ReadonlySet<string>,
+  skipped: readonly Skipped[],
+  kept?: ReadonlySet<string>,
+): number {
   const remove = db.prepare('DELETE FROM skipped_files WHERE path = ?')
   const insert = db.prepare('REPLACE INTO skipped_files VALUES (?, ?, ?)')
-  const earlier = skippedFiles(db).filter(({ path }) => nearest(path, scanned))
+  const earlier = skippedFiles(db).filter(({ path }) => nearest(path, scanned) && !kept?.has(path))
   for (const { path } of earlier) remove.run(path)
   const now = new Date().toISOString()
   for (const { path, reason } of skipped) insert.run(path, reason, now)

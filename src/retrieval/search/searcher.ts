@@ -34,6 +34,8 @@ export interface SearchReply {
   retrievedAt: string
   /** The kinds of personal data that were masked. */
   masked: string[]
+  /** Says that a collection was searched by words only, and why. */
+  notice?: string
   /** The answer may change within minutes, so its pages too must be fresh. */
   timeSensitive?: boolean
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod'
 import { SERVER_TOOL_NAMES } from '../../../core/tool.ts'
 import { FILE_KINDS } from '../../../retrieval/readers/file-types.ts'
+import { CollectionReply } from './collection-replies.ts'
 
 // The replies of Doornote's own routes. They are not used for parsing; a test checks them against real replies.
 
@@ -21,6 +22,7 @@ export const SearchReply = z.object({
   engine: text,
   cached: z.boolean(),
   retrieved_at: z.iso.datetime(),
+  notice: text.optional().describe('Says that a collection was searched by words only, and why'),
   masked,
 })
 
@@ -115,6 +117,7 @@ export const StatusReply = z.object({
   key: z.object({ name: text, admin: z.boolean(), required: z.boolean() }),
   tools: z.array(z.enum(SERVER_TOOL_NAMES)),
   collections: z.array(text),
+  indexing: z.array(CollectionReply).describe('The collections that this gateway keeps fresh'),
   serves_any_model: z.boolean().describe('Whether names that are not listed may be served too'),
   models: z.array(
     z.object({

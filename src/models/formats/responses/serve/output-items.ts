@@ -2,6 +2,7 @@ import { append } from '../../../../core/append.ts'
 import type { CiteEvent } from '../../../../core/event.ts'
 import type { JsonObject } from '../../../../core/json.ts'
 import { LinkedText } from '../../linked-text.ts'
+import type { FoundFiles } from '../file-search.ts'
 import { callItem, customInput, type ToolDeclaration } from '../flat-tools.ts'
 import type { Item } from '../wire.ts'
 import type { EventStream } from './event-stream.ts'
@@ -60,7 +61,7 @@ export class MessageOutput {
     this.#show(text)
   }
 
-  cite(event: CiteEvent): void {
+  cite(event: CiteEvent, files: FoundFiles | undefined): void {
     const { text, annotations } = this.#linked.cite(event)
     this.#show(text)
     for (const { start, end, citation } of annotations) {
@@ -73,6 +74,7 @@ export class MessageOutput {
         url,
         ...(match && { match }),
         ...(snippet && { snippet }),
+        ...files?.annotationFor(citation, start),
       }
       const annotation_index = this.#part.annotations.push(annotation) - 1
       this.#stream.send('response.output_text.annotation.added', this.#place, { annotation_index, annotation })

@@ -4,6 +4,7 @@ import type { ContentPart, Message, Part, ToolCallPart } from '../../../../core/
 import { isSeal } from '../../../../runtime/store/session-store.ts'
 import { mediaFromUrl } from '../../media-url.ts'
 import { extrasOf, parseRequest } from '../../parse-request.ts'
+import { readFileSearch } from '../file-search.ts'
 import { customArguments } from '../flat-tools.ts'
 import { readSearch } from '../search-item.ts'
 import {
@@ -25,8 +26,13 @@ export function isModelOutput(item: Item): boolean {
   return !type.endsWith('_output') && type !== 'mcp_approval_response' && type !== 'additional_tools'
 }
 
+/** The id must be the same in every request, or the model's prefix cache is lost. */
+const callIdOf = (item: Item, at: string) => hash('sha256', stringIn(item.id) ?? at).slice(0, 24)
+
 export function readItem(item: Item, at: string, tools: ClientTools): Message {
   const type = typeOf(item)
+  if (type === 'file_search_call' && (!item.id || isOurs(item.id)))
+    return { role: 'assistant', parts: readFileSearch(item, callIdOf(item, at)) }
   switch (type) {
     case 'message': {
       const { role, content, phase } = parseRequest(MessageItem, item, at)
@@ -47,8 +53,7 @@ export function readItem(item: Item, at: string, tools: ClientTools): Message {
     case 'reasoning':
       return { role: 'assistant', parts: [readReasoning(item)] }
     case 'web_search_call': {
-      // The id must be the same in every request, or the model's prefix cache is lost.
-      const id = hash('sha256', stringIn(item.id) ?? at).slice(0, 24)
+      const id = callIdOf(item, at)
       const { call, result } = readSearch(item, id, isOurs(item.id) ? undefined : { issuer: FORMAT, data: item })
       return { role: 'assistant', parts: [call, result] }
     }

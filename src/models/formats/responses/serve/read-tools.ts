@@ -6,6 +6,7 @@ import type { FunctionTool, ServerTools, Tool, ToolChoice } from '../../../../co
 import { LITELLM_SEARCH } from '../../hosted-options.ts'
 import { isOpenRouterTool, withFetch, withOpenRouterTools } from '../../openrouter-tools.ts'
 import { invalidField, parseRequest } from '../../parse-request.ts'
+import { FILE_SEARCH, isOwnFileSearch, readFileSearchTools } from '../file-search.ts'
 import { CUSTOM_PARAMETERS, declarationOf, type ToolDeclaration } from '../flat-tools.ts'
 import {
   Declaration,
@@ -29,7 +30,9 @@ export interface ToolEntry {
 const isOwnSearch = ({ type, name }: JsonObject) =>
   isSearchType(type) || (type === 'function' && name === LITELLM_SEARCH)
 
-export const declaresSearch = (tool: JsonObject) => isOwnSearch(tool) || isOpenRouterTool(tool)
+const declaresWebSearch = (tool: JsonObject) => isOwnSearch(tool) || isOpenRouterTool(tool)
+
+export const declaresSearch = (tool: JsonObject) => declaresWebSearch(tool) || isOwnFileSearch(tool)
 
 export function declaredIn({ tools }: ResponsesRequest, items: readonly Item[]): ToolEntry[] {
   const declared = (tools ?? []).map((tool, index) => ({ tool, at: `tools[${index}]` }))
@@ -48,9 +51,11 @@ function allowedBy({ tool_choice: choice }: ResponsesRequest): JsonObject[] | un
 
 export function readServerTools(wire: ResponsesRequest, declared: readonly ToolEntry[]): ServerTools {
   const maxCalls = wire.max_tool_calls ?? undefined
-  if (allowedBy(wire)?.some(declaresSearch) === false) return { maxCalls }
+  const allowed = allowedBy(wire)
+  const files = allowed?.some(({ type }) => type === FILE_SEARCH) === false ? {} : readFileSearchTools(declared)
+  if (allowed?.some(declaresWebSearch) === false) return { ...files, maxCalls }
   const tools = declared.map(({ tool }) => tool)
-  return { ...withFetch(withOpenRouterTools(readSearch(wire, declared), tools)), maxCalls }
+  return { ...withFetch(withOpenRouterTools(readSearch(wire, declared), tools)), ...files, maxCalls }
 }
 
 function readSearch(wire: ResponsesRequest, declared: readonly ToolEntry[]): ServerTools {
@@ -132,11 +137,12 @@ export class ClientTools {
     const choice = this.#wire.tool_choice
     if (typeof choice === 'string' || !choice) return choice ?? undefined
     if (choice.type === 'allowed_tools') return choice.mode
-    if (declaresSearch(choice)) return { server: 'web_search' }
+    if (declaresWebSearch(choice)) return { server: 'web_search' }
     const tool = this.#byKey.get(keyOf(choice.name, choice.namespace)) ?? this.#onlyOneNamed(choice.name)
     if (tool) return { name: tool.name }
     const foreign = this.tools.some((each) => each.type === 'foreign' && each.value.type === choice.type)
     if (foreign) return { name: choice.type }
+    if (choice.type === FILE_SEARCH && this.#wire.tools?.some(isOwnFileSearch)) return { server: 'search_documents' }
     const named = JSON.stringify(choice.name ?? choice.type)
     throw invalidField('tool_choice', `names ${named}, which is not among the tools that this model can be given`)
   }

@@ -1,6 +1,7 @@
 import { DoornoteError } from '../../../../core/error.ts'
 import { parseRequest } from '../../parse-request.ts'
 import type { OpenRequest } from '../../served-format.ts'
+import { FoundFiles } from '../file-search.ts'
 import { FORMAT, ResponsesRequest } from '../wire.ts'
 import { passRequest } from './pass-request.ts'
 import { readHistory } from './read-history.ts'
@@ -27,6 +28,7 @@ export const open: OpenRequest = (body, context) => {
   const searches = declared.filter(({ tool }) => declaresSearch(tool))
   let input: Input | undefined
   let tools: ClientTools | undefined
+  let files: FoundFiles | undefined
 
   return {
     model: wire.model,
@@ -42,11 +44,13 @@ export const open: OpenRequest = (body, context) => {
     async read(takesAnyTool = false) {
       input ??= await resolveInput(wire, records)
       tools = new ClientTools(wire, input.asGiven ? declared : declaredIn(wire, input.items), takesAnyTool)
-      return readRequest(wire, readHistory(input, tools, sessionStore), tools, serverTools)
+      const history = readHistory(input, tools, sessionStore)
+      if (serverTools.collections) files = new FoundFiles(history)
+      return readRequest(wire, history, tools, serverTools)
     },
     // Codex compacts its history on this error, but only knows it in a stream, which is where OpenAI sends it.
     failsInStream: ({ code }) =>
       code === 'context_overflow' && wire.stream === true && /codex/i.test(String(context.headers.originator)),
-    writer: (channel, shows) => new ResponsesWriter({ wire, sessionStore, input, tools, shows }, channel),
+    writer: (channel, shows) => new ResponsesWriter({ wire, sessionStore, input, tools, shows, files }, channel),
   }
 }

@@ -6,6 +6,7 @@ import type { SessionStore } from '../../../../runtime/store/session-store.ts'
 import { hiddenCallFilter, type ShowsTool } from '../../hidden-calls.ts'
 import type { ReplyChannel, ReplyWriter } from '../../served-format.ts'
 import { failedState } from '../failure.ts'
+import { type FoundFiles, writeFileSearch } from '../file-search.ts'
 import { writeSearch } from '../search-item.ts'
 import { ENCRYPTED_REASONING, FORMAT, type ResponsesRequest } from '../wire.ts'
 import { EventStream, IN_PROGRESS } from './event-stream.ts'
@@ -32,6 +33,8 @@ export interface WriterOptions {
   /** Absent where the request passed through. */
   tools?: ClientTools | undefined
   shows?: ShowsTool | undefined
+  /** Set where the request declared `file_search`. */
+  files?: FoundFiles | undefined
 }
 
 export class ResponsesWriter implements ReplyWriter {
@@ -76,6 +79,7 @@ export class ResponsesWriter implements ReplyWriter {
     this.#stream.begin()
     if (event.type === 'server_result') {
       for (const kind of event.report?.masked ?? []) this.#masked.add(kind)
+      this.#options.files?.add(event.result)
       this.#results.set(event.call.id, event.result)
       while (this.#search && this.#results.has(this.#search.call.id)) this.#endSearch()
     } else if (this.#search) this.#waiting.push(event)
@@ -133,7 +137,8 @@ export class ResponsesWriter implements ReplyWriter {
         this.#phase = event.extras[FORMAT]?.phase
         break
       case 'cite':
-        if (event.marker || event.citations.length > 0) (this.#message ?? this.#openMessage()).cite(event)
+        if (event.marker || event.citations.length > 0)
+          (this.#message ?? this.#openMessage()).cite(event, this.#options.files)
         break
       case 'reasoning':
         this.#openReasoning().write(event.text)
@@ -184,19 +189,26 @@ export class ResponsesWriter implements ReplyWriter {
     return this.#reasoning
   }
 
+  #isFileSearch({ tool }: ServerCallPart): boolean {
+    return tool === 'search_documents' && this.#options.files !== undefined
+  }
+
   #startSearch(call: ServerCallPart) {
     this.#endMessage()
-    const open = this.#output.add('ws', { type: 'web_search_call', status: 'in_progress' })
-    this.#stream.send('response.web_search_call.in_progress', open.place)
-    this.#stream.send('response.web_search_call.searching', open.place)
+    const open = this.#isFileSearch(call)
+      ? this.#output.add('fs', { type: 'file_search_call', status: 'in_progress', queries: [], results: null })
+      : this.#output.add('ws', { type: 'web_search_call', status: 'in_progress' })
+    this.#stream.send(`response.${open.item.type}.in_progress`, open.place)
+    this.#stream.send(`response.${open.item.type}.searching`, open.place)
     this.#search = { call, open }
   }
 
   #endSearch() {
     if (!this.#search) return
     const { call, open } = this.#search
-    const fields = writeSearch(call, this.#results.get(call.id), this.#include)
-    if (fields.status === 'completed') this.#stream.send('response.web_search_call.completed', open.place)
+    const write = this.#isFileSearch(call) ? writeFileSearch : writeSearch
+    const fields = write(call, this.#results.get(call.id), this.#include)
+    if (fields.status === 'completed') this.#stream.send(`response.${open.item.type}.completed`, open.place)
     open.done(fields)
     this.#search = undefined
     for (const event of this.#waiting.splice(0)) this.emit(event)
