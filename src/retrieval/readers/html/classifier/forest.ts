@@ -20,9 +20,9 @@ export const TREES_AT_ONCE = 4
  * Early exit: evaluation stops once the score is this far from zero. The margin shrinks from the first tree to the
  * last, as fewer trees remain to change the sign. This saves most of the work.
  */
-const [EXIT_MARGIN_FIRST, EXIT_MARGIN_LAST] = [1.4, 0.3]
+const [EXIT_MARGIN_FIRST, EXIT_MARGIN_LAST] = [1.8, 0.3]
 /** The remaining trees would mostly have taken the score further the same way, by about this factor. */
-const EXIT_SCALE = 1.6
+const EXIT_SCALE = 1.25
 
 /** The log-odds that the block in a row of features is content. */
 export function predict({ features, thresholds, leaves }: Forest, rows: Float32Array, row: number): number {

@@ -1,7 +1,7 @@
 import { decodeHTML } from 'entities/decode'
 import type { Block } from '../blocks.ts'
 import type { FlatDom } from '../flat-dom.ts'
-import { isJsonLdNode } from '../json-ld.ts'
+import { isJsonLdNode, type JsonLdNode } from '../json-ld.ts'
 import type { Head } from '../metadata.ts'
 import { type Payload, readPayloads } from './payloads.ts'
 import { postsToHtml } from './thread-html.ts'
@@ -10,7 +10,7 @@ import { isElement, isPaywalled, MAX_DATA_DEPTH, TreeWriter, textToHtml } from '
 /** Less text than this is a summary or a message of the app. */
 export const MIN_ARTICLE_LENGTH = 200
 
-/** A text with no title that lies deeper in the data is a detail, such as a shop's terms of delivery. */
+/** A text without the page's title that lies deeper in the data is a detail, such as a shop's terms of delivery. */
 const MAX_UNTITLED_DEPTH = 4
 
 const BODY_KEY =
@@ -19,8 +19,8 @@ const BODY_KEY =
 const OTHER_KEY =
   /^(?:messages|locales?|errors?|loading|fallback|template|next|prev|previous|comments|ads?|config)$|i18n|translation|dictionary|related|recommend|popular|trending|cookie|consent|footer|banner|modal|legal|terms|polic(?:y|ies)|shipping|returns|not_?found|forbidden|unauthorized/i
 
-/** A text that lies more levels below a title than this is a detail of that record, not its body. */
-const MAX_LEVELS_BELOW_TITLE = 2
+/** A record's title also holds under these keys and under its body's. Under any other lies a detail of it. */
+const WRAPPER_KEY = /^(?:fields|attributes|data|post_stream|posts)$/
 
 export interface EmbeddedArticle {
   html: string
@@ -28,14 +28,9 @@ export interface EmbeddedArticle {
   isTitled: boolean
 }
 
-interface Title {
-  text: string
-  depth: number
-}
-
 interface Candidate {
   /** The title of the record that it lies in. */
-  title: Title | undefined
+  title: string | undefined
   depth: number
   size: number
   /** React's elements are the page itself. */
@@ -50,16 +45,14 @@ interface Candidate {
 export function findArticle(dom: FlatDom, head: Head, blocks: Block[]): EmbeddedArticle | undefined {
   const candidates = readPayloads(dom)
     .flatMap(candidatesIn)
-    .filter(
-      ({ size, depth, title, isMarkup }) =>
-        size >= MIN_ARTICLE_LENGTH && (isMarkup || depth - (title?.depth ?? depth) <= MAX_LEVELS_BELOW_TITLE),
-    )
+    .filter(({ size }) => size >= MIN_ARTICLE_LENGTH)
     .sort((a, b) => b.size - a.size)
   const headline = blocks.find((block) => block.level === 1)?.text
   const names = [head.title, head.meta.get('og:title'), headline, head.url].map(simplify).join(' ')
-  const titled = candidates.find(({ title }) => simplify(title?.text) && names.includes(simplify(title?.text)))
+  const titled = candidates.find(({ title }) => simplify(title) && names.includes(simplify(title)))
   const [longest] = candidates
-  const isAlone = candidates.length === 1 && (longest?.title ? !headline : (longest?.depth ?? 0) <= MAX_UNTITLED_DEPTH)
+  const isAlone =
+    candidates.length === 1 && (longest?.depth ?? 0) <= MAX_UNTITLED_DEPTH && !(longest?.title && headline)
   const found = titled ?? candidates.find(({ isMarkup }) => isMarkup) ?? (isAlone ? longest : undefined)
   return found && { html: found.toHtml(), isTitled: found === titled }
 }
@@ -69,20 +62,26 @@ const simplify = (text = ''): string =>
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]+/gu, '')
 
+function titleOf(record: JsonLdNode, resolve: Payload['resolve']): string | undefined {
+  const stated = resolve(record.title ?? record.headline)
+  const title = isJsonLdNode(stated) ? resolve(stated.rendered) : stated
+  return typeof title === 'string' ? title : undefined
+}
+
 function candidatesIn({ roots, resolve }: Payload): Candidate[] {
   const candidates: Candidate[] = []
   const visited = new Set<unknown>()
   const writer = new TreeWriter(resolve)
-  const addTree = (tree: unknown, title: Title | undefined, depth: number) => {
+  const addTree = (tree: unknown, title: string | undefined, depth: number) => {
     const before = writer.textLength
     const html = writer.write(tree)
     candidates.push({ title, depth, size: writer.textLength - before, isMarkup: isElement(tree), toHtml: () => html })
   }
-  const addBody = (content: unknown, title: Title | undefined, depth: number) => {
+  const addBody = (content: unknown, title: string | undefined, depth: number) => {
     if (typeof content !== 'string') addTree(content, title, depth)
     else candidates.push({ title, depth, size: content.length, toHtml: () => textToHtml(content) })
   }
-  const visit = (reference: unknown, outerTitle: Title | undefined, depth: number): void => {
+  const visit = (reference: unknown, outerTitle: string | undefined, depth: number): void => {
     const value = resolve(reference)
     if (!isJsonLdNode(value) || visited.has(value) || depth > MAX_DATA_DEPTH) return
     visited.add(value)
@@ -90,13 +89,11 @@ function candidatesIn({ roots, resolve }: Payload): Candidate[] {
     if (thread) addBody(thread, outerTitle, depth)
     if (thread || isPaywalled(value, resolve)) return
     if (isElement(value)) addTree(value, undefined, depth)
-    const stated = resolve(value.title ?? value.headline)
-    const own = isJsonLdNode(stated) ? resolve(stated.rendered) : stated
-    const title = typeof own === 'string' ? { text: own, depth } : outerTitle
+    const title = titleOf(value, resolve) ?? outerTitle
     for (const [key, field] of Object.entries(value)) {
       if (OTHER_KEY.test(key)) visited.add(resolve(field))
       else if (BODY_KEY.test(key)) addBody(resolve(field), title, depth)
-      visit(field, title, depth + 1)
+      visit(field, BODY_KEY.test(key) || WRAPPER_KEY.test(key) ? title : undefined, depth + 1)
     }
   }
   for (const root of roots) visit(root, undefined, 0)
