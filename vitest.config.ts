@@ -1,6 +1,12 @@
 import { defineConfig } from 'vitest/config'
 
-const shared = { testTimeout: 30_000, hookTimeout: 60_000, env: { AWS_EC2_METADATA_DISABLED: 'true' } }
+const shared = {
+  testTimeout: 30_000,
+  hookTimeout: 60_000,
+  env: { AWS_EC2_METADATA_DISABLED: 'true' },
+  // Compiling the source is most of a short run's time.
+  experimental: { fsModuleCache: true },
+}
 const needsPrograms = '{src,test,web}/**/*.programs.test.ts'
 const needsRealParts = 'test/real/**/*.test.ts'
 

@@ -49,8 +49,10 @@ function expectSameFields(ours, recorded, rootOf) {
 }
 
 /** The order of events, with each run of deltas and annotations as one. */
+/** A later `response.in_progress` is a keep-alive, which only a slow machine sees. */
 const orderOf = (events) =>
   events
+    .filter(({ type }, index) => type !== 'response.in_progress' || index === 1)
     .map((event) => (event.annotation ? 'response.output_text.delta' : nameOf(event)))
     .filter((name, index, all) => name !== all[index - 1])
 
