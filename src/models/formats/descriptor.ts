@@ -18,6 +18,8 @@ export interface FormatDescriptor {
     listsSearchResults?: boolean
     /** Whoever may call a model may also stream it. */
     streamingAlwaysAllowed?: boolean
+    /** A provider that speaks it has no OpenAI-compatible `/embeddings`. */
+    noEmbeddings?: boolean
   }
   /**
    * Request fields that constrain the model, or give it something to read or run, so another format must refuse them.

@@ -1,12 +1,11 @@
 import { DoornoteError } from '../../core/error.ts'
 import { countIn, type JsonObject, objectIn, objectsIn } from '../../core/json.ts'
 import { readJson } from '../formats/read-reply.ts'
+import { formatOf } from '../formats/registry.ts'
 import { brokenReply, streamError } from '../formats/upstream-errors.ts'
+import { COMPATIBLE_SERVER } from './catalog.ts'
 import type { Target } from './target.ts'
 import { hidingSecrets } from './upstream.ts'
-
-/** The providers of these formats have no `/embeddings`. */
-const WITHOUT_EMBEDDINGS = ['messages', 'converse']
 
 /** A reply in OpenAI's shape. Each `embedding` is a list of numbers, or float32 values in base64. */
 export interface EmbeddingsReply {
@@ -17,11 +16,11 @@ export interface EmbeddingsReply {
 /** Sends the body of an OpenAI embeddings request to one deployment. */
 export async function callEmbeddings(target: Target, body: JsonObject, signal: AbortSignal): Promise<EmbeddingsReply> {
   const { provider, providerName, model } = target.deployment
-  if (WITHOUT_EMBEDDINGS.includes(provider.api)) {
+  if (formatOf(provider.api).capabilities.noEmbeddings) {
     const message = `${providerName} does not serve OpenAI's embeddings API. Use a model on a server that does, such as Ollama or vLLM.`
     throw new DoornoteError('invalid_request', message, { param: 'model' })
   }
-  const { upstream } = target.connection('chat-completions')
+  const { upstream } = target.connection(COMPATIBLE_SERVER.api)
   return upstream
     .post({ path: '/embeddings', body: { ...body, model }, signal })
     .then(async (reply) => readReply(await readJson(reply, signal), countInputs(body.input)))

@@ -4,7 +4,7 @@ import { messages } from '../messages/descriptor.ts'
 export const converse = {
   name: 'converse',
   inModelName: 'ignored',
-  capabilities: {},
+  capabilities: { noEmbeddings: true },
   parameters: ['performanceConfig', 'requestMetadata', 'temperature', 'top_p', 'stop', 'max_tokens', 'thinking'],
   parameterPaths: {
     temperature: 'inferenceConfig.temperature',

@@ -7,7 +7,7 @@ export const FORMAT = 'messages'
 export const messages = {
   name: FORMAT,
   endpoint: '/messages',
-  capabilities: { separateFetchTool: true, listsSearchResults: true },
+  capabilities: { noEmbeddings: true, separateFetchTool: true, listsSearchResults: true },
   bindingFields: ['mcp_servers', 'container', 'inference_geo'],
   parameters: ['temperature', 'top_p', 'top_k', 'thinking', 'max_tokens', 'stop'],
   parameterPaths: { stop: 'stop_sequences' },
