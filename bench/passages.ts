@@ -65,4 +65,5 @@ const rows = ['nq-pages', 'korquad'].flatMap((set) => {
     timeOf(`${set}: ten cases as one page`, onePage, 1),
   ]
 })
+rows.push(timeOf('nq-pages, asked in Korean: one case', pack.across, 3))
 printTable(['Input, for 1,500 tokens', 'Characters', 'CPU ms', 'ns a character'], rows)

@@ -27,6 +27,11 @@ export interface Check {
 const isMinor = ({ kind, amount, spelling }: Value) => spelling === 'words' || (kind === 'number' && amount < 10)
 const isIdiom = ({ amount, spelling, unit }: Value) => spelling === 'words' && amount <= 1 && !unit
 
+/** Korean news gives the day of the month, 22일, where English news says "Tuesday". */
+const mayBeDay = ({ folded }: Claim, { start, end }: Value) =>
+  /^(?:[12]?\d|3[01])일(?!간| 동안)/.test(folded.slice(start, end + 3))
+const WEEKDAY = /\b(?:mon|tues|wednes|thurs|fri|satur|sun|yester)day\b/
+
 const NEIGHBOUR_CHARACTERS = 24
 const wordAfter = (text: string, { end }: Value) => termsOf(text.slice(end, end + NEIGHBOUR_CHARACTERS))[0]
 const wordBefore = (text: string, { start }: Value) =>
@@ -49,22 +54,33 @@ function isRival(claim: Claim, claimed: Value, unit: Unit, stated: Value, isClos
   return (claimed.kind === stated.kind && isClose) || sharedNeighbours(claim, claimed, unit, stated) > 0
 }
 
-function checkValue(index: SupportIndex, claim: Claim, claimed: Value, { source, units, isClose }: Fit): Check {
+function checkValue(
+  index: SupportIndex,
+  claim: Claim,
+  claimed: Value,
+  { source, units, isClose, translates }: Fit,
+): Check {
   const fitting = units.map((at) => index.units[at] as Unit)
   const holds = (unit: Unit) => valuesOf(unit).some((stated) => agrees(claimed, stated))
-  if (fitting.some(holds)) return { isUnfounded: false }
+  if (fitting.some((unit) => holds(unit) || (mayBeDay(claim, claimed) && WEEKDAY.test(unit.folded))))
+    return { isUnfounded: false }
   const [best = 0] = units
   const around = [best, units[1] ?? best, best - 1, best + 1].flatMap((at) => index.units[at] ?? [])
   const operands = [...new Set(around)].filter((unit) => unit.source === source).flatMap(valuesOf)
   if (isWorkedOut(claimed, operands)) return { isUnfounded: false }
 
-  // A value that stands elsewhere conflicts only if the quote has another in its very place.
-  const isElsewhere = index.units.some(holds)
+  // A value that stands elsewhere conflicts only if the quote has another in its very place. Across
+  // languages the place cannot be told, and another of its kind is enough.
+  // Some number of a long source meets any bound, such as "over 30", so the hedge is left out.
+  const bare = { ...claimed, hedge: undefined }
+  const isElsewhere = index.units.some((unit) => valuesOf(unit).some((stated) => agrees(bare, stated)))
   const conflict = units.find((at) => {
     const unit = index.units[at] as Unit
     return rivalsOf(claim, claimed, unit).some((stated) =>
       isElsewhere
-        ? isClose && at === best && sharedNeighbours(claim, claimed, unit, stated) === 2
+        ? isClose &&
+          at === best &&
+          (translates ? claimed.kind === stated.kind : sharedNeighbours(claim, claimed, unit, stated) === 2)
         : isRival(claim, claimed, unit, stated, isClose && at === best),
     )
   })

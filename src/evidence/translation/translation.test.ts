@@ -86,6 +86,16 @@ test.each([
   expect(findSupport(claim, sourcesOf(EN))).toEqual([])
 })
 
+test('a day of the month does not count against a source that names the weekday', () => {
+  const text = EN.bank.replace('.', ' on Tuesday.')
+  expect(findSupport(KO.bank.replace('은행은', '은행은 22일'), sourcesOf([text]))).toMatchObject([{ text }])
+})
+
+test('a bound is not met by a number that stands elsewhere', () => {
+  const page = pageOf([EN.flood, EN.bank, 'The country has 45 million cars.'])
+  expect(findSupport(KO.flood.replace('2,300만 명', '3,000만 명 이상'), page)).toEqual([])
+})
+
 test('a true claim is found, also with a conversion, and an invented one has no quote', () => {
   const converted = KO.budget.replace('달러', '달러(약 930조 원)')
   expect(citationsOf(`${converted} [1]`, EN)).toMatchObject([{ match: 'found', quote: EN.budget }])
