@@ -16,6 +16,8 @@ import { openPack } from './passages/pack.ts'
 import { printTable } from './report.ts'
 
 const SAMPLE_PASSAGES = Number(process.env.SAMPLE_PASSAGES ?? 600)
+/** Longer documents would leave room for few queries. */
+const MAX_DOCUMENT_PASSAGES = 15
 const PASSAGES = 100_000
 const TIMED_QUERIES = 300
 
@@ -53,8 +55,10 @@ function sample() {
   for (const one of pack.cases) {
     const { text } = goldOf(one)
     if (texts.has(text) || passages[one.lang] >= SAMPLE_PASSAGES / 2) continue
+    const { length } = cutPassages(text)
+    if (length > MAX_DOCUMENT_PASSAGES) continue
     texts.add(text)
-    passages[one.lang] += cutPassages(text).length
+    passages[one.lang] += length
   }
   const cases = pack.cases.filter((one) => texts.has(goldOf(one).text))
   return { cases, pool: poolOf(cases.map((one) => ({ ...one, documents: [goldOf(one)] }))) }

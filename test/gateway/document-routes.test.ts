@@ -4,6 +4,7 @@ import { indexPaths } from '../../src/retrieval/collections/index-paths.ts'
 import { runCli } from '../kit/cli.ts'
 import { startDocuments } from '../kit/documents.ts'
 import { clientsOf, KEY, startGateway } from '../kit/gateway.ts'
+import { openLibrary } from '../kit/library.ts'
 import { answers, calls, inOrder, searches } from '../kit/scripts.ts'
 
 const rows = Array.from({ length: 200 }, (_, at) => `| Town${at} | ${at + 100} dollars |`)
@@ -69,6 +70,25 @@ test('an address reaches only what is indexed, and only for a key that may read 
   expect((await other.send('/v1/fetch', { url: 'doc://hr/docs/boats.md' })).status).toBe(403)
   for (const path of ['docs/../secret.md', 'docs/%2e%2e/secret.md', at('secret.md'), 'docs/cut.pdf', '', '%'])
     expect((await hr.send('/v1/fetch', { url: `doc://hr/${path}` })).status, path).toBe(404)
+})
+
+test('the library opens a document, its tools only those of their collections, and the text stays private', async () => {
+  const { dataDir, engine } = await start()
+  const { doornote } = await openLibrary({ data_dir: dataDir, engines: [{ type: 'searxng', base_url: engine.url }] })
+  const url = 'doc://hr/docs/boats.md'
+  expect((await doornote.fetch(url)).content).toBe(FILES['docs/boats.md'])
+  expect((await doornote.tools().call('web_search', { query: 'BLUEFIN-7731' })).text).toContain('private source')
+  expect(await doornote.tools().call('fetch_url', { url })).toMatchObject({ isError: true })
+  expect((await doornote.tools({ collections: ['hr'] }).call('fetch_url', { url })).text).toContain('Use diesel.')
+})
+
+test('MCP opens a document for a key that may read it', async () => {
+  const { hr, other } = await start()
+  const params = { name: 'fetch_url', arguments: { url: 'doc://hr/docs/boats.md' } }
+  const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params }
+  const headers = { accept: 'application/json, text/event-stream' }
+  expect((await hr.send('/mcp', call, headers)).text).toContain('Use diesel.')
+  expect((await other.send('/mcp', call, headers)).text).toContain('may not read the collection')
 })
 
 test('the CLI opens a document', async () => {

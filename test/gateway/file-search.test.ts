@@ -34,6 +34,10 @@ describe("a model's own collections", () => {
       const { output } = await openai.responses.stream({ model: 'm', input: QUESTION }).finalResponse()
       return output.map((item) => item.content?.[0].text ?? item)
     },
+    async gemini({ google }) {
+      const { candidates } = await google.models.generateContent({ model: 'm', contents: QUESTION })
+      return candidates[0].content.parts.map((part) => part.text ?? part)
+    },
     async messages({ anthropic }) {
       const { content } = await anthropic.messages.stream({ model: 'm', max_tokens: 500, messages }).finalMessage()
       return content.map((block) => (block.citations?.length ? block : (block.text ?? block)))

@@ -9,7 +9,7 @@ import type { IndexResult, IndexTask } from './index-settled.worker.ts'
 import type { PathScan } from './scan-paths.worker.ts'
 
 const MIN_POLL_MS = 1000
-const MAX_POLL_MS = 4000
+const MAX_POLL_MS = 3000
 /** Between those bounds, the pause is this many times as long as a scan, so that a large folder costs little. */
 const PAUSE_PER_SCAN = 50
 export const SCAN_SECONDS = 120
