@@ -23,9 +23,11 @@ function chunksOf(text: string): Chunk[] {
 
 /** A text that queries are compared with. It is read once, on first use, in chunks that let other requests run between. */
 export class IndexedText {
+  readonly length: number
   readonly #chunks: Chunk[]
 
   constructor(text: string) {
+    this.length = text.length
     this.#chunks = chunksOf(text)
   }
 

@@ -1,5 +1,6 @@
 import { STOP_WORDS } from '../evidence/stop-words.ts'
 import { matchesOf } from './match.ts'
+import { scaledNumbersOf } from './scaled-numbers.ts'
 
 export type PrivateLeak = 'identifier' | 'number' | 'phrase'
 
@@ -32,6 +33,7 @@ const CAMEL_CASE = /^[a-z]{2,}[A-Z][a-z]|[a-z][A-Z][a-z]+[A-Z]/
 /** "3rd", "1990s", "500mb" and "30-day" are words. */
 const QUANTITY = /^[\d.:]+(?:[a-z]{1,3}|(?:-[a-z]+)+)$/i
 const NUMBER = /\d+(?:[-,.]\d+)*/g
+const YEAR = /^\D?(?:19|20)\d\d$/
 const DATE = /^(?:19|20)\d\d[-.](?:\d\d?(?:[-.]\d\d?)?|(?:19|20)\d\d)$/
 
 // Chinese and Japanese have no spaces: each character is taken as half a word.
@@ -42,6 +44,10 @@ const ENDING =
 const ENDINGS = new RegExp(`(?<=[가-힣])${ENDING}{1,4}$`)
 /** A particle on a Latin word or a number, and the English possessive. */
 const LOOSE_ENDINGS = new RegExp(`(?<=[a-z\\d)"'’”])${ENDING}{1,4}(?![가-힣])|['’]s\\b`, 'g')
+/** The number of a code in another script: 청룡-5521, 인사_07, 12가3456. */
+const CODE_NUMBER = /(?:-|_|(?=\d{3}))(?:(?<=[\p{L}\d][^\P{L}a-zA-Z][-_])|(?<=[가-힣\d][가-힣]))\d{2,30}/gu
+/** What makes that number a quantity: more of it, or a counter, as in 최대300명. */
+const QUANTITY_GOES_ON = new RegExp(`^(?:[,.]?\\d|%|\\p{sc=Han}|(?![호번]?${ENDING}{0,4}(?![가-힣]))[가-힣])`, 'u')
 /** Normalizing sorts a row of combining marks in quadratic time, so it is given short runs. */
 const UNUSUAL_RUN = /[^\0-~가-힣]{1,512}/gu
 
@@ -79,6 +85,22 @@ function identifiersOf(text: string): Token[] {
   }
   return tokens
 }
+
+/** Such a code is known by its last two letters and its number, since no space need stand before it. */
+function nonLatinCodesOf(text: string): Token[] {
+  return matchesOf(CODE_NUMBER, text).flatMap(({ 0: number, index }) => {
+    const end = index + number.length
+    if (QUANTITY_GOES_ON.test(text.slice(end, end + LONGEST))) return []
+    const [name = ''] = /[\p{L}\d]+$/u.exec(text.slice(Math.max(0, index - LONGEST), index)) ?? []
+    const weight = /\d{3}/.test(number) && !YEAR.test(number) ? 1 : WEAK
+    return { kind: 'identifier', text: alphanumeric(name.slice(-2) + number), spelling: name + number, weight }
+  })
+}
+
+const amountsOf = (text: string): Token[] =>
+  scaledNumbersOf(text)
+    .filter(({ digits }) => digits.length >= SHORTEST.number)
+    .map(({ spelling, digits }) => ({ kind: 'number', text: digits, spelling, weight: WEAK }))
 
 function numbersOf(text: string): Token[] {
   const tokens: Token[] = []
@@ -136,15 +158,19 @@ export const stemsOf = (text: string): string[] => wordsOf(normalize(text)).map(
 /** The identifiers and long numbers of a text. */
 export function codesOf(text: string): Token[] {
   const plain = normalize(text)
-  return [...identifiersOf(plain), ...numbersOf(plain)]
+  return [...identifiersOf(plain), ...nonLatinCodesOf(plain), ...numbersOf(plain), ...amountsOf(plain)]
 }
 
 export const tokensOf = (text: string): Token[] => [...codesOf(text), ...phrasesOf(normalize(text))]
 
+const joinDigits = (text: string) => text.replace(/(?<=\d)[-,. ](?=\d)/g, '')
+
 /** The text in the form in which a token of this kind is a substring of it. */
 export function searchableForm(text: string, kind: PrivateLeak): string {
   if (kind === 'phrase') return stemsOf(text).join('')
-  return kind === 'number' ? normalize(text).replace(/(?<=\d)[-,. ](?=\d)/g, '') : alphanumeric(normalize(text))
+  const plain = normalize(text)
+  if (kind === 'identifier') return alphanumeric(plain)
+  return [joinDigits(plain), ...amountsOf(plain).map((amount) => amount.text)].join('\n')
 }
 
 /** 52 bits, from two FNV-style lanes. Stored fingerprints are made from it, so it must not change. */
@@ -163,8 +189,16 @@ export function candidatesOf(query: string): Map<number, Token> {
   const candidates = new Map<number, Token>()
   const add = (token: Token) => candidates.set(hashOf(token), token)
   for (const code of codesOf(query)) if (!code.isPart) add({ ...code, isPart: true })
+  const plain = normalize(query)
+  for (const amount of amountsOf(plain)) add(amount)
+  const forms = { identifier: alphanumeric(plain), number: joinDigits(plain) }
+  for (const { 0: digits, index } of matchesOf(/(?<=[^\P{L}a-z])\d{2,30}/gu, forms.identifier)) {
+    for (let end = index + 2; end <= index + digits.length; end++) {
+      add({ kind: 'identifier', text: forms.identifier.slice(Math.max(0, index - 2), end), spelling: '' })
+    }
+  }
   for (const kind of ['identifier', 'number'] as const) {
-    for (const [run] of matchesOf(kind === 'number' ? /\d+/g : /[a-z\d]+/g, searchableForm(query, kind))) {
+    for (const [run] of matchesOf(kind === 'number' ? /\d+/g : /[a-z\d]+/g, forms[kind])) {
       for (let start = 0; start < run.length; start++) {
         for (let end = start + SHORTEST[kind]; end <= Math.min(run.length, start + LONGEST); end++) {
           add({ kind, text: run.slice(start, end), spelling: '' })

@@ -6,6 +6,9 @@ import type { KnownTexts } from './model-history.ts'
 export const SYSTEM_PROMPT_WORDS = 12
 /** For one check. Identifiers and numbers are looked up first. */
 export const MAX_LOOKUPS = 64
+/** A longer text shares more phrases with any other by chance, so each weighs less, down to a third. */
+const SHORT_TEXT_LENGTH = 100
+const MAX_DILUTION = 3
 
 /** Where private text is known from, apart from the conversation. */
 export interface PrivateRecords {
@@ -70,7 +73,10 @@ async function holdsEnough(texts: readonly IndexedText[], known: KnownTexts, rec
   async function* found() {
     for (const text of texts) {
       const handed = records.handed?.((await text.hashes()).flatMap((hashes) => [...hashes])) ?? []
-      yield* (await tokensIn([text], handed)).filter(isEvidence)
+      const dilution = Math.min(Math.max(text.length / SHORT_TEXT_LENGTH, 1), MAX_DILUTION / enough)
+      for (const token of (await tokensIn([text], handed)).filter(isEvidence)) {
+        yield token.kind === 'phrase' ? { ...token, weight: (token.weight ?? 0) / dilution } : token
+      }
     }
     // Phrases are too many to look up, and any long text shares some with a large collection.
     const codes = records.passagesWith
