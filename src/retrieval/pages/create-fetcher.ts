@@ -3,7 +3,7 @@ import { DoornoteError } from '../../core/error.ts'
 import { withDeadline } from '../../runtime/deadline.ts'
 import { publicToPrivateError } from './address-guard.ts'
 import { blockedByRule } from './admission.ts'
-import { chargeOnDemand } from './charge-on-demand.ts'
+import { createChargedWork } from './charge-on-demand.ts'
 import { createCookies } from './cookies.ts'
 import { createGuardedClient, type GuardedClientOptions } from './guarded-client.ts'
 import type { Fetcher, Page } from './page.ts'
@@ -24,6 +24,7 @@ export function createFetcher(settings: FetcherOptions): Fetcher {
   const timeoutMs = Math.ceil(settings.timeoutSeconds * 1000)
   const client = createGuardedClient({ ...settings, timeoutMs })
   const loader = createUrlLoader(client, timeoutMs, settings)
+  const charged = createChargedWork()
 
   async function checkHost(url: URL, { privateOnly }: LoadOptions, isFirstHost: boolean, from: URL | undefined) {
     if (privateOnly && !client.isListed(url) && !(privateOnly.mayResolve && isFirstHost)) throw privateOnly.error
@@ -77,20 +78,21 @@ export function createFetcher(settings: FetcherOptions): Fetcher {
   return {
     async fetch(typed, options) {
       const url = pageUrl(typed)
-      const read = (charge: LoadOptions['charge']) =>
+      const read = (charge: LoadOptions['charge'], signal: AbortSignal | undefined) =>
         withDeadline(
           {
             ms: timeoutMs,
-            signal: options.signal,
+            signal,
             timeoutError: () => fetchTimeout(url, timeoutMs),
             isExtended: loader.awaitsOcr,
           },
           (signal) => follow(url, { ...options, signal, charge, cookies: createCookies() }),
         )
-      if (options.charged === false) return read(async () => {})
-      return chargeOnDemand(options.caller, { kind: 'fetch', price: settings.price }, read)
+      if (options.charged === false) return read(async () => {}, options.signal)
+      return charged.run(options, { kind: 'fetch', price: settings.price }, read)
     },
     async close() {
+      await charged.close()
       await Promise.all([client.close(), loader.close()])
     },
   }
