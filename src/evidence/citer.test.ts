@@ -213,6 +213,8 @@ describe('what is not prose', () => {
     'Read array[1], my_list[2], grid[0][1], getRow()[1] and x[1]',
     'Then items[1] is second, and cells[2] = 4',
     'The second one is items[1].',
+    'Sort the list [1, 2, 3], and the result is [3, 2, 1]',
+    '정렬한 결과는 [1, 2, 3]이다',
     'Let v = [1, 2] in the interval [1, 3]',
     'So $a + [1]$ and \\(b [2]\\) and $$c [3]$$ hold',
     'It sent {"ids": [1], "url": "https://a.example/seoul"} back',

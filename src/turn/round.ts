@@ -3,6 +3,7 @@ import type { EventSink, TurnEvent } from '../core/event.ts'
 import type { Opaque, Part, ReasoningPart, ServerCallPart, TextPart, ToolCallPart } from '../core/message.ts'
 import type { ServerToolName } from '../core/tool.ts'
 import { createCiter } from '../evidence/citer.ts'
+import { PRIVATE_OPENER } from '../evidence/citing/markers.ts'
 import { createJsonCiter } from '../evidence/json-citer.ts'
 import { mintCallId } from '../runtime/ids.ts'
 import type { Toolbox } from '../tools/toolbox.ts'
@@ -135,7 +136,7 @@ export class Round implements EventSink {
 
   #show(text: string) {
     const { toolbox, sink, cites, isJson } = this.#rules
-    if (cites && !this.#citer && !toolbox.registry.isEmpty)
+    if (cites && !this.#citer && (!toolbox.registry.isEmpty || text.includes(PRIVATE_OPENER)))
       this.#citer = (isJson ? createJsonCiter : createCiter)(toolbox.registry.all, (event) => {
         if (event.type === 'cite' && event.citations.length > 0) this.hasCitation = true
         sink.emit(event)

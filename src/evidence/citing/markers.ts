@@ -24,7 +24,8 @@ const IN_URL = /[^\s<>"]/
 const SPACE = / /
 
 /** ChatGPT's markers, which models learn: U+E200, `cite`, ids such as `turn0search0` after U+E202, and U+E201. */
-const [PRIVATE_OPENER, PRIVATE_CLOSER] = ['\ue200', '\ue201']
+export const PRIVATE_OPENER = '\ue200'
+const PRIVATE_CLOSER = '\ue201'
 const IN_PRIVATE_LABEL = /[\w\ue202-]/
 const RESULT_ID = /turn\d+[a-z]+(\d+)/g
 const RESULT_IDS = /^(?:cite:? ?)?turn\d+[a-z]+\d+(?:[,;] ?turn\d+[a-z]+\d+)*(?:†.*)?$/

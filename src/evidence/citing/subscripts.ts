@@ -8,7 +8,11 @@ const EARLIER_SUBSCRIPT = /\w(?:\[[\w:]{1,8}\])+$/
 /** Everyday words that are usual variables too. */
 const WORD_OR_VARIABLE = /\b(?:list|items?|data|values?|results?|rows?|matrix|numbers|names|parts|lines|match)$/
 const OPERATOR = /[=∈×] ?$/
-const BEFORE_A_LIST = /(?:\b(?:interval|array|vector|shape|returns)|구간|배열|벡터)[은는:]? ?$/
+const BEFORE_A_LIST =
+  /(?:\b(?:interval|array|vector|shape|returns|prints|between|lies in|the list|a list)|리스트|구간|배열|벡터)[은는:]? ?$/
+/** Words that a value follows more often than a citation does. */
+const BEFORE_A_VALUE =
+  /(?:\b(?:is|are|be|becomes|gives|equals|list|set|range|sequence|tuple)|[은는]|범위|목록|집합):? $/
 const CODE_CONTINUES = /^(?: ?[=+*<>] ?[\w=]| = |\.[a-z_]|\[[a-z0])/
 const CLAUSE_ENDS = /^(?:[.,;:!?)|*\r\n]|$| [A-Z|]| *[\r\n]| +$)/
 
@@ -22,7 +26,7 @@ export const followsName = (before: string) => /[a-zA-Z_]\d?$/.test(before)
 export function subscriptVerdict(before: string, brackets: string, after: string): 'code' | 'marker' | 'unclear' {
   if (!/^\[\d/.test(brackets)) return 'marker'
   if (OPERATOR.test(before) || (brackets.includes(',') && BEFORE_A_LIST.test(before))) return 'code'
-  if (before.endsWith(' ')) return 'marker'
+  if (before.endsWith(' ')) return brackets.includes(',') && BEFORE_A_VALUE.test(before) ? 'unclear' : 'marker'
   if (CODE_NAME.test(before)) return 'code'
   const earlier = EARLIER_SUBSCRIPT.exec(before)
   if (earlier)
