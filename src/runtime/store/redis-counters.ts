@@ -1,6 +1,6 @@
 import { randomId } from '../ids.ts'
 import { MAX_COMMANDS_IN_FLIGHT, type RedisConnection } from './redis-connection.ts'
-import type { Counters } from './store.ts'
+import type { CounterChange, Counters } from './store.ts'
 
 const RECEIPT_SECONDS = 24 * 3600
 const SWEEP_BATCH_SIZE = 50
@@ -67,17 +67,32 @@ for _, key in ipairs(redis.call('ZRANGEBYLEX', names, '[' .. ARGV[1], '(' .. ARG
 end
 return found`
 
+export type ChangeArguments = [slot: number, receipt: number, changes: string]
+
+export function counterScripts(connection: RedisConnection, prefix: string) {
+  const keys = ['values', 'names', 'expiries', `receipts:${randomId()}`].map((name) => `${prefix}counters:${name}`)
+  const list = connection.script('listCounters', keys, LIST)
+  let receipts = 0
+  return {
+    keys,
+    add: connection.script('addToCounters', keys, ADD),
+    undo: connection.script('undoCounters', keys, UNDO),
+    list: async (start: string) => new Map((await connection.send(() => list(start))) as [string, number][]),
+    /** Replies come in order, so a slot is used again only after its last change has been answered. */
+    argumentsFor(changes: readonly CounterChange[]): ChangeArguments {
+      const receipt = ++receipts
+      return [receipt % MAX_COMMANDS_IN_FLIGHT, receipt, JSON.stringify(changes)]
+    },
+  }
+}
+
 /**
  * When a connection breaks, a change that was sent may or may not have been made. Each change records a receipt (an
  * idempotency key). One that was reported as failed is undone on reconnect, so nothing is charged or refunded twice.
  */
 export function createRedisCounters(connection: RedisConnection, prefix: string): Counters {
-  const keys = ['values', 'names', 'expiries', `receipts:${randomId()}`].map((name) => `${prefix}counters:${name}`)
-  const add = connection.script('addToCounters', keys, ADD)
-  const undo = connection.script('undoCounters', keys, UNDO)
-  const list = connection.script('listCounters', keys, LIST)
-  const unconfirmed = new Set<[slot: number, receipt: number, changes: string]>()
-  let receipts = 0
+  const { add, undo, list, argumentsFor } = counterScripts(connection, prefix)
+  const unconfirmed = new Set<ChangeArguments>()
 
   connection.onReconnect(() => {
     for (const args of unconfirmed) {
@@ -94,9 +109,7 @@ export function createRedisCounters(connection: RedisConnection, prefix: string)
   return {
     add: (changes) =>
       connection.send(async () => {
-        // Replies come in order, so a slot is used again only after its last change has been answered.
-        const receipt = ++receipts
-        const args: [number, number, string] = [receipt % MAX_COMMANDS_IN_FLIGHT, receipt, JSON.stringify(changes)]
+        const args = argumentsFor(changes)
         try {
           return changes[Number(await add(...args)) - 1]
         } catch (error) {
@@ -105,6 +118,6 @@ export function createRedisCounters(connection: RedisConnection, prefix: string)
           throw error
         }
       }),
-    list: async (start) => new Map((await connection.send(() => list(start))) as [string, number][]),
+    list,
   }
 }

@@ -5,7 +5,8 @@ import { expect, onTestFinished, test } from 'vitest'
 import { startRedis } from '../../../test/kit/redis.ts'
 import { eventually, storeContract } from '../../../test/kit/store-contract.ts'
 import { sharedStoreContract } from '../../../test/kit/store-processes.ts'
-import { connectRedis, MAX_COMMANDS_IN_FLIGHT, REDIS_TIMEOUT_MS } from './redis-connection.ts'
+import { REDIS_TIMEOUT_MS } from './redis-client.ts'
+import { connectRedis, MAX_COMMANDS_IN_FLIGHT } from './redis-connection.ts'
 import { openRedisStore } from './redis-store.ts'
 
 const add = (store, amount) => store.counters.add([{ key: 'n', amount, ttlSeconds: 600 }])

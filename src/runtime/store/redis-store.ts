@@ -2,6 +2,8 @@ import { CACHE_BYTES_IN_STORE, ENTRY_OVERHEAD_BYTES, PROBE_BYTES } from './limit
 import { failOpen } from './outage.ts'
 import { connectRedis, type RedisConnection } from './redis-connection.ts'
 import { createRedisCounters } from './redis-counters.ts'
+import { parseReplicatedUrl, REPLICATED_SCHEME } from './redis-location.ts'
+import { openReplicatedCounters } from './redis-replicated-counters.ts'
 import { createTurnWriter, toMilliseconds } from './redis-turns.ts'
 import type { KeyValueStore, Store } from './store.ts'
 
@@ -39,17 +41,27 @@ redis.call('SET', total, used)`
 
 /** A store in Valkey or Redis, which several nodes may share. */
 export async function openRedisStore(url: string, { cacheBytes = CACHE_BYTES_IN_STORE } = {}): Promise<Store> {
-  const connection = await connectRedis(url)
+  const location = REPLICATED_SCHEME.test(url) ? parseReplicatedUrl(url) : undefined
+  const connection = await connectRedis(location ?? url)
+  const isCluster = location?.kind === 'cluster'
+  // In a cluster, the keys of one script must be in one slot, which a hash tag sees to.
+  const prefixOf = (tag: string) => (isCluster ? `${PREFIX}{${tag}}:` : PREFIX)
+  // They have a connection of their own, so that waiting for replicas holds up no other command.
+  const replicated =
+    location && (await openReplicatedCounters(await connectRedis(location), prefixOf('counters'), location.replicas))
+  const turnReader = createReader(connection, `${PREFIX}turn:`)
+  if (isCluster) turnReader.getMany = (keys) => Promise.all(keys.map(turnReader.get))
   return {
     kind: 'redis',
-    cache: failOpen(createCacheStore(connection, cacheBytes)),
-    turns: { ...createReader(connection, `${PREFIX}turn:`), ...createTurnWriter(connection, PREFIX) },
-    counters: createRedisCounters(connection, PREFIX),
+    cache: failOpen(createCacheStore(connection, prefixOf('cache'), cacheBytes)),
+    turns: { ...turnReader, ...createTurnWriter(connection, PREFIX) },
+    counters: replicated?.counters ?? createRedisCounters(connection, PREFIX),
     async check() {
       // A server that is out of memory, or is a replica, still answers PING.
       await connection.send((redis) => redis.set(`${PREFIX}probe`, Buffer.alloc(PROBE_BYTES), 'PX', 1000))
+      await replicated?.check()
     },
-    close: connection.close,
+    close: async () => void (await Promise.all([connection.close(), replicated?.close()])),
   }
 }
 
@@ -64,9 +76,9 @@ function createReader({ send }: RedisConnection, prefix: string): Pick<KeyValueS
   }
 }
 
-function createCacheStore(connection: RedisConnection, maxBytes: number): KeyValueStore {
-  const prefix = `${PREFIX}cache:`
-  const index = ['sizes', 'expiries', 'total'].map((name) => `${PREFIX}cache-index:${name}`)
+function createCacheStore(connection: RedisConnection, root: string, maxBytes: number): KeyValueStore {
+  const prefix = `${root}cache:`
+  const index = ['sizes', 'expiries', 'total'].map((name) => `${root}cache-index:${name}`)
   const setWithinSize = connection.script('setWithinSize', index, SET_WITHIN_SIZE)
   return {
     ...createReader(connection, prefix),

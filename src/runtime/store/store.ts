@@ -39,6 +39,8 @@ export interface CounterChange {
   /** A whole number. It may be negative. */
   amount: number
   cap?: number
+  /** The cap may be passed by what a failover loses, which saves waiting for replicas. */
+  bestEffort?: true
   /** Counted from the counter's first change. */
   ttlSeconds: number
 }
