@@ -51,8 +51,10 @@ function coerce(wanted: z.core.$ZodType | undefined, setting: Setting): unknown 
   const schema = unwrapped(wanted)
   const { value, text } = setting
   if (schema instanceof z.ZodUnion) {
-    // A union is a switch or a map. Its own errors do not say which was meant, so the one that fits is applied alone.
-    const fitting = schema.options.find((option) => option instanceof z.ZodObject === value instanceof Map)
+    // A union is one value, a list or a map. Its own errors do not say which was meant, so the one that fits is applied alone.
+    const fitting =
+      (Array.isArray(value) && schema.options.find((option) => option instanceof z.ZodArray)) ||
+      schema.options.find((option) => option instanceof z.ZodObject === value instanceof Map)
     if (fitting instanceof z.ZodType) return applySchema(fitting, setting)
   }
   if (schema instanceof z.ZodObject) return coerceObject(schema.shape, setting)

@@ -68,7 +68,7 @@ function withAdminKey(root: Setting, env: Environment, warnings: string[]): Sett
     return keys
   }
   // The file already lists this key, perhaps with limits.
-  if (keys.children.some((entry) => entry.get('key')?.text === key.text)) return keys
+  if (keys.children.some((entry) => entry.get('key')?.texts().includes(key.text))) return keys
   const taken = keys.get('admin')
   if (taken) throw taken.error('has the name that DOORNOTE_API_KEY takes. Rename it, or unset the variable')
   return keys.with({ admin: toSetting({ key, admin: true }, key.location) })

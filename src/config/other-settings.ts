@@ -1,10 +1,11 @@
+import { REPLICATED_SCHEME } from '../runtime/store/redis-location.ts'
 import { applySchema } from './apply-schema.ts'
 import type { LoadedConfig } from './loaded-config.ts'
 import { isAddress, resolvePath, resolveStore } from './paths.ts'
 import { type Config, ConfigSchema } from './schema.ts'
 import type { Setting } from './setting.ts'
 
-const SHARED_STORE = /^rediss?:\/\//
+const SHARED_STORE = /^rediss?(\+(cluster|sentinel))?:\/\//
 
 /** Everything except the models and engines. An error in any of these settings stops start-up. */
 export async function readOtherSettings(root: Setting, folder: string): Promise<LoadedConfig['config']> {
@@ -16,6 +17,7 @@ export async function readOtherSettings(root: Setting, folder: string): Promise<
   if (typeof browser === 'object' && browser.executable && /[/\\]/.test(browser.executable)) {
     browser.executable = resolvePath(folder, browser.executable)
   }
+  if (config.audit) config.audit.file = resolvePath(folder, config.audit.file)
   if (config.store) {
     config.store = resolveStore(folder, config.store)
     checkStore(config.store, config.secrets, root.near('store'))
@@ -29,11 +31,13 @@ export async function readOtherSettings(root: Setting, folder: string): Promise<
 function checkKeysDiffer({ keys }: Config, root: Setting): void {
   const owners = new Map<string, string>()
   for (const [name, { key }] of Object.entries(keys)) {
-    const owner = owners.get(key)
-    if (owner !== undefined) {
-      throw root.near('keys', name, 'key').error(`has the same value as the key "${owner}". Give each key its own`)
+    for (const value of [key].flat()) {
+      const owner = owners.get(value) ?? name
+      if (owner !== name) {
+        throw root.near('keys', name, 'key').error(`has the same value as the key "${owner}". Give each key its own`)
+      }
+      owners.set(value, name)
     }
-    owners.set(key, name)
   }
 }
 
@@ -59,7 +63,8 @@ function checkStore(store: string, secrets: string[], at: Setting): void {
     if (!isAddress(store)) return
     throw at.error('is not a kind of store. Give memory, the path of an SQLite file, or a redis:// or rediss:// URL')
   }
-  if (!URL.canParse(store)) throw at.error('is not a valid URL. Percent-encode any / ? # or @ in its password')
+  if (!REPLICATED_SCHEME.test(store) && !URL.canParse(store))
+    throw at.error('is not a valid URL. Percent-encode any / ? # or @ in its password')
   if (secrets.length === 0) {
     throw at.error('is shared, so every node must seal with one secret. Add "secrets", or set DOORNOTE_SECRET')
   }

@@ -26,7 +26,8 @@ const headerValue = checked((value) =>
     ? undefined
     : 'it goes in an HTTP header, but has a line break, a space at one end or a character outside ASCII. Retype it',
 )
-const headers = z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), headerValue)
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/
+const headers = z.record(z.string().regex(HEADER_NAME), headerValue)
 
 const timeZone = checked((zone) =>
   isTimeZone(zone) ? undefined : `${JSON.stringify(zone)} is not a time zone. Give an IANA name, such as Asia/Seoul`,
@@ -112,13 +113,14 @@ export const IndexedCollectionSchema = z.strictObject({
 })
 
 const Key = z.strictObject({
-  key: headerValue.describe('What the caller sends as its API key.'),
+  key: z.union([headerValue, z.array(headerValue).min(1)]).describe('What the caller sends as its API key, or a list.'),
   admin: z.boolean().default(false).describe('May manage the gateway and read every collection.'),
   models: z.array(text).optional().describe('The models that it may use; * stands for any text. The default is all.'),
   tools: z.array(z.enum(SERVER_TOOL_NAMES)).optional().describe('The tools that it may use. The default is all.'),
   collections: z.array(text).optional().describe('The collections that it may search. The default is none.'),
   requests_per_minute: count.optional().describe('The most requests in a minute.'),
   searches_per_day: z.int().nonnegative().optional().describe('The most searches in a day.'),
+  searches_per_person_per_day: z.int().nonnegative().optional().describe('The most searches in a day for each person.'),
   fetches_per_day: z.int().nonnegative().optional().describe('The most page fetches in a day.'),
   spend_per_day: dollars.optional().describe('The most US dollars spent on searches and fetches in a day.'),
   stored_mb: count.optional().describe('The most megabytes of stored turns. The default is server.stored_mb.'),
@@ -199,6 +201,11 @@ const Server = z.strictObject({
   max_concurrent_requests: count.default(4096).describe('Requests past this many at once are refused.'),
   max_concurrent_mb: count.default(96).describe('Requests past this many megabytes at once are refused.'),
   stored_mb: count.default(1024).describe('The most megabytes of turns and responses that each key may store.'),
+  user_header: z
+    .string()
+    .regex(HEADER_NAME)
+    .default('x-openwebui-user-email')
+    .describe("The header that names a request's person."),
   log_level: z.enum(['silent', 'error', 'warn', 'info']).default('info').describe('The least that is logged.'),
 })
 
@@ -217,7 +224,13 @@ export const ConfigSchema = z.strictObject({
   privacy: Privacy.prefault({}).describe('Personal data in queries.'),
   cache: Cache.prefault({}).describe('How long results and pages are kept.'),
   server: Server.prefault({}).describe('The HTTP server.'),
-  store: text.optional().describe('"memory", a redis:// or rediss:// URL, or the path of an SQLite file.'),
+  audit: z
+    .strictObject({ file: text.describe('Gets one line of JSON for each search, fetch and document search.') })
+    .optional()
+    .describe('The audit file.'),
+  store: text
+    .optional()
+    .describe('"memory", the URL of a Redis server, cluster or Sentinels, or the path of an SQLite file.'),
   secrets: z
     .array(z.string().min(16))
     .default([])

@@ -77,6 +77,12 @@ export function createLogWriter(fd: number, onFirstDrop: (reason: string) => voi
       else timer ??= setTimeout(flush, FLUSH_AFTER_MS).unref()
     },
     flush,
+    /** Drops what still cannot be written. The descriptor stays open. */
+    close(): void {
+      flush()
+      clearTimeout(timer)
+      for (const lost of waiting.splice(0)) drop(lost, 'nothing reads it')
+    },
     get dropped() {
       return dropped
     },

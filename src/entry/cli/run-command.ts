@@ -25,7 +25,7 @@ export async function runCommand(name: keyof typeof AGENTS, words: string[], bef
   }
 
   const engines = loaded.file ? loaded.config.engines.flatMap(expandChain).map(({ type }) => type) : undefined
-  const running = await runningGateway(`http://${HOST}:${port}`, { key: owner.settings.key, model, engines })
+  const running = await runningGateway(`http://${HOST}:${port}`, { key: owner.key, model, engines })
   if (running) {
     note(`Using ${running.model} on the gateway that is running at ${running.url}.`)
     return launch(running)
@@ -47,8 +47,9 @@ export async function runCommand(name: keyof typeof AGENTS, words: string[], bef
 function ownersKey({ config }: LoadedConfig) {
   const keys = Object.entries(config.keys).map(([name, settings]) => ({ name, settings }))
   const given = readVariable(process.env, 'DOORNOTE_API_KEY')
-  const found = keys.find(({ settings }) => (given ? settings.key === given : settings.admin))
-  return found ?? { name: 'local', settings: { key: 'none', admin: true } }
+  const found = keys.find(({ settings }) => (given ? [settings.key].flat().includes(given) : settings.admin))
+  if (!found) return { name: 'local', key: 'none', settings: { admin: true } }
+  return { ...found, key: given ?? [found.settings.key].flat()[0] ?? '' }
 }
 
 async function withOwnGateway(loaded: LoadedConfig, model: string, work: (url: string) => Promise<void>) {

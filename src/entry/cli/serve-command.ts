@@ -3,7 +3,7 @@ import { setFlagsFromString } from 'node:v8'
 import { withModel } from '../../config/chosen-model.ts'
 import { loadConfig } from '../../config/load-config.ts'
 import { KEYLESS_NOTICE } from '../../retrieval/search/engine-types.ts'
-import { createLogWriter } from '../server/log-writer.ts'
+import { createLogWriter } from '../../runtime/log-writer.ts'
 import { startServer } from '../server/start-server.ts'
 import { note, warn } from './output.ts'
 

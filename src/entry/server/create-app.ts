@@ -7,6 +7,7 @@ import { isObject, objectIn, stringIn } from '../../core/json.ts'
 import { openAiErrorBody } from '../../models/formats/openai-error.ts'
 import { FORMATS } from '../../models/formats/registry.ts'
 import type { Access } from '../../runtime/access/access.ts'
+import { personIn } from '../../runtime/access/person-name.ts'
 import { randomId } from '../../runtime/ids.ts'
 import { createByteBudget } from './byte-budget.ts'
 import { routeClientLoop } from './client-loop-routes.ts'
@@ -31,11 +32,14 @@ export const REQUEST_TIMEOUT_MS = 120_000
 const CLIENT_LEFT = 499
 /** A body that holds the key is read before its caller is known, so it may be only as large as the headers. */
 const MAX_KEYED_BODY_BYTES = 16 * 1024
+const MAX_CALLER_ID_LENGTH = 200
 const HIGH_LOAD_REQUESTS = 256
 
 export interface AppSettings extends GuardSettings {
   maxConcurrentRequests: number
   maxConcurrentMb: number
+  /** In lower case. */
+  userHeader: string
   log: Logger
   metrics: Metrics
   /** Called once, when hundreds of requests, or large ones, are first open together. */
@@ -89,6 +93,7 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
     // An error's message may quote the prompt, so only its code is logged.
     const line = {
       id,
+      caller_id: stringIn(request.headers['x-request-id'])?.slice(0, MAX_CALLER_ID_LENGTH),
       method,
       route,
       status,
@@ -109,7 +114,7 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
   app.decorateRequest('context')
   app.addHook('onRequest', (request, reply, done) => {
     const { headers, id } = request
-    request.context = new RequestContext(reply.raw, reserve())
+    request.context = new RequestContext(id, reply.raw, reserve())
     cutOffWhenStalled(reply.raw, request.context)
     if (++openRequests === HIGH_LOAD_REQUESTS) onHighLoad()
     reply.raw.on('close', () => onClose(request, reply))
@@ -129,6 +134,11 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
     const admitting = request.context.identified.admit()
     if (admitting) admitting.then(() => done(), done)
     else done()
+  })
+
+  app.addHook('preHandler', ({ context, headers, body }, _, done) => {
+    context.person = personIn(headers[settings.userHeader], body)
+    done()
   })
 
   // Any content type is parsed as JSON: curl labels it as a form, and the Origin check stops cross-site forms.

@@ -5,6 +5,7 @@ import type { JsonObject } from '../../core/json.ts'
 import type { Core } from '../../gateway/core.ts'
 import type { Caller } from '../../runtime/access/caller.ts'
 import type { SessionStore } from '../../runtime/store/session-store.ts'
+import type { Trace } from '../../runtime/tracing/trace.ts'
 import type { Reservation } from './byte-budget.ts'
 
 export class RequestContext {
@@ -19,18 +20,24 @@ export class RequestContext {
   error: DoornoteError | undefined
   /** Unset on a route that needs no key, and until the key is checked. */
   identified: Caller | undefined
+  person: string | undefined
+  trace: Trace | undefined
   readonly reservation: Reservation
+  readonly #id: string
+  #caller: Caller | undefined
   readonly #response: ServerResponse
   #controller: AbortController | undefined
 
-  constructor(response: ServerResponse, reservation: Reservation) {
+  constructor(id: string, response: ServerResponse, reservation: Reservation) {
+    this.#id = id
     this.reservation = reservation
     this.#response = response
   }
 
   get caller(): Caller {
     if (!this.identified) throw new Error('An open route has no caller.')
-    return this.identified
+    this.#caller ??= this.identified.within({ requestId: this.#id, person: this.person, trace: this.trace })
+    return this.#caller
   }
 
   /** Aborts when the client leaves. */

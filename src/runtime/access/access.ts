@@ -4,9 +4,10 @@ import type { DomainRule, ServerToolName } from '../../core/tool.ts'
 import { matchesWildcard } from '../../core/wildcard.ts'
 import type { Store } from '../store/store.ts'
 import { createCalendar } from './calendar.ts'
-import type { Caller, Use } from './caller.ts'
+import type { Caller, RequestScope, Use } from './caller.ts'
 import { createMeter, type Limits, type MeterDependencies } from './meter.ts'
-import { readUsage, USAGE_DAYS, type UsageRow } from './usage.ts'
+import { createPeople } from './people.ts'
+import { readUsage, USAGE_DAYS, type UsageFilter, type UsageRow } from './usage.ts'
 import { createUsageBuffer } from './usage-buffer.ts'
 
 export type { UsageRow } from './usage.ts'
@@ -25,7 +26,8 @@ interface Permissions extends Limits {
 }
 
 export interface KeySettings extends Permissions {
-  key: string
+  /** Any one of a list is taken, so that a key can be rotated. */
+  key: string | readonly string[]
 }
 
 export interface AccessOptions {
@@ -50,21 +52,24 @@ export function createAccess({ keys, domains, store, timeZone, now, onUse }: Acc
     counters,
     usageBuffer: createUsageBuffer(counters),
     calendar: createCalendar(timeZone, now),
+    people: createPeople(counters),
     onUse,
   }
   const local = createCaller(Object.hasOwn(keys, 'local') ? '(local)' : 'local', { admin: true }, domains, metering)
   const callers = new Map<string, Caller>()
   for (const [name, settings] of Object.entries(keys)) {
-    if (!settings.key.trim()) throw new DoornoteError('invalid_config', `keys.${name}.key is blank. Give it a value.`)
-    const digest = digestOf(settings.key)
-    const duplicate = callers.get(digest)?.name
-    if (duplicate !== undefined) {
-      throw new DoornoteError(
-        'invalid_config',
-        `keys.${duplicate} and keys.${name} have the same key. Give each its own.`,
-      )
+    const caller = createCaller(name, settings, domains, metering)
+    for (const key of [settings.key].flat()) {
+      if (!key.trim()) throw new DoornoteError('invalid_config', `keys.${name}.key is blank. Give it a value.`)
+      const digest = digestOf(key)
+      const owner = callers.get(digest)?.name ?? name
+      if (owner !== name)
+        throw new DoornoteError(
+          'invalid_config',
+          `keys.${owner} and keys.${name} have the same key. Give each its own.`,
+        )
+      callers.set(digest, caller)
     }
-    callers.set(digest, createCaller(name, settings, domains, metering))
   }
 
   return {
@@ -84,19 +89,21 @@ export function createAccess({ keys, domains, store, timeZone, now, onUse }: Acc
       )
     },
     /** The last `days` days, today first, of the key with that name or of all. A day with no use has no row. */
-    async usage({ key, days }: { key?: string; days: number }) {
+    async usage({ days, ...filter }: UsageFilter & { days: number }) {
       if (!Number.isInteger(days) || days < 1 || days > USAGE_DAYS) {
         throw new DoornoteError('invalid_request', `days must be a whole number from 1 to ${USAGE_DAYS}.`, {
           param: 'days',
         })
       }
+      await metering.people.settled()
       await metering.usageBuffer.flush()
       const rows: UsageRow[] = []
-      for (const day of metering.calendar.lastDays(days)) rows.push(...(await readUsage(counters, day, key)))
+      for (const day of metering.calendar.lastDays(days))
+        for (const row of await readUsage(counters, day, filter)) rows.push(row)
       return rows
     },
     /** Writes the last counts. The store stays open. */
-    close: metering.usageBuffer.close,
+    close: () => metering.people.settled().then(metering.usageBuffer.close),
   }
 }
 
@@ -108,15 +115,30 @@ function createCaller(
 ): Caller {
   const { admin = false, models = ['*'], tools, collections = admin ? ['*'] : [] } = permissions
   const ownRule = { allowed: permissions.allowed_domains, blocked: permissions.blocked_domains }
-  return {
-    name,
-    admin,
-    domains: [gatewayRule, ownRule].filter((rule) => rule.allowed || rule.blocked),
-    mayUseModel: matcherOf(models),
-    mayUseTool: (tool) => tools?.includes(tool) ?? true,
-    mayReadCollection: matcherOf(collections),
-    ...createMeter(name, permissions, metering),
+  const domains = [gatewayRule, ownRule].filter((rule) => rule.allowed || rule.blocked)
+  const [mayUseModel, mayReadCollection] = [matcherOf(models), matcherOf(collections)]
+  const mayUseTool = (tool: ServerToolName) => tools?.includes(tool) ?? true
+  const meter = createMeter(name, permissions, metering)
+
+  function within({ requestId, person, trace }: RequestScope): Caller {
+    meter.countRequestOf(person)
+    return {
+      name,
+      admin,
+      domains,
+      requestId,
+      person,
+      trace,
+      mayUseModel,
+      mayUseTool,
+      mayReadCollection,
+      admit: meter.admit,
+      charge: (use, work) => meter.charge(person, use, work),
+      recordTokens: (input, output) => meter.recordTokens(person, input, output),
+      within,
+    }
   }
+  return within({})
 }
 
 function matcherOf(patterns: readonly string[]): (name: string) => boolean {

@@ -6,6 +6,8 @@ export const USAGE_TTL_SECONDS = (USAGE_DAYS + 1) * 24 * 3600
 /** What one key used on one day. `spend` is in US dollars. */
 export interface UsageRow {
   key: string
+  /** Set in usage by person. */
+  person?: string
   /** As `2027-01-01`, in the configured time zone. */
   day: string
   requests: number
@@ -32,15 +34,32 @@ export function usagePrefix(day: string, key: string): string {
   return `use:${day}:${encodeURIComponent(key)}:`
 }
 
-export async function readUsage(counters: Counters, day: string, only: string | undefined): Promise<UsageRow[]> {
+/** A person's counter is `person:DAY:KEY:PERSON:MEASURE`, perhaps with an engine too. */
+export function personPrefix(day: string, key: string, person: string): string {
+  return `person:${day}:${encodeURIComponent(key)}:${encodeURIComponent(person)}:`
+}
+
+export interface UsageFilter {
+  key?: string | undefined
+  /** A row for each person, in place of each key. */
+  byPerson?: boolean
+  person?: string | undefined
+}
+
+export async function readUsage(counters: Counters, day: string, only: UsageFilter): Promise<UsageRow[]> {
+  const byPerson = only.byPerson || only.person !== undefined
+  const ofKey = only.key === undefined ? '' : `${encodeURIComponent(only.key)}:`
   const rows = new Map<string, UsageRow>()
-  for (const [counter, count] of await counters.list(only === undefined ? `use:${day}:` : usagePrefix(day, only))) {
-    const [, , encodedKey = '', name, ...engineParts] = counter.split(':')
+  for (const [counter, count] of await counters.list(`${byPerson ? 'person' : 'use'}:${day}:${ofKey}`)) {
+    const parts = counter.split(':').slice(2)
+    const owner = parts.splice(0, byPerson ? 2 : 1)
+    const [key = '', person] = owner.map(decodeURIComponent)
+    const [name, ...engineParts] = parts
     const measure = MEASURES.find((known) => known === name)
-    if (!measure || count === 0) continue
-    const key = decodeURIComponent(encodedKey)
-    const row = rows.get(key) ?? emptyRow(key, day)
-    rows.set(key, row)
+    if (!measure || count === 0 || person !== (only.person ?? person)) continue
+    const id = owner.join(':')
+    const row = rows.get(id) ?? { ...emptyRow(key, day), ...(byPerson && { person }) }
+    rows.set(id, row)
     const amount = measure === 'spend' ? count / 1e6 : count
     if (engineParts.length === 0) row[measure] = amount
     else {
@@ -48,8 +67,10 @@ export async function readUsage(counters: Counters, day: string, only: string | 
       row.engines = { ...row.engines, [engine]: { searches: 0, spend: 0, ...row.engines[engine], [measure]: amount } }
     }
   }
-  return [...rows.values()].sort((a, b) => (a.key < b.key ? -1 : 1))
+  return [...rows.values()].sort((a, b) => (orderOf(a) < orderOf(b) ? -1 : 1))
 }
+
+const orderOf = ({ key, person = '' }: UsageRow) => `${key}\0${person}`
 
 function emptyRow(key: string, day: string): UsageRow {
   return { key, day, requests: 0, searches: 0, fetches: 0, spend: 0, inputTokens: 0, outputTokens: 0, engines: {} }

@@ -153,6 +153,7 @@ export const UsageReply = z.object({
   ...list(
     z.object({
       key: text,
+      person: text.optional().describe('With by=person'),
       day: z.iso.date(),
       requests: z.int(),
       searches: z.int(),
