@@ -21,7 +21,7 @@ const env = { DOORNOTE_DATA_DIR: join(folder, 'data'), DOORNOTE_KEYLESS: 'off' }
 const pool = [...poolOf(cases.map((each) => ({ ...each, documents: [each.documents[each.goldDocument]] }))).values()]
 writePool(join(folder, 'docs'), pool)
 await indexPaths([join(folder, 'docs')], { dataDir: env.DOORNOTE_DATA_DIR, collection: 'pack' })
-const core = await assemble(await loadConfig({ store: 'memory' }, env), { env, defaultStore: 'memory' })
+const core = await assemble(await loadConfig({ store: 'memory' }, env), { env })
 const { services } = core
 
 const said = (role, text) => ({ role, parts: [{ type: 'text', text }] })

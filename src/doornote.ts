@@ -9,23 +9,24 @@ import { createSearcher } from './retrieval/search/create-searcher.ts'
 import type { SearchEngine } from './retrieval/search/engine.ts'
 import { createAccess } from './runtime/access/access.ts'
 import type { Use } from './runtime/access/caller.ts'
+import { type AuditFile, createAuditFile } from './runtime/audit-file.ts'
 import { createHttpClient, type Environment } from './runtime/http-client.ts'
 import { localDate } from './runtime/local-date.ts'
-import { createCache } from './runtime/store/cache.ts'
+import { type CacheStats, createCache } from './runtime/store/cache.ts'
+import type { MonitoredStore } from './runtime/store/monitor-store.ts'
 import { openStore } from './runtime/store/open-store.ts'
-import { createPrivateMemory, openHashStore } from './tools/guard/private-memory.ts'
+import { createAudit } from './tools/audit.ts'
+import { createPrivateMemory, openHashStore, type PrivateMemory } from './tools/guard/private-memory.ts'
 
 export interface Wiring {
   env: Environment
-  /** Where the config names no store: an SQLite file for the server, and memory for everyone else. */
-  defaultStore: 'file' | 'memory'
   /** In place of the config's engines. */
   engines?: readonly (LoadedConfig['config']['engines'][number] | SearchEngine)[]
   now?: () => Date
   /** Hears what an operator is told once: where keyless queries go, and that a model refused an effort. */
   onNotice?: (notice: string) => void
-  /** The server's. Without them, they are read when private text is first met. */
-  secrets?: readonly string[]
+  /** What the server keeps across reloads of the config, and closes itself. */
+  shared?: { store: MonitoredStore; cacheStats: CacheStats; privateMemory: PrivateMemory; auditFile: AuditFile }
   /** Keeps the folders and vectors of the config's collections fresh until the core is closed. */
   watch?: WatchListener
   onUse?: (caller: string, use: Use) => void
@@ -36,11 +37,14 @@ export const storeFileOf = (config: LoadedConfig['config']) => join(config.data_
 /** Wires the parts together. What only some users need is loaded when it is first asked for. */
 export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Core> {
   const { config } = loaded
-  const { env, now = () => new Date(), engines = config.engines } = wiring
+  const { env, shared, now = () => new Date(), engines = config.engines } = wiring
   const dataDir = config.data_dir
-  const store = await openStore(config.store ?? (wiring.defaultStore === 'file' ? storeFileOf(config) : 'memory'))
+  const auditFile =
+    shared?.auditFile ?? createAuditFile((why) => wiring.onNotice?.(`Audit lines are being dropped: ${why}.`))
+  if (!shared) auditFile.open(config.audit?.file)
+  const store = shared?.store ?? (await openStore(config.store ?? 'memory'))
   const collectionSettings = splitCollections(config)
-  const cache = createCache(store)
+  const cache = createCache(store, shared?.cacheStats)
   const http = createHttpClient(env)
   const domains = { allowed: config.allowed_domains, blocked: config.blocked_domains }
   const access = createAccess({
@@ -77,11 +81,13 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
   }
 
   // A conversation outlives the process that handed it private text, so the hashes go to a file where the store is not one.
-  const hashFile = config.store || wiring.defaultStore === 'file' ? undefined : join(dataDir, 'private-hashes.db')
-  const privateMemory = createPrivateMemory({
-    exists: () => !hashFile || existsSync(hashFile),
-    open: lazily(() => openHashStore({ store, hashFile, dataDir, secrets: wiring.secrets ?? config.secrets })),
-  })
+  const hashFile = config.store ? undefined : join(dataDir, 'private-hashes.db')
+  const privateMemory =
+    shared?.privateMemory ??
+    createPrivateMemory({
+      exists: () => !hashFile || existsSync(hashFile),
+      open: lazily(() => openHashStore({ store, hashFile, dataDir, secrets: config.secrets })),
+    })
 
   const embeddingModel = (name: string) => ({
     model: config.models[name]?.model ?? name,
@@ -110,6 +116,7 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
     services: {
       searcher,
       privateMemory,
+      audit: config.audit && createAudit(auditFile, config.privacy, now),
       documentLinks: documentLinks(collectionSettings.indexed),
       readPages: config.search.read_pages,
       today: (timeZone) => localDate(now(), timeZone ?? config.time_zone),
@@ -152,12 +159,11 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
       sandbox: lazily(async () => (await import('./runtime/sandbox/sandbox.ts')).createSandbox()),
     },
     async close() {
-      await Promise.allSettled([
-        searcher.close(),
-        access.close(),
-        ...opened.map(async (part) => (await part).close?.()),
-      ])
-      await Promise.all([http.close(), store.close()])
+      await Promise.allSettled([searcher.close(), ...opened.map(async (part) => (await part).close?.())])
+      // A search that outlasted its client has been counted by now.
+      await access.close()
+      if (!shared) auditFile.close()
+      await Promise.all([http.close(), shared ? undefined : store.close()])
     },
   }
   if (wiring.watch && Object.keys(collectionSettings.indexed).length > 0) await core.services.collections()

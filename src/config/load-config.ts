@@ -1,6 +1,7 @@
 import { dirname } from 'node:path'
 import type { Environment } from '../runtime/http-client.ts'
 import { readEngines } from './engines.ts'
+import { withEnvFile } from './env-file.ts'
 import { sourcesFromEnvironment, withEnvironment } from './from-environment.ts'
 import type { LoadedConfig } from './loaded-config.ts'
 import { readModels } from './models.ts'
@@ -51,13 +52,14 @@ async function fromFile(path: string, env: Environment): Promise<UnvalidatedConf
   // A failed copy leaves an empty file, which would start a gateway without its keys.
   if (content.isBlank) throw content.error('is empty. Add settings, or start without a file')
   const root = withoutExtensionKeys(content)
-  if (!root.entries().some(([key]) => LITELLM_SECTION.test(key))) return { settings: fillVariables(root, env), file }
+  const warnings: string[] = []
+  if (!root.entries().some(([key]) => LITELLM_SECTION.test(key)))
+    return { settings: fillVariables(root, await withEnvFile(env, file, warnings)), file, warnings }
 
   const [{ withIncludes }, { translate }] = await Promise.all([
     import('./litellm/includes.ts'),
     import('./litellm/translate.ts'),
   ])
-  const warnings: string[] = []
   const translation = translate(await withIncludes(root, file, warnings), env)
   return { ...translation, warnings: [...warnings, ...translation.warnings], file, skipsInvalidEngines: true }
 }

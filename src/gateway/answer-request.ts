@@ -6,14 +6,16 @@ import { once } from '../core/once.ts'
 import type { TurnRequest } from '../core/request.ts'
 import type { OpenRequest, ReplyChannel, ReplyWriter, ServeContext } from '../models/formats/served-format.ts'
 import type { Caller } from '../runtime/access/caller.ts'
+import { tracedRound } from '../runtime/tracing/trace.ts'
 import { Toolbox } from '../tools/toolbox.ts'
 import { estimatePrompt } from '../turn/context-budget.ts'
 import { restoreResults } from '../turn/history.ts'
 import type { Core } from './core.ts'
 import { readOwnOptions } from './own-options.ts'
 import { planTurn, withVendorSearch } from './plan-turn.ts'
+import { chargeProviderSearch } from './provider-search.ts'
 import { roughMessages } from './rough-messages.ts'
-import { chargeProviderSearch, takeTurn } from './take-turn.ts'
+import { takeTurn } from './take-turn.ts'
 import { openReply } from './text-replies.ts'
 
 export const KEEP_ALIVE_MS = 5000
@@ -57,13 +59,18 @@ export async function answerRequest(core: Core, open: OpenRequest, inbound: Inbo
   try {
     const passes = served.canPassThrough && plan.asDeclared && !options.trace && plan.route.passes(criteria)
     if (passes) {
-      if (plan.hosted || plan.hasVendorSearch) await checkProviderSearch(core, caller, read(), body)
       const text = doornote === undefined ? inbound.text : undefined
       const original = { body, text, headers: served.headers, modelName: model, channel, signal }
       const passthrough = served.passthrough ? await served.passthrough(original) : original
+      const { route } = plan
+      caller.trace?.useModel(route.name, route.targets[0]?.deployment.providerName)
       const usage =
         passthrough &&
-        (await chargeProviderSearch(plan, caller, () => plan.route.pass(passthrough, criteria, () => channel.begun)))
+        (await chargeProviderSearch(core, plan, caller, async () => {
+          if (plan.hosted || plan.hasVendorSearch) await checkProviderSearch(core, caller, read(), body)
+          const pass = () => route.pass(passthrough, criteria, () => channel.begun)
+          return tracedRound(caller.trace, pass, (used) => used)
+        }))
       if (usage) {
         caller.recordTokens(usage.inputTokens, usage.outputTokens)
         return usage

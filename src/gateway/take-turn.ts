@@ -6,6 +6,7 @@ import type { Caller } from '../runtime/access/caller.ts'
 import { runTurn } from '../turn/run-turn.ts'
 import type { Core } from './core.ts'
 import type { Plan } from './plan-turn.ts'
+import { auditProviderSearch, chargeProviderSearch } from './provider-search.ts'
 
 export interface PlannedTurn {
   plan: Plan
@@ -14,15 +15,6 @@ export interface PlannedTurn {
   caller: Caller
   sink: EventSink
   signal: AbortSignal
-}
-
-/** A provider's searches cannot be counted beforehand, so a request that may search there counts as one. */
-export function chargeProviderSearch<T>(
-  { hosted, hasVendorSearch }: Plan,
-  caller: Caller,
-  work: () => Promise<T>,
-): Promise<T> {
-  return hosted || hasVendorSearch ? caller.charge({ kind: 'search', engine: 'provider', price: 0 }, work) : work()
 }
 
 /** Runs a planned turn, and charges its tokens round by round, so that a turn that fails is counted too. */
@@ -45,14 +37,16 @@ export async function takeTurn(
   const findsSources = Boolean(serverTools.search ?? serverTools.fetch ?? serverTools.collections)
   const offersTools = findsSources || request.tools.length > 0
   const model = await route.model({ inboundFormat, hosted: hosted !== undefined, offersTools }, findsSources)
+  caller.trace?.useModel(route.name, route.targets[0]?.deployment.providerName)
   const counting: EventSink = {
     emit(event) {
       if (event.type === 'round_end') caller.recordTokens(event.usage.inputTokens, event.usage.outputTokens)
+      else if (event.type === 'server_result') auditProviderSearch(core, caller, event)
       sink.emit(event)
     },
     drained: () => sink.drained(),
   }
-  return chargeProviderSearch(plan, caller, () =>
+  return chargeProviderSearch(core, plan, caller, () =>
     runTurn({
       request: { ...request, serverTools },
       hosted,

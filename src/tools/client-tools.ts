@@ -1,6 +1,7 @@
 import { DoornoteError } from '../core/error.ts'
 import { isObject, parseObject } from '../core/json.ts'
 import type { SearchDeclaration } from '../core/tool.ts'
+import { tracedToolCall } from '../runtime/tracing/trace.ts'
 import { fetchUrl } from './fetch-url.ts'
 import { ClientHistory } from './guard/client-history.ts'
 import { PrivateTextGuard } from './guard/private-text-guard.ts'
@@ -57,7 +58,9 @@ export function clientTools(
         const tool = find(name)
         if (!tool) throw new DoornoteError('not_found', `There is no tool named ${JSON.stringify(name)}.`)
         const input = typeof given === 'string' ? parseObject(given) : given
-        const result = await tool.run(isObject(input) ? input : {}, signal ?? undefined)
+        const result = await tracedToolCall(caller.trace, name, () =>
+          tool.run(isObject(input) ? input : {}, signal ?? undefined),
+        )
         const output = result.toOutput(Number.POSITIVE_INFINITY)
         const fromConfiguredEngine = name === 'web_search' && !services.searcher.isKeyless
         for (const source of output.sources) history.add(source, fromConfiguredEngine)

@@ -7,6 +7,7 @@ import type { TurnRequest } from '../core/request.ts'
 import type { FunctionTool, ServerToolName } from '../core/tool.ts'
 import type { Caller } from '../runtime/access/caller.ts'
 import { randomId } from '../runtime/ids.ts'
+import { tracedToolCall } from '../runtime/tracing/trace.ts'
 import { escapeFraming } from './escape-framing.ts'
 import { fetchUrl } from './fetch-url.ts'
 import { filterSources } from './filter-sources.ts'
@@ -130,7 +131,9 @@ export class Toolbox {
     if (calls.length > 1) setMaxListeners(0, signal)
     const running = calls.map((call, index) => ({
       call,
-      outcome: this.#start(call, index, signal).catch(failedResult),
+      outcome: tracedToolCall(this.context.caller.trace, call.tool, () => this.#start(call, index, signal)).catch(
+        failedResult,
+      ),
     }))
     const closing = isLast || this.exhausted
     for (const { call, outcome } of running) {

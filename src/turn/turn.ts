@@ -3,6 +3,7 @@ import type { Message, Part } from '../core/message.ts'
 import type { ModelRequest, TurnRequest } from '../core/request.ts'
 import type { ServerTools } from '../core/tool.ts'
 import type { Caller } from '../runtime/access/caller.ts'
+import { tracedRound } from '../runtime/tracing/trace.ts'
 import type { ToolServices } from '../tools/retrieve.ts'
 import { Toolbox } from '../tools/toolbox.ts'
 import { ContextBudget } from './context-budget.ts'
@@ -67,9 +68,10 @@ export class Turn {
   }
 
   async callModel(write: () => ModelRequest, sink: EventSink, stopsEarly: boolean): Promise<RoundEnd> {
-    const { model, signal } = this.setting
+    const { model, signal, caller } = this.setting
     const startedAt = performance.now()
-    const end = await (stopsEarly ? callWithEarlyStop(model, write, sink, signal) : model.call(write, sink, signal))
+    const call = () => (stopsEarly ? callWithEarlyStop(model, write, sink, signal) : model.call(write, sink, signal))
+    const end = await tracedRound(caller.trace, call, ({ usage }) => usage)
     if (sink instanceof Round) sink.end()
     this.usage = addUsage(this.usage, end.usage)
     this.setting.sink.emit({ type: 'round_end', usage: end.usage, milliseconds: performance.now() - startedAt })

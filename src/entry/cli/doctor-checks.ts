@@ -62,7 +62,7 @@ export async function* runChecks(flags: ConfigFlags, onNotice: (notice: string) 
 
   // The store has a check of its own, and the others should run without it.
   const { config } = loaded
-  const wiring = { env: process.env, defaultStore: 'memory' } as const
+  const wiring = { env: process.env }
   const core = await assemble({ ...loaded, config: { ...config, store: undefined } }, wiring)
   const http = createHttpClient(process.env)
   const engines = createEngines(config.engines, http, () => new Date())

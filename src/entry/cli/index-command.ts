@@ -89,10 +89,7 @@ function checkIsLocal(collection: string, { remote }: Context): void {
 async function embed(collection: string, { loaded }: Context): Promise<void> {
   if (!splitCollections(loaded.config).indexed[collection]?.embeddings) return
   const config = { ...loaded.config, store: 'memory' }
-  const core = await (await import('../../doornote.ts')).assemble(
-    { ...loaded, config },
-    { env: process.env, defaultStore: 'memory' },
-  )
+  const core = await (await import('../../doornote.ts')).assemble({ ...loaded, config }, { env: process.env })
   const progress = progressOn(process.stderr)
   try {
     await (await core.services.collections()).embed(collection, progress.show).finally(progress.clear)

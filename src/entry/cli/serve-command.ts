@@ -24,14 +24,26 @@ const onCrowded = () => setFlagsFromString('--heap-growing-percent=40')
 
 export async function serveCommand({ config, host, port, model }: ServeOptions): Promise<void> {
   const { env } = process
-  const read = await loadConfig(config, env)
-  const loaded = model === undefined ? read : withModel(read, model, '--model', env)
+  async function readConfig() {
+    const read = await loadConfig(config, env)
+    return model === undefined ? read : withModel(read, model, '--model', env)
+  }
+  const loaded = await readConfig()
   for (const warning of loaded.warnings) warn(warning)
   // Opening `process.stdout` puts a pipe in non-blocking mode.
   const logTo = createLogWriter(process.stdout.fd, (reason) => warn(`Log lines are being dropped: ${reason}.`))
   process.on('exit', logTo.flush)
   const onNotice = (notice: string) => notice !== KEYLESS_NOTICE && warn(notice)
-  const server = await startServer(loaded, { host, port, env, logTo, onCrowded, onNotice })
+  const starting = startServer(loaded, { host, port, env, logTo, onCrowded, onNotice })
+  // On Windows the signal means that the console was closed.
+  if (process.platform !== 'win32')
+    process.on('SIGHUP', () =>
+      starting.then(
+        (started) => started.reload(readConfig),
+        () => {},
+      ),
+    )
+  const server = await starting
   if (server.core.services.searcher.isKeyless) note(KEYLESS_NOTICE)
   logTo.write(`Doornote is at ${server.url}\n`)
 

@@ -27,6 +27,6 @@ export async function withCore<T>({ loaded }: Settings, work: (core: Core) => Pr
   // The HTTP parser is WebAssembly. Optimising it takes longer than a command does, and Node waits for that at exit.
   setFlagsFromString('--liftoff-only')
   for (const warning of loaded.warnings) warn(warning)
-  const core = await assemble(loaded, { env: process.env, defaultStore: 'memory', onNotice: note })
+  const core = await assemble(loaded, { env: process.env, onNotice: note })
   return work(core).finally(core.close)
 }

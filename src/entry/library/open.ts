@@ -42,7 +42,7 @@ export async function openDoornote(options: DoornoteOptions): Promise<Doornote> 
   const engines = file
     ? [...own.values(), ...loaded.config.engines]
     : loaded.config.engines.map((engine) => own.get(engine.command) ?? engine)
-  return bind(await assemble(loaded, { env, defaultStore: 'memory', engines, onNotice }), { model })
+  return bind(await assemble(loaded, { env, engines, onNotice }), { model })
 }
 
 function checkBesideFile(file: unknown, keys: Record<string, unknown>) {

@@ -15,7 +15,9 @@ export const MAX_ANSWER_LENGTH = 500_000
 
 const State = z.string().describe('From the last /v1/tools/run of this conversation')
 
-export const ListToolsBody = OwnOptions.pick({ tools: true, collections: true, fresh: true })
+const Person = { user: z.string().optional().describe('The person that the request is for') }
+
+export const ListToolsBody = OwnOptions.pick({ tools: true, collections: true, fresh: true }).extend(Person)
 
 export const RunToolsBody = ListToolsBody.extend({
   calls: z
@@ -31,7 +33,7 @@ export const RunToolsBody = ListToolsBody.extend({
   state: State.optional(),
 })
 
-export const CiteBody = z.strictObject({ text: z.string().max(MAX_ANSWER_LENGTH), state: State })
+export const CiteBody = z.strictObject({ text: z.string().max(MAX_ANSWER_LENGTH), state: State, ...Person })
 
 function resultsIn(state: string, sessionStore: SessionStore): ServerResultPart[] {
   const opened = sessionStore.open(state)

@@ -9,7 +9,8 @@ import { FORMATS } from '../../models/formats/registry.ts'
 import type { Access } from '../../runtime/access/access.ts'
 import { personIn } from '../../runtime/access/person-name.ts'
 import { randomId } from '../../runtime/ids.ts'
-import { createByteBudget } from './byte-budget.ts'
+import type { Tracing } from '../../runtime/tracing/trace.ts'
+import type { Reservation } from './byte-budget.ts'
 import { routeClientLoop } from './client-loop-routes.ts'
 import { routeCodexSearch } from './codex-search-route.ts'
 import { routeCollections } from './collection-routes.ts'
@@ -26,8 +27,6 @@ import { cutOffWhenStalled } from './stalled-client.ts'
 import { routeStatus } from './status-routes.ts'
 import { routeTools } from './tool-routes.ts'
 
-/** For a client to send its whole request. */
-export const REQUEST_TIMEOUT_MS = 120_000
 /** nginx's status for a client that left. */
 const CLIENT_LEFT = 499
 /** A body that holds the key is read before its caller is known, so it may be only as large as the headers. */
@@ -37,13 +36,13 @@ const HIGH_LOAD_REQUESTS = 256
 
 export interface AppSettings extends GuardSettings {
   maxConcurrentRequests: number
-  maxConcurrentMb: number
   /** In lower case. */
   userHeader: string
   log: Logger
   metrics: Metrics
-  /** Called once, when hundreds of requests, or large ones, are first open together. */
-  onCrowded?: (() => void) | undefined
+  tracing: Tracing | undefined
+  /** Over all generations of the config. */
+  load: { openRequests: number; reserve(): Reservation; onHighLoad(): void }
 }
 
 /** In place of Fastify's own compilers, which are slow to load. */
@@ -59,37 +58,32 @@ function rewriteUrl(request: IncomingMessage): string {
   return request.url ?? '/'
 }
 
+export const WITHOUT_SCHEMAS = {
+  schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
+}
+
 export function createApp(dependencies: RouteDependencies, settings: AppSettings): FastifyInstance {
   const { core } = dependencies
-  const { log, metrics } = settings
+  const { log, metrics, load, tracing } = settings
   const app = Fastify({
-    requestTimeout: REQUEST_TIMEOUT_MS,
-    // By default Node looks for late requests only every 30 seconds.
-    http: { connectionsCheckingInterval: 1000 },
+    ...WITHOUT_SCHEMAS,
     genReqId: () => `req_${randomId()}`,
     routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true, maxParamLength: 512 },
     rewriteUrl,
     frameworkErrors: sendError,
-    schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
   })
-  let { onCrowded } = settings
-  let openRequests = 0
-  const onHighLoad = () => {
-    onCrowded?.()
-    onCrowded = undefined
-  }
-  const reserve = createByteBudget(settings.maxConcurrentMb, onHighLoad)
 
   function onClose(request: FastifyRequest, { raw }: FastifyReply) {
     const { context, method, id, body } = request
-    openRequests--
+    load.openRequests--
     context.reservation.release()
     if (!raw.writableFinished) context.leave()
     const status = raw.writableFinished && !context.wasCutOff ? raw.statusCode : CLIENT_LEFT
-    const route = request.routeOptions.url ?? 'unknown'
+    const route = routeOf(request)
     const milliseconds = performance.now() - context.startedAt
     const { usage, error } = context
     metrics.onRequestEnd(route, status, milliseconds, context)
+    context.trace?.end({ status, key: context.identified?.name, error: error?.code })
     // An error's message may quote the prompt, so only its code is logged.
     const line = {
       id,
@@ -110,20 +104,20 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
     else log[error && status >= 500 ? 'warn' : 'info'](line)
   }
 
-  app.decorate('isIdle', () => openRequests === 0)
   app.decorateRequest('context')
   app.addHook('onRequest', (request, reply, done) => {
     const { headers, id } = request
-    request.context = new RequestContext(id, reply.raw, reserve())
+    request.context = new RequestContext(id, reply.raw, load.reserve())
     cutOffWhenStalled(reply.raw, request.context)
-    if (++openRequests === HIGH_LOAD_REQUESTS) onHighLoad()
+    if (++load.openRequests === HIGH_LOAD_REQUESTS) load.onHighLoad()
     reply.raw.on('close', () => onClose(request, reply))
     reply.raw.setHeader('x-request-id', id)
     checkHostAndOrigin(headers, settings)
     if (headers.origin) reply.raw.setHeader('access-control-allow-origin', headers.origin).setHeader('vary', 'origin')
     const { open, basicAuth, keyParameter, keyField } = request.routeOptions.config
     if (open) return done()
-    if (openRequests > settings.maxConcurrentRequests) {
+    request.context.trace = tracing?.start({ id, method: request.method, route: routeOf(request), headers })
+    if (load.openRequests > settings.maxConcurrentRequests) {
       const message = `The gateway is serving ${settings.maxConcurrentRequests} requests, which is its limit. Try again shortly.`
       throw new DoornoteError('overloaded', message, { retryAfterSeconds: 1 })
     }
@@ -168,7 +162,7 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
   )
   app.get('/metrics', async ({ context }, reply) => {
     if (!context.caller.admin) throw new DoornoteError('forbidden', "Metrics cover every key, so they need an admin's.")
-    return reply.type(metrics.contentType).send(await metrics.render(dependencies, openRequests))
+    return reply.type(metrics.contentType).send(await metrics.render(dependencies, load.openRequests))
   })
   for (const { name, serve } of FORMATS) if (serve) routeFormat(app, dependencies, name, serve)
   routeEmbeddings(app, dependencies)
@@ -182,6 +176,8 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
   routePanel(app)
   return app
 }
+
+const routeOf = (request: FastifyRequest) => request.routeOptions.url ?? 'unknown'
 
 function identify(access: Access, [key, ...others]: string[]): ReturnType<Access['identify']> {
   try {

@@ -13,7 +13,7 @@ type UrlParts = { Params: RouteRequest['params']; Querystring: RouteRequest['que
 export function routeFormat(app: FastifyInstance, dependencies: RouteDependencies, format: Format, serve: ServeSide) {
   const load = once(serve.load)
   // Loaded early so that the first request need not wait. If loading fails, that request reports it.
-  app.addHook('onListen', async () => void load().catch(() => {}))
+  app.addHook('onReady', async () => void load().catch(() => {}))
   for (const { method, paths, open, handle } of serve.routes) {
     for (const url of paths) {
       app.route<UrlParts>({

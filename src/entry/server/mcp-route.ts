@@ -3,8 +3,8 @@ import { once } from '../../core/once.ts'
 import { readOwnOptions } from '../../gateway/own-options.ts'
 import type { RouteDependencies } from './request-context.ts'
 
-export function routeMcp(app: FastifyInstance, { core }: RouteDependencies): void {
-  const endpoint = once(async () => (await import('../mcp/http.ts')).createMcpEndpoint(core))
+export function routeMcp(app: FastifyInstance, { core, mcpHistories }: RouteDependencies): void {
+  const endpoint = once(async () => (await import('../mcp/http.ts')).createMcpEndpoint(core, mcpHistories))
   app.route({
     method: ['POST', 'GET', 'DELETE'],
     url: '/mcp',

@@ -18,6 +18,7 @@ export function createMetrics() {
   const spend = counter('spend_dollars', 'What searches and fetches cost', ['key'])
   const lookups = counter('cache_lookups', 'Cache look-ups, by result', ['result'])
   const dropped = counter('log_lines_dropped', 'Log lines that could not be written', [])
+  const unaudited = counter('audit_lines_dropped', 'Audit lines that could not be written', [])
   const notStored = counter('turns_over_cap', 'Writes that were refused at the cap on stored turns', ['key'])
   const store = gauge('store_up', '0 while the store does not answer, cannot be written or is damaged')
   const open = gauge('open_requests', 'Requests being served')
@@ -46,7 +47,10 @@ export function createMetrics() {
       tokens.inc({ key: identified.name, direction: 'input' }, usage.inputTokens)
       tokens.inc({ key: identified.name, direction: 'output' }, usage.outputTokens)
     },
-    async render({ core, droppedLogLines }: RouteDependencies, openRequests: number): Promise<string> {
+    async render(
+      { core, droppedLogLines, droppedAuditLines }: RouteDependencies,
+      openRequests: number,
+    ): Promise<string> {
       // Process metrics monitor the event loop and the garbage collector, so they start only on the first scrape.
       if (!collectsProcess) collectDefaultMetrics({ register: registry })
       collectsProcess = true
@@ -56,6 +60,8 @@ export function createMetrics() {
       lookups.inc({ result: 'miss' }, misses)
       dropped.reset()
       dropped.inc(droppedLogLines())
+      unaudited.reset()
+      unaudited.inc(droppedAuditLines())
       store.set(
         await core.store.check().then(
           () => 1,

@@ -6,6 +6,7 @@ import type { Core } from '../../gateway/core.ts'
 import type { Caller } from '../../runtime/access/caller.ts'
 import type { SessionStore } from '../../runtime/store/session-store.ts'
 import type { Trace } from '../../runtime/tracing/trace.ts'
+import type { KeyHistories } from '../mcp/key-histories.ts'
 import type { Reservation } from './byte-budget.ts'
 
 export class RequestContext {
@@ -55,13 +56,12 @@ export class RequestContext {
 export interface RouteDependencies {
   core: Core
   sessionStoreOf(caller: Caller, store: boolean, onRead?: (length: number) => void): SessionStore
+  mcpHistories: KeyHistories
   droppedLogLines(): number
+  droppedAuditLines(): number
 }
 
 declare module 'fastify' {
-  interface FastifyInstance {
-    isIdle(): boolean
-  }
   interface FastifyRequest {
     context: RequestContext
   }

@@ -90,6 +90,7 @@ export function createSearcher(settings: SearcherOptions): Searcher {
     }
 
     async function ask(engine: ManagedEngine, attempt: Attempt) {
+      options.onAsk?.(query, engine.name)
       const owner = engine.perCaller ? caller.name : undefined
       const key = JSON.stringify(['search', engine.cacheKey, owner, ...keyParts])
       const use = { kind: 'search', engine: engine.name, price: engine.price } as const

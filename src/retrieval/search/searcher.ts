@@ -21,6 +21,8 @@ export interface SearchOptions {
   /** False keeps the results out of any cache but this process's memory. */
   store?: boolean | undefined
   signal?: AbortSignal | undefined
+  /** Hears of each engine that is asked, with the masked query. The cache may still answer in its place. */
+  onAsk?: ((query: string, engine: string) => void) | undefined
 }
 
 export interface SearchReply {

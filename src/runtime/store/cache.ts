@@ -25,6 +25,11 @@ export interface CacheRequest<T> {
 
 export type Cache = ReturnType<typeof createCache>
 
+export interface CacheStats {
+  hits: number
+  misses: number
+}
+
 interface Entry {
   at: number
   value: unknown
@@ -35,10 +40,9 @@ function isCallerSpecific(error: unknown): boolean {
   return error instanceof DoornoteError && (error.code === 'budget_exceeded' || error.code === 'store_unavailable')
 }
 
-export function createCache(store: Store) {
+export function createCache(store: Store, stats: CacheStats = { hits: 0, misses: 0 }) {
   const local = new LRUCache<string, Entry>({ maxSize: CACHE_BYTES_IN_MEMORY })
   const singleFlight = createSingleFlight()
-  const stats = { hits: 0, misses: 0 }
 
   async function read(key: string, maxAgeSeconds: number): Promise<Entry | undefined> {
     const oldest = Date.now() - maxAgeSeconds * 1000
