@@ -14,7 +14,11 @@ export type Generation = Awaited<ReturnType<typeof openGeneration>>
 export async function openGeneration(loaded: LoadedConfig, state: ServerState, options: ServerOptions) {
   const { server } = loaded.config
   const { metrics, log, load, tracing } = state
-  const watch = { onFault: (name: string, fault: string) => options.onNotice?.(`Collection ${name}: ${fault}`) }
+  const watching = new AbortController()
+  const watch = {
+    signal: watching.signal,
+    onFault: (name: string, fault: string) => options.onNotice?.(`Collection ${name}: ${fault}`),
+  }
   const core = await assemble(loaded, { ...options, watch, shared: state, onUse: metrics.onUse })
   const dependencies: RouteDependencies = {
     core,
@@ -49,9 +53,10 @@ export async function openGeneration(loaded: LoadedConfig, state: ServerState, o
       response.on('close', onClose)
       app.routing(request, response)
     },
-    /** Resolves when no request is open. */
-    idle: () =>
+    /** Leaves the folders to the next generation, and resolves when no request is open. */
+    drain: () =>
       new Promise<void>((resolve) => {
+        watching.abort()
         onIdle = resolve
         if (openRequests === 0) resolve()
       }),

@@ -67,7 +67,7 @@ export async function startServer(first: LoadedConfig, options: ServerOptions): 
       await switchTo(loaded)
       log.warn({ event: 'config_reloaded', needs_restart: needsRestart, warnings: loaded.warnings })
       void old
-        .idle()
+        .drain()
         .then(() => closeGeneration(old))
         .catch(logFailure('config_not_closed'))
     } catch (error) {

@@ -14,6 +14,8 @@ export interface DocumentResult extends SearchResult {
 }
 
 export interface WatchListener {
+  /** Ends the watching, and leaves the collections open. */
+  signal?: AbortSignal | undefined
   onProgress?: ((progress: Progress) => void) | undefined
   onIndexed?: ((report: IndexReport) => void) | undefined
   onFault?: ((collection: string, message: string) => void) | undefined

@@ -44,17 +44,15 @@ export function openCollections(options: CollectionsOptions): Collections {
   const locals = new Map<string, ReturnType<typeof localCollection>>()
   const links = documentLinks(indexed)
   const closing = new AbortController()
-  setMaxListeners(0, closing.signal)
+  const watchEnds = AbortSignal.any([closing.signal, ...(watch?.signal ? [watch.signal] : [])])
+  setMaxListeners(0, closing.signal, watchEnds)
   const vectors = new Map<string, ReturnType<typeof collectionVectors>>()
   for (const [collection, { embeddings }] of Object.entries(indexed)) {
     if (!embeddings || !embeddingModel) continue
     const encoder = createEncoder(embeddingModel(embeddings))
-    vectors.set(
-      collection,
-      collectionVectors(local(collection), { dataDir, collection, encoder, signal: closing.signal }),
-    )
+    vectors.set(collection, collectionVectors(local(collection), { dataDir, collection, encoder, signal: watchEnds }))
   }
-  const watchers = watch && keepFresh(indexed, { ...watch, dataDir, ocr, signal: closing.signal })
+  const watchers = watch && keepFresh(indexed, { ...watch, dataDir, ocr, signal: watchEnds })
   const keptFresh = Object.keys(indexed).filter((name) => watchers?.statusOf(name))
   const upkeep = watch ? [watchers?.ended, ...[...vectors.values()].map(({ keepFilled }) => keepFilled(watch))] : []
 
