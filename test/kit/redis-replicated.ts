@@ -24,6 +24,8 @@ const inSync = ({ client }, count) =>
 export async function startSentinels() {
   const primary = await startNode({ more: QUICK })
   const replicas = await several(2, () => startNode({ more: { ...QUICK, replicaof: ['127.0.0.1', primary.port] } }))
+  // On a busy machine a failover may time out, and a second one would promote the other replica too.
+  await replicas[1].client.config('SET', 'replica-priority', 0)
   await inSync(primary, 2)
   const lines = [
     `monitor main 127.0.0.1 ${primary.port} 2`,
