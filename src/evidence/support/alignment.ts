@@ -26,19 +26,18 @@ export const STRONG = 0.6
 /** A word that is commoner than this, in bits, says next to nothing. */
 const COMMON_WEIGHT = 7
 
-/** `known` keeps what was looked up, since splitting a Korean word is slow and words recur. */
-export function wordsOf(folded: string, known = new Map<string, TableWord[]>()): TableWord[] {
+export function wordsOf(folded: string): TableWord[] {
   const table = wordTable()
   const words: TableWord[] = []
   forEachWord(folded, (word, script) => {
-    let parts = known.get(word)
-    if (!parts) {
-      parts = tableWordsOf(table, word, script)
-      known.set(word, parts)
-    }
-    for (const part of parts) words.push(part)
+    for (const part of tableWordsOf(table, word, script)) words.push(part)
   })
   return words
+}
+
+function wordsOfUnit(unit: Unit): TableWord[] {
+  unit.words ??= wordsOf(unit.folded)
+  return unit.words
 }
 
 const worthOf = ({ weight }: TableWord) => Math.max(1, weight - COMMON_WEIGHT)
@@ -72,13 +71,11 @@ class Aligner {
     this.#claim = claim
     this.#words = [...new Map(wordsOf(claim.folded).map((word) => [word.text, word])).values()].slice(-MAX_CLAIM_WORDS)
     this.#matcher = new WordMatcher(wordTable(), this.#words)
-    const known = new Map<string, TableWord[]>()
     const counts = this.#words.map(() => 0)
     for (const [at, unit] of index.units.entries()) {
       if (!isForeign(unit.source)) continue
       const best = counts.map(() => 0)
-      unit.words ??= wordsOf(unit.folded, known)
-      for (const word of unit.words) raise(best, this.#matcher.byMeaning(word))
+      for (const word of wordsOfUnit(unit)) raise(best, this.#matcher.byMeaning(word))
       for (let word = 0; word < best.length; word++) (counts[word] as number) += best[word] as number
       this.#matches.set(at, best)
     }
@@ -128,7 +125,7 @@ class Aligner {
   align(at: number): Alignment {
     const claim = this.#claim
     const unit = this.#index.units[at] as Unit
-    const { words = [] } = unit
+    const words = wordsOfUnit(unit)
     const best = this.#words.map(() => 0)
     const back = words.map((word) => raise(best, this.#matcher.byMeaningOrSound(word)))
     const worths = words.map(worthOf)
