@@ -7,6 +7,8 @@ import { createModels } from '../src/models/providers/models.ts'
 import { cutPassages } from '../src/retrieval/collections/cut-passages.ts'
 import { indexPaths } from '../src/retrieval/collections/index-paths.ts'
 import { openCollections } from '../src/retrieval/collections/open-collections.ts'
+import { openIndex } from '../src/retrieval/collections/schema.ts'
+import { createEncoder } from '../src/retrieval/collections/vectors/encoder.ts'
 import { createHttpClient } from '../src/runtime/http-client.ts'
 import { startEncoder } from '../test/real/encoder.ts'
 import { poolOf, writeFiller, writePool } from './documents/corpus.ts'
@@ -90,12 +92,23 @@ const synthetic = (dimensions: number) => () => ({
     }),
 })
 
+/** Written in SQL, which takes seconds where embedding each passage would take a minute. */
+async function writeRandomVectors(dimensions: number) {
+  const { model, centre } = await createEncoder(synthetic(dimensions)()).identify(new AbortController().signal)
+  const db = await openIndex(dataDir, 'large')
+  db.exec(`DELETE FROM encoder; DELETE FROM vectors; INSERT INTO vectors (passage, signs, bytes)
+    SELECT id, randomblob(${dimensions / 8}), randomblob(${dimensions}) FROM passages`)
+  db.prepare('INSERT INTO encoder VALUES (?, ?)').run(model, JSON.stringify(centre))
+  db.close()
+}
+
 async function speed() {
   writeFiller(join(dataDir, 'filler'), [...poolOf(pack.cases).values()], PASSAGES)
   const { passages } = await indexPaths([join(dataDir, 'filler')], { dataDir, collection: 'large' })
   const cases = pack.cases.filter((_, at) => at % Math.ceil(pack.cases.length / TIMED_QUERIES) === 0)
   console.log(`Search among ${passages} passages, ${cases.length} queries, in ms by the clock (and by CPU time)\n`)
   for (const dimensions of [0, 384, 1024]) {
+    if (dimensions) await writeRandomVectors(dimensions)
     const answers = await ask('large', cases, dimensions ? synthetic(dimensions) : undefined)
     const at = (share) => `${quantileOf(answers, 'ms', share)} (${quantileOf(answers, 'cpuMs', share)})`
     console.log(`${dimensions ? `With ${dimensions} dimensions` : 'Words'}: p50 ${at(0.5)}, p95 ${at(0.95)}`)
