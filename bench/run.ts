@@ -7,6 +7,7 @@ const ALL = [
   'gateway',
   'formats',
   'turns',
+  'wait',
   'large-inputs',
   'overload',
   'index-memory',

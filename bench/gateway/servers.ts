@@ -39,8 +39,8 @@ export const configFor = (standIn: string, pagesToRead: number) => ({
 })
 
 /** With its defaults: a key, the log, masking, citations, and the cache in its SQLite file. */
-export function startDoornote(config: object, env: Record<string, string> = {}) {
+export function startDoornote(config: object, env: Record<string, string> = {}, cli = CLI) {
   const file = configFile({ keys: { bench: { key: KEY } }, data_dir: 'data', ...config })
   const flags = process.env.BENCH_NODE_FLAGS?.split(' ') ?? []
-  return startServer((port) => [process.execPath, ...flags, CLI, 'serve', '--config', file, '--port', `${port}`], env)
+  return startServer((port) => [process.execPath, ...flags, cli, 'serve', '--config', file, '--port', `${port}`], env)
 }

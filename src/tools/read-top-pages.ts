@@ -4,52 +4,100 @@ import type { Page } from '../retrieval/pages/page.ts'
 import { FRESH_SECONDS } from '../retrieval/search/create-searcher.ts'
 import type { SearchReply } from '../retrieval/search/searcher.ts'
 import { withDeadline } from '../runtime/deadline.ts'
+import { untilAborted } from '../runtime/until-aborted.ts'
+import { bestArrivals } from './best-arrivals.ts'
 import { withoutLinks } from './readable-text.ts'
-import { addressesOf, fetchPage, type RetrievalContext, type SearchRequest } from './retrieve.ts'
+import { addressesOf, fetchPage, type RetrievalContext, type SearchRequest, search } from './retrieve.ts'
 import type { Candidate } from './select-sources.ts'
 
 export const READ_DEADLINE_MS = 2000
+/** How long a search that has enough pages waits for one of better rank. */
+export const GRACE_MS = 100
+const STARTED_PER_PAGE = 2
+/** Engines charge extra past ten results. */
+const MAX_WITH_SPARES = 10
 /** Passages are ranked on the event loop, so only this much of each page is ranked. */
 export const MAX_RANKED_CHARACTERS = 400_000
 const MIN_EXCERPT_LENGTH = 12
 const EXCERPT_START_LENGTH = 30
 const MAX_LINE_LENGTH = 5000
 
-/** Adds each page's text to the top results. A result whose page is slow or refused keeps only its snippet. */
-export async function readTopPages(
-  { services, caller }: RetrievalContext,
-  { results, retrievedAt, timeSensitive }: SearchReply,
-  { domains, fresh, store, signal }: SearchRequest,
-): Promise<Candidate[]> {
+/**
+ * Searches, and adds each page's text to the top results that can be read soonest. The results keep the engine's order,
+ * and one whose page is slow or refused keeps only its snippet.
+ */
+export async function searchAndRead(
+  context: RetrievalContext,
+  query: string,
+  request: SearchRequest,
+): Promise<{ reply: SearchReply; candidates: Candidate[] }> {
+  const { services, caller } = context
+  const { count } = request
+  const wanted = caller.mayUseTool('fetch_url') ? Math.min(services.readPages, count) : 0
+  // A spare result takes an unread one's place. With no place for a snippet, it could push out the top result.
+  const withSpares = count > wanted ? Math.max(count, Math.min(STARTED_PER_PAGE * wanted, MAX_WITH_SPARES)) : count
+  const searching = search(context, query, { ...request, count: withSpares })
+  // The fetcher is loaded while the engine works, and not against the pages' deadline.
+  const reply = wanted > 0 ? (await Promise.all([searching, services.fetcher()]))[0] : await searching
+
+  const { results, retrievedAt } = reply
   // On Node 20, adding a key after a spread gives each object its own hidden class, which slows all code that reads it.
-  const candidates: Candidate[] = results.map((result) => Object.assign({}, result, { retrievedAt, isSnippet: true }))
-  if (services.readPages === 0 || candidates.length === 0 || !caller.mayUseTool('fetch_url')) return candidates
+  const snippets: Candidate[] = results.map((result) => Object.assign({}, result, { retrievedAt, isSnippet: true }))
+  if (wanted === 0) return { reply, candidates: snippets }
 
-  // Loading the fetcher must not count against the deadline.
-  await services.fetcher()
-  const maxAgeSeconds = fresh || timeSensitive ? FRESH_SECONDS : undefined
-  const publicOnly = services.searcher.isKeyless
-  const options = { domains, store, maxAgeSeconds, publicOnly, charged: false }
-  const deadline = { ms: READ_DEADLINE_MS, signal, timeoutError: () => new Error('The page was too slow.') }
-  // The engine chose these URLs, not the model, so the private-text guard does not apply.
-  const read = ({ url }: Candidate) =>
-    withDeadline(deadline, (signal) => fetchPage({ services, caller }, url, { ...options, signal }))
-  if (signal) setMaxListeners(0, signal)
-  const fetched = await Promise.allSettled(candidates.slice(0, services.readPages).map(read))
-  signal?.throwIfAborted()
-
-  const withPages = candidates.map((candidate, index) => {
-    const outcome = fetched[index]
-    return outcome?.status === 'fulfilled' ? withPage(candidate, outcome.value.page) : candidate
-  })
+  const isFresh = request.fresh || reply.timeSensitive
+  const pages = await readPages(context, snippets, wanted, { ...request, fresh: isFresh })
+  const withPages = snippets.map((snippet, rank) => pages[rank] ?? snippet)
   // Several results may redirect to one page.
-  return withPages.filter((each) => each === (withPages.find(({ url, text }) => url === each.url && text) ?? each))
+  const distinct = withPages.filter(
+    (each) => each === (withPages.find(({ url, text }) => url === each.url && text) ?? each),
+  )
+  let snippetsLeft = count - distinct.filter(({ text }) => text).length
+  return { reply, candidates: distinct.filter(({ text }) => text || snippetsLeft-- > 0) }
+}
+
+/** Starts more pages than are wanted, so that a slow or refused one costs no time. Gives each page at its rank. */
+async function readPages(
+  { services, caller }: RetrievalContext,
+  snippets: readonly Candidate[],
+  wanted: number,
+  { domains, fresh, store, signal }: SearchRequest,
+): Promise<(Candidate | undefined)[]> {
+  signal?.throwIfAborted()
+  const stop = new AbortController()
+  setMaxListeners(0, stop.signal)
+  const deadline = {
+    ms: READ_DEADLINE_MS,
+    signal: stop.signal,
+    timeoutError: () => new Error('The page was too slow.'),
+  }
+  const maxAgeSeconds = fresh ? FRESH_SECONDS : undefined
+  const options = { domains, store, maxAgeSeconds, publicOnly: services.searcher.isKeyless, charged: false }
+  const running = new Set<Promise<unknown>>()
+  let isWaiting = true
+
+  async function read(snippet: Candidate) {
+    // The engine chose these URLs, not the model, so the private-text guard does not apply.
+    const fetching = withDeadline(deadline, (signal) =>
+      fetchPage({ services, caller }, snippet.url, { signal, ...options }),
+    )
+    running.add(fetching)
+    const { page } = await fetching.finally(() => running.delete(fetching))
+    return isWaiting ? withPage(snippet, page) : undefined
+  }
+
+  const reads = snippets.slice(0, STARTED_PER_PAGE * wanted).map(read)
+  const arrivals = bestArrivals(reads, { wanted, graceMs: GRACE_MS, keyOf: ({ url }) => url })
+  const pages = await untilAborted(arrivals, signal, () => stop.abort(signal?.reason))
+  isWaiting = false
+  if (running.size > 0) stop.abort()
+  return pages
 }
 
 /** The page takes the snippet's place, because the engine's copy may be out of date. */
-function withPage(candidate: Candidate, page: Page): Candidate {
+function withPage(candidate: Candidate, page: Page): Candidate | undefined {
   const text = withoutLinks(page.content.slice(0, MAX_RANKED_CHARACTERS))
-  if (!text.trim()) return candidate
+  if (!text.trim()) return undefined
   const addresses = addressesOf(candidate.url, page)
   const described = addresses.requestedUrl ? { title: page.title || page.url, date: undefined } : candidate
   const date = described.date ?? page.date

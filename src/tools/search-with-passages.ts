@@ -1,7 +1,7 @@
 import type { SearchResult } from '../retrieval/search/engine.ts'
-import { readTopPages } from './read-top-pages.ts'
+import { searchAndRead } from './read-top-pages.ts'
 import { joinPassages } from './render-sources.ts'
-import { type RetrievalContext, type SearchRequest, search } from './retrieve.ts'
+import type { RetrievalContext, SearchRequest } from './retrieve.ts'
 import { selectSources } from './select-sources.ts'
 import { SourceRegistry } from './source-registry.ts'
 
@@ -19,8 +19,7 @@ export async function searchWithPassages(
   query: string,
   request: SearchRequest,
 ): Promise<ResultWithPassages[]> {
-  const reply = await search(context, query, request)
-  const candidates = await readTopPages(context, reply, request)
+  const { reply, candidates } = await searchAndRead(context, query, request)
   const maxTokens = TOKENS_PER_RESULT * candidates.length
   const sources = selectSources(candidates, {
     query: reply.query,

@@ -1,6 +1,6 @@
 import type { FunctionTool, SearchDeclaration } from '../core/tool.ts'
 import type { SearchReply } from '../retrieval/search/searcher.ts'
-import { readTopPages } from './read-top-pages.ts'
+import { searchAndRead } from './read-top-pages.ts'
 import { search } from './retrieve.ts'
 import { FILTER_PROPERTIES, readFilters } from './search-filters.ts'
 import { listSources, selectSources } from './select-sources.ts'
@@ -40,9 +40,11 @@ export function webSearch(declared: SearchDeclaration, context: ToolContext): Se
       const { recency, language, sites, ignored } = readFilters(input, declared.recency)
       const isFiltered = recency !== declared.recency || language !== undefined || sites.length > 0
       const request = { count, domains, sites, location, recency, language, fresh, store, signal }
-      const reply = await search(context, requiredQuery(input), request)
+      const asked = requiredQuery(input)
+      const { reply, candidates } = registry
+        ? await searchAndRead(context, asked, request)
+        : { reply: await search(context, asked, request), candidates: [] }
       const { query, engine, cached, masked } = reply
-      const candidates = registry ? await readTopPages(context, reply, request) : []
       return {
         report: { engine, cached, masked },
         toOutput(maxTokens) {
