@@ -77,7 +77,9 @@ const FIRST_SOUNDS = 'a b ks d a p gj h a j kn l m n a p k l s ts a b al kj a j'
 
 /** A quick test before `soundOf`. False if a word with this first letter, by its code, cannot start as the sound does. */
 export function mayStartAlike(sound: string, letter: number): boolean {
-  const first = FIRST_SOUNDS[(letter | 0x20) - 0x61]
+  // A syllable that starts with ㅇ starts with its vowel.
+  const first =
+    letter >= 0xac00 ? INITIALS[Math.floor((letter - 0xac00) / 588)] || 'a' : FIRST_SOUNDS[(letter | 0x20) - 0x61]
   return first === undefined || groupAt(first, 0) === groupAt(sound, 0) || groupAt(first, 1) === groupAt(sound, 0)
 }
 

@@ -53,6 +53,7 @@ test.each([
   ['ワシントン', 'washington', 'wellington'],
 ])('%s sounds like %s, and not like %s', (word, same, other) => {
   expect(mayStartAlike(soundOf(word), same.charCodeAt(0))).toBe(true)
+  expect(mayStartAlike(soundOf(same), word.charCodeAt(0))).toBe(true)
   expect(soundLikeness(soundOf(word), soundOf(same))).toBeGreaterThan(0.62)
   expect(soundLikeness(soundOf(word), soundOf(other))).toBeLessThan(0.62)
 })
