@@ -68,6 +68,8 @@ export class DoornoteError extends Error {
   readonly wireCode: string | undefined
   readonly wireType: string | undefined
   readonly unsupported: 'tools' | undefined
+  /** Of a search that failed: the kinds of personal data that were masked before its query left. */
+  masked: string[] | undefined
 
   constructor(code: ErrorCode, message: string, details: ErrorDetails = {}) {
     super(message, details.cause === undefined ? undefined : { cause: details.cause })

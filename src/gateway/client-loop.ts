@@ -5,18 +5,19 @@ import { createCiter } from '../evidence/citer.ts'
 import { traceStep } from '../models/formats/chat-completions/serve/trace.ts'
 import { LinkedText } from '../models/formats/linked-text.ts'
 import type { Caller } from '../runtime/access/caller.ts'
+import { checkModel } from '../runtime/access/permissions.ts'
 import { SourceRegistry } from '../tools/source-registry.ts'
 import { type Batch, Toolbox } from '../tools/toolbox.ts'
 import { UNKNOWN_WINDOW_TOKENS } from '../turn/context-budget.ts'
 import { restoreResults } from '../turn/history.ts'
 import type { Core } from './core.ts'
 import type { OwnOptions } from './own-options.ts'
-import { permitted } from './plan-turn.ts'
+import { checkSearchIsOn, permitted } from './plan-turn.ts'
 import { checkExist } from './take-turn.ts'
 
 /** A turn whose loop the client runs. It has the tools, rules and citations of one that the gateway runs. */
 export interface ClientTurn {
-  options: Pick<OwnOptions, 'tools' | 'collections' | 'fresh'>
+  options: Pick<OwnOptions, 'tools' | 'collections' | 'fresh'> & { model?: string | undefined }
   /** What the user has written, oldest first. */
   questions?: readonly string[]
   /** The conversation, where the client sends more of it than the questions. */
@@ -50,8 +51,12 @@ export function toolboxFor(
 }
 
 export async function openToolbox(core: Core, caller: Caller, turn: ClientTurn): Promise<Toolbox> {
-  const { collections } = turn.options
+  const { collections, model } = turn.options
   const tools = turn.options.tools ?? (['web_search', 'fetch_url'] as const).filter((tool) => caller.mayUseTool(tool))
+  if (model !== undefined && (tools.includes('web_search') || tools.includes('fetch_url'))) {
+    checkModel(model, caller)
+    checkSearchIsOn((await core.models()).route(model), model)
+  }
   const toolbox = toolboxFor(core, caller, permitted({ search: {}, fetch: {}, collections }, caller, { tools }), turn)
   if (collections?.length) await checkExist(core, collections)
   restoreResults([asMessage(turn.results ?? [])], toolbox.registry)

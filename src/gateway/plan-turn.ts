@@ -52,12 +52,7 @@ export function planTurn(input: PlanInput, caller: Caller, models: Models, offer
   const hasOnlyUnasked = !declared.search && asked.length === 0 && collections !== undefined
   if (!declared.search && !declared.fetch && !collections?.length)
     return { route, serverTools: {}, hosted: undefined, asDeclared: true }
-  if (setting === 'off' && (declared.search || declared.fetch)) {
-    throw new DoornoteError(
-      'invalid_request',
-      `Web search is off for the model "${name}" (web_search: off in the config).`,
-    )
-  }
+  if (declared.search || declared.fetch) checkSearchIsOn(route, name)
 
   const tools = permitted(
     {
@@ -88,6 +83,12 @@ function withModelCollections(asked: readonly string[], { settings }: Route, cal
   const own = settings.collections?.filter((name) => isOffered && caller.mayReadCollection(name)) ?? []
   const all = [...new Set([...asked, ...own])]
   return all.length > 0 ? all : undefined
+}
+
+export function checkSearchIsOn({ settings }: Route, name: string): void {
+  if (settings.web_search !== 'off') return
+  const message = `Web search is off for the model "${name}" (web_search: off in the config).`
+  throw new DoornoteError('invalid_request', message)
 }
 
 const capabilitiesOf = (format: Format | undefined) => (format ? formatOf(format).capabilities : {})

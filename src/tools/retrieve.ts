@@ -51,6 +51,7 @@ export async function search(context: RetrievalContext, query: string, request: 
     const notices: string[] = []
     const onNotice = (notice: string) => void notices.push(notice)
     const results = await (await services.collections()).search(query, { collections, count, signal, onNotice })
+    caller.recordDocumentSearch()
     return {
       query,
       results,

@@ -183,6 +183,7 @@ export class Toolbox {
 
 /** Delays a failure until its result is due, so that failures too come in call order. */
 const failedResult = (error: unknown): ToolResult => ({
+  report: error instanceof DoornoteError ? { masked: error.masked } : undefined,
   toOutput() {
     throw error
   },

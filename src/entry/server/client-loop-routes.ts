@@ -17,7 +17,13 @@ const State = z.string().describe('From the last /v1/tools/run of this conversat
 
 const Person = { user: z.string().optional().describe('The person that the request is for') }
 
-export const ListToolsBody = OwnOptions.pick({ tools: true, collections: true, fresh: true }).extend(Person)
+export const ListToolsBody = OwnOptions.pick({ tools: true, collections: true, fresh: true }).extend({
+  ...Person,
+  model: z
+    .string()
+    .optional()
+    .describe('The configured model that gets the tools. With web_search: off, it is refused the web'),
+})
 
 export const RunToolsBody = ListToolsBody.extend({
   calls: z

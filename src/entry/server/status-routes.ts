@@ -7,6 +7,7 @@ import { findModel, listModels } from '../../gateway/list-models.ts'
 import { parseRequest } from '../../models/formats/parse-request.ts'
 import { withAndWithoutV1 } from '../../models/formats/routes.ts'
 import type { Caller } from '../../runtime/access/caller.ts'
+import { capsOf } from '../../runtime/access/usage.ts'
 import { packageVersion } from '../../runtime/package-files.ts'
 import { describeCollections } from './collection-routes.ts'
 import { JSON_TYPE } from './reply-channel.ts'
@@ -65,7 +66,7 @@ export function routeStatus(app: FastifyInstance, { core, droppedLogLines }: Rou
     const readable = (all: string[]) => all.filter((name) => caller.mayReadCollection(name))
     return {
       version: packageVersion(),
-      key: { name: caller.name, admin: caller.admin, required: core.access.hasKeys },
+      key: { name: caller.name, admin: caller.admin, required: core.access.hasKeys, limits: caller.limits },
       tools: SERVER_TOOL_NAMES.filter((tool) => caller.mayUseTool(tool)),
       collections: readable(await names()),
       indexing: await describeCollections(core, readable(keptFresh), caller),
@@ -76,13 +77,15 @@ export function routeStatus(app: FastifyInstance, { core, droppedLogLines }: Rou
           name,
           provider: targets[0]?.deployment.providerName,
           web_search: settings.web_search,
+          web_search_options: settings.web_search_options,
           provider_search: targets.some((target) => target.formatFor({ inboundFormat: undefined, hosted: true })),
           context_window: settings.context_window,
         }
       }),
-      engines: core.services.searcher.health().map(({ lastError, restingUntil, ...engine }) => ({
+      engines: core.services.searcher.health().map(({ lastError, lastAnsweredAt, restingUntil, ...engine }) => ({
         ...engine,
         last_error: lastError,
+        last_answered_at: lastAnsweredAt,
         resting_until: restingUntil,
       })),
       cache: core.cache.stats(),
@@ -96,11 +99,17 @@ export function routeStatus(app: FastifyInstance, { core, droppedLogLines }: Rou
     if (!caller.admin && key !== caller.name)
       throw new DoornoteError('forbidden', "Only an admin's key may see another key's usage.")
     const rows = await core.access.usage({ key, days })
-    const data = rows.map(({ inputTokens, outputTokens, ...row }) => ({
+    const data = rows.map(({ documentSearches, inputTokens, outputTokens, ...row }) => ({
       ...row,
+      document_searches: documentSearches,
       input_tokens: inputTokens,
       output_tokens: outputTokens,
     }))
-    return { object: 'list', today: core.services.today(undefined), data }
+    const today = core.services.today(undefined)
+    const todays = new Map(rows.filter(({ day }) => day === today).map((row) => [row.key, row]))
+    const caps = core.access.callers
+      .filter(({ name }) => key === undefined || name === key)
+      .flatMap((each) => capsOf(each, todays.get(each.name)))
+    return { object: 'list', today, data, caps }
   })
 }

@@ -14,7 +14,9 @@ function typeOf(status: number): string {
 }
 
 /** The error shape of both OpenAI formats, and of our own routes. */
-export function openAiErrorBody({ message, status, param, code, wireCode, wireType }: DoornoteError) {
+export function openAiErrorBody({ message, status, param, code, wireCode, wireType, masked }: DoornoteError) {
   const ownCode = code in CODES ? CODES[code] : code
-  return { error: { message, type: wireType ?? typeOf(status), param: param ?? null, code: wireCode ?? ownCode } }
+  const error = { message, type: wireType ?? typeOf(status), param: param ?? null, code: wireCode ?? ownCode }
+  // A refusal keeps the upstream's words and code, so nothing else tells it from one of ours.
+  return { error: { ...error, ...(code === 'upstream_refused' && { upstream: true }), ...(masked && { masked }) } }
 }

@@ -38,6 +38,15 @@ export class FormatChoice {
     return otherApi && needsOther && Date.now() >= this.#otherMissingUntil ? otherApi.api : provider.api
   }
 
+  /** A server that lacks the format in which its provider searches says only "Not Found". */
+  explain(error: unknown, used: Format, { hosted }: RoutingCriteria): unknown {
+    const { providerName, provider, model } = this.#deployment
+    const isRefusal = error instanceof DoornoteError && error.code === 'upstream_refused'
+    if (!hosted || used === provider.api || !isRefusal || !isMissingRoute(error)) return error
+    const message = `${providerName}/${model}: this server has no search of its own; use Gateway (web_search: gateway). It answered ${error.status} on its ${used} API.`
+    return new DoornoteError('invalid_request', message, { wireCode: 'no_provider_search', cause: error })
+  }
+
   /** Whether the request that failed in the format `used` should be sent again, in the one that is now chosen. */
   learnFrom(error: unknown, used: Format, criteria: RoutingCriteria): boolean {
     const { otherApi } = this.#deployment.provider

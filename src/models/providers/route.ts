@@ -59,7 +59,7 @@ export class Route {
         if (!format.pass) throw new DoornoteError('internal', `${criteria.inboundFormat} does not pass through.`)
         return format.pass(passthrough, upstream).catch((error) => {
           if (!hasBegun() && target.formats.learnFrom(error, criteria.inboundFormat, criteria)) return undefined
-          return hidingSecrets(upstream)(error)
+          return hidingSecrets(upstream)(target.formats.explain(error, criteria.inboundFormat, criteria))
         })
       },
     })
@@ -91,7 +91,7 @@ export class Route {
     if (!first) {
       const provider = this.targets[0]?.deployment.providerName
       const message = `${provider} has no web search of its own. Set web_search: gateway on the model "${this.name}" (in a LiteLLM file, add ${provider} to enabled_providers).`
-      throw new DoornoteError('invalid_request', message)
+      throw new DoornoteError('invalid_request', message, { wireCode: 'no_provider_search' })
     }
     const model = new RoutedModel([first, ...more, ...this.#usableFallbacks(criteria, findsSources)], {
       criteria,

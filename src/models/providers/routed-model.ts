@@ -135,7 +135,8 @@ export class RoutedModel implements Model {
         await this.switchTo(target)
         return this.#sendAdapting(write, send, hasBegun)
       }
-      if (!reasoning || !refusesEffort(error, format)) throw error
+      if (!reasoning || !refusesEffort(error, format))
+        throw target.formats.explain(error, format, this.#routing.criteria)
       if (isRequiredEffort(reasoning)) throw withEffortAdvice(error)
       const end = await send(plain)
       target.refusedEfforts.set(kind, true)

@@ -107,7 +107,10 @@ export function createSearcher(settings: SearcherOptions): Searcher {
     const merge = settings.mode === 'merge'
     const milliseconds = settings.timeoutSeconds * 1000
     const keepsRules = (engine: ManagedEngine) => filtersBy(engine, scope.hint)
-    const answers = await gatherAnswers({ engines, merge, milliseconds, ask, keepsRules })
+    const answers = await gatherAnswers({ engines, merge, milliseconds, ask, keepsRules }).catch((error) => {
+      if (error instanceof DoornoteError && error.code === 'search_failed' && masked.length > 0) error.masked = masked
+      throw error
+    })
     signal?.throwIfAborted()
     const lists = answers.map(({ results }) => results)
     return {

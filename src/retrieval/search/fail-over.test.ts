@@ -72,7 +72,7 @@ describe('fail-over', () => {
     expect(cooldownOf(0)).toBe(maxCooldownSeconds)
     status = 200
     await search('a')
-    expect(health()).toEqual([{ name: 'brave', type: 'brave', state: 'ok' }])
+    expect(health()).toEqual([{ name: 'brave', type: 'brave', state: 'ok', lastAnsweredAt: expect.any(String) }])
   })
 
   test('an engine that hangs, and ignores its signal, leaves time for the next', async () => {

@@ -46,10 +46,12 @@ export class ManagedEngine {
   readonly #adapter: EngineAdapter
   readonly #settings: EngineSettings
   readonly #policy: RetryPolicy
+  readonly #now: () => Date
   readonly #closing = new AbortController()
   #failure: EngineFailure | undefined
   /** Why the last query failed, where that says nothing sure about the engine. */
   #queryError: string | undefined
+  #lastAnsweredAt: Date | undefined
   #successes = 0
   #nextSlot = 0
 
@@ -65,6 +67,7 @@ export class ManagedEngine {
     setMaxListeners(0, this.#closing.signal)
     this.#adapter = adapter
     this.#settings = settings
+    this.#now = now
     this.#policy = keyless ? KEYLESS_RETRY_POLICY : ENGINE_RETRY_POLICY
     this.cooldown = new Cooldown(this.#policy, () => now().getTime())
   }
@@ -78,6 +81,7 @@ export class ManagedEngine {
     const about = {
       name: this.name,
       type: this.#settings.type,
+      ...(this.#lastAnsweredAt && { lastAnsweredAt: this.#lastAnsweredAt.toISOString() }),
       ...(this.#queryError && { lastError: this.#queryError }),
     }
     if (!this.#failure) return { ...about, state: this.#successes > 0 ? 'ok' : 'untried' }
@@ -134,6 +138,7 @@ export class ManagedEngine {
     )
     if (!Array.isArray(results)) throw unrecognised()
     this.#successes++
+    this.#lastAnsweredAt = this.#now()
     this.#queryError = undefined
     this.cooldown.reset()
     if (this.cooldown.state === 'ready') this.#failure = undefined

@@ -47,7 +47,9 @@ export interface EngineHealth {
   type: string
   /** `resting` is the status API's value for a cooldown. */
   state: 'untried' | 'ok' | 'resting' | 'failing'
+  /** With the state `ok` or `untried`, the engine refused the last query alone. */
   lastError?: string
+  lastAnsweredAt?: string
   restingUntil?: string
 }
 

@@ -4,8 +4,8 @@ import type { DomainRule, ServerToolName } from '../../core/tool.ts'
 import { matchesWildcard } from '../../core/wildcard.ts'
 import type { Store } from '../store/store.ts'
 import { createCalendar } from './calendar.ts'
-import type { Caller, RequestScope, Use } from './caller.ts'
-import { createMeter, type Limits, type MeterDependencies } from './meter.ts'
+import type { Caller, Limits, RequestScope, Use } from './caller.ts'
+import { createMeter, type MeterDependencies } from './meter.ts'
 import { createPeople } from './people.ts'
 import { readUsage, USAGE_DAYS, type UsageFilter, type UsageRow } from './usage.ts'
 import { createUsageBuffer } from './usage-buffer.ts'
@@ -74,6 +74,8 @@ export function createAccess({ keys, domains, store, timeZone, now, onUse }: Acc
 
   return {
     hasKeys: callers.size > 0,
+    /** One for each key, however many values it has. */
+    callers: [...new Set(callers.values())],
     /** The admin caller used by the library, and for every request when no keys are configured. */
     local,
     /** Fails with `unauthenticated` where there are keys and this is none of them. */
@@ -114,6 +116,9 @@ function createCaller(
   metering: MeterDependencies,
 ): Caller {
   const { admin = false, models = ['*'], tools, collections = admin ? ['*'] : [] } = permissions
+  const { requests_per_minute, searches_per_day, searches_per_person_per_day, fetches_per_day, spend_per_day } =
+    permissions
+  const limits = { requests_per_minute, searches_per_day, searches_per_person_per_day, fetches_per_day, spend_per_day }
   const ownRule = { allowed: permissions.allowed_domains, blocked: permissions.blocked_domains }
   const domains = [gatewayRule, ownRule].filter((rule) => rule.allowed || rule.blocked)
   const [mayUseModel, mayReadCollection] = [matcherOf(models), matcherOf(collections)]
@@ -126,6 +131,7 @@ function createCaller(
       name,
       admin,
       domains,
+      limits,
       requestId,
       person,
       trace,
@@ -134,6 +140,7 @@ function createCaller(
       mayReadCollection,
       admit: meter.admit,
       charge: (use, work) => meter.charge(person, use, work),
+      recordDocumentSearch: () => meter.recordDocumentSearch(person),
       recordTokens: (input, output) => meter.recordTokens(person, input, output),
       within,
     }

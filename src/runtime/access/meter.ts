@@ -2,19 +2,10 @@ import { DoornoteError } from '../../core/error.ts'
 import { countIn } from '../../core/json.ts'
 import type { CounterChange, Counters } from '../store/store.ts'
 import type { Calendar } from './calendar.ts'
-import type { Use } from './caller.ts'
+import type { Limits, Use } from './caller.ts'
 import { OTHERS, type People } from './people.ts'
 import { MEASURES, type Measure, personPrefix, toMicroDollars, USAGE_TTL_SECONDS, usagePrefix } from './usage.ts'
 import type { UsageBuffer } from './usage-buffer.ts'
-
-export interface Limits {
-  requests_per_minute?: number
-  searches_per_day?: number
-  searches_per_person_per_day?: number
-  fetches_per_day?: number
-  /** In US dollars. */
-  spend_per_day?: number
-}
 
 export interface MeterDependencies {
   counters: Counters
@@ -153,6 +144,11 @@ export function createMeter(
           await usageBuffer.flush()
         }
       }
+    },
+    recordDocumentSearch(person: string | undefined): void {
+      const { day, documentSearches } = today()
+      usageBuffer.add(documentSearches, 1)
+      if (person) countFor(person, day, (prefix) => usageBuffer.add(`${prefix}documentSearches`, 1))
     },
     recordTokens(person: string | undefined, inputTokens: number, outputTokens: number): void {
       const names = today()

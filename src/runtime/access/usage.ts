@@ -1,4 +1,5 @@
 import type { Counters } from '../store/store.ts'
+import type { Caller } from './caller.ts'
 
 export const USAGE_DAYS = 400
 export const USAGE_TTL_SECONDS = (USAGE_DAYS + 1) * 24 * 3600
@@ -12,6 +13,7 @@ export interface UsageRow {
   day: string
   requests: number
   searches: number
+  documentSearches: number
   fetches: number
   spend: number
   inputTokens: number
@@ -20,7 +22,15 @@ export interface UsageRow {
   engines: Record<string, { searches: number; spend: number }>
 }
 
-export const MEASURES = ['requests', 'searches', 'fetches', 'spend', 'inputTokens', 'outputTokens'] as const
+export const MEASURES = [
+  'requests',
+  'searches',
+  'documentSearches',
+  'fetches',
+  'spend',
+  'inputTokens',
+  'outputTokens',
+] as const
 
 export type Measure = (typeof MEASURES)[number]
 
@@ -72,6 +82,28 @@ export async function readUsage(counters: Counters, day: string, only: UsageFilt
 
 const orderOf = ({ key, person = '' }: UsageRow) => `${key}\0${person}`
 
+const DAILY_CAPS = ['searches', 'fetches', 'spend'] as const
+
+/** Each daily cap of a key, and what is left of it after `today`'s use. */
+export function capsOf({ name, limits }: Caller, today: UsageRow | undefined) {
+  return DAILY_CAPS.flatMap((measure) => {
+    const cap = limits[`${measure}_per_day`]
+    if (cap === undefined) return []
+    return { key: name, measure, cap, left: Math.max(0, toMicroDollars(cap - (today?.[measure] ?? 0)) / 1e6) }
+  })
+}
+
 function emptyRow(key: string, day: string): UsageRow {
-  return { key, day, requests: 0, searches: 0, fetches: 0, spend: 0, inputTokens: 0, outputTokens: 0, engines: {} }
+  return {
+    key,
+    day,
+    requests: 0,
+    searches: 0,
+    documentSearches: 0,
+    fetches: 0,
+    spend: 0,
+    inputTokens: 0,
+    outputTokens: 0,
+    engines: {},
+  }
 }

@@ -10,7 +10,14 @@ const list = <Item extends z.ZodType>(item: Item) => ({ object: z.literal('list'
 const masked = z.array(text).describe('The kinds of personal data that were taken out of the query')
 
 export const ErrorReply = z.object({
-  error: z.object({ message: text, type: text, param: text.nullable(), code: text.nullable() }),
+  error: z.object({
+    message: text,
+    type: text,
+    param: text.nullable(),
+    code: text.nullable(),
+    upstream: z.literal(true).optional().describe("The model's server refused, in its own words and code"),
+    masked: masked.optional(),
+  }),
 })
 
 export const SearchReply = z.object({
@@ -68,7 +75,16 @@ const Step = z.discriminatedUnion('type', [
     text: text.optional().describe('Exactly what the model reads. A provider does not tell it'),
     tokens: z.int().optional().describe('An estimate, for text'),
     error: z.object({ code: text, message: text }).optional(),
-    sources: z.array(z.object({ number: z.int(), url: text, title: text, date: text.optional(), retrieved_at: text })),
+    sources: z.array(
+      z.object({
+        number: z.int(),
+        url: text,
+        title: text,
+        date: text.optional(),
+        retrieved_at: text,
+        passages: z.array(z.object({ text, context: text.optional().describe('Its heading or table header') })),
+      }),
+    ),
   }),
 ])
 
@@ -114,7 +130,12 @@ export const CiteReply = z.object({ content: text, annotations: z.array(Annotati
 
 export const StatusReply = z.object({
   version: text,
-  key: z.object({ name: text, admin: z.boolean(), required: z.boolean() }),
+  key: z.object({
+    name: text,
+    admin: z.boolean(),
+    required: z.boolean(),
+    limits: z.record(text, z.number()).describe('Those that its config sets'),
+  }),
   tools: z.array(z.enum(SERVER_TOOL_NAMES)),
   collections: z.array(text),
   indexing: z.array(CollectionReply).describe('The collections that this gateway keeps fresh'),
@@ -124,6 +145,7 @@ export const StatusReply = z.object({
       name: text,
       provider: text,
       web_search: z.enum(['gateway', 'provider', 'always', 'off']),
+      web_search_options: z.literal('provider').optional(),
       provider_search: z.boolean(),
       context_window: z.int().optional(),
     }),
@@ -134,6 +156,7 @@ export const StatusReply = z.object({
       type: text,
       state: z.enum(['untried', 'ok', 'resting', 'failing']),
       last_error: text.optional(),
+      last_answered_at: z.iso.datetime().optional().describe("Since this node's start"),
       resting_until: z.iso.datetime().optional(),
     }),
   ),
@@ -150,6 +173,11 @@ const spend = z.number().describe('In US dollars')
 
 export const UsageReply = z.object({
   today: z.iso.date(),
+  caps: z
+    .array(
+      z.object({ key: text, measure: z.enum(['searches', 'fetches', 'spend']), cap: z.number(), left: z.number() }),
+    )
+    .describe('Each daily cap, and what is left of it today'),
   ...list(
     z.object({
       key: text,
@@ -157,6 +185,7 @@ export const UsageReply = z.object({
       day: z.iso.date(),
       requests: z.int(),
       searches: z.int(),
+      document_searches: z.int(),
       fetches: z.int(),
       spend,
       input_tokens: z.int(),

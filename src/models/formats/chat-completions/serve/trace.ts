@@ -26,12 +26,13 @@ export function traceStep(event: TurnEvent): JsonObject | undefined {
     text: result.text,
     tokens: result.text === undefined ? undefined : estimateTokens(result.text),
     error: result.error,
-    sources: result.sources.map(({ number, url, title, date, retrievedAt }) => ({
+    sources: result.sources.map(({ number, url, title, date, retrievedAt, passages }) => ({
       number,
       url,
       title,
       date,
       retrieved_at: retrievedAt,
+      passages: passages.map(({ text, context }) => ({ text, context })),
     })),
   }
 }

@@ -1,5 +1,5 @@
 import type { DoornoteError } from '../../../../core/error.ts'
-import type { StopReason, TurnEvent, TurnResult, Usage } from '../../../../core/event.ts'
+import type { CiteEvent, StopReason, TurnEvent, TurnResult, Usage } from '../../../../core/event.ts'
 import type { JsonObject } from '../../../../core/json.ts'
 import type { Part } from '../../../../core/message.ts'
 import { randomId } from '../../../../runtime/ids.ts'
@@ -87,7 +87,7 @@ export class ChatWriter implements ReplyWriter {
         this.#content(event.text)
         break
       case 'cite':
-        this.#content(this.#answer.cite(event).text)
+        this.#cite(event)
         break
       case 'reasoning':
         this.#delta({ reasoning_content: event.text })
@@ -107,6 +107,14 @@ export class ChatWriter implements ReplyWriter {
       case 'call_end':
         if (!this.#hasArguments) this.#arguments('{}')
     }
+  }
+
+  /** A trace has each citation at once, so that an answer that is stopped or breaks off keeps its quotes. */
+  #cite(event: CiteEvent) {
+    const { text, annotations } = this.#answer.cite(event)
+    this.#content(text)
+    if (this.#context.trace && this.#request.stream && annotations.length > 0)
+      this.#chunk({ choices: [], doornote: { annotations: annotations.map(writeAnnotation) } })
   }
 
   keepAlive(): void {
