@@ -46,7 +46,14 @@ export function KeyPrompt() {
           </button>
         </Form>
       ) : (
-        <Problem title={strings.statusFailed} failure={failure} onRetry={load} />
+        <>
+          <Problem title={strings.statusFailed} failure={failure} onRetry={load} />
+          {key.value && (
+            <button type="button" onClick={() => enter('')}>
+              {strings.changeKey}
+            </button>
+          )}
+        </>
       )}
     </main>
   )

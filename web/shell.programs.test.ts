@@ -3,6 +3,7 @@ import { bytesLoaded, PHONE, violations } from '../test/kit/browser.ts'
 import { KEY, startGateway } from '../test/kit/gateway.ts'
 import { button, eventually, textOf, usePanel } from '../test/kit/panel.ts'
 import { startScene, tour } from '../test/kit/panel-tour.ts'
+import { sendJson, serve } from '../test/kit/serve.ts'
 import { searchEngine } from '../test/kit/web.ts'
 
 const open = usePanel()
@@ -47,7 +48,10 @@ test("Status shows a key its own usage and tools, and an admin everyone's", asyn
   const engine = await searchEngine()
   const { url, send } = await startGateway({
     config: {
-      keys: { tests: { key: KEY, admin: true }, team: { key: 'key-of-the-team', tools: ['web_search'] } },
+      keys: {
+        tests: { key: KEY, admin: true },
+        team: { key: 'key-of-the-team', tools: ['web_search'], searches_per_day: 5, spend_per_day: 1 },
+      },
       engines: [
         { type: 'searxng', base_url: engine.url, price: 0.25 },
         {
@@ -63,16 +67,19 @@ test("Status shows a key its own usage and tools, and an admin everyone's", asyn
   for (const query of ['two', 'three', 'three']) await send('/v1/search', { query })
 
   const team = await open(url, { key: 'key-of-the-team', view: 'status' })
-  await textOf(team.locator('.tiles')).toMatch(/Searches\s+1\s+Fetches\s+0\s+Spend\s+\$0.25[\s\S]*hit rate\s+25%/)
+  await textOf(team.locator('.tiles')).toMatch(
+    /Searches\s+1\s+Document searches\s+0\s+Fetches\s+0\s+Spend\s+\$0.25[\s\S]*hit rate\s+25%/,
+  )
   await textOf(team.getByRole('main')).not.toContain('tests')
+  await textOf(team.getByRole('table', { name: 'Caps' })).toMatch(/Searches a day\s+5\s+4[\s\S]*\$1.00\s+\$0.75/)
   await team.getByText('1/2 enabled').waitFor()
   expect(await team.getByRole('checkbox', { name: 'fetch_url' }).isDisabled()).toBe(true)
 
   const admin = await open(url, { view: 'status' })
   const table = (name) => textOf(admin.getByRole('table', { name }))
-  await table('Keys').toMatch(/team\s+1\s+0\s+\$0.25[\s\S]*tests\s+2\s+0\s+\$0.50/)
+  await table('Keys').toMatch(/team\s+1\s+0\s+0\s+\$0.25[\s\S]*tests\s+2\s+0\s+0\s+\$0.50/)
   await table('Models').toMatch(/m\s+openai\s+Gateway/)
-  await table('Engines').toMatch(/searxng\s+Healthy[\s\S]*spare\s+searxng\s+Not tried yet/)
+  await table('Engines').toMatch(/searxng\s+Healthy\s+Last answered [\s\S]*spare\s+searxng\s+Not tried yet/)
   await textOf(admin.locator('.chart.spend figcaption')).toContain('$0.75')
   await send('/v1/search/spare', { query: 'four' })
   await button(admin, 'Refresh').click()
@@ -96,13 +103,36 @@ test('Status charts each day, shows the days as a table, and still shows engines
   await days.nth(27).hover()
   await textOf(page.locator('.chart.searches figcaption')).toContain('Mar 8: 2')
   await page.getByText('Show the days as a table').click()
-  await textOf(page.getByRole('table', { name: 'Day' })).toMatch(/Mar 8, 2027\s+2\s+0\s+\$1.00/)
+  await textOf(page.getByRole('table', { name: 'Day' })).toMatch(/Mar 8, 2027\s+2\s+0\s+0\s+\$1.00/)
   expect(await violations(page)).toEqual([])
 
   await page.route('**/v1/usage?*', (route) => route.fulfill({ status: 502, body: '<h1>Bad gateway</h1>' }))
   await button(page, 'Refresh').click()
   await textOf(page.getByRole('alert')).toContain('The gateway answered with HTTP 502.')
   await textOf(page.getByRole('table', { name: 'Engines' })).toContain('Healthy')
+})
+
+test('an engine that refused the last search is not called healthy', async () => {
+  const engine = await serve((request, reply) =>
+    request.url.includes('odd') ? sendJson(reply, {}, 422) : sendJson(reply, { type: 'search', web: { results: [] } }),
+  )
+  const { url, send } = await startGateway({
+    config: { engines: [{ type: 'brave', api_key: 'k', base_url: engine.url }] },
+  })
+  for (const query of ['tides', 'odd']) await send('/v1/search', { query })
+  const page = await open(url, { view: 'status' })
+  await textOf(page.getByRole('table', { name: 'Engines' })).toMatch(
+    /Refused the last search[\s\S]*422[\s\S]*Last answered/,
+  )
+})
+
+test('a key at its rate limit is told so in Korean, and can be changed', async () => {
+  const { url, send } = await startGateway({ config: { keys: { slow: { key: KEY, requests_per_minute: 1 } } } })
+  await send('/v1/status')
+  const page = await open(url, { locale: 'ko-KR' })
+  await textOf(page.getByRole('alert')).toContain('요청이 너무 잦습니다')
+  await button(page, '키 변경').click()
+  await page.getByLabel('API 키').waitFor()
 })
 
 test('the first load takes at most 100 KB of gzipped script', async () => {

@@ -1,6 +1,8 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
 import type { Api } from './api/client.ts'
 import type { Status } from './api/types.ts'
+import { useLiveStatus } from './api/use-live-status.ts'
+import { DocumentsView } from './documents/documents-view.tsx'
 import { allowedTools, Checklist, type ToolSelection } from './explore/checklist.tsx'
 import { Explore } from './explore/explore.tsx'
 import { strings } from './i18n/strings.ts'
@@ -8,10 +10,7 @@ import logo from './logo.svg'
 import { Playground } from './playground/playground.tsx'
 import { StatusView } from './status/status-view.tsx'
 import { Icon } from './ui/icon.tsx'
-
-const VIEWS = ['explore', 'playground', 'status'] as const
-
-const viewInAddress = () => VIEWS.find((view) => location.hash === `#${view}`) ?? 'explore'
+import { useNavigation, VIEWS } from './use-navigation.ts'
 
 export const Brand = () => (
   <h1 class="brand">
@@ -20,20 +19,18 @@ export const Brand = () => (
   </h1>
 )
 
-/** The frame around the views. Explore and the playground stay mounted, so that leaving one loses nothing. */
-export function Shell({ api, status, onChangeKey }: { api: Api; status: Status; onChangeKey(): void }) {
-  const [view, setView] = useState(viewInAddress)
-  const [selection, setSelection] = useState<ToolSelection>({ tools: allowedTools(status), collections: [] })
+/** The frame around the views. All but Status stay mounted, so that leaving one loses nothing. */
+export function Shell({ api, status: first, onChangeKey }: { api: Api; status: Status; onChangeKey(): void }) {
+  const [status, refreshStatus] = useLiveStatus(api, first)
+  const navigation = useNavigation()
+  const { view } = navigation
+  const [ticked, setSelection] = useState<ToolSelection>({ tools: allowedTools(status), collections: [] })
+  const selection = { ...ticked, collections: ticked.collections.filter((name) => status.collections.includes(name)) }
   const [drawerOpen, setDrawerOpen] = useState(false)
   const opener = useRef<HTMLButtonElement>(null)
   const explore = useRef<HTMLElement>(null)
   const inDrawer = drawerOpen && view === 'playground'
 
-  useEffect(() => {
-    const follow = () => setView(viewInAddress())
-    addEventListener('hashchange', follow)
-    return () => removeEventListener('hashchange', follow)
-  }, [])
   useEffect(() => {
     if (!drawerOpen) return
     explore.current?.focus()
@@ -91,8 +88,9 @@ export function Shell({ api, status, onChangeKey }: { api: Api; status: Status; 
               {checklist}
             </div>
           )}
-          <Explore api={api} collections={status.collections} />
+          <Explore api={api} status={status} selection={selection} navigation={navigation} />
         </section>
+        <DocumentsView api={api} status={status} navigation={navigation} onLoad={refreshStatus} />
         {view === 'status' && <StatusView api={api} />}
       </main>
     </div>

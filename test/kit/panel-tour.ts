@@ -1,7 +1,10 @@
+import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { indexPaths } from '../../src/retrieval/collections/index-paths.ts'
 import { askInPlayground } from './browser.ts'
 import { chatModel } from './chat-model.ts'
 import { KEY, runGateway } from './gateway.ts'
+import { scratch } from './scratch.ts'
 import { serve } from './serve.ts'
 import { article, searchEngine, site } from './web.ts'
 
@@ -65,28 +68,35 @@ export async function startScene(language) {
   const results = scene.results.map(([url, title, content]) => ({ url, title, content, publishedDate: '2026-12-30' }))
   const html = article(results[0].title, ...results.map(({ content }) => content))
   const web = await site({ '/causeway': html.replace('</article>', `${TABLE}</article>`) })
-  const model = await chatModel(async ({ tools, results: read }) => {
-    await sleep(read.length > 0 ? 640 : 310)
+  const model = await chatModel(async ({ tools, body }) => {
+    const hasRead = body.messages.at(-1).role === 'tool'
+    await sleep(hasRead ? 640 : 310)
     if (tools.length === 0) return { text: scene.unsure, usage: [28, 19] }
-    if (read.length > 0) return { text: scene.answer, usage: [642, 71] }
+    if (hasRead) return { text: scene.answer, usage: [642, 71] }
     return { calls: [{ name: 'web_search', arguments: { query: scene.query } }], usage: [296, 24] }
   })
   const engine = await searchEngine((query) => sleep(query.startsWith('earlier') ? 0 : 180, results))
   const broken = await serve((_, response) => response.writeHead(503).end())
+  const dataDir = scratch()
+  const folder = scratch({
+    'handbook/leave.md': `# Leave\n\n${results[0].content}`,
+    'handbook/scan.pdf': '%PDF-1.4 broken',
+  })
+  await indexPaths([join(folder, 'handbook')], { dataDir, collection: 'handbook' })
   let daysAgo = 0
   const gateway = await runGateway(
     {
       search: { read_pages: 0 },
-      models: { qwen: { ...model.settings, context_window: 32768 }, llama: model.settings },
+      models: { 'demo-model': { ...model.settings, context_window: 32768 }, 'demo-small': model.settings },
       engines: [
         { type: 'searxng', base_url: engine.url, price: 0.005 },
         { type: 'searxng', name: 'spare', base_url: broken.url },
       ],
-      keys: { operator: { key: KEY, admin: true } },
+      keys: { operator: { key: KEY, admin: true, searches_per_day: 500 } },
       cache: { search_ttl: 300 },
       fetch: { allow_hosts: [web.host] },
     },
-    { now: () => new Date(Date.now() - daysAgo * 86_400_000) },
+    { dataDir, now: () => new Date(Date.now() - daysAgo * 86_400_000) },
   )
   await gateway.send('/v1/search/spare', { query: 'earlier' })
   for (daysAgo = 25; daysAgo > 0; daysAgo--) {
@@ -120,8 +130,12 @@ export async function tour(page, scene, look) {
   await page.locator('.composer').waitFor()
   await look('playground-empty')
   await askInPlayground(page, scene.question)
-  await click('.answer .markdown button', 1)
+  await click('.answer .citation', 1)
   await look('playground')
+  await click('.quote figcaption button')
+  await page.locator('mark').waitFor()
+  await look('source')
+  await page.keyboard.press('Escape')
   await click('.answer footer button', 1)
   await page.getByRole('tab', { name: 'Python' }).click()
   await look('code')
@@ -133,6 +147,10 @@ export async function tour(page, scene, look) {
   await askInPlayground(page, scene.question)
   await click('.paired .timeline .fold summary')
   await look('compare')
+
+  await click('[href="#documents"]')
+  await page.locator('.documents table').waitFor()
+  await look('documents')
 
   await click('[href="#status"]')
   await page.locator('.chart').first().waitFor()

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest'
 import { launchChromium, openPanel } from './browser.ts'
+import { startGateway } from './gateway.ts'
 
 /** One browser for a test file. It gives `open(url, options)`, whose page fails the test on any fault. */
 export function usePanel() {
@@ -15,6 +16,14 @@ export function usePanel() {
   }
 }
 
+/** Gives `start(options, placement, pageOptions)`: a gateway, and its playground with that placement chosen. */
+export const playgroundIn = (open) => async (options, placement, pageOptions) => {
+  const gateway = await startGateway(options)
+  const page = await open(gateway.url, { view: 'playground', ...pageOptions })
+  if (placement) await page.locator('.model-picker select').last().selectOption(placement)
+  return { ...gateway, page, answer: page.locator('.answer').last() }
+}
+
 const WAIT = { timeout: 30_000 }
 
 /** For assertions on what a page comes to show. */
@@ -23,6 +32,12 @@ export const eventually = (read) => expect.poll(read, WAIT)
 export const textOf = (locator) => eventually(() => locator.innerText())
 
 export const button = (within, name) => within.getByRole('button', { name, exact: true })
+
+export async function fetchUrl(page, url) {
+  await page.locator('#explore-fetch').click()
+  await page.locator('[name=url]').fill(url)
+  await page.keyboard.press('Enter')
+}
 
 export const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText())
 

@@ -4,10 +4,17 @@ import type { ChatRequest, Chunk, Refusal } from './types.ts'
 
 export class Failure extends Error {
   readonly code: string | undefined
+  /** The words and code are the model's server's, not the gateway's. */
+  readonly upstream: boolean
+  readonly masked: string[]
+  readonly status: number | undefined
 
-  constructor(message: string, code?: string | null) {
+  constructor(message: string, { code, upstream, masked = [] }: Refusal['error'] = {}, status?: number) {
     super(message)
     this.code = code ?? undefined
+    this.upstream = upstream ?? false
+    this.masked = masked
+    this.status = status
   }
 }
 
@@ -24,7 +31,7 @@ export interface Api {
 export function createApi(key: string): Api {
   async function send(path: string, body: object | undefined, signal: AbortSignal): Promise<Response> {
     // An HTTP header cannot hold other characters, so such a key is never valid.
-    if (/[^ -~]/.test(key)) throw new Failure(strings.wrongKey, 'invalid_api_key')
+    if (/[^ -~]/.test(key)) throw new Failure(strings.wrongKey, { code: 'invalid_api_key' })
     const response = await fetch(API_URL + path, {
       method: body ? 'POST' : 'GET',
       headers: { 'content-type': 'application/json', ...(key && { 'x-api-key': key }) },
@@ -34,7 +41,7 @@ export function createApi(key: string): Api {
     if (response.ok) return response
     // A proxy in between may answer with a page of its own.
     const { error }: Refusal = await response.json().catch(() => ({}))
-    throw new Failure(error?.message ?? strings.httpError(response.status), error?.code)
+    throw new Failure(error?.message ?? strings.httpError(response.status), error, response.status)
   }
 
   return {
@@ -47,7 +54,7 @@ export function createApi(key: string): Api {
           ended = data === '[DONE]'
           if (ended) return
           const chunk: Chunk = JSON.parse(data)
-          if (chunk.error) throw new Failure(chunk.error.message ?? strings.cutOff, chunk.error.code)
+          if (chunk.error) throw new Failure(chunk.error.message ?? strings.cutOff, chunk.error)
           onChunk(chunk)
         },
       })

@@ -4,6 +4,7 @@ export interface Model {
   name: string
   provider?: string
   web_search: 'gateway' | 'provider' | 'always' | 'off'
+  web_search_options?: 'provider'
   provider_search: boolean
   context_window?: number
 }
@@ -13,12 +14,13 @@ export interface Engine {
   type: string
   state: 'untried' | 'ok' | 'resting' | 'failing'
   last_error?: string
+  last_answered_at?: string
   resting_until?: string
 }
 
 export interface Status {
   version: string
-  key: { name: string; admin: boolean; required: boolean }
+  key: { name: string; admin: boolean; required: boolean; limits: { requests_per_minute?: number } }
   tools: string[]
   collections: string[]
   serves_any_model: boolean
@@ -32,6 +34,7 @@ export interface UsageRow {
   key: string
   day: string
   searches: number
+  document_searches: number
   fetches: number
   spend: number
   input_tokens: number
@@ -41,15 +44,43 @@ export interface UsageRow {
 export interface Usage {
   today: string
   data: UsageRow[]
+  caps: { key: string; measure: 'searches' | 'fetches' | 'spend'; cap: number; left: number }[]
+}
+
+export interface List<Item> {
+  data: Item[]
+  total: number
+  has_more: boolean
+}
+
+export interface Collection {
+  name: string
+  remote: boolean
+  files: number
+  unread_files: number
+  partly_read_files: number
+  progress: { done?: number; total?: number } | null
+  missing: string[]
+  error?: string
+}
+
+export interface IndexedFile {
+  name: string
+  url: string | null
+  state: 'read' | 'partly_read' | 'unread'
+  read_at: string | null
+  unread: string[]
+  reason: string | null
 }
 
 export interface SearchReply {
-  results: { title: string; url: string; snippet: string; date: string | null }[]
+  results: { title: string; url: string; snippet: string; context?: string; date: string | null }[]
   query: string
   engine: string
   cached: boolean
   retrieved_at: string
   masked: string[]
+  notice?: string
 }
 
 export interface Page {
@@ -64,6 +95,9 @@ export interface Page {
   truncated: boolean
   next_index?: number
   total_length: number
+  read_by: 'plain' | 'browser' | 'service'
+  ocr?: boolean
+  notice?: string
 }
 
 export interface ModelStep {
@@ -81,6 +115,20 @@ export interface CallStep {
   ran_by: 'client' | 'gateway' | 'provider'
 }
 
+export interface Passage {
+  text: string
+  /** Its heading or table header. */
+  context?: string
+}
+
+export interface Source {
+  /** 0 after a provider's own search. */
+  number: number
+  url: string
+  title: string
+  passages: Passage[]
+}
+
 export interface ResultStep {
   type: 'result'
   id: string
@@ -91,7 +139,7 @@ export interface ResultStep {
   text?: string
   tokens?: number
   error?: { code: string; message: string }
-  sources: { number: number; url: string; title: string }[]
+  sources: Source[]
 }
 
 export type Step = ModelStep | CallStep | ResultStep
@@ -105,6 +153,7 @@ export interface Annotation {
     title: string
     content?: string
     match?: 'found' | 'conflict' | 'none'
+    snippet?: true
   }
 }
 
@@ -131,8 +180,15 @@ export interface ChatRequest {
   doornote: { trace: true; tools: string[]; collections?: string[]; placement?: 'gateway' | 'provider' }
 }
 
+/** What `/v1/tools/list` and `/v1/tools/run` are told of the tools. */
+export interface ToolOptions {
+  model: string
+  tools: string[]
+  collections?: string[]
+}
+
 export interface Refusal {
-  error?: { message?: string; code?: string | null }
+  error?: { message?: string; code?: string | null; upstream?: true; masked?: string[] }
 }
 
 export interface Chunk extends Refusal {
@@ -145,5 +201,5 @@ export interface Chunk extends Refusal {
       tool_calls?: { index: number; id?: string; function: { name?: string; arguments: string } }[]
     }
   }[]
-  doornote?: { steps?: Step[] }
+  doornote?: { steps?: Step[]; annotations?: Annotation[] }
 }

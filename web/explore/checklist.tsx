@@ -4,7 +4,7 @@ import { strings } from '../i18n/strings.ts'
 
 const TOOLS = ['web_search', 'fetch_url'] as const
 
-/** What the playground's model gets. */
+/** What Explore may use, and the playground's model gets. */
 export interface ToolSelection {
   tools: string[]
   collections: string[]
@@ -23,6 +23,7 @@ interface Props {
 
 export function Checklist({ status, selection, onChange }: Props) {
   const allowed = allowedTools(status)
+  const maySearch = status.tools.includes('search_documents')
   const all = allowed.length > 0 && selection.tools.length === allowed.length
   const box = (list: keyof ToolSelection, name: string, label: ComponentChildren, disabled = false) => (
     <label key={name}>
@@ -67,7 +68,9 @@ export function Checklist({ status, selection, onChange }: Props) {
           <legend>
             <span>{strings.collections}</span>
           </legend>
-          {status.collections.map((name) => box('collections', name, name))}
+          {status.collections.map((name) =>
+            box('collections', name, maySearch ? name : `${name} (${strings.notForKey})`, !maySearch),
+          )}
         </fieldset>
       )}
     </div>

@@ -7,6 +7,7 @@ import {
   enterWhileComposing,
   eventually,
   expectOnlyText,
+  fetchUrl,
   HOSTILE_MARKDOWN,
   textOf,
   usePanel,
@@ -18,12 +19,6 @@ const open = usePanel()
 async function search(page, query) {
   await page.getByPlaceholder('Enter search query...').fill(query)
   await button(page, 'Search the web').click()
-}
-
-async function fetchUrl(page, url) {
-  await page.getByRole('tab', { name: 'Fetch URL' }).click()
-  await page.getByRole('textbox', { name: 'URL', exact: true }).fill(url)
-  await button(page, 'Fetch').click()
 }
 
 const markdown = (text) => (response) => response.writeHead(200, { 'content-type': 'text/markdown' }).end(text)
@@ -63,7 +58,8 @@ test('no results, a failed engine and a stopped gateway each show their own mess
   const page = await open(gateway.url)
   await search(page, 'none')
   await textOf(page.getByRole('tabpanel')).toContain('No results. Try other words.')
-  await search(page, 'broken')
+  await search(page, 'broken guest@example.com')
+  await textOf(page.getByRole('status')).toContain('Masked: email address')
   await textOf(page.getByRole('alert')).toMatch(/The search failed.*search_failed[\s\S]*searxng/)
   await textOf(page.getByRole('tabpanel')).not.toContain('No results')
   await gateway.stop()
@@ -149,17 +145,95 @@ test('a long page is shown to its end', async () => {
   expect(await page.locator('.markdown p').last().textContent()).toBe('Line 2999')
 })
 
-test('a collection is searched in place of the web, and its documents are no links', async () => {
-  const documents = startDocuments({ 'leave.md': '# Leave\n\nEveryone has ten sick days.' })
-  await documents.index('leave.md')
+test('the checklist governs the search, a table row has its header, and a document opens', async () => {
+  const documents = startDocuments({
+    'staff.md': '# Staff\n\n| Name | Desk |\n| - | - |\n| Ada Quill | 4 |\n| Bo Reed | 7 |',
+  })
   const { url, engine } = await startGateway({ dataDir: documents.dataDir })
   const page = await open(url)
-  await page.getByLabel('Search in').selectOption('hr')
-  await page.getByPlaceholder('Enter search query...').fill('sick days')
+  await page.getByLabel('Select All').uncheck()
+  await page.getByPlaceholder('Enter search query...').fill('Bo Reed')
+  await page.keyboard.press('Enter')
+  await textOf(page.getByRole('status')).toContain('no query is sent')
+
+  await documents.index('staff.md')
+  await page.evaluate(() => dispatchEvent(new Event('focus')))
+  await page.getByRole('checkbox', { name: 'hr' }).check()
   await button(page, 'Search documents').click()
-  await textOf(page.locator('.results')).toContain('ten sick days')
-  expect(await page.locator('.results :is(a, button)').count()).toBe(0)
+  await eventually(() => page.locator('.results th').allInnerTexts()).toEqual(['Name', 'Desk'])
+  expect(await page.locator('.results a').count()).toBe(0)
+  await button(page, 'Open in Fetch URL').click()
+  await textOf(page.locator('.page')).toContain('Ada Quill')
+  await fetchUrl(page, 'https://tides.test/')
+  await textOf(page.getByRole('alert')).toContain('Tick fetch_url')
+
+  await page.getByLabel('Select All').check()
+  await page.getByRole('tab', { name: 'Search' }).click()
+  await button(page, 'Search documents').waitFor()
   expect(engine.queries).toEqual([])
+})
+
+test('Back leads from an opened result to the same place, and a result opens with no earlier question', async () => {
+  const web = await site({ '/19': markdown('# Maps\n\nThe office sells maps.') })
+  const results = Array.from({ length: 20 }, (_, n) => ({
+    url: `${web.url}/${n}`,
+    title: `Page ${n}`,
+    content: `Text ${n}`,
+  }))
+  const page = await open((await startGateway({ site: web, results })).url)
+  await page.getByRole('tab', { name: 'Fetch URL' }).click()
+  await page.getByLabel('Question').fill('ferries')
+  await page.getByLabel('Length in characters').fill('3')
+  await page.getByRole('tab', { name: 'Search' }).click()
+  await page.getByLabel('Number of results').fill('20')
+  await search(page, 'tides')
+  const last = button(page, 'Open in Fetch URL').nth(19)
+  await last.scrollIntoViewIfNeeded()
+  const place = await last.boundingBox()
+  await last.click()
+  await textOf(page.locator('.page')).toContain('The office sells maps.')
+  await textOf(page.getByRole('status')).toContain('Read plain')
+  await page.goBack()
+  await eventually(() => last.boundingBox()).toEqual(place)
+  await page.goForward()
+  await page.locator('.page').waitFor()
+})
+
+test('each part of a long page opens at its top with its own range, and leads back', async () => {
+  const text = Array.from({ length: 300 }, (_, n) => `Line ${1000 + n}`).join('\n\n')
+  const web = await site({ '/a': markdown(text) })
+  const page = await open((await startGateway({ site: web })).url)
+  await page.getByRole('tab', { name: 'Fetch URL' }).click()
+  await page.getByLabel('Length in characters').fill('1100')
+  await fetchUrl(page, `${web.url}/a`)
+  await button(page, 'Read more').click()
+  await textOf(page.getByRole('status')).toContain('1,101–2,200 of 3,298 characters')
+  const top = async () => (await page.getByText('Line 1100').boundingBox()).y
+  await eventually(top).toBeGreaterThan(0)
+  expect(await top()).toBeLessThan(400)
+  await button(page, 'Previous part').click()
+  await textOf(page.getByRole('status')).toContain('1–1,100 of 3,298 characters')
+})
+
+test('a page shows its notice and how it was read, and arithmetic stays as written', async () => {
+  const plain = (response) => response.writeHead(200, { 'content-type': 'text/plain' }).end('2*3*4 and *a*')
+  const web = await site({ '/plain': plain, '/md': markdown('2*3*4 is *big*') })
+  const page = await open((await startGateway({ site: web })).url)
+  await fetchUrl(page, `${web.url}/plain`)
+  await textOf(page.locator('.page')).toContain('2*3*4 and *a*')
+  await fetchUrl(page, `${web.url}/md`)
+  await textOf(page.locator('.page')).toContain('2*3*4 is big')
+  for (const [fields, shown] of [
+    [{ truncated: true, notice: 'Pages 501-600 were not read.' }, /not the whole page\. Pages 501-600/],
+    [{ read_by: 'browser' }, /Read in a browser/],
+    [{ read_by: 'service' }, /Read by a service/],
+    [{ ocr: true }, /Read by OCR/],
+  ]) {
+    const edit = async (route) => route.fulfill({ json: { ...(await (await route.fetch()).json()), ...fields } })
+    await page.route('**/v1/fetch', edit, { times: 1 })
+    await fetchUrl(page, `${web.url}/md`)
+    await textOf(page.getByRole('status')).toMatch(shown)
+  }
 })
 
 test('Enter during Korean composition does not search', async () => {

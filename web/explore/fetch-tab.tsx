@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
-import type { Api } from '../api/client.ts'
+import { type Api, Failure } from '../api/client.ts'
 import type { Page } from '../api/types.ts'
 import { useRequest } from '../api/use-request.ts'
 import { count, day, duration } from '../i18n/format.ts'
@@ -7,23 +7,58 @@ import { strings } from '../i18n/strings.ts'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { Form, textIn } from '../ui/form.tsx'
 import { LongMarkdown } from '../ui/markdown.tsx'
-import { Busy, Empty, Problem } from '../ui/notices.tsx'
+import { Busy, Empty, Note, Problem } from '../ui/notices.tsx'
 import { panelOf, Tabs } from '../ui/tabs.tsx'
 import { readable, WebLink } from '../ui/web-link.tsx'
+import type { Opened } from '../use-navigation.ts'
 import { CacheNote } from './cache-note.tsx'
 
 const DISPLAY_MODES = { rendered: strings.rendered, raw: strings.raw }
 
-/** `opened` is a search result that the user wants read. */
-export function FetchTab({ api, opened }: { api: Api; opened: { url: string } | undefined }) {
+interface Asked {
+  body: { url: string; max_content_length?: number; query?: string }
+  /** Where each part that was read starts. The last one is shown. */
+  starts: number[]
+  fresh?: true
+  isDocument: boolean
+}
+
+/** With a question, the passages come from anywhere in the page. */
+function extentOf({ content, total_length: total, next_index: next }: Page, { body, starts }: Asked): string {
+  if (body.query && next === undefined && starts.length === 1)
+    return strings.partOfPage(count(content.length), count(total))
+  return strings.rangeOfPage(count((starts.at(-1) ?? 0) + 1), count(next ?? total), count(total))
+}
+
+interface Props {
+  api: Api
+  opened: Opened | undefined
+  /** Without it, only documents are opened. */
+  readsWeb: boolean
+}
+
+export function FetchTab({ api, opened, readsWeb }: Props) {
   const [look, setLook] = useState<keyof typeof DISPLAY_MODES>('rendered')
-  const [{ reply: page, failure, busy, milliseconds = 0 }, start] = useRequest<Page & { asked: object }>()
+  const [{ reply: page, failure, busy, milliseconds = 0 }, start] = useRequest<Page & { asked: Asked }>()
   const address = useRef<HTMLInputElement>(null)
-  const read = (asked: object) =>
-    start(async (signal) => ({ ...(await api.post<Page>('/fetch', asked, signal)), asked }))
+  const facts = useRef<HTMLDivElement>(null)
+
+  const read = ({ fresh, ...asked }: Asked) =>
+    start(async (signal) => {
+      if (!readsWeb && !asked.isDocument) throw new Failure(strings.fetchIsOff)
+      const body = { ...asked.body, start_index: asked.starts.at(-1) || undefined, fresh }
+      return { ...(await api.post<Page>('/fetch', body, signal)), asked }
+    })
+
+  async function readPart(starts: number[]) {
+    if (page) await read({ ...page.asked, starts })
+    facts.current?.focus({ preventScroll: true })
+    facts.current?.scrollIntoView()
+  }
 
   useEffect(() => {
     if (!opened || !address.current) return
+    address.current.form?.reset()
     address.current.value = opened.url
     address.current.focus()
     address.current.form?.requestSubmit()
@@ -32,7 +67,9 @@ export function FetchTab({ api, opened }: { api: Api; opened: { url: string } | 
   function onSubmit(fields: FormData) {
     const url = textIn(fields, 'url')
     const length = Number(textIn(fields, 'length'))
-    if (url) read({ url, max_content_length: length || undefined, query: textIn(fields, 'question') || undefined })
+    const body = { url, max_content_length: length || undefined, query: textIn(fields, 'question') || undefined }
+    const isDocument = url.startsWith('doc://') || (url === opened?.url && opened.isDocument)
+    if (url) read({ body, starts: [0], isDocument })
   }
 
   return (
@@ -62,12 +99,13 @@ export function FetchTab({ api, opened }: { api: Api; opened: { url: string } | 
         </label>
       </Form>
 
-      <div role="status">
+      <div role="status" ref={facts} tabIndex={-1}>
         {busy && <Busy>{strings.fetching}</Busy>}
         {!busy && page && (
           <p class="facts">
             <strong>{strings.tokens(count(page.tokens))}</strong>
-            {page.truncated && <span>{strings.partOfPage(count(page.content.length), count(page.total_length))}</span>}
+            {(page.truncated || page.asked.starts.length > 1) && <span>{extentOf(page, page.asked)}</span>}
+            <span>{strings.readBy[page.ocr ? 'ocr' : page.read_by]}</span>
             <span>{duration(milliseconds)}</span>
             <CacheNote
               reply={page}
@@ -75,6 +113,11 @@ export function FetchTab({ api, opened }: { api: Api; opened: { url: string } | 
               onRefresh={() => read({ ...page.asked, fresh: true })}
             />
           </p>
+        )}
+        {!busy && page?.notice && (
+          <Note icon="info">
+            <strong>{page.ocr ? strings.ocrNotice : strings.partNotice}</strong> <span lang="en">{page.notice}</span>
+          </Note>
         )}
       </div>
       {failure && <Problem title={strings.fetchFailed} failure={failure} />}
@@ -111,12 +154,19 @@ export function FetchTab({ api, opened }: { api: Api; opened: { url: string } | 
             ) : (
               <LongMarkdown text={page.content} />
             )}
+          </div>
+          <footer>
+            {page.asked.starts.length > 1 && (
+              <button type="button" onClick={() => readPart(page.asked.starts.slice(0, -1))}>
+                {strings.previousPart}
+              </button>
+            )}
             {page.next_index !== undefined && (
-              <button type="button" onClick={() => read({ ...page.asked, start_index: page.next_index })}>
+              <button type="button" onClick={() => readPart([...page.asked.starts, page.next_index ?? 0])}>
                 {strings.readMore}
               </button>
             )}
-          </div>
+          </footer>
         </article>
       )}
     </>

@@ -9,6 +9,9 @@ export const dollars = (amount: number) => `$${amount.toFixed(amount > 0 && amou
 
 export const duration = (ms: number) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`)
 
+export const moment = (time: string) =>
+  new Date(time).toLocaleString(language, { dateStyle: 'medium', timeStyle: 'short' })
+
 const relative = new Intl.RelativeTimeFormat(language)
 
 /** As "3 minutes ago" or "in 20 seconds". */

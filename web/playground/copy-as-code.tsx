@@ -1,16 +1,17 @@
-import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
+import { useId, useState } from 'preact/hooks'
 import { API_URL } from '../api/client.ts'
-import type { ChatRequest } from '../api/types.ts'
 import { strings } from '../i18n/strings.ts'
 import { CopyButton } from '../ui/copy-button.tsx'
+import { Dialog } from '../ui/dialog.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { panelOf, Tabs } from '../ui/tabs.tsx'
+import type { FirstRequest } from './run-answer.ts'
 import { snippetsOf } from './snippets.ts'
 
 const LANGUAGES = { curl: 'curl', python: 'Python', typescript: 'TypeScript' }
 
 interface Props {
-  request: ChatRequest
+  request: FirstRequest
   needsKey: boolean
 }
 
@@ -29,31 +30,31 @@ export function CopyAsCode(props: Props) {
 
 function CodeDialog({ request, needsKey, onClose }: Props & { onClose(): void }) {
   const id = useId()
-  const dialog = useRef<HTMLDialogElement>(null)
   const [language, setLanguage] = useState<keyof typeof LANGUAGES>('curl')
-  useLayoutEffect(() => dialog.current?.showModal(), [])
   const code = snippetsOf(request, API_URL, needsKey)[language]
+  const header = (
+    <>
+      <Tabs
+        id={id}
+        class="segments"
+        label={strings.codeLanguage}
+        names={LANGUAGES}
+        selected={language}
+        onSelect={setLanguage}
+      />
+      <CopyButton text={code} />
+    </>
+  )
   return (
-    <dialog ref={dialog} class="card" aria-label={strings.copyAsCode} onClose={onClose}>
-      <header>
-        <Tabs
-          id={id}
-          class="segments"
-          label={strings.codeLanguage}
-          names={LANGUAGES}
-          selected={language}
-          onSelect={setLanguage}
-        />
-        <CopyButton text={code} />
-        <button type="button" class="quiet" aria-label={strings.close} onClick={() => dialog.current?.close()}>
-          <Icon name="close" />
-        </button>
-      </header>
-      {request.tools && <p class="soft">{strings.clientCode}</p>}
+    <Dialog label={strings.copyAsCode} header={header} onClose={onClose}>
+      <p class="soft">
+        {language === 'curl' && request.loop ? strings.needsJq : strings.runWith[language]}{' '}
+        {needsKey && strings.needsKey}
+      </p>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       <div {...panelOf(id, language)} tabIndex={0}>
         <pre class="verbatim boxed">{code}</pre>
       </div>
-    </dialog>
+    </Dialog>
   )
 }

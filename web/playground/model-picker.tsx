@@ -1,30 +1,26 @@
 import { useId } from 'preact/hooks'
 import type { Status } from '../api/types.ts'
+import type { ToolSelection } from '../explore/checklist.tsx'
 import { strings } from '../i18n/strings.ts'
+import { defaultChoice, obstacleTo, sideFor } from './placements.ts'
 import { type ModelChoice, PLACEMENTS } from './run-answer.ts'
-
-/** The model with the search placement from its config. */
-export function defaultChoice(status: Status, model: string): ModelChoice {
-  const setting = status.models.find(({ name }) => name === model)?.web_search
-  return { model, placement: setting === 'provider' ? 'provider' : setting === 'off' ? 'none' : 'gateway' }
-}
 
 interface Props {
   status: Status
+  selection: ToolSelection
   choice: ModelChoice
   /** Set when two models are compared. */
   side: string | undefined
   onChange(choice: ModelChoice): void
 }
 
-export function ModelPicker({ status, choice, side, onChange }: Props) {
+export function ModelPicker({ status, selection, choice, side, onChange }: Props) {
   const id = useId()
-  const hostsSearch = (model: string) => status.models.find(({ name }) => name === model)?.provider_search ?? true
   function pickModel({ currentTarget: { value: model } }: { currentTarget: { value: string } }) {
     const chosen = choice.placement !== defaultChoice(status, choice.model).placement
-    const keeps = chosen && (choice.placement !== 'provider' || hostsSearch(model))
-    onChange(keeps ? { ...choice, model } : defaultChoice(status, model))
+    onChange(chosen ? { ...choice, model } : defaultChoice(status, model))
   }
+  const { placement: shown } = sideFor(choice, status, selection).choice
   const models = status.models.map(({ name }) => <option key={name}>{name}</option>)
   return (
     <fieldset class="model-picker" aria-label={side && strings.side(side)}>
@@ -50,19 +46,23 @@ export function ModelPicker({ status, choice, side, onChange }: Props) {
       <label class="option">
         <span>{strings.placement}</span>
         <select
-          value={choice.placement}
+          value={shown}
           onChange={(event) =>
             onChange({ ...choice, placement: PLACEMENTS[event.currentTarget.selectedIndex] ?? 'none' })
           }
         >
-          {PLACEMENTS.map((placement) => (
-            <option key={placement} value={placement} disabled={placement === 'provider' && !hostsSearch(choice.model)}>
-              {strings.placements[placement]}
-            </option>
-          ))}
+          {PLACEMENTS.map((placement) => {
+            const obstacle = obstacleTo({ ...choice, placement }, status, selection)
+            return (
+              <option key={placement} value={placement} disabled={obstacle !== undefined}>
+                {strings.placements[placement]}
+                {obstacle && ` (${strings.obstacles[obstacle]})`}
+              </option>
+            )
+          })}
         </select>
       </label>
-      {!side && <span class="hint">{strings.placementHints[choice.placement]}</span>}
+      {!side && <span class="hint">{strings.placementHints[shown]}</span>}
     </fieldset>
   )
 }

@@ -1,6 +1,5 @@
 import { exec } from 'node:child_process'
-import { symlinkSync } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import { promisify } from 'node:util'
 import { expect, test } from 'vitest'
 import { askInPlayground as ask, violations } from '../../test/kit/browser.ts'
@@ -15,6 +14,7 @@ import {
   eventually,
   expectOnlyText,
   HOSTILE_MARKDOWN,
+  playgroundIn,
   textOf,
   usePanel,
 } from '../../test/kit/panel.ts'
@@ -23,13 +23,7 @@ import { answers, calls, deferred, inOrder, inPieces, refuses, researches } from
 import { TIDES } from '../../test/kit/web.ts'
 
 const open = usePanel()
-
-async function startPlayground(options, placement) {
-  const gateway = await startGateway(options)
-  const page = await open(gateway.url, { view: 'playground' })
-  if (placement) await page.getByLabel('Placement').selectOption(placement)
-  return { ...gateway, page, answer: page.getByRole('article').last() }
-}
+const startPlayground = playgroundIn(open)
 
 test.each([
   ['gateway', 'Run by the gateway'],
@@ -48,12 +42,12 @@ test.each([
   await answer.getByText('What the model read').click()
   expect(await steps.locator('pre').textContent()).toBe(model.seen[1].results[0])
 
-  expect(await answer.locator('.markdown').textContent()).toBe('🌊🌊 High tide is at 06:42 tides.test. Enjoy.')
-  await button(answer, 'tides.test').press('Enter')
+  expect(await answer.locator('.markdown').textContent()).toBe('🌊🌊 High tide is at 06:42 1 tides.test. Enjoy.')
+  await button(answer, '1 tides.test').press('Enter')
   const quote = answer.getByRole('figure', { name: 'Citation' })
   await textOf(quote.locator('blockquote')).toBe(TIDES[0].content)
   expect(await quote.getByRole('link').getAttribute('href')).toBe(TIDES[0].url)
-  await button(answer, 'tides.test').click()
+  await button(answer, '1 tides.test').click()
   await quote.waitFor({ state: 'detached' })
 })
 
@@ -63,7 +57,7 @@ test.each(['gateway', 'client'])(
     const { page, answer, model, engine } = await startPlayground({ model: researches() }, placement)
     await ask(page, 'When is high tide?')
     await ask(page, 'Are you sure?')
-    await button(answer, 'tides.test').click()
+    await button(answer, '1 tides.test').click()
     await textOf(answer.locator('blockquote')).toBe(TIDES[0].content)
     expect(model.seen.at(-1).results).toEqual(model.seen[1].results)
     expect(engine.queries).toHaveLength(1)
@@ -78,7 +72,7 @@ test('at the provider, its own search and citations are shown, and no engine of 
     /tide times\s+Run by the provider[\s\S]*Harbour tides[\s\S]*Model answers/,
   )
   await textOf(answer).toContain('The provider does not show what its model read.')
-  await button(answer, 'tides.test').click()
+  await button(answer, '1 tides.test').click()
   await textOf(answer.locator('blockquote')).toBe(TIDES[0].content)
   expect(engine.queries).toEqual([])
 })
@@ -168,7 +162,7 @@ test('a refusal, a broken stream, a cut answer and a failed search each say so, 
   await textOf(answer.getByRole('alert')).toContain('The <b>model</b> is away.')
   await ask(page, 'Two')
   await textOf(answer).toMatch(/Half an ans\s+The answer failed/)
-  expect(model.seen[1].text).toBe('Two')
+  expect(model.seen[1].text).toBe('One\n\nTwo')
   await ask(page, 'Three')
   await textOf(answer).toContain('cut at the length limit')
   await ask(page, 'Four')
@@ -203,30 +197,17 @@ test('Enter sends, but not during Korean composition or with Shift', async () =>
   await eventually(() => model.seen.map(({ text }) => text)).toEqual(['안녕\n하세요'])
 })
 
-/** Python's SDK is not among our packages, so this takes its place and posts the arguments as the SDK does. */
-const OPENAI_PY = `
-import json, urllib.request
-class OpenAI:
-    def __init__(self, base_url, api_key):
-        self.url, self.key, self.chat, self.completions = base_url, api_key, self, self
-    def create(self, extra_body, **body):
-        data = json.dumps({**body, **extra_body}).encode()
-        request = urllib.request.Request(self.url + "/chat/completions", data, {"x-api-key": self.key})
-        urllib.request.urlopen(request).read()
-        return []
-`
-
 test.each(['gateway', 'client'])(
-  'code copied at the %s runs, sends the same request, and holds no key',
+  'code copied at the %s runs as pasted, and gives a cited answer',
   async (placement) => {
-    const { page, answer, model } = await startPlayground({ model: answers('Hi.') }, placement)
+    const { page, answer, model } = await startPlayground({}, placement)
     await ask(page, 'It\'s "true,\nJSON\n$HOME `id` \\n 서울 🌊 null')
     await button(answer, 'Copy as code').click()
     const dialog = page.getByRole('dialog')
     const programs = [
-      ['curl', 'main.sh', 'sh'],
-      ['Python', 'main.py', 'python3'],
-      ['TypeScript', 'main.mts', 'node_modules/.bin/tsx'],
+      ['curl', 'ask.sh', 'sh'],
+      ['Python', 'ask.py', 'python3'],
+      ['TypeScript', 'ask.ts', resolve('node_modules/.bin/tsx')],
     ]
     for (const [name, file, program] of programs) {
       await dialog.getByRole('tab', { name }).click()
@@ -234,11 +215,14 @@ test.each(['gateway', 'client'])(
       const code = await dialog.locator('pre').textContent()
       await eventually(() => clipboard(page)).toBe(code)
       expect(code).not.toContain(KEY)
-      const cwd = scratch({ [file]: code, 'openai.py': OPENAI_PY })
-      symlinkSync(resolve('node_modules'), join(cwd, 'node_modules'))
-      await promisify(exec)(`${program} ${file}`, { cwd, env: { PATH: process.env.PATH, DOORNOTE_API_KEY: KEY } })
+      // A fresh project: CommonJS, with no package installed.
+      const cwd = scratch({ [file]: code, 'package.json': '{}' })
+      const env = { PATH: process.env.PATH, DOORNOTE_API_KEY: KEY }
+      const { stdout } = await promisify(exec)(`${program} ${file}`, { cwd, env })
+      expect(stdout, name).toContain('High tide is at 06:42 ([tides.test](https://tides.test/harbour)).')
+      expect(model.seen.at(-2).body.messages).toEqual(model.seen[0].body.messages)
+      expect(model.seen.at(-2).body.tools).toEqual(model.seen[0].body.tools)
     }
-    expect(model.seen.map(({ body }) => body)).toEqual(Array(4).fill(model.seen[0].body))
   },
 )
 

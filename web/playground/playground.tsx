@@ -8,8 +8,10 @@ import { Form } from '../ui/form.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Empty } from '../ui/notices.tsx'
 import { AnswerView } from './answer-view.tsx'
-import { defaultChoice, ModelPicker } from './model-picker.tsx'
+import { ModelPicker } from './model-picker.tsx'
+import { defaultChoice, sideFor } from './placements.ts'
 import type { ModelChoice } from './run-answer.ts'
+import { PageReader } from './source-dialog.tsx'
 import { type Turn, useChat } from './use-chat.ts'
 
 const sideOf = (index: number, choices: number) => (choices > 1 ? 'AB'[index] : undefined)
@@ -23,19 +25,25 @@ interface Props {
 }
 
 export function Playground({ api, status, selection, children }: Props) {
-  const [choices, setChoices] = useState([defaultChoice(status, status.models[0]?.name ?? '')])
+  // Side B's choice is kept while Compare is off.
+  const [kept, setKept] = useState([defaultChoice(status, status.models[0]?.name ?? '')])
+  const [comparing, setComparing] = useState(false)
   const [draft, setDraft] = useState('')
-  const { turns, busy, ask, stop, clear } = useChat(api)
+  const { turns, busy, ask, retry, stop, clear } = useChat(api)
+  const choices = comparing ? kept : kept.slice(0, 1)
+  const sides = kept.map((choice) => sideFor(choice, status, selection))
   const hasModels = choices.every(({ model }) => model.trim())
 
   function send() {
     if (busy || !hasModels || !draft.trim()) return
-    ask(
-      draft.trim(),
-      choices.map((choice) => ({ ...choice, model: choice.model.trim() })),
-      selection,
-    )
+    ask(draft.trim(), sides.slice(0, choices.length))
     setDraft('')
+  }
+
+  /** With the side's present choice, which the user may have changed to mend the failure. */
+  function retrySide(column: number) {
+    const side = sides[column]
+    if (side) retry(column, side)
   }
 
   function toggleCompare() {
@@ -43,7 +51,8 @@ export function Playground({ api, status, selection, children }: Props) {
       ...choice,
       placement: choice.placement === 'none' ? 'gateway' : 'none',
     })
-    setChoices(choices.length > 1 ? choices.slice(0, 1) : [...choices, ...choices.map(opposite)])
+    if (kept.length === 1) setKept([...kept, ...kept.map(opposite)])
+    setComparing(!comparing)
   }
 
   return (
@@ -53,13 +62,16 @@ export function Playground({ api, status, selection, children }: Props) {
           <ModelPicker
             key={index}
             status={status}
+            selection={selection}
             choice={choice}
             side={sideOf(index, choices.length)}
-            onChange={(changed) => setChoices(choices.with(index, changed))}
+            onChange={(changed) => setKept(kept.with(index, changed))}
           />
         ))}
       </div>
-      <Conversation turns={turns} status={status} />
+      <PageReader.Provider value={status.tools.includes('fetch_url') ? api : undefined}>
+        <Conversation turns={turns} status={status} onRetry={retrySide} />
+      </PageReader.Provider>
       <p class="unseen" role="status">
         {busy ? strings.working : turns.at(-1)?.answers.every(({ state }) => state === 'done') && strings.answered}
       </p>
@@ -73,7 +85,7 @@ export function Playground({ api, status, selection, children }: Props) {
         />
         <div class="toolbar">
           {children}
-          <button type="button" class="quiet" aria-pressed={choices.length > 1} onClick={toggleCompare}>
+          <button type="button" class="quiet" aria-pressed={comparing} onClick={toggleCompare}>
             <Icon name="compare" />
             <span>{strings.compare}</span>
           </button>
@@ -81,9 +93,16 @@ export function Playground({ api, status, selection, children }: Props) {
             <Icon name="plus" />
             <span>{strings.newChat}</span>
           </button>
-          <button type="button" class="primary" disabled={!busy && !hasModels} onClick={busy ? stop : send}>
-            <Icon name={busy ? 'stop' : 'send'} />
-            {busy ? strings.stop : strings.send}
+          {/* Stop has a place of its own, so that the second click of a double click cannot land on it. */}
+          {busy && (
+            <button type="button" class="stop" onClick={stop}>
+              <Icon name="stop" />
+              <span>{strings.stop}</span>
+            </button>
+          )}
+          <button type="button" class="primary" disabled={!hasModels} aria-disabled={busy || undefined} onClick={send}>
+            <Icon name="send" />
+            {strings.send}
           </button>
         </div>
       </Form>
@@ -94,7 +113,9 @@ export function Playground({ api, status, selection, children }: Props) {
 /** How near the end the reader must be for the view to follow a growing answer. */
 const FOLLOW_PIXELS = 40
 
-function Conversation({ turns, status }: { turns: Turn[]; status: Status }) {
+type OnRetry = (column: number) => void
+
+function Conversation({ turns, status, onRetry }: { turns: Turn[]; status: Status; onRetry: OnRetry }) {
   const scroller = useRef<HTMLElement>(null)
   const seen = useRef({ turns: 0, height: 0 })
   useLayoutEffect(() => {
@@ -109,7 +130,12 @@ function Conversation({ turns, status }: { turns: Turn[]; status: Status }) {
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
     <section class="conversation" ref={scroller} aria-label={strings.conversation} tabIndex={0}>
       {turns.map((turn, index) => (
-        <TurnView key={index} turn={turn} needsKey={status.key.required} />
+        <TurnView
+          key={index}
+          turn={turn}
+          needsKey={status.key.required}
+          onRetry={turn === turns.at(-1) ? onRetry : undefined}
+        />
       ))}
       {turns.length === 0 && status.models.length === 0 && <NoModel canType={status.serves_any_model} />}
       {turns.length === 0 && status.models.length > 0 && (
@@ -122,7 +148,7 @@ function Conversation({ turns, status }: { turns: Turn[]; status: Status }) {
   )
 }
 
-function TurnView({ turn, needsKey }: { turn: Turn; needsKey: boolean }) {
+function TurnView({ turn, needsKey, onRetry }: { turn: Turn; needsKey: boolean; onRetry: OnRetry | undefined }) {
   const { question, answers } = turn
   // Preact skips an unchanged element, so streaming stays fast in a long chat.
   return useMemo(
@@ -130,11 +156,17 @@ function TurnView({ turn, needsKey }: { turn: Turn; needsKey: boolean }) {
       <div class={answers.length > 1 ? 'turn paired' : 'turn'}>
         <h2 class="question">{question}</h2>
         {answers.map((answer, index) => (
-          <AnswerView key={index} answer={answer} side={sideOf(index, answers.length)} needsKey={needsKey} />
+          <AnswerView
+            key={index}
+            answer={answer}
+            side={sideOf(index, answers.length)}
+            needsKey={needsKey}
+            onRetry={onRetry && (() => onRetry(index))}
+          />
         ))}
       </div>
     ),
-    [turn],
+    [turn, onRetry],
   )
 }
 

@@ -2,11 +2,11 @@ import { useEffect } from 'preact/hooks'
 import type { Api } from '../api/client.ts'
 import type { Engine, Model, Status, Usage } from '../api/types.ts'
 import { useRequest } from '../api/use-request.ts'
-import { count, fromNow } from '../i18n/format.ts'
+import { count, dollars, fromNow } from '../i18n/format.ts'
 import { strings } from '../i18n/strings.ts'
 import { Icon } from '../ui/icon.tsx'
 import { Busy, Problem } from '../ui/notices.tsx'
-import { Table } from './table.tsx'
+import { Table } from '../ui/table.tsx'
 import { DAYS, UsageSection } from './usage-section.tsx'
 
 export function StatusView({ api }: { api: Api }) {
@@ -39,6 +39,7 @@ export function StatusView({ api }: { api: Api }) {
           <>
             {!status.store.connected && <p class="bad">{strings.storeDown}</p>}
             {usage.reply && <UsageSection usage={usage.reply} status={status} />}
+            {usage.reply && status.key.required && <Caps caps={usage.reply.caps} status={status} />}
             <div class="pair">
               <Engines engines={status.engines} />
               <Models models={status.models} />
@@ -55,13 +56,20 @@ export function StatusView({ api }: { api: Api }) {
   )
 }
 
-const Health = ({ state, last_error: error, resting_until: until }: Engine) => (
-  <>
-    <span class={`health ${state}`}>{strings.states[state]}</span>
-    {state !== 'ok' && error && <small>{error}</small>}
-    {until && <small>{strings.nextTry(fromNow(until, 'future'))}</small>}
-  </>
-)
+function Health({ state, last_error: error, last_answered_at: answeredAt, resting_until: until }: Engine) {
+  // A refusal of one query starts no cooldown, and leaves the state as it was.
+  const shown = error && (state === 'ok' || state === 'untried') ? 'refused' : state
+  return (
+    <>
+      <span class={`health ${shown}`}>{strings.states[shown]}</span>
+      {error && <small>{error}</small>}
+      {shown !== 'untried' && (
+        <small>{answeredAt ? strings.lastAnswered(fromNow(answeredAt, 'past')) : strings.neverAnswered}</small>
+      )}
+      {until && <small>{strings.nextTry(fromNow(until, 'future'))}</small>}
+    </>
+  )
+}
 
 const Engines = ({ engines }: { engines: Engine[] }) => (
   <section class="card">
@@ -97,3 +105,27 @@ const Models = ({ models }: { models: Model[] }) => (
     )}
   </section>
 )
+
+function Caps({ caps, status: { key } }: { caps: Usage['caps']; status: Status }) {
+  const rate = key.limits.requests_per_minute
+  const rows = caps.map(({ key: name, measure, cap, left }) => {
+    const format = measure === 'spend' ? dollars : count
+    return [name, strings.capNames[measure], format(cap), format(left)]
+  })
+  if (rate !== undefined) rows.push([key.name, strings.capNames.requests, count(rate), '–'])
+  return (
+    <section class="card">
+      <h3>{strings.caps}</h3>
+      {rows.length === 0 ? (
+        <p class="soft">{strings.noCaps}</p>
+      ) : (
+        <Table
+          class="numbers"
+          label={strings.caps}
+          head={[strings.key, strings.type, strings.cap, strings.leftToday]}
+          rows={rows}
+        />
+      )}
+    </section>
+  )
+}

@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks'
 import type { Status, Usage, UsageRow } from '../api/types.ts'
 import { count, day, dollars, percent } from '../i18n/format.ts'
 import { strings } from '../i18n/strings.ts'
-import { Table } from './table.tsx'
+import { Table } from '../ui/table.tsx'
 
 export const DAYS = 30
 const DAY_MS = 86_400_000
@@ -11,17 +11,18 @@ function totalOf(rows: readonly UsageRow[]) {
   const sum = (measure: (row: UsageRow) => number) => rows.reduce((total, row) => total + measure(row), 0)
   return {
     searches: sum((row) => row.searches),
+    documentSearches: sum((row) => row.document_searches),
     fetches: sum((row) => row.fetches),
     spend: sum((row) => row.spend),
     tokens: sum((row) => row.input_tokens + row.output_tokens),
   }
 }
 
-const MEASURES = [strings.searches, strings.fetches, strings.spend, strings.modelTokens]
+const MEASURES = [strings.searches, strings.documentSearches, strings.fetches, strings.spend, strings.modelTokens]
 
 function cellsOf(rows: readonly UsageRow[]): string[] {
-  const { searches, fetches, spend, tokens } = totalOf(rows)
-  return [count(searches), count(fetches), dollars(spend), count(tokens)]
+  const { searches, documentSearches, fetches, spend, tokens } = totalOf(rows)
+  return [count(searches), count(documentSearches), count(fetches), dollars(spend), count(tokens)]
 }
 
 const groupedBy = (field: 'day' | 'key', rows: readonly UsageRow[], show = (name: string) => name) =>

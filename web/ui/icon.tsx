@@ -5,6 +5,8 @@ const PATHS = {
   explore: `${circle(7, 7, 4.5)}M10.5 10.5 14 14`,
   playground: 'M2.5 3h11v8H7l-3 2.5V11H2.5z',
   status: 'M3 13.5V9M8 13.5v-11M13 13.5V6',
+  documents: 'M2 3.5h4.5L8 5h6v8H2z',
+  info: `${circle(8, 8, 6)}M8 7.5V11M8 5v.1`,
   globe: `${circle(8, 8, 6)}M2 8h12M8 2c-3 3-3 9 0 12M8 2c3 3 3 9 0 12`,
   page: 'M3.5 2h6l3 3v9h-9zM6 8h4M6 11h4',
   close: 'm4 4 8 8M12 4l-8 8',

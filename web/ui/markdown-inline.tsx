@@ -2,15 +2,38 @@ import { decodeHTMLStrict } from 'entities/decode'
 import type { MarkedToken, Token } from 'marked'
 import { type ComponentChildren, createContext } from 'preact'
 import { useContext, useState } from 'preact/hooks'
-import type { Annotation } from '../api/types.ts'
 import { strings } from '../i18n/strings.ts'
+import { createHighlighter, withoutHighlight } from './highlight.tsx'
 import type { CitationToken } from './markdown-tokens.ts'
-import { readable, WebLink } from './web-link.tsx'
+import { WebLink } from './web-link.tsx'
 
 /** What is nested deeper is shown as it was written. */
 export const MAX_DEPTH = 16
 
-export const Annotations = createContext<readonly Annotation[]>([])
+/** How the citations of a text are shown, by their index in its annotations. */
+export interface CitationViews {
+  chip(index: number, label: string): ComponentChildren
+  quote(index: number): ComponentChildren
+}
+
+export const Citations = createContext<CitationViews | undefined>(undefined)
+
+const Chip = ({ index, label }: CitationToken) => useContext(Citations)?.chip(index, label)
+
+const Quote = ({ index }: { index: number }) => useContext(Citations)?.quote(index)
+
+const OpenQuote = createContext<[number | undefined, (index: number | undefined) => void] | undefined>(undefined)
+
+/** The citations inside open their quote under the whole of it, since a table's cell is too narrow for one. */
+export function QuoteBelow({ children }: { children: ComponentChildren }) {
+  const state = useState<number>()
+  return (
+    <>
+      <OpenQuote.Provider value={state}>{children}</OpenQuote.Provider>
+      {state[0] !== undefined && <Quote key={state[0]} index={state[0]} />}
+    </>
+  )
+}
 
 interface Props {
   as: 'p' | 'h3' | 'h4' | 'h5' | 'h6'
@@ -19,29 +42,33 @@ interface Props {
 
 /** A run of text. A citation in it is a button, which opens its quote right under it. */
 export function Inline({ as: Tag, tokens }: Props) {
-  const [opened, setOpened] = useState<number>()
+  const own = useState<number>()
+  const [opened, setOpened] = useContext(OpenQuote) ?? own
+  const highlight = createHighlighter()
 
   function elementOf(token: MarkedToken | CitationToken, depth: number): ComponentChildren {
     if (depth > MAX_DEPTH) return token.raw
     switch (token.type) {
       case 'text':
-        return decodeHTMLStrict(token.raw)
+        return highlight(decodeHTMLStrict(token.raw))
       case 'escape':
-        return token.text
+        return highlight(token.text)
       case 'strong':
       case 'em':
       case 'del':
         return <token.type>{elementsOf(token.tokens, depth + 1)}</token.type>
       case 'codespan':
-        return <code>{token.text}</code>
+        return <code>{highlight(token.text)}</code>
       case 'br':
       case 'html':
         return <br />
       case 'link':
-        if (token.autolink) return <WebLink url={token.href}>{token.text}</WebLink>
-        return <WebLink url={decodeHTMLStrict(token.href)}>{elementsOf(token.tokens, depth + 1)}</WebLink>
+        if (token.autolink) return <WebLink url={withoutHighlight(token.href)}>{highlight(token.text)}</WebLink>
+        return (
+          <WebLink url={withoutHighlight(decodeHTMLStrict(token.href))}>{elementsOf(token.tokens, depth + 1)}</WebLink>
+        )
       case 'image':
-        return `[${strings.image}${token.text && `: ${decodeHTMLStrict(token.text)}`}]`
+        return highlight(`[${strings.image}${token.text && `: ${decodeHTMLStrict(token.text)}`}]`)
       case 'citation': {
         const toggle = (event: Event) => {
           // It may stand inside a link.
@@ -49,8 +76,8 @@ export function Inline({ as: Tag, tokens }: Props) {
           setOpened(token.index === opened ? undefined : token.index)
         }
         return (
-          <button type="button" aria-expanded={token.index === opened} onClick={toggle}>
-            {token.label}
+          <button type="button" class="citation" aria-expanded={token.index === opened} onClick={toggle}>
+            <Chip {...token} />
           </button>
         )
       }
@@ -63,24 +90,7 @@ export function Inline({ as: Tag, tokens }: Props) {
   return (
     <>
       <Tag>{elementsOf(tokens, 0)}</Tag>
-      {opened !== undefined && <Quote index={opened} />}
+      {own[0] !== undefined && <Quote key={own[0]} index={own[0]} />}
     </>
-  )
-}
-
-const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'nearest' })
-
-function Quote({ index }: { index: number }) {
-  const citation = useContext(Annotations)[index]?.url_citation
-  if (!citation) return null
-  const { url, title, content } = citation
-  return (
-    <figure class="quote" aria-label={strings.citation} ref={reveal}>
-      {content && content !== title ? <blockquote>{content}</blockquote> : <p class="soft">{strings.noQuote}</p>}
-      <figcaption>
-        <WebLink url={url}>{title || url}</WebLink>
-        <span class="address">{readable(url)}</span>
-      </figcaption>
-    </figure>
   )
 }

@@ -23,6 +23,8 @@ const markdown = new Marked(cjkFriendly(), {
       const raw = /^<br ?\/?>/.exec(source)?.[0]
       return raw ? { type: 'html', raw, text: raw, inLink: false, inRawBlock: false, block: false } : undefined
     },
+    // 2*3*4 is arithmetic.
+    emStrong: (source, _, before = '') => (/\d/.test(before) && /^\*\d/.test(source) ? undefined : false),
     // Korean writes a range as 3~5, which is no strike-through.
     del: (source) => (source.startsWith('~~') ? false : undefined),
   },

@@ -3,8 +3,10 @@ import type { MarkedToken, Token, Tokens } from 'marked'
 import type { ComponentChildren } from 'preact'
 import { useEffect, useMemo, useState } from 'preact/hooks'
 import type { Annotation } from '../api/types.ts'
+import { CopyButton } from './copy-button.tsx'
+import { createHighlighter, type Span, withHighlight, withoutHighlight } from './highlight.tsx'
 import { createBlockReader } from './markdown-blocks.ts'
-import { Annotations, Inline, MAX_DEPTH } from './markdown-inline.tsx'
+import { Inline, MAX_DEPTH, QuoteBelow } from './markdown-inline.tsx'
 import { withCitationMarks } from './markdown-tokens.ts'
 
 const NONE: Annotation[] = []
@@ -13,21 +15,20 @@ interface Props {
   text: string
   annotations?: Annotation[]
   growing?: boolean
+  highlight?: Span
 }
 
 /** Text from a page or a model. It becomes elements that are named here, and is never read as HTML. */
-export function Markdown({ text, annotations = NONE, growing = false }: Props) {
+export function Markdown({ text, annotations = NONE, growing = false, highlight }: Props) {
   const read = useMemo(createBlockReader, [])
   const content = useMemo(() => {
-    const blocks = read(withCitationMarks(text, annotations), growing)
+    const blocks = read(withCitationMarks(withHighlight(text, highlight), annotations), growing)
     return inGroups(blocks, (group) => <div>{memoizeEach(group, (token) => blockOf(token, 0))}</div>)
-  }, [text, annotations, growing])
+  }, [text, annotations, growing, highlight])
   return (
-    <Annotations.Provider value={annotations}>
-      <div class="markdown" aria-busy={growing}>
-        {content}
-      </div>
-    </Annotations.Provider>
+    <div class="markdown" aria-busy={growing}>
+      {content}
+    </div>
   )
 }
 
@@ -90,11 +91,14 @@ function blockOf(token: MarkedToken, depth: number): ComponentChildren {
       return <blockquote>{inside(token.tokens)}</blockquote>
     case 'code':
       return (
-        <pre tabIndex={0}>
-          {inGroups(token.text.split('\n'), (lines) => (
-            <code>{`${lines.join('\n')}\n`}</code>
-          ))}
-        </pre>
+        <div class="code-block">
+          <pre tabIndex={0}>
+            {inGroups(token.text.split('\n'), (lines) => (
+              <code>{createHighlighter()(`${lines.join('\n')}\n`)}</code>
+            ))}
+          </pre>
+          <CopyButton text={withoutHighlight(token.text)} />
+        </div>
       )
     case 'list': {
       const itemOf = ({ task, checked, tokens }: Tokens.ListItem) => (
@@ -105,12 +109,14 @@ function blockOf(token: MarkedToken, depth: number): ComponentChildren {
     }
     case 'table':
       return (
-        <table tabIndex={0}>
-          <thead>{rowOf(token.header)}</thead>
-          {inGroups(token.rows, (rows) => (
-            <tbody>{memoizeEach(rows, rowOf)}</tbody>
-          ))}
-        </table>
+        <QuoteBelow>
+          <table tabIndex={0}>
+            <thead>{rowOf(token.header)}</thead>
+            {inGroups(token.rows, (rows) => (
+              <tbody>{memoizeEach(rows, rowOf)}</tbody>
+            ))}
+          </table>
+        </QuoteBelow>
       )
     default:
       return null

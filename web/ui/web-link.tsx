@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact'
 
-export const WEB_ADDRESS = /^https?:\/\//i
+const WEB_ADDRESS = /^https?:\/\//i
 
 /** Decodes the path, so that Korean is readable. The host stays in ASCII, to prevent spoofing. */
 export function readable(url: string): string {
