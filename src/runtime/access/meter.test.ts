@@ -85,7 +85,15 @@ test('usage is by key, day and engine', async () => {
   team.recordTokens(Number.NaN, 1e30)
   for (const use of [search, search, fetch, { ...search, engine: 'mcp:wiki', price: 0 }]) await team.charge(use, works)
   const engines = { brave: { searches: 2, spend: 0.2 }, 'mcp:wiki': { searches: 1, spend: 0 } }
-  const counts = { requests: 1, searches: 3, fetches: 1, spend: 0.3, inputTokens: 100, outputTokens: 20 }
+  const counts = {
+    requests: 1,
+    searches: 3,
+    documentSearches: 0,
+    fetches: 1,
+    spend: 0.3,
+    inputTokens: 100,
+    outputTokens: 20,
+  }
   const row = { key: 'team', day: '2027-01-02', ...counts, engines }
   expect(await access.usage({ days: 1 })).toEqual([row])
   expect(await access.usage({ key: 'team', days: 2 })).toEqual([row])
