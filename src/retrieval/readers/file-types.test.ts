@@ -144,3 +144,12 @@ test('a file with damaged bytes is read, or refused with a message', async () =>
     { seed: 1, numRuns: 150 },
   )
 }, 60_000)
+
+test.each([
+  ['README.md', '<div align="center">Logo</div>\n\n# Tides', 'markdown'],
+  ['notes.txt', '<p> starts a paragraph', 'text'],
+  ['page.html', '<section>Tides</section>', 'html'],
+  ['README.md', '<!doctype html><title>Log in</title>', 'html'],
+])('under a generic content type, %s that holds %j is %s', (name, text, kind) => {
+  expect(detectKind(Buffer.from(text), name, 'application/octet-stream')).toBe(kind)
+})

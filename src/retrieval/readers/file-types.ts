@@ -235,9 +235,12 @@ function kindByLabel(bytes: Buffer, head: string, path: string, mediaType: strin
   if (declared) return declared
   const isGeneric = GENERIC_TYPE.test(mediaType)
   const byExtension = kindByExtension(path)
-  if (isGeneric && HTML_START.test(head)) return 'html'
+  // A README may start with a tag or a comment, but only a web page starts as a whole document.
+  const isText = byExtension && FILE_TYPES[byExtension].syntax === 'text'
+  if (isGeneric && (isText ? HTML_DOCUMENT : HTML_START).test(head)) return 'html'
   if (isGeneric && isBinary(byExtension)) return byExtension
   if (!(isGeneric ? looksLikeText(bytes) : TYPES.text.mediaType.test(mediaType))) return undefined
+  if (isGeneric && byExtension) return byExtension
   return byExtension === 'markdown' || byExtension === 'csv' ? byExtension : 'text'
 }
 

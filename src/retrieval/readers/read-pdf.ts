@@ -1,5 +1,6 @@
 import type { FileReader } from './file-reader.ts'
 import { type PageText, pagedContent } from './ocr/paged-content.ts'
+import { repeatTableHeader } from './pdf/continued-tables.ts'
 import { withDocument } from './pdf/document.ts'
 import { layOut, type PageLayout } from './pdf/page-layout.ts'
 import { toMarkdown } from './pdf/to-markdown.ts'
@@ -23,18 +24,23 @@ export const read: FileReader = (bytes, options) =>
     }
 
     let characters = 0
+    let before: PageLayout | undefined
     while (pages.length < Math.min(pdf.pageCount, maxPages) && characters < maxCharacters) {
       const content = pdf.readPage(pages.length + 1)
       const page = {
         page: pages.length + 1,
         text: '',
         ocr: content?.ocr,
+        hasHiddenText: content?.hasHiddenText,
         unread: content ? content.unread : ('damaged' as const),
       }
       pages.push(page)
-      if (!content) continue
+      const layout = content && layOut(content)
+      if (before && layout) repeatTableHeader(before, layout)
+      before = layout
+      if (!content || !layout) continue
       if (pending.size === PAGES_AT_ONCE) writePending()
-      pending.set(page, layOut(content))
+      pending.set(page, layout)
       characters += content.words.reduce((sum, { text }) => sum + text.length, 0)
     }
     writePending()

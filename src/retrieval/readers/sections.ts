@@ -5,7 +5,7 @@ import type { FileContent, FileSection } from './file-reader.ts'
 /** A longer line is body text that has a heading's style. */
 export const MAX_HEADING_LENGTH = 200
 
-const plain = (heading: string) =>
+export const plainHeading = (heading: string) =>
   heading
     .replace(/^#+\s+|\s+#+$|\n\s*[=-]+$/g, '')
     .replace(/!?\[([^\]]*)\]\([^)]*\)/g, '$1')
@@ -38,7 +38,7 @@ export function markdownSections(markdown: string): FileSection[] {
     const heading = block.start >= start && asHeading(markdown, block)
     if (!heading) continue
     endSection(block.start, heading.level)
-    const title = plain(markdown.slice(block.start, heading.end))
+    const title = plainHeading(markdown.slice(block.start, heading.end))
     open = [...open.filter(({ level }) => level < heading.level), { level: heading.level, title }]
     start = heading.end
   }

@@ -44,7 +44,9 @@ test('index names the setting, and with it reads the same files again under a pr
   const { stdout, stderr } = await index('--config', 'ocr.yaml')
   expect(stdout).toContain('1 added, 1 updated')
   expect(stderr).toMatch(/OCR \[-+\] page 1 of 1: d\/a\.pdf/)
-  expect(await search('parking')).toMatchObject([{ title: 'd/a.pdf, page 2', context: 'Read by OCR' }])
+  expect(await search('parking')).toMatchObject([
+    { title: 'd/a.pdf, page 2', context: 'Read by OCR, so numbers may be wrong' },
+  ])
   expect(await search('출장비')).toMatchObject([{ snippet: expect.stringMatching(/급여와 함께.*250 crowns/s) }])
   expect((await index('--config', 'ocr.yaml')).stdout).toContain('2 unchanged')
 })

@@ -12,6 +12,7 @@ export interface PageText {
   /** Its text was read from an image, by us or by the program that made the file. */
   ocr?: boolean | undefined
   unread?: UnreadCause | undefined
+  hasHiddenText?: boolean | undefined
 }
 
 /** Why OCR is needed, for each cause that it mends. */
@@ -53,6 +54,8 @@ export async function pagedContent(
     return unread && (unread === 'damaged' ? '# (damaged)' : `# (${OCR_CAUSES[unread]}; ${wayOut(page)})`)
   }
   const unread = [...groupBy(read, phraseOf)].flatMap(([phrase, group]) => phrase?.replace('#', nameOf(group)) ?? [])
+  const withHidden = read.filter(({ hasHiddenText }) => hasHiddenText)
+  if (withHidden.length > 0) unread.push(`hidden text on ${nameOf(withHidden)}`)
   if (!read.some(({ text }) => text)) {
     const causes = unread.length > 0 ? ` that can be read: ${unread.join('; ')}` : ''
     throw new DoornoteError('page_unreadable', `The ${label} holds no text${causes}.`)
@@ -74,7 +77,9 @@ function withOcr(page: PageText, text: string | undefined): PageText {
 /** An index splits a page into passages, and gives each of them the section's context. */
 function sectionOf({ page, text, ocr }: PageText, isFetched: boolean): FileSection {
   if (!ocr) return { page, text }
-  return isFetched ? { page, text: `[OCR]\n\n${text}` } : { page, text, context: 'Read by OCR' }
+  return isFetched
+    ? { page, text: `[OCR]\n\n${text}` }
+    : { page, text, context: 'Read by OCR, so numbers may be wrong' }
 }
 
 /** Such as "pages 2-5, 9". */

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path'
 import type { Block, OutputFormats, Page, Worker } from 'tesseract.js'
 import { fromDataUrl } from './decode-png.ts'
 import { eraseRules } from './erase-rules.ts'
+import { checkFigures } from './figures.ts'
 import { type GrayImage, toPgm, turned } from './gray-image.ts'
 import { correctKoreanWords, type ReadKorean } from './korean-words.ts'
 import { columnsTop } from './ocr-columns.ts'
@@ -49,6 +50,7 @@ export async function startOcr(): Promise<OcrEngine> {
     // Tesseract's search for columns loses lines of a page that has only one, and cuts tables apart.
     const mode = columnsTop(blocks) === undefined ? PSM.SINGLE_BLOCK : PSM.AUTO
     const page = await recognize(toPgm(image), { tessedit_pageseg_mode: mode })
+    checkFigures(page, image)
     if (page.confidence >= MIN_CONFIDENCE) await correctKoreanWords(page, image, readKorean)
     return page
   }

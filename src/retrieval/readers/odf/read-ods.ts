@@ -1,7 +1,7 @@
 import { children, descendants, type XmlElement } from '../containers/xml.ts'
 import type { Piece } from '../document/paragraph.ts'
 import type { FileReader } from '../file-reader.ts'
-import { raiseDigits } from '../sheets/format-cell.ts'
+import { raiseDigits, withSign } from '../sheets/format-cell.ts'
 import { createSheet, type Sheet } from '../sheets/sheet.ts'
 import { sheetSections } from '../sheets/sheet-sections.ts'
 import { cellsOf, inlinePieces, type OdfContext, openOdf, repeatsOf } from './odf-text.ts'
@@ -27,7 +27,7 @@ function readSheet(table: XmlElement, name: string, context: OdfContext): Sheet 
   }
   for (const { element, row, column, hidden } of cellsOf(table)) {
     if (hidden) sheet.hideRow(row + 1)
-    sheet.put(row + 1, column, shownText(element, context))
+    sheet.put(row + 1, column, withSign(shownText(element, context), Number(element.attributes.value)))
     const [height, width] = [repeatsOf(element, 'rows-spanned'), repeatsOf(element, 'columns-spanned')]
     if (height * width > 1) sheet.merge({ top: row + 1, bottom: row + height, left: column, right: column + width - 1 })
   }

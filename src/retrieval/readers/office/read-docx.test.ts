@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { docxOf, readBytes, relationships, wordParagraph, wordRun } from '../../../../test/kit/office-files.ts'
+import { readAs } from '../read-as.ts'
 
 const p = (...runs) => `<w:p>${runs.join('')}</w:p>`
 const textOf = async (body, entries = {}) => (await readBytes(docxOf(body, entries))).text
@@ -145,4 +146,20 @@ test('text reads the same wherever the editor splits its runs', async () => {
     }),
     { seed: 1, numRuns: 50 },
   )
+})
+
+test('white text is hidden on bare paper, and read where a colour may be behind it', async () => {
+  const white = (more = '') => `<w:r><w:rPr><w:color w:val="FFFFFF"/>${more}</w:rPr><w:t>white</w:t></w:r>`
+  expect(await readBytes(docxOf(p(wordRun('Fee'), white())))).toMatchObject({ text: 'Fee', unread: ['hidden text'] })
+  expect(await textOf(p(white('<w:shd w:fill="000080"/>')))).toBe('white')
+  expect(await textOf(p('<w:pPr><w:shd w:fill="000080"/></w:pPr>', white()))).toBe('white')
+  expect(await textOf(`<w:tbl><w:tr><w:tc>${p(white())}</w:tc></w:tr></w:tbl>`)).toBe('white')
+  expect(await textOf(p('<w:r><w:drawing><wp:anchor/></w:drawing></w:r>', white()))).toBe('white')
+})
+
+test('a file with no title takes its opening heading, or else its name', async () => {
+  const titleOf = async (body) =>
+    (await readAs('zip', docxOf(body), { url: 'https://example.com/%EA%B3%84%EC%95%BD.docx?v=1' })).title
+  expect(await titleOf(p('<w:pPr><w:pStyle w:val="Title"/></w:pPr>', wordRun('Lease')))).toBe('Lease')
+  expect(await titleOf(wordParagraph('Dear tenant'))).toBe('계약.docx')
 })

@@ -13,6 +13,8 @@ import { formFieldText, symbolOf } from './word-symbols.ts'
 
 interface Context extends DrawingContext {
   styles: WordStyles
+  /** No table, shape or page colour can be behind the text, so white text cannot be seen. */
+  onPaper?: boolean
   /** The open fields, outermost first. A field is an instruction, and then the result that the page shows. */
   fields: { instruction: string; inResult: boolean }[]
   note(kind: 'footnote' | 'endnote', id: string | undefined): Piece[]
@@ -68,7 +70,7 @@ function runItemPieces(item: XmlElement, paragraph: XmlElement | undefined, cont
 }
 
 function runPieces(run: XmlElement, paragraph: XmlElement | undefined, context: Context): Piece[] {
-  const { hidden, ...style } = context.styles.run(child(run, 'rPr'), paragraph)
+  const { hidden, ...style } = context.styles.run(child(run, 'rPr'), paragraph, context.onPaper)
   return contentOf(run).flatMap((item) => {
     if (item.name === 'fldChar') return fieldPieces(item, context).filter(() => !hidden)
     const field = context.fields.at(-1)
@@ -103,7 +105,7 @@ function tableBlocks(table: XmlElement, context: Context): Block[] {
       const origin = merge && merge.attributes.val !== 'restart' ? above.get(column) : undefined
       if (origin) origin.rowSpan = row - origin.row + 1
       else {
-        const own = { row, column, blocks: blocksOf(cell, context) }
+        const own = { row, column, blocks: blocksOf(cell, { ...context, onPaper: false }) }
         cells.push(own)
         above.set(column, own)
       }
@@ -167,8 +169,13 @@ export const read: FileReader = async (bytes) => {
   const zip = openZip(bytes)
   const document = mainPart(zip, 'word/document.xml')
   const context = contextOf(document)
-  const body = blocksOf(child(zip.requiredXml(document.name), 'body'), context)
-  const margins = [...document.targetsOfType('header'), ...document.targetsOfType('footer')].flatMap((name) =>
+  const root = zip.requiredXml(document.name)
+  const marginNames = [...document.targetsOfType('header'), ...document.targetsOfType('footer')]
+  const onPaper = [root, ...marginNames.map((name) => zip.xml(name))].every(
+    (part) => descendants(part, 'anchor', 'pict', 'txbxContent', 'background').length === 0,
+  )
+  const body = blocksOf(child(root, 'body'), { ...context, onPaper })
+  const margins = marginNames.flatMap((name) =>
     blocksOf(zip.xml(name), { ...context, part: partOf(zip, name), fields: [] }),
   )
   const text = renderBlocks([...distinctBlocks(margins), ...body])

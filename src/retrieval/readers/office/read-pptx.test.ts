@@ -40,3 +40,18 @@ test('a chart gives its data, in its number format', async () => {
   )
   expect(text).toContain('|  | Share |\n| --- | --- |\n| Q1 | 15.3% |\n| Q2 | 20.0% |')
 })
+
+const boxAt = (x, y, text) =>
+  `<p:sp><p:spPr><a:xfrm><a:off x="${x}" y="${y}"/><a:ext cx="10" cy="10"/></a:xfrm></p:spPr><p:txBody><a:p><a:r><a:t>${text}</a:t></a:r></a:p></p:txBody></p:sp>`
+
+test('text boxes are read from the top down, and one beside the slide is left out and named', async () => {
+  const shapes = boxAt(0, 40, 'Two') + boxAt(0, 20, 'One') + boxAt(50, 20, 'Three') + boxAt(200, 0, 'Draft')
+  const deck = pptxOf([{ title: 'Steps', shapes }], {
+    'ppt/presentation.xml':
+      '<p:presentation><p:sldIdLst><p:sldId r:id="s0"/></p:sldIdLst><p:sldSz cx="100" cy="100"/></p:presentation>',
+  })
+  expect(await readBytes(deck)).toMatchObject({
+    text: '## Slide 1: Steps\n\nOne\n\nTwo\n\nThree',
+    unread: ['text outside slide 1'],
+  })
+})

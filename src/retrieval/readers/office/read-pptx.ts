@@ -7,15 +7,16 @@ import { createUnread } from '../document/unread.ts'
 import type { FileReader } from '../file-reader.ts'
 import { type DrawingContext, GRAPHICS, graphicBlocks, textBodyBlocks } from './drawing.ts'
 import { contentOf, mainPart, partOf, titleOf } from './package.ts'
+import { inSlideOrder, isOffSlide } from './slide-order.ts'
 
 const propertiesOf = (shape: XmlElement) => child(children(shape)[0], 'cNvPr')?.attributes ?? {}
 const placeholderOf = (shape: XmlElement) => child(shape, 'nvSpPr', 'nvPr', 'ph')?.attributes.type
 const isTitle = (shape: XmlElement) => /^(title|ctrTitle)$/.test(placeholderOf(shape) ?? '')
 
 /** The visible shapes, out of their groups. */
-function shapesOf(group: XmlElement | undefined, context: DrawingContext): XmlElement[] {
-  return contentOf(group).flatMap((shape) => {
-    if (!isTrue(propertiesOf(shape).hidden)) return shape.name === 'grpSp' ? shapesOf(shape, context) : shape
+function shapesOf(shapes: XmlElement[], context: DrawingContext): XmlElement[] {
+  return inSlideOrder(shapes).flatMap((shape) => {
+    if (!isTrue(propertiesOf(shape).hidden)) return shape.name === 'grpSp' ? shapesOf(contentOf(shape), context) : shape
     context.unread.count('hidden shape')
     return []
   })
@@ -32,13 +33,13 @@ function shapeBlocks(shape: XmlElement, context: DrawingContext): Block[] {
 function notesOf({ part, unread }: DrawingContext): Block[] {
   return part.targetsOfType('notesSlide').flatMap((name) => {
     const context = { part: partOf(part.zip, name), unread }
-    return shapesOf(child(part.zip.xml(name), 'cSld', 'spTree'), context)
+    return shapesOf(contentOf(child(part.zip.xml(name), 'cSld', 'spTree')), context)
       .filter((shape) => (placeholderOf(shape) ?? 'body') === 'body')
       .flatMap((shape) => shapeBlocks(shape, context))
   })
 }
 
-function readSlide(number: number, context: DrawingContext): Slide[] {
+function readSlide(number: number, presentation: XmlElement, context: DrawingContext): Slide[] {
   const { part, unread } = context
   const root = part.zip.xml(part.name)
   if (!root || !isTrue(root.attributes.show ?? '1')) {
@@ -46,7 +47,11 @@ function readSlide(number: number, context: DrawingContext): Slide[] {
     return []
   }
   for (const name of part.targetsOfType('comments')) unread.count('comment', children(part.zip.xml(name)).length)
-  const shapes = shapesOf(child(root, 'cSld', 'spTree'), context).filter((shape) => placeholderOf(shape) !== 'sldNum')
+  const all = contentOf(child(root, 'cSld', 'spTree'))
+  const shown = all.filter((shape) => !isOffSlide(shape, presentation))
+  if (all.some((shape) => descendants(shape, 't').length > 0 && isOffSlide(shape, presentation)))
+    unread.name(`text outside slide ${number}`)
+  const shapes = shapesOf(shown, context).filter((shape) => placeholderOf(shape) !== 'sldNum')
   const blocksOf = (some: XmlElement[]) => some.flatMap((shape) => shapeBlocks(shape, context))
   const title = blocksOf(shapes.filter(isTitle))
   return [{ number, title, body: blocksOf(shapes.filter((shape) => !isTitle(shape))), notes: notesOf(context) }]
@@ -57,8 +62,9 @@ export const read: FileReader = async (bytes, options) => {
   const zip = openZip(bytes)
   const presentation = mainPart(zip, 'ppt/presentation.xml')
   const unread = createUnread()
-  const slides = children(child(zip.requiredXml(presentation.name), 'sldIdLst')).flatMap(({ attributes }, at) =>
-    readSlide(at + 1, { part: partOf(zip, presentation.target(attributes.id) ?? ''), unread }),
+  const root = zip.requiredXml(presentation.name)
+  const slides = children(child(root, 'sldIdLst')).flatMap(({ attributes }, at) =>
+    readSlide(at + 1, root, { part: partOf(zip, presentation.target(attributes.id) ?? ''), unread }),
   )
   return { title: titleOf(zip), sections: slides.map((slide) => slideSection(slide, options)), unread: unread.list() }
 }

@@ -22,6 +22,11 @@ function inherited(sets: Properties[], ...path: string[]): Properties {
   return undefined
 }
 
+function isShaded(properties: Properties): boolean {
+  const { fill = 'auto', val = 'clear' } = child(properties, 'shd')?.attributes ?? {}
+  return !/^(auto|ffffff)$/i.test(fill) || !/^(clear|nil)$/.test(val) || child(properties, 'highlight') !== undefined
+}
+
 const levelAt = (parent: Properties, name: string, level: number) =>
   children(parent, name).find(({ attributes }) => numberOf(attributes.ilvl, 0) === level)
 
@@ -111,12 +116,15 @@ export function createWordStyles(stylesPart: Properties, numberingPart: Properti
       return { headingLevel: headingLevelOf(sets, chain, styleId), ...listItemOf(sets, styleId) }
     },
 
-    run(properties: Properties, paragraph: Properties): RunStyle & { hidden: boolean } {
+    /** `onPaper` says that no table, shape or page colour can be behind the run. */
+    run(properties: Properties, paragraph: Properties, onPaper = false): RunStyle & { hidden: boolean } {
       const chain = [...chainOf(propertyOf(properties, 'rStyle')), ...chainOf(propertyOf(paragraph, 'pStyle'))]
       const sets = [properties, ...chain.map((style) => child(style, 'rPr'))]
       const alignment = inherited(sets, 'vertAlign')?.attributes.val
+      const isWhite = onPaper && /^ffffff$/i.test(inherited(sets, 'color')?.attributes.val ?? '')
+      const isUnseen = isWhite && ![...sets, paragraph, ...chain.map((style) => child(style, 'pPr'))].some(isShaded)
       return {
-        hidden: isOn(inherited(sets, 'vanish')),
+        hidden: isOn(inherited(sets, 'vanish')) || isUnseen,
         struck: isOn(inherited(sets, 'strike')) || isOn(inherited(sets, 'dstrike')),
         script: alignment === 'superscript' ? 'sup' : alignment === 'subscript' ? 'sub' : undefined,
       }

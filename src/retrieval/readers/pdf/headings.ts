@@ -120,5 +120,12 @@ function standsOut({ paragraph, style, text, next, inMargin }: Candidate, body: 
   if (inMargin && scale < 1.1 && !isNumbered && !isBold) return false
   if (isBold) return scale >= 0.97 || isNumbered || isOtherFont
   if (scale >= 1.14) return paragraph.lines.length < 3
+  // An item of a list has another font where it is in another script. The next item follows it at once.
+  if (
+    next.type === 'paragraph' &&
+    /^\d+\. /.test(text) &&
+    textOf(next).startsWith(`${Number.parseInt(text, 10) + 1}. `)
+  )
+    return false
   return isOtherFont && scale >= 0.97 && paragraph.lines.length === 1 && (isNumbered || style.color !== body.color)
 }

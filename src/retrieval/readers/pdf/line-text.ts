@@ -7,6 +7,10 @@ const SUPERSCRIPTS: Record<string, string> = Object.fromEntries(
   [...'0123456789+-−'].map((character, index) => [character, '⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻'.charAt(index)]),
 )
 
+/** Stands for `~~` until the text is escaped. It is a private-use character, which no word holds. */
+export const STRIKE_MARK = '\ue000'
+const ORDINAL_OR_MARK = /^(st|nd|rd|th|er|re|e|o|a|TM|SM)\b/
+
 /** The text of a line, in the order in which it is read. `notes` are the marks of the page's footnotes. */
 export function lineText(line: Line, notes: ReadonlySet<string>): string {
   if (isSpreadOut(line.words)) return line.words.map(({ text }) => text).join('')
@@ -19,14 +23,17 @@ export function lineText(line: Line, notes: ReadonlySet<string>): string {
       previous.order + 1 === word.order &&
       gap > -0.1 * line.size &&
       !RIGHT_TO_LEFT.test(word.text)
+    if (previous?.style.struck && !word.style.struck) text += STRIKE_MARK
     if (spaced || gap >= SPACE_WIDTH * Math.min(line.size, word.style.size * 1.3)) text += ' '
     const isScript = isRaised(word, line)
     if (previous && !isScript && isRaised(previous, line) && /^[\p{L}\d]/u.test(word.text) && /[\d\]]$/.test(text))
       text += ' '
     if (isLowered(word, line) && /^\d/.test(word.text) && /\d$/.test(text)) text += '_'
+    if (word.style.struck && !previous?.style.struck) text += STRIKE_MARK
     text += isScript ? raisedText(word.text, text, notes) : word.text
     previous = word
   }
+  if (previous?.style.struck) text += STRIKE_MARK
   // Files disagree on whether the brackets in right-to-left text are stored mirrored.
   const isMirrored = RIGHT_TO_LEFT.test(text) && /^[^(]*\).*\([^)]*$/.test(text)
   return isMirrored ? text.replace(/[()]/g, (bracket) => (bracket === '(' ? ')' : '(')) : text
@@ -43,7 +50,12 @@ const isLowered = (word: Word, line: Line) =>
 
 /** Raised digits must not run into the number before them: 10⁴ is not 104, and 480 with note 2 is not 4802. */
 function raisedText(raised: string, before: string, notes: ReadonlySet<string>): string {
-  if (!/^[-−+]?\d/.test(raised)) return /\d$/.test(before) && /^[a-z]$/.test(raised) ? `^${raised}` : raised
+  if (!/^[-−+]?\d/.test(raised)) {
+    const isAfterDigit = /\d$/.test(before) && /^[a-z]$/.test(raised)
+    const isAfterVariable = /(^|\P{L})[A-Za-z]$|\d$/u.test(before.slice(-2)) && !ORDINAL_OR_MARK.test(raised)
+    if (!isAfterDigit && !(isAfterVariable && /^[-−]?[A-Za-z]/.test(raised))) return raised
+    return /.[-−+/]/.test(raised) ? `^(${raised})` : `^${raised}`
+  }
   const base = /[\p{L}\d.,]*$/u.exec(before.slice(-20))?.[0] ?? ''
   if (/^[-−+]?\d+$/.test(raised) && /^\d*(\p{Script=Latin}|[kcmd]m|ft|in)$/u.test(base))
     return raised.replace(/./g, (character) => SUPERSCRIPTS[character] ?? character)

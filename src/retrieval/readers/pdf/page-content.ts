@@ -5,6 +5,7 @@ export interface Style {
   size: number
   bold: boolean
   italic: boolean
+  struck: boolean
   /** As 0xRRGGBB. */
   color: number
 }

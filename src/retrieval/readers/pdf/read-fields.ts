@@ -59,7 +59,7 @@ function placed(text: string, box: Box, words: Word[]): Word {
     top: baseline - ASCENT * size,
     bottom: baseline + DESCENT * size,
     baseline,
-    style: { font: label?.style.font ?? '', size, bold: false, italic: false, color: 0 },
+    style: { font: label?.style.font ?? '', size, bold: false, italic: false, struck: false, color: 0 },
     order: (label?.order ?? 0) + (label && label.left >= box.right ? -0.5 : 0.5),
     spaceAfter: true,
   }

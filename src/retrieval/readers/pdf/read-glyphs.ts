@@ -68,6 +68,7 @@ export function readGlyphs(pdfium: Pdfium, textPage: number, toPage: Matrix): Gl
         size: Math.round(Math.abs(fontSize) * scale * 10) / 10,
         bold: font.bold || mode === RENDER_MODE.fillAndStroke,
         italic: font.italic,
+        struck: false,
         color: color ?? 0,
       },
       upright: a * Math.sign(fontSize) > 10 * Math.abs(b),

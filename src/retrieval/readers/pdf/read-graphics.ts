@@ -16,6 +16,8 @@ import type { Pdfium } from './pdfium.ts'
 export interface Graphics {
   rules: Box[]
   fills: Fill[]
+  /** Opaque rectangles about as high as a line of text. */
+  bars: Fill[]
   images: Box[]
   /** Small circles and squares, which may be the bullets of a list. */
   dots: Box[]
@@ -35,6 +37,7 @@ const OBJECT = { path: 2, image: 3, shading: 4, form: 5 }
 const SEGMENT = { curve: 1, move: 2 }
 /** A filled rectangle that is no thicker is a line. */
 const MAX_RULE_WIDTH = 3.2
+const MAX_BAR_HEIGHT = 30
 const MAX_SLANT = 0.6
 /** A path with more is a drawing. */
 const MAX_SEGMENTS = 4000
@@ -48,7 +51,15 @@ export function fillColor({ api, out, integer }: Pdfium, object: number): number
 /** The lines, rectangles and images of a page. */
 export function readGraphics(pdfium: Pdfium, page: number, toPage: Matrix): Graphics {
   const { api, out, float, integer } = pdfium
-  const graphics: Graphics = { rules: [], fills: [], images: [], dots: [], backgrounds: [], outlineSegments: 0 }
+  const graphics: Graphics = {
+    rules: [],
+    fills: [],
+    bars: [],
+    images: [],
+    dots: [],
+    backgrounds: [],
+    outlineSegments: 0,
+  }
 
   function bounds(object: number, parent: Matrix): Box {
     api.FPDFPageObj_GetBounds(object, out, out + 4, out + 8, out + 12)
@@ -65,13 +76,21 @@ export function readGraphics(pdfium: Pdfium, page: number, toPage: Matrix): Grap
     const stroked = integer(1) !== 0
     const color = integer(0) === 0 ? undefined : fillColor(pdfium, path)
     if (color !== undefined && color !== WHITE) graphics.backgrounds.push(bounds(path, parent))
-    for (const points of subpathsOf(pdfium, path, matrixOf(path, parent))) {
+    const subpaths = subpathsOf(pdfium, path, matrixOf(path, parent))
+    const fillsBefore = graphics.fills.length
+    for (const points of subpaths) {
       const sides = straightSides(points)
       const box = boxAround(points)
       if (points.length >= 4 && isDot(box)) graphics.dots.push(box)
       if (stroked && sides.length * 2 >= points.length - 1) for (const side of sides) graphics.rules.push(side)
       if (color !== undefined) addShape(points, sides, box, color)
     }
+    // A second subpath may cut a hole, and a form may be transparent as a whole.
+    if (subpaths.length === 1 && parent === toPage) addBar(path, graphics.fills[fillsBefore])
+  }
+
+  function addBar(path: number, fill: Fill | undefined) {
+    if (fill && heightOf(fill) <= MAX_BAR_HEIGHT && !api.FPDFPageObj_HasTransparency(path)) graphics.bars.push(fill)
   }
 
   function addShape(points: Point[], sides: Box[], box: Box, color: number) {

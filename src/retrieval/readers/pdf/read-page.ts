@@ -1,11 +1,13 @@
 import { resolveCharacters } from './characters.ts'
 import { areaOf, type Box, hasCenterOf, overlapX, overlapY, transformBox, widthOf } from './geometry.ts'
-import { type PageContent, WHITE, type Word } from './page-content.ts'
+import type { PageContent, Word } from './page-content.ts'
 import type { Pdfium } from './pdfium.ts'
 import { readFields } from './read-fields.ts'
-import { type Glyph, readGlyphs, uprightMatrix } from './read-glyphs.ts'
-import { type Graphics, readGraphics } from './read-graphics.ts'
+import { readGlyphs, uprightMatrix } from './read-glyphs.ts'
+import { readGraphics } from './read-graphics.ts'
+import { markStruckText } from './struck-text.ts'
 import { markUnknownText } from './unknown-text.ts'
+import { visibilityOn } from './visible-text.ts'
 import { wordsOf } from './words.ts'
 
 /** Why some or all of a page's text cannot be taken from the file. */
@@ -15,6 +17,7 @@ export interface ReadPage extends PageContent {
   unread?: UnreadCause | undefined
   /** It is a scan that came with its text. */
   ocr?: boolean
+  hasHiddenText: boolean
 }
 
 /** A scan may have this much real text stamped on it: a page number, a date, the scanner's name. */
@@ -29,7 +32,6 @@ const MAX_UNKNOWN_SHARE = 0.05
 const MAX_DECORATION = 0.2
 /** More dots are the points of a chart. */
 const MAX_BULLETS = 200
-const MAX_BACKGROUNDS = 2000
 
 export function readPage(pdfium: Pdfium, page: number, form: number): ReadPage {
   const { api, out, float } = pdfium
@@ -43,11 +45,13 @@ export function readPage(pdfium: Pdfium, page: number, form: number): ReadPage {
 
   const covered = graphics.images.reduce((sum, image) => sum + sharedArea(image, box), 0) / areaOf(box)
   const onPage = drawn.filter((glyph) => hasCenterOf(box, glyph))
-  const visible = onPage.filter((glyph) => isVisible(glyph, graphics))
+  const visible = onPage.filter(visibilityOn(graphics))
   // A searchable scan has its text behind the image. Other text that nobody can see is dropped.
   const ocr = covered > 0.5 && visible.length < MAX_STAMP_LENGTH && onPage.length > visible.length + MIN_TEXT_LENGTH
   const glyphs = ocr ? onPage : visible
+  const hasHiddenText = glyphs.length < drawn.length && countLetters(drawn) > countLetters(glyphs)
   resolveCharacters(glyphs)
+  const rules = markStruckText(glyphs, graphics.rules)
   const { words: printed, share: unknown } = markUnknownText(wordsOf(glyphs))
   const words = [...printed, ...bulletsOf(graphics.dots, printed), ...readFields(pdfium, page, form, toPage, printed)]
 
@@ -59,8 +63,10 @@ export function readPage(pdfium: Pdfium, page: number, form: number): ReadPage {
   else if (length < MIN_TEXT_LENGTH && isPicture) unread = 'pictured'
   else if (unknown > 0) unread = 'characters'
   else if (!ocr && covered > MAX_DECORATION) unread = 'pictures'
-  return { box, words, rules: graphics.rules, fills: graphics.fills, unread, ocr }
+  return { box, words, rules, fills: graphics.fills, unread, ocr, hasHiddenText }
 }
+
+const countLetters = (glyphs: { text: string }[]) => glyphs.filter(({ text }) => /[\p{L}\d]/u.test(text)).length
 
 /** Browsers draw a list's bullets as shapes. */
 function bulletsOf(dots: Box[], words: Word[]): Word[] {
@@ -85,9 +91,3 @@ function bulletsOf(dots: Box[], words: Word[]): Word[] {
 }
 
 const sharedArea = (a: Box, b: Box) => Math.max(overlapX(a, b), 0) * Math.max(overlapY(a, b), 0)
-
-function isVisible(glyph: Glyph, { backgrounds }: Graphics): boolean {
-  if (glyph.run.invisible) return false
-  if (glyph.run.style.color !== WHITE || backgrounds.length > MAX_BACKGROUNDS) return true
-  return backgrounds.some((background) => hasCenterOf(background, glyph))
-}

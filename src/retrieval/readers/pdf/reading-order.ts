@@ -20,10 +20,13 @@ const lastOrder = (block: TextBlock) => block.lines.at(-1)?.order ?? 0
  */
 export function inReadingOrder(blocks: Block[]): Block[] {
   const drawn = blocks.toSorted((a, b) => a.order - b.order)
-  if (drawn.length > MAX_SORTED_BLOCKS) return drawn
-  const precedes = orderRule(drawn)
+  return drawn.length > MAX_SORTED_BLOCKS ? drawn : sortTopologically(drawn, orderRule(drawn))
+}
+
+/** Keeps the order in which blocks are drawn, as far as `precedes` allows. */
+export function sortTopologically<T>(drawn: T[], precedes: (a: T, b: T) => boolean): T[] {
   const waiting = new Map(drawn.map((block) => [block, drawn.filter((other) => precedes(other, block)).length]))
-  const sorted: Block[] = []
+  const sorted: T[] = []
   while (waiting.size > 0) {
     // The first block that waits for no other. Where blocks wait for each other, the one that waits least.
     const [next] = [...waiting].reduce((best, entry) => (entry[1] < best[1] ? entry : best))
@@ -36,7 +39,7 @@ export function inReadingOrder(blocks: Block[]): Block[] {
 
 const isFull = (block: TextBlock) => shareOf(block.lines, (line) => widthOf(line) > 0.8 * widthOf(block)) > 0.6
 
-const isAbove = (a: Box, b: Box) =>
+export const isAbove = (a: Box, b: Box) =>
   overlapX(a, b) > 0 && a.top < b.top && overlapY(a, b) < 0.5 * Math.min(heightOf(a), heightOf(b))
 
 /** Whether one block must come before another. */

@@ -4,7 +4,7 @@ import { widthOf } from './geometry.ts'
 import { runsOf, shareOf } from './grouping.ts'
 import { markHeadings } from './headings.ts'
 import { type JoinLines, lineJoiner } from './line-breaks.ts'
-import { isRaised, lineText } from './line-text.ts'
+import { isRaised, lineText, STRIKE_MARK } from './line-text.ts'
 import { type Line, linesOf } from './lines.ts'
 import { BULLET, isBullet } from './list-marker.ts'
 import type { Word } from './page-content.ts'
@@ -52,7 +52,7 @@ function pageMarkdown(parts: Part[], join: JoinLines, isCode: (part: Part) => bo
       const above = lines[index - 1]
       text = above ? join(text, above, lineText(line, notes)) : lineText(line, notes)
     }
-    return escapeText(dropInvisible(text).normalize('NFC'))
+    return escapeText(dropInvisible(text).normalize('NFC')).replaceAll(STRIKE_MARK, '~~')
   }
 
   const cellText = ({ words }: Cell) =>

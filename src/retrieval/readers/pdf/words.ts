@@ -15,6 +15,9 @@ const USUAL_WIDTHS: [RegExp, number][] = [
 ]
 
 const isSpace = (glyph: Glyph) => glyph.text === ' '
+// These two run for every glyph, where a comparison costs less than a regular expression.
+const isLatinLetter = ({ text }: Glyph) => (text.charCodeAt(0) | 0x20) >= 0x61 && (text.charCodeAt(0) | 0x20) <= 0x7a
+const runsLeft = ({ text }: Glyph) => text.charCodeAt(0) >= 0x590 && RIGHT_TO_LEFT.test(text)
 
 /** Joins glyphs into words. */
 export function wordsOf(drawn: Glyph[]): Word[] {
@@ -71,7 +74,8 @@ function markVerticalText(glyphs: Glyph[]): void {
 /** Text is drawn twice or more, slightly moved, to look bold or to cast a shadow. */
 function withoutOverprint(glyphs: Glyph[]): Glyph[] {
   const seen = new Map<number, Glyph[]>()
-  const cellOf = (x: number, y: number) => Math.floor(x / 8) * 65536 + Math.floor(y / 8)
+  // The key stays a small integer, which a map finds fastest.
+  const cellOf = (x: number, y: number) => ((x >> 3) << 14) + (y >> 3)
   return glyphs.filter((glyph) => {
     if (isSpace(glyph)) return true
     const reach = Math.min(0.12 * glyph.run.style.size, 0.4 * widthOf(glyph), 4)
@@ -82,11 +86,13 @@ function withoutOverprint(glyphs: Glyph[]): Glyph[] {
       other.run !== glyph.run &&
       Math.abs(other.left - left) <= reach &&
       Math.abs(other.top - top) <= reach
-    const original =
-      seen.get(cellOf(left - reach, top - reach))?.find(isCopy) ??
-      seen.get(cellOf(left + reach, top - reach))?.find(isCopy) ??
-      seen.get(cellOf(left - reach, top + reach))?.find(isCopy) ??
-      seen.get(cellOf(left + reach, top + reach))?.find(isCopy)
+    const [first, last] = [cellOf(left - reach, top - reach), cellOf(left + reach, top + reach)]
+    let original = seen.get(first)?.find(isCopy)
+    if (first !== last)
+      original ??=
+        seen.get(last)?.find(isCopy) ??
+        seen.get(cellOf(left + reach, top - reach))?.find(isCopy) ??
+        seen.get(cellOf(left - reach, top + reach))?.find(isCopy)
     if (original) {
       original.run.style.bold = true
       return false
@@ -113,19 +119,20 @@ function letterSpacing(line: Glyph[]): number {
   const gaps: number[] = []
   let previous: Glyph | undefined
   for (const glyph of line) {
-    if (previous && /[A-Za-z]/.test(glyph.text) && !isSpace(previous)) gaps.push(glyph.left - previous.right)
+    if (previous && isLatinLetter(glyph) && !isSpace(previous)) gaps.push(glyph.left - previous.right)
     previous = glyph
   }
-  const usual = gaps.length >= 4 ? (gaps.sort((a, b) => a - b)[gaps.length >> 2] ?? 0) : 0
+  const usual = gaps.length >= 4 ? (Float64Array.from(gaps).sort()[gaps.length >> 2] ?? 0) : 0
   return usual > 0 && usual < 0.4 * (previous?.run.style.size ?? 0) ? usual : 0
 }
 
 function continuesWord(previous: Glyph, glyph: Glyph, spacing: number): boolean {
   if (isSpace(glyph)) return true
   const [a, b] = [previous.run.style, glyph.run.style]
-  if (isSpace(previous) || a.bold !== b.bold || Math.abs(a.size - b.size) > 0.1 * b.size) return false
-  const isRightToLeft = RIGHT_TO_LEFT.test(glyph.text)
-  if (isRightToLeft !== RIGHT_TO_LEFT.test(previous.text)) return false
+  if (isSpace(previous) || a.bold !== b.bold || a.struck !== b.struck || Math.abs(a.size - b.size) > 0.1 * b.size)
+    return false
+  const isRightToLeft = runsLeft(glyph)
+  if (isRightToLeft !== runsLeft(previous)) return false
   if (!isRightToLeft && glyph.right < previous.left) return false
   return -overlapX(previous, glyph) < SPACE_WIDTH * b.size + spacing
 }
@@ -134,7 +141,7 @@ function addWord(words: Word[], glyphs: Glyph[], turned = false): void {
   const inked = glyphs.filter((glyph) => !isSpace(glyph))
   const [first] = inked
   if (!first) return
-  if (!turned && RIGHT_TO_LEFT.test(first.text)) inked.sort((a, b) => centerX(b) - centerX(a))
+  if (!turned && runsLeft(first)) inked.sort((a, b) => centerX(b) - centerX(a))
   const { style } = first.run
   const box = boundsOf(inked)
   const baseline = turned ? centerY(box) : first.baseline

@@ -4,9 +4,9 @@ import { MAX_COLUMNS, type Merge, type Row, type Sheet } from './sheet.ts'
 export interface SheetTable {
   /** The lines above the header: a title, a date, a unit. */
   titles: Row[]
-  /** One row, or several where merged cells group the columns. None for a sheet of one column. */
+  /** One row, or several where merged cells group the columns. None where the first row is data, or has one column. */
   header: Row[]
-  /** The name of each column. */
+  /** The name of each column. It is empty where the table has no header. */
   labels: Map<number, string>
   rows: Row[]
 }
@@ -15,6 +15,8 @@ const MAX_TITLE_ROWS = 12
 const MAX_HEADER_ROWS = 4
 const NUMBER = /^[-+(△▲▼\p{Sc} ]*\d[\d,./:%)\- ]*(원|명|개|건)?$/u
 const YEAR = /^(19|20)\d\d$/
+
+const DATE = /^\d{4}[-./] ?\d|^\d\d?[-./]\d\d?[-./]|^\d\d?[/:]\d/
 
 const isValue = (text = '') => NUMBER.test(text) && !YEAR.test(text)
 const hasValues = ({ cells }: Row) => [...cells.values()].some(isValue)
@@ -91,11 +93,22 @@ function impliedMerges([header, below]: Row[]): Merge[] {
   return columns.map((left, at) => ({ top: number, bottom: number, left, right: (columns[at + 1] ?? MAX_COLUMNS) - 1 }))
 }
 
+/** As in a form's labels and values. A header may have numbers too, but then several, or dates. */
+function isData(row: Row | undefined, next: Row | undefined): boolean {
+  const [value, second] = [...(row?.cells ?? [])].filter(([, text]) => isValue(text))
+  if (!value || second || DATE.test(value[1])) return false
+  return row?.cells.size === 2 ? next?.cells.size === 2 : isValue(next?.cells.get(value[0]))
+}
+
 function tableOf(rows: Row[], stated: MergesIn): SheetTable {
   let start = headerIndex(rows)
   const implied = stated(rows[start]).length > 0 ? [] : impliedMerges(rows.slice(start, start + 2))
   const mergesIn: MergesIn = (row) => (row && row.number === implied[0]?.top ? implied : stated(row))
   if (start < 0) return { titles: [], header: [], labels: new Map(), rows }
+  if (mergesIn(rows[start]).length === 0 && isData(rows[start], rows[start + 1])) {
+    const labels = new Map([...(rows[start]?.cells.keys() ?? [])].map((column) => [column, '']))
+    return { titles: rows.slice(0, start), header: [], labels, rows: rows.slice(start) }
+  }
   const groupsColumns = (at: number) => {
     const [row, next] = [rows[at], rows[at + 1]]
     if (!row || !next || next.number !== row.number + 1 || row.cells.size < 2 || hasValues(next)) return false

@@ -58,8 +58,15 @@ export function formatCell(value: number | string, pattern = 'General', from1904
   const isDate = typeof value === 'number' && from1904 && isDateFormat(pattern) && /[yd]/i.test(pattern)
   // "aaa" is the weekday of East Asian Excel.
   const locale = /aaa/.test(pattern) ? 'ko' : 'en'
-  return format(pattern, isDate ? value + DAYS_TO_1904 : value, { nbsp: false, locale, throws: false }).trim()
+  const text = format(pattern, isDate ? value + DAYS_TO_1904 : value, { nbsp: false, locale, throws: false }).trim()
+  return typeof value === 'number' ? withSign(text, value) : text
 }
+
+/** Some formats show a negative number by its colour alone, which text cannot. */
+export const withSign = (shown: string, value: number) =>
+  value < 0 && /^[\p{Sc}\\ ]*[\d., ]*[1-9][\d., ]*(%|\p{Sc}|[천만억]* ?원)?$/u.test(shown.slice(0, 40))
+    ? `-${shown}`
+    : shown
 
 /** For a cell's raised text: 10⁴ must not read as 104. */
 export const raiseDigits = (text: string) => text.replace(/\d/g, (digit) => '⁰¹²³⁴⁵⁶⁷⁸⁹'.charAt(+digit))

@@ -14,6 +14,8 @@ test.each([
   [1.5, 46, '36:00:00'],
   [1234567, '_-"₩"* #,##0_-;-"₩"* #,##0_-', '₩1,234,567'],
   [-1200, '#,##0;[Red]△#,##0', '△1,200'],
+  [-1200, '#,##0;[Red]#,##0', '-1,200'],
+  [-1200, '#,##0;(#,##0)', '(1,200)'],
   [1234, '00000', '01234'],
   [0.1 + 0.2, 0, '0.3'],
   [1234567890123, 0, '1234567890123'],
@@ -76,4 +78,15 @@ test('a row is cited by sheet and row, with the header of its own table', async 
   expect((await search('70'))[0].snippet).toBe('지역: 부산 | 상반기 지출: 70')
   expect((await search('대구'))[0].snippet).toBe('지역: 대구 | 상반기 수입: 1 | 상반기 지출: 2')
   expect((await search('walrus'))[0].snippet).toBe('Team: Walrus | Share: 15.3%')
+})
+
+test('a first row that is data names no column', async () => {
+  const rows = [
+    ['Invoice', 1042],
+    ['Customer', 'Acme'],
+  ]
+  const { index, search } = startDocuments({ 'a.xlsx': xlsxOf([{ name: 'S', rows }]) })
+  await index('a.xlsx')
+  expect(await search('Acme')).toMatchObject([{ snippet: 'Customer | Acme' }])
+  expect(await search('Invoice')).toMatchObject([{ snippet: 'Invoice | 1042' }])
 })

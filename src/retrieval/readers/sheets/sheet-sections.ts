@@ -21,8 +21,8 @@ function filledColumns(rows: Row[]): Set<number> {
 }
 
 /** A pipe table whose first column is the row's number in the sheet. */
-function tableBlocks({ titles, header, labels, rows }: SheetTable): Block[] {
-  if (header.length === 0) return rows.map((row) => ({ text: lineOf(row) }))
+function tableBlocks({ titles, labels, rows }: SheetTable): Block[] {
+  if (labels.size === 0) return rows.map((row) => ({ text: lineOf(row) }))
   const columns = ascending([...labels.keys(), ...filledColumns(rows)])
   checkTableSize(columns.length * rows.length)
   const line = (first: string, cells: Map<number, string>) => [
@@ -37,7 +37,7 @@ function tableBlocks({ titles, header, labels, rows }: SheetTable): Block[] {
 function rowSections(sheet: string | undefined, { titles, header, labels, rows }: SheetTable): FileSection[] {
   const headings = sheet === undefined ? [] : [sheet]
   const context = shortened(titles.map(lineOf).join(' / ')) || undefined
-  const prefixes = new Map([...labels].map(([column, label]) => [column, `${shortened(label)}: `]))
+  const prefixes = new Map([...labels].map(([column, label]) => [column, label && `${shortened(label)}: `]))
   const bare = (row: Row) => ({ place: { sheet, row: row.number }, headings, text: lineOf(row) })
   let characters = 0
   const labelled = (row: Row) => {
