@@ -65,6 +65,12 @@ test('ids belong to one conversation of one key', async () => {
   expect(await caller(clientsOf(url, 'key-of-another-team'))(open)).toContain('not known')
 })
 
+test.each(['010-2345-6789.test', 'tides.test/kim@corp.test'])('the domain %s is not sent out', async (domain) => {
+  const gateway = await startGateway()
+  expect(await caller(gateway)({ search_query: [{ q: 'tides', domains: [domain] }] })).toContain('personal data')
+  expect(gateway.engine.queries).toEqual([])
+})
+
 test('domain rules, recency, budgets and permissions hold, and a refusal is text for the model', async () => {
   const keys = { tests: { key: KEY, searches_per_day: 1, tools: ['web_search'] } }
   const gateway = await startGateway({ config: { keys } })

@@ -42,7 +42,10 @@ async function search(given: unknown, { context, search, maxTokens, signal }: Co
   const domains = narrowedRule([search.domains, allowed?.length ? { allowed } : undefined])
   if (domains?.allowed?.length === 0) throw new DoornoteError('domain_blocked', 'None of those domains is allowed.')
   // An engine is sent the domains too.
-  if (allowed?.length) await context.guard.checkQuery(q, allowed)
+  if (allowed?.length) {
+    await context.guard.checkQuery(q, allowed)
+    context.services.searcher.checkDomains(allowed)
+  }
   const recency = recencyOf(days ?? Infinity)
   const tool = webSearch({ ...search, domains, recency }, context)
   const { toOutput } = await tool.run({ query: q }, signal)

@@ -1,3 +1,4 @@
+import { domainToUnicode } from 'node:url'
 import { DoornoteError } from '../../core/error.ts'
 import type { HttpClient } from '../../runtime/http-client.ts'
 import { localDate } from '../../runtime/local-date.ts'
@@ -51,22 +52,24 @@ export function createSearcher(settings: SearcherOptions): Searcher {
   let announce = settings.onFirstKeylessQuery
 
   /** A masked host name would be another site, so one with personal data is refused. */
-  function checkedSites({ sites = [] }: SearchOptions): readonly string[] {
-    const [kind] = sites.flatMap((site) => prepare(`${site} ${site.replaceAll('.', ' ')}`).masked)
-    if (!kind) return sites
+  function checkDomains(domains: readonly string[]): void {
+    const spellings = domains.flatMap((domain) => [domain, domainToUnicode(domain.replace(/\/.*/s, '')) || domain])
+    const [kind] = spellings.flatMap((site) => prepare(`${site} ${site.replaceAll('.', ' ')}`).masked)
+    if (!kind) return
     const message = `"domains" holds personal data (${kind}), so nothing was sent. Search again without it.`
     throw new DoornoteError('query_refused', message, { param: 'domains' })
   }
 
   async function search(asked: string, options: SearchOptions): Promise<SearchReply> {
-    const { caller, recency, signal, store } = options
+    const { caller, recency, signal, store, sites = [] } = options
     signal?.throwIfAborted()
     checkOptions(options)
     const engines = selectEngines(allEngines, options.engine)
     const count = Math.min(options.count, MAX_COUNT)
     const { query, masked } = prepare(asked)
     const { language, country } = localeOf(query, options)
-    const scope = narrowToSites(scopeOf(caller.domains, options.domains), checkedSites(options))
+    checkDomains(sites)
+    const scope = narrowToSites(scopeOf(caller.domains, options.domains), sites)
     const date = today(now(), options.location?.timezone || settings.timeZone)
     const timeSensitive = recency === 'day' || isTimeSensitive(query)
     const maxAgeSeconds = Math.min(
@@ -126,6 +129,7 @@ export function createSearcher(settings: SearcherOptions): Searcher {
 
   return {
     search,
+    checkDomains,
     mask(query) {
       try {
         const prepared = prepare(query)

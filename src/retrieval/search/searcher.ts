@@ -58,6 +58,8 @@ export interface Searcher {
   search(query: string, options: SearchOptions): Promise<SearchReply>
   /** The query as it would be sent. One that would be refused is returned unchanged. */
   mask(query: string): string
+  /** Refuses a filter that a model wrote if it holds personal data. `search` does this for its `sites`. */
+  checkDomains(domains: readonly string[]): void
   /** Whether an anonymous service may answer. Its results are no more trusted than any public page. */
   readonly isKeyless: boolean
   health(): EngineHealth[]
