@@ -11,6 +11,7 @@ import { Toolbox } from '../tools/toolbox.ts'
 import { estimatePrompt } from '../turn/context-budget.ts'
 import { restoreResults } from '../turn/history.ts'
 import type { Core } from './core.ts'
+import { restoreWithoutSearch } from './follow-up.ts'
 import { readOwnOptions } from './own-options.ts'
 import { planTurn, withVendorSearch } from './plan-turn.ts'
 import { chargeProviderSearch } from './provider-search.ts'
@@ -57,7 +58,9 @@ export async function answerRequest(core: Core, open: OpenRequest, inbound: Inbo
   let writer: ReplyWriter | undefined
   let keepAlive: NodeJS.Timeout | undefined
   try {
-    const passes = served.canPassThrough && plan.asDeclared && !options.trace && plan.route.passes(criteria)
+    const hasSources = served.hidesServerCalls && (await restoreWithoutSearch(plan, read, inbound))
+    const isUnchanged = served.canPassThrough && plan.asDeclared && !hasSources
+    const passes = isUnchanged && !options.trace && plan.route.passes(criteria)
     if (passes) {
       const text = doornote === undefined ? inbound.text : undefined
       const original = { body, text, headers: served.headers, modelName: model, channel, signal }

@@ -59,6 +59,27 @@ describe('earlier sources in a Chat conversation', () => {
     expect(second).toEqual([...first, assistant(TOLD), user('Are you sure?')])
   })
 
+  test('are cited in a follow-up that has no search, unless it can only pass through', async () => {
+    const gateway = await startGateway({
+      model: inOrder(searches('tides'), answers(TOLD), answers(TOLD), answers('Yes.')),
+    })
+    const messages = await followUp(gateway)
+    const { content, annotations } = await chat(gateway, messages, { web_search_options: undefined })
+    expect([content, annotations[0].url_citation.content]).toEqual([messages[1].content, TIDES[0].content])
+    expect(gateway.model.seen.at(-1).body.tools).toBeUndefined()
+    await chat(gateway, messages, { web_search_options: undefined, logprobs: true })
+    expect(gateway.model.seen.at(-1).body.messages).toEqual(messages)
+  })
+
+  test('a made-up marker is removed where there is no source at all', async () => {
+    const model = inOrder(
+      searches('tides'),
+      answers('맑다 \ue200cite\ue202turn0search0\ue201. See https://a.test [1].'),
+    )
+    const { content } = await chat(await startGateway({ model, results: [] }), [user(QUESTION)])
+    expect(content).toBe('맑다. See https://a.test [1].')
+  })
+
   const LONG = `${TOLD} ${'The harbour is calm. '.repeat(15)}`
   test.each([
     ['trims it', (text) => text.trim()],
