@@ -9,6 +9,8 @@ import type { Searcher, SearchOptions, SearchReply } from '../retrieval/search/s
 import type { Caller } from '../runtime/access/caller.ts'
 import { checkCollections, checkTool } from '../runtime/access/permissions.ts'
 import type { Sandbox } from '../runtime/sandbox/sandbox.ts'
+import type { Audit } from './audit.ts'
+import { auditFetch, auditSearch } from './audit-retrieval.ts'
 import type { PrivateMemory } from './guard/private-memory.ts'
 import type { PrivateTextGuard } from './guard/private-text-guard.ts'
 import { openDocument } from './open-document.ts'
@@ -23,6 +25,7 @@ export interface ToolServices {
   documentLinks: DocumentLinks
   sandbox(): Promise<Sandbox>
   privateMemory: PrivateMemory
+  audit?: Audit | undefined
   /** How many of a search's top pages the loop reads. */
   readPages: number
   today(timeZone: string | undefined): string
@@ -43,7 +46,15 @@ export interface SearchRequest extends Omit<SearchOptions, 'caller'> {
 }
 
 /** Titles, URLs and snippets. No page is read. */
-export async function search(context: RetrievalContext, query: string, request: SearchRequest): Promise<SearchReply> {
+export function search(context: RetrievalContext, query: string, request: SearchRequest): Promise<SearchReply> {
+  const { services, caller } = context
+  if (!services.audit) return runSearch(context, query, request)
+  return auditSearch(services.audit, caller, request.collections, (onAsk) =>
+    runSearch(context, query, { ...request, onAsk }),
+  )
+}
+
+async function runSearch(context: RetrievalContext, query: string, request: SearchRequest): Promise<SearchReply> {
   const { services, caller, guard } = context
   const { collections, count, signal } = request
   if (collections?.length) {
@@ -69,16 +80,25 @@ export async function search(context: RetrievalContext, query: string, request: 
 }
 
 /** The whole page, and the URL that was requested for it: the guard resolves a source number to a URL. */
-export async function fetchPage(
+export function fetchPage(context: RetrievalContext, target: string, options: Omit<PageOptions, 'caller'>) {
+  const { services, caller } = context
+  if (!services.audit) return runFetch(context, target, options)
+  return auditFetch(services.audit, caller, (onAllowed) => runFetch(context, target, options, onAllowed))
+}
+
+async function runFetch(
   context: RetrievalContext,
   target: string,
   options: Omit<PageOptions, 'caller'>,
+  onAllowed?: (url: string) => void,
 ): Promise<{ url: string; page: Page }> {
   const { services, caller, guard } = context
+  if (!guard) onAllowed?.(target)
   checkTool('fetch_url', caller)
   const document = await openDocument(context, target)
   if (document) return { url: document.url, page: document }
   const { url, ...limits } = guard ? await guard.checkUrl(target) : { url: target }
+  if (!('privateOnly' in limits)) onAllowed?.(url)
   return { url, page: await (await services.fetcher()).fetch(url, { ...options, caller, ...limits }) }
 }
 

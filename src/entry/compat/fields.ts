@@ -3,6 +3,7 @@ import { isObject } from '../../core/json.ts'
 import { DomainList } from '../../models/formats/hosted-options.ts'
 import { countryName } from '../../retrieval/search/query-syntax.ts'
 import { MAX_RESULTS } from '../../tools/web-search.ts'
+import { PersonField } from '../server/person-field.ts'
 
 /** Tavily's own limit, and the size of Open WebUI's batches. */
 const MAX_URLS = 20
@@ -13,7 +14,10 @@ function isEmpty(value: unknown): boolean {
 
 /** A field that is not in `shape` may change the meaning, so it is refused by name unless it is empty or false. */
 export const fields = <Shape extends z.ZodRawShape>(shape: Shape) =>
-  z.object(shape).catchall(z.unknown().refine(isEmpty, 'is not supported by Doornote. Leave it out'))
+  z
+    .object(shape)
+    .extend(PersonField)
+    .catchall(z.unknown().refine(isEmpty, 'is not supported by Doornote. Leave it out'))
 
 /** A field that only tunes how the other service does its work. */
 export const Ignored = z.unknown().optional().describe('Ignored')

@@ -8,6 +8,7 @@ import { OwnOptions } from '../../gateway/own-options.ts'
 import { writeAnnotation } from '../../models/formats/chat-completions/serve/write-reply.ts'
 import { invalidField, parseRequest } from '../../models/formats/parse-request.ts'
 import type { SessionStore } from '../../runtime/store/session-store.ts'
+import { PersonField } from './person-field.ts'
 import type { RouteDependencies } from './request-context.ts'
 
 export const MAX_CALLS = 128
@@ -15,10 +16,8 @@ export const MAX_ANSWER_LENGTH = 500_000
 
 const State = z.string().describe('From the last /v1/tools/run of this conversation')
 
-const Person = { user: z.string().optional().describe('The person that the request is for') }
-
 export const ListToolsBody = OwnOptions.pick({ tools: true, collections: true, fresh: true }).extend({
-  ...Person,
+  ...PersonField,
   model: z
     .string()
     .optional()
@@ -39,7 +38,7 @@ export const RunToolsBody = ListToolsBody.extend({
   state: State.optional(),
 })
 
-export const CiteBody = z.strictObject({ text: z.string().max(MAX_ANSWER_LENGTH), state: State, ...Person })
+export const CiteBody = z.strictObject({ text: z.string().max(MAX_ANSWER_LENGTH), state: State, ...PersonField })
 
 function resultsIn(state: string, sessionStore: SessionStore): ServerResultPart[] {
   const opened = sessionStore.open(state)

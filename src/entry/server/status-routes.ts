@@ -7,13 +7,19 @@ import { findModel, listModels } from '../../gateway/list-models.ts'
 import { parseRequest } from '../../models/formats/parse-request.ts'
 import { withAndWithoutV1 } from '../../models/formats/routes.ts'
 import type { Caller } from '../../runtime/access/caller.ts'
+import { personIn } from '../../runtime/access/person-name.ts'
 import { capsOf } from '../../runtime/access/usage.ts'
 import { packageVersion } from '../../runtime/package-files.ts'
 import { describeCollections } from './collection-routes.ts'
 import { JSON_TYPE } from './reply-channel.ts'
 import type { RouteDependencies } from './request-context.ts'
 
-export const UsageQuery = z.object({ days: z.coerce.number().default(30), key: z.string().optional() })
+export const UsageQuery = z.object({
+  days: z.coerce.number().default(30),
+  key: z.string().optional(),
+  by: z.enum(['key', 'person']).default('key'),
+  person: z.string().optional(),
+})
 
 const open = { config: { open: true } }
 
@@ -95,10 +101,15 @@ export function routeStatus(app: FastifyInstance, { core, droppedLogLines }: Rou
   })
 
   app.get('/v1/usage', async ({ query, context: { caller } }) => {
-    const { days, key = caller.admin ? undefined : caller.name } = parseRequest(UsageQuery, query)
+    const { days, by, person, key = caller.admin ? undefined : caller.name } = parseRequest(UsageQuery, query)
     if (!caller.admin && key !== caller.name)
       throw new DoornoteError('forbidden', "Only an admin's key may see another key's usage.")
-    const rows = await core.access.usage({ key, days })
+    const rows = await core.access.usage({
+      key,
+      days,
+      byPerson: by === 'person',
+      person: personIn(undefined, { user: person }),
+    })
     const data = rows.map(({ documentSearches, inputTokens, outputTokens, ...row }) => ({
       ...row,
       document_searches: documentSearches,
@@ -106,7 +117,8 @@ export function routeStatus(app: FastifyInstance, { core, droppedLogLines }: Rou
       output_tokens: outputTokens,
     }))
     const today = core.services.today(undefined)
-    const todays = new Map(rows.filter(({ day }) => day === today).map((row) => [row.key, row]))
+    const ofKeys = by === 'key' && person === undefined ? rows : await core.access.usage({ key, days: 1 })
+    const todays = new Map(ofKeys.filter(({ day }) => day === today).map((row) => [row.key, row]))
     const caps = core.access.callers
       .filter(({ name }) => key === undefined || name === key)
       .flatMap((each) => capsOf(each, todays.get(each.name)))
