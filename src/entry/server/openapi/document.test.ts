@@ -36,7 +36,7 @@ test('request schemas come from the ones that the routes check with', async () =
   const bodyOf = (path) => json.paths[path].post.requestBody.content['application/json'].schema
   expect(bodyOf('/v1/fetch').required).toEqual(['url'])
   expect(bodyOf('/v1/chat/completions').properties.doornote.properties.placement.enum).toEqual(['gateway', 'provider'])
-  expect(json.paths['/v1/usage'].get.parameters.map(({ name }) => name)).toEqual(['days', 'key'])
+  expect(json.paths['/v1/usage'].get.parameters.map(({ name }) => name)).toEqual(['days', 'key', 'by', 'person'])
   expect(new Set(text.match(/"\$ref":"[^"]*"/g))).toEqual(new Set(['"$ref":"#/components/responses/Refusal"']))
 })
 
