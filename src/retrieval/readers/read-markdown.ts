@@ -6,9 +6,11 @@ const FRONT_MATTER = /^---\r?\n([\s\S]{0,8192}?)\n---\r?\n/
 const CODE = /^ {0,12}(```|~~~)[\s\S]*?(?:^ {0,12}\1|(?![\s\S]))|`[^`\n]{1,500}`/.source
 const HEADING = new RegExp(`${CODE}|^# +(.+)`, 'gm')
 const LINK = new RegExp(`${CODE}|(\\]\\(|^\\[[^^\\]\\n]{1,200}\\]: +)([^\\s()<>#][^\\s()<>]{0,2000})(?=[\\s)]|$)`, 'gm')
+/** Markdown has no comments, so writers use the title of a link that leads nowhere: `[//]: # (note)`. */
+const DEFINITION_AS_COMMENT = /^\[[^^\]\n]{1,40}\]: (?:#|<>) +["'(].*/.source
 /** A comment or a hidden element. One that is never closed is matched too, so that the search for its end runs once. */
 const HIDDEN = new RegExp(
-  `${CODE}|^(?: {4}|\\t).*|<!--[\\s\\S]*?(?:(-->)|(?![\\s\\S]))|<(div|span|p)(?= )[^<>]{0,500}?(?: hidden[ =>]|display: ?none|visibility: ?hidden|font-size: ?0(?![.\\d]))[\\s\\S]*?(?:(</\\3>)|(?![\\s\\S]))`,
+  `${CODE}|^(?: {4}|\\t).*|<!--[\\s\\S]*?(?:(-->)|(?![\\s\\S]))|<(div|span|p)(?= )[^<>]{0,500}?(?: hidden[ =>]|display: ?none|visibility: ?hidden|font-size: ?0(?![.\\d]))[\\s\\S]*?(?:(</\\3>)|(?![\\s\\S]))|(${DEFINITION_AS_COMMENT})`,
   'gim',
 )
 
@@ -17,8 +19,8 @@ export const read: FileReader = async (bytes, options) => {
   const { url } = options
   const { sections } = await readText(bytes, options)
   const written = sections[0]?.text ?? ''
-  const text = written.replace(HIDDEN, (match, _fence, commentEnd, _tag, elementEnd) =>
-    commentEnd || elementEnd ? '' : match,
+  const text = written.replace(HIDDEN, (match, _fence, commentEnd, _tag, elementEnd, definition) =>
+    commentEnd || elementEnd || definition ? '' : match,
   )
   if (!url) return { sections: [{ text }] }
   const content = text.replace(LINK, (match, _fence, opening: string | undefined, link: string) =>

@@ -1,8 +1,15 @@
 import { isDataTable } from './data-table.ts'
 import { collapseWhitespace, type FlatDom, type Node } from './flat-dom.ts'
-import { isCopyOfScript, isFormula } from './formulas.ts'
+import { isCopyOfScript, isFormula, isPhantom } from './formulas.ts'
 import { labelIconCells, statusOf } from './icons.ts'
-import { isCodeElement, isLineNumbers, isListingTable, isRemarkRow } from './listings.ts'
+import {
+  codeBesideGutter,
+  isCodeElement,
+  isCodeTooltip,
+  isLineNumbers,
+  isListingTable,
+  isRemarkRow,
+} from './listings.ts'
 import { ATTRIBUTE, BLOCK, CELL, CODE, HEADING, IGNORED, STRONG, STRUCK, TEXT } from './tags.ts'
 import type { Visibility } from './visibility.ts'
 
@@ -27,6 +34,8 @@ export interface Block {
   images: Node[]
   /** For a row, its table. */
   table: Node | undefined
+  /** The row of a diff that it lies in, if that row holds a review's comments. */
+  remarkRow: Node | undefined
 }
 
 export interface Blocks {
@@ -61,8 +70,11 @@ class BlockSplitter {
   /** The row or listing being read. Block elements inside it do not end the block. */
   private rowOrCode: Node | undefined
   private table: Node | undefined
-  /** The last table with a row for each line of code. */
-  private listing: Node | undefined
+  /** The tables with a row for each line of code. A review's comment in one may hold another. */
+  private readonly listings = new Set<Node | undefined>()
+  private remarkRow: Node | undefined
+  /** The cell that holds all the code of the last table with a gutter. */
+  private codeCell: Node | undefined
   /** Node indexes up to which an ancestor's result applies, so that nested elements are not scanned again. */
   private plainFormulaEnd = 0
   private lastRevealed: Node | undefined
@@ -111,7 +123,8 @@ class BlockSplitter {
     const isEmpty = node.size === 0 && node.end === node.index + 1
     if (isEmpty && node.tag.name !== 'img' && node.tag.name !== 'xmp') return false
     const inCode = this.rowOrCode !== undefined && this.rowOrCode.tag.name !== 'tr'
-    if (inCode && node.tag.name === 'button') return true
+    if (inCode && (node.tag.name === 'button' || isCodeTooltip(this.dom, node))) return true
+    if (node.index < this.plainFormulaEnd && isPhantom(this.dom, node)) return true
     if (this.hasMathJax && isCopyOfScript(this.dom, node)) return true
     if (node.parent && node.parent.tag.flags & HEADING && HEADING_TOOLS.test(this.dom.className(node))) return true
     if (this.mayBeLineNumbers(node, inCode) && isLineNumbers(this.dom, node)) return true
@@ -160,7 +173,8 @@ class BlockSplitter {
   private hidesText(formula: Node): boolean {
     if (formula.index < this.plainFormulaEnd) return true
     const parts = this.dom.nodes.slice(formula.index + 1, formula.end)
-    const isSpacer = (part: Node) => part.size === 1 && this.dom.textInside(part) === '\u200b'
+    const isSpacer = (part: Node) =>
+      isPhantom(this.dom, part) || (part.size === 1 && this.dom.textInside(part) === '\u200b')
     const hides = parts.some(
       (part) => part.tag !== TEXT && part.size > 0 && this.visibility.hiding(part) && !isSpacer(part),
     )
@@ -190,10 +204,13 @@ class BlockSplitter {
   }
 
   private enterBlock(node: Node): void {
-    const { listing } = this
-    if (listing && node.tag.name === 'tr' && (node.parent === listing || node.parent?.parent === listing)) {
-      if (isRemarkRow(this.dom, node)) this.flush()
-      else if (!this.rowOrCode) this.start(listing)
+    const listing =
+      node.tag.name === 'tr' && [node.parent, node.parent?.parent].find((table) => this.listings.has(table))
+    if (listing) {
+      if (isRemarkRow(this.dom, node)) {
+        this.flush()
+        this.remarkRow = node
+      } else if (!this.rowOrCode) this.start(listing)
     }
     if (this.rowOrCode) {
       this.pieces.push(node)
@@ -202,10 +219,18 @@ class BlockSplitter {
     this.flush()
     const { name } = node.tag
     if (name === 'table' && isListingTable(this.dom, node)) {
-      this.listing = node
+      this.listings.add(node)
       this.table = undefined
-    } else if (name === 'table') this.table = isDataTable(this.dom, node) ? node : undefined
-    else if (name === 'pre' || name === 'xmp' || (name === 'tr' && this.table?.contains(node))) this.start(node)
+    } else if (name === 'table') {
+      this.codeCell = codeBesideGutter(this.dom, node)
+      this.table = !this.codeCell && isDataTable(this.dom, node) ? node : undefined
+    } else if (
+      node === this.codeCell ||
+      name === 'pre' ||
+      name === 'xmp' ||
+      (name === 'tr' && this.table?.contains(node))
+    )
+      this.start(node)
     else if (name === 'div' && node.size > 8 && !node.inBoilerplate && isCodeElement(this.dom, node)) this.start(node)
     if (name === 'xmp') this.pieces.push(node)
   }
@@ -221,7 +246,7 @@ class BlockSplitter {
     this.rowOrCode = undefined
     if (this.pieces.length === 0) return
     const kind = !rowOrCode ? 'text' : rowOrCode.tag.name === 'tr' ? 'row' : 'code'
-    const pieces = kind === 'row' ? labelIconCells(this.dom, this.pieces, this.visibility.isShown) : this.pieces
+    const pieces = kind === 'row' ? labelIconCells(this.dom, this.pieces, this.visibility) : this.pieces
     this.pieces = []
     let text = ''
     let linked = 0
@@ -262,8 +287,13 @@ class BlockSplitter {
       links,
       images: this.images,
       table: kind === 'row' ? this.table : undefined,
+      remarkRow: this.remarkRowOf(owner),
     })
     this.images = []
+  }
+
+  private remarkRowOf(owner: Node): Node | undefined {
+    return this.remarkRow?.contains(owner) ? this.remarkRow : undefined
   }
 
   /** Images with no text beside them go to the next block. */

@@ -22,6 +22,7 @@ export class Controls {
   private readonly dom: FlatDom
   private readonly isShown: (element: Node) => boolean
   private controlled: Set<string> | undefined
+  private tabs: boolean | undefined
 
   constructor(dom: FlatDom, isShown: (element: Node) => boolean) {
     this.dom = dom
@@ -37,7 +38,7 @@ export class Controls {
 
   private isPanel(element: Node): boolean {
     const { dom } = this
-    if (dom.attribute(element, ATTRIBUTE.role) === 'tabpanel') return true
+    if (dom.attribute(element, ATTRIBUTE.role) === 'tabpanel' && this.hasTabs()) return true
     if (dom.attribute(element, ATTRIBUTE.hidden) === 'until-found') return true
     if (element.previous?.size && PANEL.test(dom.className(element))) return true
     const id = dom.attribute(element, ATTRIBUTE.id)
@@ -49,9 +50,24 @@ export class Controls {
   private controlledIds(): Set<string> {
     const { dom } = this
     const key = ATTRIBUTE['aria-controls']
-    return new Set(
-      dom.nodes.filter((node) => node.size > 0 && dom.has(node, key)).map((node) => dom.attribute(node, key)),
-    )
+    const controls = dom.nodes.filter((node) => node.size > 0 && dom.has(node, key) && this.isUsable(node))
+    return new Set(controls.map((node) => dom.attribute(node, key)))
+  }
+
+  /** A tab says so by its role, by its name or its list's, or as a link to a place in the page. */
+  private hasTabs(): boolean {
+    const { dom } = this
+    const isTab = (node: Node) =>
+      (/^(?:a|button|li|label)$/.test(node.tag.name) &&
+        /tab/i.test(dom.className(node) + dom.className(node.parent ?? node))) ||
+      /^tab(?:list)?$/.test(dom.attribute(node, ATTRIBUTE.role)) ||
+      (node.link === node && /^#./.test(dom.attribute(node, ATTRIBUTE.href, 2)))
+    this.tabs ??= dom.nodes.some((node) => node.size > 0 && isTab(node) && this.isUsable(node))
+    return this.tabs
+  }
+
+  private isUsable(control: Node): boolean {
+    return !this.dom.has(control, ATTRIBUTE.disabled) && this.isShown(control)
   }
 
   private hasControlBeside(element: Node): boolean {

@@ -9,6 +9,7 @@ import { type Metadata, readHead, readMetadata } from './metadata.ts'
 import { detectMissingContent, type MissingContent } from './missing-content.ts'
 import { parseHtml } from './parse-html.ts'
 import { readThread } from './threads/read-thread.ts'
+import { withReviewComments } from './threads/review-comments.ts'
 
 export interface ExtractedPage extends Metadata, MissingContent {
   /** The main content. It is empty when there is an `obstacle`, or nothing but a site's menus. */
@@ -47,5 +48,6 @@ export function extractPage(
   if (missing.obstacle) return { ...metadata, markdown: '', ...missing }
   const main = hasContent ? chosen : chosen.fill(isBoilerplateWorthKeeping(blocks))
   const kept = isApp && !thread ? blocks.map((block, index) => main[index] || isAppContent(block)) : main
-  return { ...metadata, markdown: renderMarkdown(dom, head.base, blocks, kept, thread?.posts), ...missing }
+  const shown = withReviewComments(dom, blocks, { kept, posts: thread?.posts ?? [] })
+  return { ...metadata, markdown: renderMarkdown(dom, head.base, blocks, shown.kept, shown.posts), ...missing }
 }

@@ -16,6 +16,10 @@ export const isTypeset = (dom: FlatDom, node: Node): boolean =>
   node.end > node.index + 2 &&
   dom.attribute(node, ATTRIBUTE.class, 11) === 'katex-html'
 
+/** A part of a formula that only takes up room. KaTeX makes it transparent. */
+export const isPhantom = (dom: FlatDom, node: Node): boolean =>
+  node.tag.name.endsWith('mphantom') || dom.attribute(node, ATTRIBUTE.style).includes('color:transparent')
+
 /** MathJax 2 puts its preview and its drawing before the script that holds the TeX. */
 export function isCopyOfScript(dom: FlatDom, node: Node): boolean {
   if (dom.attribute(node, ATTRIBUTE.class, 7).toLowerCase() !== 'mathjax') return false

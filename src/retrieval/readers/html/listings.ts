@@ -17,10 +17,29 @@ const SAMPLE_NODES = 60
 export function isLineNumbers(dom: FlatDom, node: Node): boolean {
   const isMarked =
     NUMBER_CLASS.test(dom.className(node)) ||
+    (node.link === node && isLinkToOwnLine(dom, node)) ||
     (!(node.tag.flags & CELL) && NUMBER_STYLE.test(dom.attribute(node, ATTRIBUTE.style)))
   return (
     isMarked && dom.subtree(node, SAMPLE_NODES).every((part) => part.tag !== TEXT || !/[^\d\s.:|]/.test(dom.text(part)))
   )
+}
+
+const isLinkToOwnLine = (dom: FlatDom, link: Node): boolean =>
+  link.size < 8 && /^#[a-z]?(\d+)$/i.exec(dom.attribute(link, ATTRIBUTE.href))?.[1] === dom.textInside(link).trim()
+
+/** What Twoslash and Doxygen show when the pointer is on a name. It has parts, which spares a plain token the test. */
+export const isCodeTooltip = (dom: FlatDom, node: Node): boolean =>
+  node.end > node.index + 2 && /^ttc$|popup-container/.test(dom.className(node))
+
+/** Some highlighters make one row: a cell with all the numbers, then a cell with a `div` for each line and no `pre`. */
+export function codeBesideGutter(dom: FlatDom, table: Node): Node | undefined {
+  const gutter = dom.subtree(table, 4).find((node) => node.tag.flags & CELL)
+  const code = gutter && dom.next(gutter)
+  if (!gutter || !code || gutter.size === 0 || code.parent?.size !== table.size) return undefined
+  const isMarked = dom.subtree(gutter, 2).some((node) => node.tag !== TEXT && isLineNumbers(dom, node))
+  const tags = dom.subtree(code, SAMPLE_NODES).map(({ tag }) => tag.name)
+  const hasLines = tags.includes('div') && !tags.some((name) => /^(?:pre|p|table)$/.test(name))
+  return isMarked && hasLines && dom.textInside(gutter).trim().startsWith('1') ? code : undefined
 }
 
 /** A source file or a diff with one row for each line: first its numbers, then its code. */
@@ -76,6 +95,8 @@ function mayHaveLines({ nodes }: FlatDom, element: Node): boolean {
 function isMarkedAsCode(dom: FlatDom, element: Node): boolean {
   const name = dom.className(element)
   if (CODE_CLASS.test(name)) return !NOT_CODE_CLASS.test(name)
+  // Doxygen's name for a listing, which slide shows use for other things.
+  if (name === 'fragment') return dom.className(dom.nodes[element.index + 1] ?? element) === 'line'
   if (/(?:^|\s)(?:whitespace-pre|font-mono)(?:\s|$)/.test(name))
     return element.end < element.index + 4 || /whitespace-pre/.test(name)
   const style = dom.attribute(element, ATTRIBUTE.style)

@@ -38,6 +38,9 @@ const RAW_ENDS = new Map(
     .map((tag) => [tag, new RegExp(`</${tag.name}[\\s/>]${OTHER_ENDS[tag.name] ?? ''}`, 'gi')]),
 )
 
+/** MathJax draws a stretched line or bracket as an SVG inside the formula's SVG. */
+const FORMULA_SVG_END = new RegExp(`</svg>\\s*</?mjx-${OTHER_ENDS.svg}`, 'gi')
+
 /** Tags that end each other share one stack of open elements. */
 function family(tag: Tag): number {
   if (tag.flags & HEADING) return H1
@@ -218,7 +221,8 @@ class HtmlParser implements TokenizerCallbacks {
 
   /** Scripts, styles and SVG are half of a typical page, and need no tokenizing. */
   private skipRaw(node: Node, from: number): void {
-    const end = RAW_ENDS.get(node.tag)
+    const isFormula = node.tag.name === 'svg' && this.current.tag.name === 'mjx-container'
+    const end = isFormula ? FORMULA_SVG_END : RAW_ENDS.get(node.tag)
     if (!end) return
     end.lastIndex = from
     node.from = from

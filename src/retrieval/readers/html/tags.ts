@@ -92,6 +92,7 @@ const ATTRIBUTE_NAMES = [
   ...['value', 'width', 'title', 'aria-expanded', 'aria-haspopup', 'data-target', 'data-bs-target', 'data-author'],
   ...['data-score', 'data-line-number', 'data-code-marker', 'data-path', 'data-tagsearch-path', 'data-file-path'],
   ...['data-c', 'data-latex', 'data-mml-node', 'transform', 'data-icon', 'data-preloaded', 'data-page'],
+  ...['linethickness', 'mathvariant', 'disabled'],
 ] as const
 
 /** A Bloom filter with one hash: no false negatives, few false positives, and a tenth of the cost of a `Set`. */

@@ -62,7 +62,7 @@ export class Visibility {
     const { name } = element.tag
     if (name === 'noscript') return 'collapsed'
     if (name === 'template') return this.dom.has(element, ATTRIBUTE.shadowrootmode) ? undefined : 'masked'
-    if (name === 'dialog' && !this.dom.has(element, ATTRIBUTE.open)) return 'masked'
+    if ((name === 'dialog' || name === 'details-dialog') && !this.dom.has(element, ATTRIBUTE.open)) return 'masked'
     if (element.attributesFrom === element.attributesTo) return undefined
     const hiding =
       this.visualHiding(element) ??
@@ -76,6 +76,11 @@ export class Visibility {
 
   /** Whether the element's own styles leave it on the screen, whatever it says to screen readers. */
   readonly isShown = (element: Node): boolean => this.visualHiding(element) === undefined
+
+  /** Hidden from screen readers too, so its text is no label. */
+  isCollapsed(element: Node): boolean {
+    return this.visualHiding(element) === 'collapsed'
+  }
 
   private visualHiding(element: Node): Hiding | undefined {
     const { attributes } = this.dom

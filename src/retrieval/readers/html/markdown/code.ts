@@ -6,22 +6,54 @@ import { readListingTable } from './listing-table.ts'
 
 const LANGUAGE_CLASS =
   /(?:^|\s)(?:lang(?:uage)?-|highlight-(?:source-|text-)?|brush:\s?|sourceCode\s+(?!source))([\w+#-]+)/
+const REMOVED = /^del$|line (?:diff remove|highlight del)/
+const ADDED = /^ins$|line (?:diff add|highlight ins)/
 const NO_LANGUAGE = /^(?:none|default|undefined|auto|wrapper|container|plain|nohighlight)$/
 
 /** Renders a listing in a fence, with its language and its white space as they are. */
 export function renderCode(dom: FlatDom, block: Block): string {
   const table = block.owner.tag.name === 'table' ? readListingTable(dom, block) : undefined
-  const code = dropInvisible(table?.text ?? textOf(dom, block))
+  const diff = table ? undefined : markedDiff(dom, block)
+  const code = dropInvisible(table?.text ?? diff ?? textsOf(dom, block).join(''))
     .replace(/\r\n?/g, '\n')
     .replaceAll('\xa0', ' ')
     .replace(/^\s*\n/, '')
     .trimEnd()
   const fence = fenceFor(code, 3)
   const heading = table?.path ? `#### ${escapeText(table.path)}\n\n` : ''
-  return `${heading}${fence}${table?.isDiff ? 'diff' : languageOf(dom, block.owner)}\n${code}\n${fence}`
+  return `${heading}${fence}${table?.isDiff || diff ? 'diff' : languageOf(dom, block.owner)}\n${code}\n${fence}`
 }
 
-function textOf(dom: FlatDom, block: Block): string {
+/** A listing that marks its removed lines only by a tag or a class, as a diff. Else the old code would read as current. */
+function markedDiff(dom: FlatDom, block: Block): string | undefined {
+  const code = dom.children(block.owner).find((child) => child.tag.name === 'code') ?? block.owner
+  const signOf = (node: Node) => {
+    const name =
+      node.tag.name === 'del' || node.tag.name === 'ins' ? node.tag.name : dom.attribute(node, ATTRIBUTE.class, 40)
+    return REMOVED.test(name) ? '-' : ADDED.test(name) ? '+' : ' '
+  }
+  const parts = dom.children(code)
+  if (!parts.some((part) => signOf(part) === '-')) return undefined
+  const lines = [{ text: '', signs: new Set<string>() }]
+  let part = 0
+  for (const [at, text] of textsOf(dom, block).entries()) {
+    while (parts[part + 1] && (block.pieces[at]?.index ?? 0) >= (parts[part]?.end ?? 0)) part++
+    for (const [row, words] of text.split('\n').entries()) {
+      const line = row === 0 ? lines.pop() : undefined
+      const signs = line?.signs ?? new Set<string>()
+      if (words.trim()) signs.add(signOf(parts[part] ?? code))
+      lines.push({ text: (line?.text ?? '') + words, signs })
+    }
+  }
+  // A change inside a line has no place in a diff.
+  if (lines.some(({ signs }) => signs.size > 1)) return undefined
+  return lines
+    .map(({ text, signs: [sign = ''] }) => (sign !== ' ' && text.startsWith(sign) ? text : sign + text))
+    .join('\n')
+}
+
+/** The text of each piece. */
+function textsOf(dom: FlatDom, block: Block): string[] {
   const parts: string[] = []
   let line = block.owner.block
   let atLineStart = true
@@ -36,7 +68,7 @@ function textOf(dom: FlatDom, block: Block): string {
     if (text) atLineStart = text.endsWith('\n')
     parts.push(text)
   }
-  return parts.join('')
+  return parts
 }
 
 function languageOf(dom: FlatDom, pre: Node): string {

@@ -1,9 +1,10 @@
 import { collapseWhitespace, type FlatDom, type Node } from '../flat-dom.ts'
+import { isPhantom } from '../formulas.ts'
 import { parseHtml } from '../parse-html.ts'
 import { ATTRIBUTE, TEXT } from '../tags.ts'
 import { katexToTex } from './katex.ts'
-import { asMathml, glyphOf } from './mathjax.ts'
-import { accented, escapeSymbols } from './tex.ts'
+import { asMathml, glyphOf, hasFractionLine } from './mathjax.ts'
+import { accented, asFunction, escapeSymbols, stacked, withoutUnseen } from './tex.ts'
 
 /** Parts of a formula nested deeper than this come out as their plain symbols. */
 export const MAX_FORMULA_DEPTH = 64
@@ -11,11 +12,13 @@ export const MAX_FORMULA_DEPTH = 64
 /** MediaWiki puts this around every formula, and it only sets a size. */
 const STYLE_WRAPPER = /^\{\\(?:display|text)style (.*)\}$/
 
+const SENTENCE = /(?<![\\\p{L}])\p{L}{2,30}(?: \p{L}{1,30}){3}/u
+
 /** A formula as `$…$`, or as `$$…$$` when it stands on a line of its own. */
 export function renderFormula(dom: FlatDom, node: Node): string {
   const isScript = node.tag.name === 'script'
   const source = isScript ? dom.source(node).replace(/% ?(?:<!\[CDATA\[|\]\]>)/g, '') : texOf(dom, node)
-  const tex = escapeTex(collapseWhitespace(source).replace(STYLE_WRAPPER, '$1'))
+  const tex = escapeTex(collapseWhitespace(withoutUnseen(source)).replace(STYLE_WRAPPER, '$1'))
   const isDisplay = isScript
     ? dom.attribute(node, ATTRIBUTE.type).includes('display')
     : /^(?:block|true)$/.test(dom.attribute(node, ATTRIBUTE.display)) ||
@@ -33,13 +36,25 @@ function texOf(dom: FlatDom, math: Node): string {
   const source = dom.nodes
     .slice(math.index, math.end)
     .find((node) => node.tag.name === 'annotation' && /tex/i.test(dom.attribute(node, ATTRIBUTE.encoding)))
-  if (source) return dom.textInside(source)
-  return dom.attribute(math, ATTRIBUTE.alttext) || convert(dom, math, 0)
+  const stated = source ? dom.textInside(source) : dom.attribute(math, ATTRIBUTE.alttext)
+  const sentence = SENTENCE.exec(stated)?.[0]
+  if (stated && !sentence) return stated
+  // The source is not shown, so words in it count only if the formula has them too.
+  const shown = convert(dom, math, 0)
+  return sentence && lettersOf(shown).includes(lettersOf(sentence)) ? stated : shown
 }
+
+const lettersOf = (text: string): string => text.replace(/\\[a-z]+|\P{L}/giu, '')
 
 function mathJaxToTex(page: FlatDom, container: Node): string {
   const svg = page.children(container).find((child) => child.tag.name === 'svg')
-  const dom = svg ? parseHtml(`<?xml?>${page.source(svg).replace(/<defs>.*<\/defs>/s, '')}`) : page
+  const drawing =
+    svg &&
+    page
+      .source(svg)
+      .replace(/<defs>.*<\/defs>/s, '')
+      .replace(/(?<=<\/?)svg/g, 'g')
+  const dom = svg ? parseHtml(`<?xml?>${drawing}`) : page
   const root = svg ? dom.root : container
   const stated = dom
     .subtree(root, 6)
@@ -52,15 +67,20 @@ function convert(dom: FlatDom, node: Node, depth: number): string {
   if (node.tag === TEXT) return escapeSymbols(dom.text(node))
   const glyph = glyphOf(dom, node)
   if (glyph) return glyph
-  if (node.tag.name.startsWith('annotation') || node.tag.name === 'mphantom') return ''
+  if (node.tag.name.startsWith('annotation') || isPhantom(dom, node)) return ''
   if (depth > MAX_FORMULA_DEPTH) return dom.textInside(node)
   const [name, children] = asMathml(dom, node)
   const parts = children.map((child) => convert(dom, child, depth + 1))
   const [first = '', second = '', third = ''] = parts
-  const base = [...first].length > 1 ? `{${first}}` : first
+  const base = [...first].length > 1 && !/^\\[a-z]+ $/.test(first) ? `{${first}}` : first
   switch (name) {
     case 'mfrac':
-      return `\\frac{${first}}{${second}}`
+      return stacked(first, second, hasFractionLine(dom, node))
+    case 'mi':
+    case 'mo':
+      return dom.attribute(node, ATTRIBUTE.mathvariant) === 'double-struck'
+        ? `\\mathbb{${parts.join('')}}`
+        : asFunction(parts.join(''))
     case 'msqrt':
       return `\\sqrt{${parts
         .filter((part) => part !== '√')

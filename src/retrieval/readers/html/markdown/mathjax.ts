@@ -11,6 +11,14 @@ export function glyphOf(dom: FlatDom, node: Node): string | undefined {
     : undefined
 }
 
+/** Whether a fraction has its line: MathML says so, and MathJax draws it. */
+export function hasFractionLine(dom: FlatDom, fraction: Node): boolean {
+  const { name } = fraction.tag
+  if (name === 'mfrac') return Number.parseFloat(dom.attribute(fraction, ATTRIBUTE.linethickness)) !== 0
+  if (name === 'g') return dom.children(fraction).some((part) => part.tag.name === 'rect')
+  return !dom.children(fraction).some((frame) => dom.children(frame).some((part) => part.tag.name === 'mjx-den'))
+}
+
 const partsOf = (dom: FlatDom, node: Node): Node[] =>
   dom.children(node).filter((child) => (child.tag !== TEXT || child.size > 0) && child.tag.name !== 'mjx-spacer')
 
@@ -27,6 +35,10 @@ export function asMathml(dom: FlatDom, node: Node): [string, Node[]] {
 
 function fromHtml(dom: FlatDom, name: string, parts: Node[]): [string, Node[]] {
   if (name === 'mtable' || name === 'itable') return [name === 'itable' ? 'mtable' : 'mrow', parts]
+  if (name === 'mroot') {
+    const [degree, radical] = parts
+    return [name, degree && radical ? [...partsOf(dom, radical).slice(-1), degree] : parts]
+  }
   if (!/^m(?:frac|subsup|under|over|underover)$/.test(name)) return [name, parts]
   const unwrap = (nodes: Node[], levels: number): Node[] =>
     nodes.flatMap((part) => (levels > 0 && WRAPPER.test(part.tag.name) ? unwrap(partsOf(dom, part), levels - 1) : part))

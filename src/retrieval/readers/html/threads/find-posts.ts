@@ -29,7 +29,10 @@ export function findPosts(dom: FlatDom, parts: Part[], prose: Block[]): Node[] {
     counter(dom, nodesOf('date')),
     counter(dom, texts),
   ]
-  const stated = dom.nodes.filter((node) => node.size > 0 && postTypeOf(dom, node) && textsIn(node) > 0)
+  const typed = dom.nodes.filter((node) => node.size > 0 && postTypeOf(dom, node) && textsIn(node) > 0)
+  const stated = [...typed, ...untypedComments(dom, typed).filter((node) => authorsIn(node) > 0)].sort(
+    (a, b) => a.index - b.index,
+  )
   const worth = (posts: Node[]) =>
     posts.reduce(
       (sum, post) => sum + (textsIn(post) > 0 ? Math.min(authorsIn(post), 1) + Math.min(datesIn(post), 1) + 1 : 0),
@@ -63,6 +66,14 @@ export function findPosts(dom: FlatDom, parts: Part[], prose: Block[]): Node[] {
     covered = node.end
   }
   return [...posts, ...others].sort((a, b) => a.index - b.index)
+}
+
+/** A question and its answers may have microdata where the comments under them have only a name. */
+function untypedComments(dom: FlatDom, typed: Node[]): Node[] {
+  const types = typed.map((node) => postTypeOf(dom, node))
+  const question = typed[types.indexOf('Question')]
+  if (!question || types.includes('Comment')) return []
+  return dom.subtree(question).filter((node) => node.tag.name === 'li' && /^comment(?:\s|$)/.test(dom.className(node)))
 }
 
 /** The authors and dates that stand at the same place in a template. Replies may be nested to any depth. */

@@ -27,7 +27,7 @@ const PROFILE =
 const SCORE =
   /(?:^|[\s_-])(?:score|points|likes|upvoter|(?:up)?votes?|(?:vote|like|upvote)s?[-_]?(?:count|total))(?:\s|$)/i
 const NOT_SCORE = /reputation|dislike|down|user|karma/i
-const QUOTE = /(?:^|[\s_-])(?:quote|onebox)|(?:^|\s)message-signature|lastedit|last-edit/i
+const QUOTE = /(?:^|[\s_-])(?:quote(?!-selection)|onebox)|(?:^|\s)message-signature|lastedit|last-edit/i
 const OTHER_DATE = /join|regist|since|edit|modified|last |active|가입|수정/i
 const DATE = anyOf(
   String.raw`(?:19|20)\d\d(?:[-./]|년) ?\d\d?(?:[-./]|월) ?\d\d?|\b\d\d?[-./]\d\d?[-./](?:19|20)?\d\d\b`,
@@ -157,7 +157,7 @@ class PartFinder {
     this.add(
       'author',
       node,
-      (link ? this.shownText(link) : text).replace(/^by /i, ''),
+      (link ? this.shownText(link) : text).replace(/^by | says:$/gi, ''),
       isNamed ? RANK.named : RANK.likely,
     )
   }

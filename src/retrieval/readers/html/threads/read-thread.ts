@@ -4,6 +4,7 @@ import type { Selection } from '../classifier/select-blocks.ts'
 import type { FlatDom, Node } from '../flat-dom.ts'
 import type { Head } from '../metadata.ts'
 import { ATTRIBUTE, TEXT } from '../tags.ts'
+import { commentsUnderArticle } from './article-comments.ts'
 import { findPosts, postTypeOf } from './find-posts.ts'
 import { findParts, type Part, RANK } from './post-parts.ts'
 
@@ -16,6 +17,8 @@ export interface Post extends PostDetails {
 export interface Thread {
   kept: boolean[]
   posts: (Post | undefined)[]
+  /** For each block, kept or not, the post whose element holds it. */
+  owners: (Post | undefined)[]
 }
 
 interface Draft {
@@ -32,7 +35,7 @@ const ACCEPTED_CLASS =
 const MIN_PROSE_LENGTH = 80
 const QUOTE_LEVELS = 6
 
-/** Cuts a thread into its posts. Nothing for any other page, such as an article with comments under it. */
+/** Cuts a thread into its posts. An article has none, and loses the comments under it. Nothing for any other page. */
 export function readThread(dom: FlatDom, head: Head, blocks: Block[], selection: Selection): Thread | undefined {
   const isDeclared = head.linked.types.some((type) => /^(?:QAPage|DiscussionForumPosting)$/.test(type))
   if (!isDeclared && !(isBlog(head) ? selection.isForum : selection.mayBeThread)) return undefined
@@ -59,13 +62,18 @@ export function readThread(dom: FlatDom, head: Head, blocks: Block[], selection:
     blocks,
   )
   const isQuestion = drafts.some(({ node }) => /Question|Answer/.test(postTypeOf(dom, node) ?? ''))
+  const comments = isDeclared || isQuestion ? undefined : commentsUnderArticle(dom, drafts, blocks, selection.isForum)
+  if (comments) {
+    const dropped = new Set(comments.flatMap((draft) => draft.blocks))
+    return { kept: selection.kept.map((is, at) => is && !dropped.has(at)), posts: [], owners: [] }
+  }
   const isForum =
     isDeclared ||
     isQuestion ||
     selection.isForum ||
     drafts.some(({ node }) => postTypeOf(dom, node) === 'DiscussionForumPosting')
 
-  const { found, kept, posts } = readPosts(
+  const { found, kept, posts, owners } = readPosts(
     dom,
     drafts,
     blocks,
@@ -84,6 +92,7 @@ export function readThread(dom: FlatDom, head: Head, blocks: Block[], selection:
   for (let at = 0; at < start; at++) kept[at] &&= blocks[at]?.text.toLowerCase() !== first.state
   return {
     posts,
+    owners,
     kept: kept.map(
       (is, at) => is && (at < start || posts[at] !== undefined || (blocks[at]?.text.length ?? 0) >= MIN_PROSE_LENGTH),
     ),
@@ -103,6 +112,7 @@ function readPosts(
   { isForum, isQuestion }: { isForum: boolean; isQuestion: boolean },
 ) {
   const posts = new Array<Post | undefined>(blocks.length).fill(undefined)
+  const owners = posts.slice()
   const kept = chosen.slice()
   const found: Post[] = []
   const earlier = new Set<string>()
@@ -113,14 +123,18 @@ function readPosts(
     if (isForum) post.author ||= nameAbove(draft, text[0] ?? 0, blocks)
     if (found.length === 0 && post.role === 'Comment') post.role = 'Question'
     found.push(post)
-    for (const at of draft.blocks) kept[at] &&= blocks[at]?.level === 1 && at < (text[0] ?? 0)
+    for (const at of draft.blocks) {
+      if (blocks[at]?.level === 1 && at < (text[0] ?? 0)) continue
+      kept[at] = false
+      owners[at] = post
+    }
     for (const at of text) {
       earlier.add(blocks[at]?.text ?? '')
       kept[at] = true
       posts[at] = post
     }
   }
-  return { found, kept, posts }
+  return { found, kept, posts, owners }
 }
 
 /** Where nothing says that the page is a forum: several signed posts, with little else. */
