@@ -1,6 +1,7 @@
 import { posix } from 'node:path'
 import { child, children, textOf, type XmlElement } from '../containers/xml.ts'
 import { resolveEntry, type Zip } from '../containers/zip.ts'
+import { isPlaceholder } from '../placeholder.ts'
 
 export type Part = ReturnType<typeof partOf>
 
@@ -24,7 +25,10 @@ export function partOf(zip: Zip, name: string) {
 export const mainPart = (zip: Zip, usualName: string) =>
   partOf(zip, partOf(zip, '').targetsOfType('officeDocument')[0] ?? usualName)
 
-export const titleOf = (zip: Zip) => textOf(child(zip.xml('docProps/core.xml'), 'title')).trim()
+export function titleOf(zip: Zip): string {
+  const title = textOf(child(zip.xml('docProps/core.xml'), 'title')).trim()
+  return isPlaceholder(title) ? '' : title
+}
 
 /** Most properties are an element with a `val`. */
 export const propertyOf = (parent: XmlElement | undefined, ...path: string[]) => child(parent, ...path)?.attributes.val

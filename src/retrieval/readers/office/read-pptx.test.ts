@@ -55,3 +55,10 @@ test('text boxes are read from the top down, and one beside the slide is left ou
     unread: ['text outside slide 1'],
   })
 })
+
+test("the template's title is not the deck's", async () => {
+  const titleOf = async (title) =>
+    (await readBytes(pptxOf([{ title: 'Plan' }], { 'docProps/core.xml': `<c><dc:title>${title}</dc:title></c>` })))
+      .title
+  expect([await titleOf('PowerPoint 프레젠테이션'), await titleOf('Budget')]).toEqual(['', 'Budget'])
+})

@@ -1,13 +1,12 @@
 import { DoornoteError } from '../../../core/error.ts'
 import { toPgm } from '../ocr/gray-image.ts'
+import { isPlaceholder } from '../placeholder.ts'
 import { loadPdfium, type Pdfium } from './pdfium.ts'
 import { type ReadPage, readPage } from './read-page.ts'
 
 export type PdfDocument = ReturnType<typeof openDocument>
 
 const ERROR = { password: 4, security: 5 }
-/** What programs write where the author gave no title or name. */
-const PLACEHOLDER = /^\(?(anonymous|untitled|unknown|unspecified|about:blank|제목 없음)?\)?$/i
 const GRAY_BITMAP = 1
 const RENDER_ANNOTATIONS = 1
 /** WebAssembly memory never shrinks, so an instance that grew past this is not kept for the next file. */
@@ -58,7 +57,7 @@ function openDocument(pdfium: Pdfium, address: number, length: number) {
     pageCount: api.FPDF_GetPageCount(handle),
     info(key: 'Title' | 'Author') {
       const value = pdfium.text((to, size) => api.FPDF_GetMetaText(handle, key, to, size)).trim()
-      return PLACEHOLDER.test(value) ? undefined : value
+      return isPlaceholder(value) ? undefined : value
     },
     /** `undefined` if the page is damaged. */
     readPage: (number: number): ReadPage | undefined => withPage(number, (page) => readPage(pdfium, page, form)),

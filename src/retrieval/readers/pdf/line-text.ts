@@ -9,6 +9,8 @@ const SUPERSCRIPTS: Record<string, string> = Object.fromEntries(
 
 /** Stands for `~~` until the text is escaped. It is a private-use character, which no word holds. */
 export const STRIKE_MARK = '\ue000'
+/** A line with more is no running text. */
+const MAX_LINE_WORDS = 100
 const ORDINAL_OR_MARK = /^(st|nd|rd|th|er|re|e|o|a|TM|SM)\b/
 
 /** The text of a line, in the order in which it is read. `notes` are the marks of the page's footnotes. */
@@ -17,14 +19,8 @@ export function lineText(line: Line, notes: ReadonlySet<string>): string {
   let text = ''
   let previous: Word | undefined
   for (const word of inLogicalOrder(line.words)) {
-    const gap = previous ? Math.max(word.left - previous.right, previous.left - word.right) : 0
-    const spaced =
-      previous?.spaceAfter &&
-      previous.order + 1 === word.order &&
-      gap > -0.1 * line.size &&
-      !RIGHT_TO_LEFT.test(word.text)
     if (previous?.style.struck && !word.style.struck) text += STRIKE_MARK
-    if (spaced || gap >= SPACE_WIDTH * Math.min(line.size, word.style.size * 1.3)) text += ' '
+    if (previous && hasSpaceBetween(previous, word, line)) text += ' '
     const isScript = isRaised(word, line)
     if (previous && !isScript && isRaised(previous, line) && /^[\p{L}\d]/u.test(word.text) && /[\d\]]$/.test(text))
       text += ' '
@@ -37,6 +33,32 @@ export function lineText(line: Line, notes: ReadonlySet<string>): string {
   // Files disagree on whether the brackets in right-to-left text are stored mirrored.
   const isMirrored = RIGHT_TO_LEFT.test(text) && /^[^(]*\).*\([^)]*$/.test(text)
   return isMirrored ? text.replace(/[()]/g, (bracket) => (bracket === '(' ? ')' : '(')) : text
+}
+
+function hasSpaceBetween(previous: Word, word: Word, line: Line): boolean {
+  const gap = Math.max(word.left - previous.right, previous.left - word.right)
+  const isStored = previous.spaceAfter && previous.order + 1 === word.order
+  if (isStored && gap > -0.1 * line.size && !RIGHT_TO_LEFT.test(word.text)) return true
+  return gap >= SPACE_WIDTH * Math.min(line.size, word.style.size * 1.3) && !isAutoSpace(previous, word, line)
+}
+
+const meeting = (a: Word, b: Word) => a.text.slice(-1) + b.text.charAt(0)
+
+/** Word processors set digits a little apart from Korean letters. That gap is much narrower than the line's spaces. */
+function isAutoSpace(previous: Word, word: Word, { words, size }: Line): boolean {
+  const gap = word.left - previous.right
+  if (
+    previous.spaceAfter ||
+    words.length > MAX_LINE_WORDS ||
+    gap > 0.26 * size ||
+    !/[가-힣]\d|\d[가-힣]/.test(meeting(previous, word))
+  )
+    return false
+  const spaces = words.flatMap((left, at) => {
+    const right = words[at + 1]
+    return right && /[가-힣]{2}/.test(meeting(left, right)) ? right.left - left.right : []
+  })
+  return spaces.length > 0 && spaces.every((space) => space > 1.5 * gap && space < size)
 }
 
 /** Korean tables spread a short word over the width of its cell. */

@@ -90,3 +90,8 @@ test('a first row that is data names no column', async () => {
   expect(await search('Acme')).toMatchObject([{ snippet: 'Customer | Acme' }])
   expect(await search('Invoice')).toMatchObject([{ snippet: 'Invoice | 1042' }])
 })
+
+test('a cell that its format hides is named', async () => {
+  const file = await readBytes(xlsxOf([{ name: 'S', rows: [['Pay', { value: 900, format: ';;;' }]] }]))
+  expect(file).toMatchObject({ text: '## Sheet: S\n\nPay', unread: ['1 hidden cell'] })
+})

@@ -42,6 +42,7 @@ function cellText(cell: XmlElement, { strings, formats, from1904, unread }: Work
   const { t: type = 'n', s: style } = cell.attributes
   const value = textOf(child(cell, 'v'))
   const pattern = formats[numberOf(style, 0)]
+  if (pattern === ';;;' && (value || type === 'inlineStr')) unread.count('hidden cell')
   if (type === 'inlineStr') return formatCell(stringOf(child(cell, 'is')), pattern)
   if (!value) {
     const formula = child(cell, 'f')
