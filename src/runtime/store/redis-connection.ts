@@ -6,6 +6,7 @@ import { createClient, REDIS_TIMEOUT_MS, type RedisClient } from './redis-client
 import type { ReplicatedLocation } from './redis-location.ts'
 
 export const MAX_COMMANDS_IN_FLIGHT = 16_384
+const RESTART_DELAY_MS = 100
 const SILENT_TICKS = 4
 
 export type Script = (...args: (string | number)[]) => Promise<unknown>
@@ -30,12 +31,15 @@ export async function connectRedis(location: string | ReplicatedLocation) {
   }
   redis.on('error', (error: Error & { lastNodeError?: Error }) => onError(error.lastNodeError ?? error))
   redis.on('node error', onError)
+  // The client gives up for good when Sentinel announces a failover while it is looking for the primary.
+  redis.on('end', () => setTimeout(() => closing || redis.connect().catch(() => {}), RESTART_DELAY_MS).unref())
 
   const connecting = redis.connect().catch(() => {})
   // The clients for several servers go on with their first try for as long as those are down.
   const ready = () => once(redis, 'ready', { signal: AbortSignal.timeout(2 * REDIS_TIMEOUT_MS) }).catch(() => {})
   await (typeof location === 'string' ? connecting : ready())
   if (refusal) {
+    closing = true
     clearInterval(watching)
     redis.disconnect()
     const host = typeof location === 'string' ? new URL(location).host : location.nodes[0]?.host
