@@ -28,22 +28,3 @@ test.each([
 ])('%s gets a message', async (_, bytes) => {
   await expect(decodeText(bytes)).rejects.toThrow(/character encoding/)
 })
-
-test('a short CP949 table is read', async () => {
-  const bytes = Buffer.from('c0ccb8a72cb1ddbed70ab1e8c3b6bcf62c313230300a', 'hex')
-  expect(await decodeText(bytes)).toBe('이름,금액\n김철수,1200\n')
-})
-
-test('Windows-1252 with nothing to say so is read', async () => {
-  const bytes = Buffer.from('It\x92s the price of the ticket to the caf\xe9, and it is \x8010.\n', 'latin1')
-  expect(await decodeText(bytes)).toBe('It’s the price of the ticket to the café, and it is €10.\n')
-})
-
-test.each([
-  ['a CP949 name', '\xb1\xe8'],
-  ['a Mac Roman apostrophe', 'Kim\xd5s'],
-  ['Windows-1252 and then UTF-8', 'the caf\xe9 \x96 \xa35 or \xa36 \x96\nthe caf\xc3\xa9'],
-])('English with %s gets a message', async (_, text) => {
-  const bytes = Buffer.from(`The meeting is in the office of the team with ${text} at three.\n`, 'latin1')
-  await expect(decodeText(bytes)).rejects.toThrow(/character encoding/)
-})

@@ -1,6 +1,5 @@
-import { isUtf8 } from 'node:buffer'
+import { isAscii, isUtf8 } from 'node:buffer'
 import { DoornoteError } from '../../core/error.ts'
-import { guessEncoding } from './guess-encoding.ts'
 
 export interface DecodeOptions {
   /** The charset of a `Content-Type` header. */
@@ -14,11 +13,17 @@ export interface DecodeOptions {
 const MAX_DECLARATION_OFFSET = 64 * 1024
 const BOM_BYTES = 3
 const ESCAPE = 0x1b
+const NEWLINE = 0x0a
 /** Korean sites use these names, which the WHATWG list lacks. */
 const CP949 =
   /charset\s*=\s*["']?(x-)?(cp|ms|windows)-?949|(charset|encoding)\s*=\s*["']?euc_?kr|encoding=["'](cp|ms)949/i
 /** A rightly declared encoding with a few broken characters stays far below this share; a wrong one is far above. */
 const MAX_BROKEN_SHARE = 0.1
+const SAMPLE_BYTES = 16 * 1024
+/** Out of 100. */
+const MIN_CONFIDENCE = 60
+/** Any bytes are valid in a single-byte encoding, so its score only tells the language of the ASCII around them. */
+const MULTI_BYTE = /^(EUC-|Shift_JIS|GB18030|Big5|UTF-16)/
 
 /**
  * Decodes valid UTF-8, whatever its label: servers often mislabel it, and other encodings are almost never valid UTF-8.
@@ -27,6 +32,26 @@ const MAX_BROKEN_SHARE = 0.1
 function plainUtf8(bytes: Buffer): string | undefined {
   if (!isUtf8(bytes) || bytes.includes(0) || bytes.includes(ESCAPE)) return undefined
   return bytes.toString().replace(/^\uFEFF/, '')
+}
+
+/** chardet's guess, where it is sure. It is shown the lines that are not ASCII, since the others tell it nothing. */
+async function guessEncoding(bytes: Buffer): Promise<string | undefined> {
+  const lines: Buffer[] = []
+  for (let at = 0, size = 0; at < bytes.length && size < SAMPLE_BYTES; ) {
+    const line = bytes.subarray(at, bytes.indexOf(NEWLINE, at) + 1 || bytes.length)
+    at += line.length
+    if (isAscii(line)) continue
+    const start = Math.max(0, line.findIndex((byte) => byte > 0x7f) - 1)
+    lines.push(line.subarray(start, start + SAMPLE_BYTES))
+    size += line.length - start
+  }
+  const hasNul = bytes.subarray(0, SAMPLE_BYTES).includes(0)
+  // A file that starts as UTF-8 and goes on in another encoding has no one right reading.
+  if (!hasNul && isUtf8(lines[0] ?? bytes)) return undefined
+  const { analyse } = await import('chardet')
+  const matches = analyse(hasNul ? bytes.subarray(0, SAMPLE_BYTES) : Buffer.concat(lines))
+  const [best, second] = matches.filter(({ name }) => MULTI_BYTE.test(name))
+  return best && best.confidence >= MIN_CONFIDENCE && best.confidence !== second?.confidence ? best.name : undefined
 }
 
 function refuseGarbled(text: string, maxBrokenShare: number): void {
