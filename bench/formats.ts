@@ -1,6 +1,6 @@
 // What translation costs: a stream from each upstream format to each served one, and a coding agent's request.
-import { cpuPerRequest, jsonFloor } from './gateway/load.ts'
-import { bodyOf, FRONTS } from './gateway/requests.ts'
+import { cpuPerRequest, cpuSideBySide, jsonFloor } from './gateway/load.ts'
+import { asciiOf, bodyOf, FRONTS } from './gateway/requests.ts'
 import { startDoornote, startPipe, startUpstreams } from './gateway/servers.ts'
 import { printTable, rounded } from './report.ts'
 
@@ -27,23 +27,21 @@ const beside = (cpu: number, floor: number) => `${rounded(cpu)} (${rounded(cpu /
 
 const streams: (string | number)[][] = []
 for (const [model, { label }] of Object.entries(UPSTREAMS)) {
-  const floor = await cpuPerRequest(pipe, { path: `/stream/${model}`, body: () => '{}', expects: 'word199' }, 32, 1)
-  const row = [label, rounded(floor)]
-  for (const { path, write } of Object.values(FRONTS)) {
-    const job = { path, body: bodyOf(write({ model, stream: true })), expects: 'word199' }
-    row.push(beside(await cpuPerRequest(gateway, job, 32, 1), floor))
-  }
-  streams.push(row)
+  const translated = Object.values(FRONTS).map(({ path, write }) => ({
+    server: gateway,
+    job: { path, body: bodyOf(write({ model, stream: true })), expects: 'word199' },
+  }))
+  const piped = { server: pipe, job: { path: `/stream/${model}`, body: () => '{}', expects: 'word199' } }
+  const [floor, ...cpus] = await cpuSideBySide([piped, ...translated], 32, 0.6)
+  streams.push([label, rounded(floor), ...cpus.map((cpu) => beside(cpu, floor))])
 }
 printTable(['200-token stream from, CPU ms (target 3x)', 'Byte pipe', ...Object.keys(FRONTS)], streams)
 
 const requests: (string | number)[][] = []
 for (const [name, { path, write }] of Object.entries(FRONTS)) {
-  const korean = bodyOf(write({ model: 'short', stream: true, steps: 35, tools: 24 }))
-  // One letter beyond Latin-1 doubles a string's size in memory, and takes V8 off its fast paths.
-  const ascii = bodyOf(JSON.parse(korean('@@').replace(/[가-힣]/g, 'abc')))
-  for (const [text, body] of Object.entries({ ASCII: ascii, 'with Korean': korean })) {
-    const cpu = await cpuPerRequest(gateway, { path, body, expects: 'Finished' }, 8, 1)
+  const request = write({ model: 'short', stream: true, steps: 35, tools: 24 })
+  for (const [text, body] of Object.entries({ ASCII: bodyOf(asciiOf(request)), 'with Korean': bodyOf(request) })) {
+    const cpu = await cpuPerRequest(gateway, { path, body, expects: 'Finished' }, 8, 0.6)
     const floor = jsonFloor(body(0))
     const floors = [floor.bytes, floor.text].map((each) => `${rounded(cpu / each)}x`)
     requests.push([`${name}, ${text}`, Math.round(Buffer.byteLength(body(0)) / 1000), rounded(cpu), ...floors])

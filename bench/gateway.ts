@@ -1,90 +1,100 @@
-// CPU and latency per request, beside a bare byte pipe, Portkey and LiteLLM. `--no-peers` leaves the last two out,
-// and `--chart` draws the README's chart.
+// CPU and latency per request, beside a bare byte pipe and other gateways. `--no-peers` leaves those out,
+// `--fastest-peers` keeps only Agentic API and SMG, and `--chart` draws the README's chart.
 import { writeFileSync } from 'node:fs'
 import { isIsolated, runIsolated } from '../test/kit/namespace.ts'
 import { barChart } from './gateway/chart.ts'
-import { chatJob, cpuPerRequest, drive } from './gateway/load.ts'
+import { printFirstPages } from './gateway/first-pages.ts'
+import { ROWS, type Row } from './gateway/jobs.ts'
+import { cpuSideBySide, drive } from './gateway/load.ts'
 import { type Contender, loadPeers } from './gateway/peers.ts'
 import { configFor, startDoornote, startPipe, startStandIn } from './gateway/servers.ts'
 import { median, printTable, rounded } from './report.ts'
 
-const peers = process.argv.includes('--no-peers') ? [] : loadPeers()
+const peers = process.argv.includes('--no-peers') ? [] : loadPeers(process.argv.includes('--fastest-peers'))
 if (!isIsolated()) process.exit(runIsolated(process.execPath, ...process.execArgv, ...process.argv.slice(1)))
 
-const parameters = { type: 'object', properties: { query: { type: 'string' } }, required: ['query'] }
-const tools = [{ type: 'function', function: { name: 'litellm_web_search', parameters } }]
-const JOBS = [
-  { name: 'Plain chat', job: chatJob({ model: 'm' }, 'word19'), target: 3 },
-  { name: '200-token stream', job: chatJob({ model: 'm-n200', stream: true }, 'word199'), target: 2 },
-  { name: 'Search round trip', job: chatJob({ model: 'm', tools }, 'word19'), target: 15, searches: true },
-]
+const WINDOW_SECONDS = 0.8
+const LATENCY_SECONDS = 0.5
 
-const pipe: Contender = { name: 'Byte pipe', start: startPipe, searches: false }
+const pipe: Contender = { name: 'Byte pipe', start: startPipe, searchesOn: [] }
 const doornote: Contender = {
   name: 'Doornote',
-  searches: true,
-  start: (standIn) => startDoornote(configFor(standIn, 0)),
+  searchesOn: ['/v1/chat/completions', '/v1/responses'],
+  start(standIn) {
+    const config = configFor(standIn, 0)
+    const r = { ...config.models['*'], model: 'openai/m', api: 'responses' }
+    return startDoornote({ ...config, models: { r, ...config.models } })
+  },
 }
 
 const standIn = await startStandIn()
 const searchesSoFar = async () => ((await (await fetch(`${standIn.url}/stats`)).json()) as { search: number }).search
 
-/** What each job takes with no gateway. A search round trip is three exchanges with the stand-in. */
-const direct: number[] = []
-for (const { job, searches } of JOBS) {
-  const times = searches
-    ? [3 * (direct[0] ?? 0)]
-    : await drive(standIn, job, 32, 2).then(() => drive(standIn, job, 1, 2))
-  direct.push(median(times))
+const contenders = []
+for (const contender of [pipe, doornote, ...peers]) {
+  const server = await contender.start(standIn.url)
+  const results = new Map<Row, { cpu: number; added: number | undefined }>()
+  contenders.push({ ...contender, server, results, idle: server.megabytes().now })
 }
 
-const measured: { name: string; memory: string; jobs: ({ cpu: number; added: number } | undefined)[] }[] = []
-for (const { name, start, headers, searches } of [pipe, doornote, ...peers]) {
-  const server = await start(standIn.url)
-  const idle = server.megabytes().now
-  const jobs = []
-  for (const [index, kind] of JOBS.entries()) {
-    if (kind.searches && !searches) continue
-    const job = { ...kind.job, headers: headers?.(standIn.url) }
-    const cpu = await cpuPerRequest(server, job)
-    const before = await searchesSoFar()
-    const times = await drive(server, job, 1, 2)
-    if ((await searchesSoFar()) - before !== (kind.searches ? times.length : 0))
-      throw new Error(`${name} did not search once a request.`)
-    jobs[index] = { cpu, added: median(times) - (direct[index] ?? 0) }
+let plainMs = 0
+for (const row of ROWS) {
+  const runs = contenders
+    .filter(({ searchesOn }) => !row.searches || searchesOn.includes(row.job.path))
+    .map((contender) => ({ ...contender, job: { ...row.job, headers: contender.headers?.(standIn.url) } }))
+  const cpus = await cpuSideBySide(runs, 32, row.isPaced ? 0.2 : WINDOW_SECONDS)
+  if (row.isPaced) {
+    for (const [index, { results }] of runs.entries()) results.set(row, { cpu: cpus[index], added: undefined })
+    continue
   }
-  measured.push({ name, jobs, memory: `${idle.toFixed(0)} / ${server.megabytes().peak.toFixed(0)}` })
-  server.stop()
+  // With no gateway, a search round trip is three exchanges with the stand-in.
+  const directMs = row.searches ? 3 * plainMs : median(await drive(standIn, row.job, 1, LATENCY_SECONDS))
+  plainMs ||= directMs
+  for (const [index, { name, server, job, results }] of runs.entries()) {
+    const before = await searchesSoFar()
+    const times = await drive(server, job, 1, LATENCY_SECONDS)
+    if ((await searchesSoFar()) - before !== (row.searches ? times.length : 0))
+      throw new Error(`${name} did not search once a request.`)
+    results.set(row, { cpu: cpus[index], added: median(times) - directMs })
+  }
 }
 
-const floors = measured[0]?.jobs ?? []
+const names = contenders.map(({ name }) => name)
+const floorOf = (row: Row) => contenders[0].results.get(row.searches ? ROWS[0] : row).cpu
 printTable(
+  ['CPU ms a request (times the pipe)', 'Target', ...names],
   [
-    'CPU ms a request (times the pipe)',
-    ...JOBS.map(({ name, target }) => `${name}, target ${target}x`),
-    'MB idle / peak',
+    ...ROWS.map((row) => [
+      row.name,
+      `${row.target}x`,
+      ...contenders.map(({ results }) => {
+        const cpu = results.get(row)?.cpu
+        return cpu ? `${rounded(cpu)} (${rounded(cpu / floorOf(row))}x)` : '-'
+      }),
+    ]),
+    [
+      'MB idle / peak',
+      200,
+      ...contenders.map(({ idle, server }) => `${idle.toFixed(0)} / ${server.megabytes().peak.toFixed(0)}`),
+    ],
   ],
-  measured.map(({ name, jobs, memory }) => [
-    name,
-    ...JOBS.map((_, index) => {
-      const cpu = jobs[index]?.cpu
-      return cpu ? `${rounded(cpu)} (${rounded(cpu / ((floors[index] ?? floors[0])?.cpu ?? 0))}x)` : 'cannot'
-    }),
-    memory,
-  ]),
 )
 printTable(
-  ['Added latency at p50, ms', ...JOBS.map(({ name }) => name)],
-  measured.map(({ name, jobs }) => [
-    name,
-    ...JOBS.map((_, index) => (jobs[index] ? rounded(jobs[index].added) : 'cannot')),
+  ['Added latency at p50, ms', ...names],
+  ROWS.filter(({ isPaced }) => !isPaced).map((row) => [
+    row.name,
+    ...contenders.map(({ results }) => (results.has(row) ? rounded(results.get(row).added) : '-')),
   ]),
 )
+for (const { server } of contenders) server.stop()
 
 if (process.argv.includes('--chart')) {
-  const groups = JOBS.map(({ name: job }, index) => ({
-    title: `${job}: CPU for one request`,
-    bars: measured.slice(1).map(({ name, jobs }) => ({ name, value: jobs[index]?.cpu })),
+  const groups = ROWS.map((row) => ({
+    title: `${row.name}: CPU for one request`,
+    bars: contenders
+      .slice(1)
+      .flatMap(({ name, results }) => (results.has(row) ? { name, value: results.get(row).cpu } : [])),
   }))
   writeFileSync('docs/cpu.svg', barChart(groups))
 }
+await printFirstPages()

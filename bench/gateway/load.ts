@@ -52,19 +52,27 @@ export async function drive(
   return times
 }
 
-/** The server's CPU milliseconds for one request: after a warm-up, the median of three windows. */
-export async function cpuPerRequest(server: Server, job: Job, connections = 32, seconds = 2): Promise<number> {
-  for (let sent = 0, spent = 0; sent < WARM_REQUESTS && spent < 5 * seconds; spent++) {
-    sent += (await drive(server, job, connections, 1)).length
+/** Each server's CPU milliseconds for its job: after a warm-up, the median of three windows, which they take in turns. */
+export async function cpuSideBySide(runs: { server: Server; job: Job }[], connections = 32, seconds = 2) {
+  for (const { server, job } of runs) {
+    const endAt = performance.now() + 5000 * seconds
+    for (let sent = 0; sent < WARM_REQUESTS && performance.now() < endAt; ) {
+      sent += (await drive(server, job, connections, 0.5)).length
+    }
   }
-  const windows: number[] = []
-  while (windows.length < 3) {
-    const before = server.cpuMs()
-    const { length } = await drive(server, job, connections, seconds)
-    windows.push((server.cpuMs() - before) / length)
+  const windows = runs.map((): number[] => [])
+  for (let round = 0; round < 3; round++) {
+    for (const [index, { server, job }] of runs.entries()) {
+      const before = server.cpuMs()
+      const { length } = await drive(server, job, connections, seconds)
+      windows[index]?.push((server.cpuMs() - before) / length)
+    }
   }
-  return median(windows)
+  return windows.map(median)
 }
+
+export const cpuPerRequest = async (server: Server, job: Job, connections?: number, seconds?: number) =>
+  (await cpuSideBySide([{ server, job }], connections, seconds))[0]
 
 /** The CPU milliseconds to parse a body and write it out again: from text to text, and from bytes to bytes. */
 export function jsonFloor(body: string): { text: number; bytes: number } {

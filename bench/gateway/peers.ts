@@ -1,14 +1,15 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { fromNpm, fromPyPi } from '../../test/kit/install.ts'
-import { type Server, startServer } from './processes.ts'
+import { SCRATCH, type Server, startServer } from './processes.ts'
 import { configFile, KEY } from './servers.ts'
 
 export interface Contender {
   name: string
   start(standIn: string): Promise<Server>
   headers?(standIn: string): Record<string, string>
-  searches: boolean
+  /** The route on which it runs a search, if any. */
+  searchesOn: readonly string[]
 }
 
 function portkey(): Contender[] {
@@ -21,7 +22,7 @@ function portkey(): Contender[] {
       start: () =>
         startServer((port) => [process.execPath, script, `--port=${port}`, '--headless'], { NODE_ENV: 'production' }),
       headers: (standIn) => ({ 'x-portkey-provider': 'openai', 'x-portkey-custom-host': `${standIn}/v1` }),
-      searches: false,
+      searchesOn: [],
     },
   ]
 }
@@ -34,7 +35,7 @@ function litellm(): Contender[] {
   )
   const version = installed.map((name) => /^litellm-(.+)\.dist-info$/.exec(name)?.[1]).find(Boolean)
   const config = (standIn: string) => ({
-    model_list: ['m', 'm-n200'].map((name) => ({
+    model_list: ['m', 'm-n200', 'm-n200-d10'].map((name) => ({
       model_name: name,
       litellm_params: { model: `openai/${name}`, api_base: `${standIn}/v1`, api_key: 'made-up' },
     })),
@@ -66,9 +67,44 @@ function litellm(): Contender[] {
         ],
         { ...env, SEARXNG_API_BASE: standIn },
       ),
-    searches: true,
+    searchesOn: ['/v1/chat/completions'],
   }))
 }
 
+/** vLLM's Agentic API and SMG, both in Rust, with their logs off. */
+function nativePeers(): Contender[] {
+  const bin = join(fromPyPi('native-gateways', 'agentic-api==0.9.0', 'smg==1.13.0'), 'bin')
+  const agenticEnv = (standIn: string) => ({
+    AGENTIC_API_HOME: SCRATCH,
+    AGENTIC_WEB_SEARCH_PROVIDER: 'brave',
+    AGENTIC_WEB_SEARCH_BASE_URL: standIn,
+    AGENTIC_WEB_SEARCH_MAX_CONCURRENT_QUERIES: '64',
+    BRAVE_API_KEY: 'made-up',
+    RUST_LOG: 'error',
+  })
+  const agentic = (standIn: string, port: number) =>
+    `--llm-api-base ${standIn} --gateway-host 127.0.0.1 --gateway-port ${port} --skip-llm-ready-check`
+  const smg = (standIn: string, port: number) =>
+    `launch --host 127.0.0.1 --port ${port} --worker-urls ${standIn} --policy round_robin --log-level error
+    --history-backend none --prometheus-host 127.0.0.1 --disable-health-check --disable-retries
+    --disable-circuit-breaker --disable-load-monitoring --disable-tokenizer-autoload`
+  const command = (program: string, flags: string) => [join(bin, program), ...flags.split(/\s+/)]
+  return [
+    {
+      name: 'Agentic API 0.9.0',
+      start: (standIn) => startServer((port) => command('agentic-server', agentic(standIn, port)), agenticEnv(standIn)),
+      searchesOn: ['/v1/responses'],
+    },
+    {
+      name: 'SMG 1.13.0',
+      // It listens before it has found its upstream.
+      start: (standIn) =>
+        startServer((port) => command('smg', smg(standIn, port)), { HF_HUB_OFFLINE: '1' }, '/readiness'),
+      searchesOn: [],
+    },
+  ]
+}
+
 /** Installs the peers on first use. */
-export const loadPeers = (): Contender[] => [...portkey(), ...litellm()]
+export const loadPeers = (onlyFastest: boolean): Contender[] =>
+  onlyFastest ? nativePeers() : [...nativePeers(), ...portkey(), ...litellm()]

@@ -51,10 +51,11 @@ export function megabytesOf(leader: number | undefined) {
   return { now: memory('VmRSS') / 1024, peak: memory('VmHWM') / 1024 }
 }
 
-/** Starts a server with an empty environment and its log in a file, and waits until it answers. */
+/** Starts a server with an empty environment and its log in a file, and waits until it answers: at `readyPath`, with a success. */
 export async function startServer(
   command: (port: number) => string[],
   env: Record<string, string> = {},
+  readyPath?: string,
 ): Promise<Server> {
   const port = await freePort()
   const [program = '', ...args] = command(port)
@@ -66,7 +67,11 @@ export async function startServer(
   child.unref()
   const url = `http://127.0.0.1:${port}`
   const giveUpAt = Date.now() + READY_MS
-  while (!(await fetch(`${url}/health/liveliness`).catch(() => undefined))) {
+  async function isReady() {
+    const reply = await fetch(url + (readyPath ?? '/health/liveliness')).catch(() => undefined)
+    return readyPath ? reply?.ok : reply !== undefined
+  }
+  while (!(await isReady())) {
     if (!running.has(child) || Date.now() > giveUpAt)
       throw new Error(`${program} did not start:\n${readFileSync(logFile, 'utf8').slice(-2000)}`)
     await sleep(50)

@@ -106,3 +106,6 @@ export function bodyOf(request: object): (n: number) => string {
   const [before, after = ''] = JSON.stringify(request).split('@@')
   return (n) => `${before}${n}${after}`
 }
+
+/** One letter beyond Latin-1 doubles a string's size in memory, and takes V8 off its fast paths. */
+export const asciiOf = (request: object): object => JSON.parse(JSON.stringify(request).replace(/[가-힣]/g, 'abc'))
