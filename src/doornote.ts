@@ -17,6 +17,7 @@ import type { MonitoredStore } from './runtime/store/monitor-store.ts'
 import { openStore } from './runtime/store/open-store.ts'
 import { createAudit } from './tools/audit.ts'
 import { createPrivateMemory, openHashStore, type PrivateMemory } from './tools/guard/private-memory.ts'
+import { createLatePages } from './tools/late-pages.ts'
 
 export interface Wiring {
   env: Environment
@@ -119,6 +120,7 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
       audit: config.audit && createAudit(auditFile, config.privacy, now),
       documentLinks: documentLinks(collectionSettings.indexed),
       readPages: config.search.read_pages,
+      latePages: shared && config.cache.page_ttl > 0 ? createLatePages() : undefined,
       today: (timeZone) => localDate(now(), timeZone ?? config.time_zone),
       fetcher: lazily(async () => {
         const { createFetcher } = await import('./retrieval/pages/create-fetcher.ts')

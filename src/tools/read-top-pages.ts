@@ -90,7 +90,7 @@ async function readPages(
   const arrivals = bestArrivals(reads, { wanted, graceMs: GRACE_MS, keyOf: ({ url }) => url })
   const pages = await untilAborted(arrivals, signal, () => stop.abort(signal?.reason))
   isWaiting = false
-  if (running.size > 0) stop.abort()
+  if (running.size > 0 && (store === false || !services.latePages?.admit(running))) stop.abort()
   return pages
 }
 

@@ -13,6 +13,7 @@ import type { Audit } from './audit.ts'
 import { auditFetch, auditSearch } from './audit-retrieval.ts'
 import type { PrivateMemory } from './guard/private-memory.ts'
 import type { PrivateTextGuard } from './guard/private-text-guard.ts'
+import type { LatePages } from './late-pages.ts'
 import { openDocument } from './open-document.ts'
 
 // Every search, document search and fetch goes through this file, whichever interface asked for it.
@@ -28,6 +29,8 @@ export interface ToolServices {
   audit?: Audit | undefined
   /** How many of a search's top pages the loop reads. */
   readPages: number
+  /** Only a server has them: they would keep any other program from ending. */
+  latePages?: LatePages | undefined
   today(timeZone: string | undefined): string
 }
 

@@ -37,6 +37,12 @@ export interface Batch {
   onResult(call: ServerCallPart, result: ServerResultPart, report: CallReport): void
 }
 
+interface RunningCall {
+  call: ServerCallPart
+  startedAt: number
+  outcome: Promise<ToolResult>
+}
+
 export type ToolRequest = Pick<TurnRequest, 'messages' | 'serverTools' | 'tools' | 'fresh' | 'store'> &
   Conversation['request']
 
@@ -47,6 +53,7 @@ export class Toolbox {
   readonly today: string
   readonly #tools = new Map<ServerToolName, ServerTool>()
   readonly #uses = new Map<ServerToolName, number>()
+  readonly #begun = new Map<ServerCallPart, RunningCall>()
   readonly context: ToolContext
   readonly #clientTools: ToolRequest['tools']
   #callsLeft: number
@@ -124,19 +131,25 @@ export class Toolbox {
     return { type: 'server_call', id: randomId(), tool, input, made }
   }
 
+  /** Starts the call at `index` of its round, unless that has been done. `run` reports its result. */
+  begin(call: ServerCallPart, index: number, signal: AbortSignal): RunningCall {
+    const begun = this.#begun.get(call)
+    if (begun) return begun
+    // Each call listens for the abort, and Node warns of a leak past ten listeners.
+    if (index > 0) setMaxListeners(0, signal)
+    const startedAt = performance.now()
+    const result = tracedToolCall(this.context.caller.trace, call.tool, () => this.#start(call, index, signal))
+    const running = { call, startedAt, outcome: result.catch(failedResult) }
+    this.#begun.set(call, running)
+    return running
+  }
+
   /** Runs the calls in parallel, and reports their results in call order. A failed call is a result too. */
   async run({ calls, maxTokens, isLast, signal, onResult }: Batch): Promise<void> {
-    const startedAt = performance.now()
-    // Each call listens for the abort, and Node warns of a leak past ten listeners.
-    if (calls.length > 1) setMaxListeners(0, signal)
-    const running = calls.map((call, index) => ({
-      call,
-      outcome: tracedToolCall(this.context.caller.trace, call.tool, () => this.#start(call, index, signal)).catch(
-        failedResult,
-      ),
-    }))
+    const running = calls.map((call, index) => this.begin(call, index, signal))
+    this.#begun.clear()
     const closing = isLast || this.exhausted
-    for (const { call, outcome } of running) {
+    for (const { call, startedAt, outcome } of running) {
       const { toOutput, report } = await outcome
       signal.throwIfAborted()
       const share = Math.min(this.#tools.get(call.tool)?.preferredTokens ?? 0, Math.floor(maxTokens / calls.length))

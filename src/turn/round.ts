@@ -23,6 +23,8 @@ export interface RoundRules {
   isJson: boolean
   /** Whether a call to a server tool is taken. Otherwise it is dropped, and never reaches the client. */
   takes(tool: ServerToolName): boolean
+  /** Hears of each call to a server tool as soon as its arguments are whole, with its index in the round. */
+  onServerCall(call: ServerCallPart, index: number): void
   /** False when the client declared no tool, so that it could not answer any call. */
   clientAnswersCalls: boolean
 }
@@ -93,6 +95,7 @@ export class Round implements EventSink {
       this.parts.push(call)
       this.serverCalls.push(call)
       this.#rules.sink.emit({ type: 'server_call', call })
+      this.#rules.onServerCall(call, this.serverCalls.length - 1)
     }
   }
 

@@ -54,12 +54,17 @@ export class Turn {
   }
 
   newRound(text: RoundRules['text'] = 'show', takes: RoundRules['takes'] = () => false): Round {
-    const { request, sink, hosted } = this.setting
+    const { request, sink, hosted, signal } = this.setting
+    // A call to a client's tool later in the round would put ours off until the next request.
+    const isSureToRun = request.besideClientCall !== 'defer' || request.tools.length === 0
     return new Round({
       toolbox: this.toolbox,
       sink,
       text,
       takes,
+      onServerCall: (call, index) => {
+        if (isSureToRun && call.tool === 'web_search' && !call.unasked) this.toolbox.begin(call, index, signal)
+      },
       callIdPrefix: request.callIdPrefix,
       cites: !hosted,
       isJson: request.responseFormat !== undefined,

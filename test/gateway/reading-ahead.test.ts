@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest'
 import { KEY, startGateway } from '../kit/gateway.ts'
+import { openLibrary, standIns } from '../kit/library.ts'
+import { answers, deferred, inOrder, searches } from '../kit/scripts.ts'
 import { article, site } from '../kit/web.ts'
 
 const question = { model: 'm', messages: [{ role: 'user', content: 'When is high tide?' }], web_search_options: {} }
@@ -59,4 +61,71 @@ test('an extra page is under robots.txt and the domain rules', async () => {
   expect(unread(model.seen[1].results[0])).toEqual([2, 3, 4, 5])
   expect(pathsAsked(web)).not.toContain('/4')
   expect(other.requests).toEqual([])
+})
+
+/** The first page is answered when `late` is opened, and three others at once. */
+async function siteWithLatePage() {
+  const late = deferred()
+  const slow = (response) => late.opened.then(() => response.setHeader('content-type', 'text/html').end(page(1)))
+  return { late, web: await site({ '/1': slow, '/2': page(2), '/3': page(3), '/4': page(4) }) }
+}
+
+test('a late page finishes into the cache', async () => {
+  const { late, web } = await siteWithLatePage()
+  const config = { cache: { search_ttl: 0, page_ttl: 60 } }
+  const { openai, model, send } = await startGateway({ site: web, results: resultsOf(web), config })
+  // The first page of a process is slow to read.
+  await send('/v1/fetch', { url: `${web.url}/2` })
+  await openai.chat.completions.create(question)
+  expect(unread(model.seen[1].results[0])).toEqual([1, 5])
+  late.open()
+  expect((await send('/v1/fetch', { url: `${web.url}/1` })).json.content).toContain('witness 1')
+  expect(pathsAsked(web).filter((path) => path === '/1')).toHaveLength(1)
+})
+
+test.each([
+  [
+    'with store: false',
+    async (options) => {
+      const { openai } = await startGateway({ ...options, config: { cache: { page_ttl: 60 } } })
+      await openai.chat.completions.create({ ...question, store: false })
+    },
+  ],
+  [
+    'in the library',
+    async (options) => {
+      const { config } = await standIns(options)
+      const { doornote } = await openLibrary({ ...config, search: { read_pages: 3 } })
+      await doornote.ask('When is high tide?', { model: 'm' })
+    },
+  ],
+])('a late page is stopped %s', async (_, ask) => {
+  const { web } = await siteWithLatePage()
+  await ask({ site: web, results: resultsOf(web), model: inOrder(searches('tide'), answers('Done.')) })
+  // The site sees the closed socket before it answers a later request.
+  await fetch(web.url)
+  expect(web.abandoned).toBe(1)
+})
+
+test('a search starts while the model is still writing its next call', async () => {
+  const searched = deferred()
+  const chunk = (delta, finish_reason) => `data: ${JSON.stringify({ choices: [{ delta, finish_reason }] })}\n\n`
+  const call = (index, input) => ({
+    tool_calls: [{ index, id: `call_${index}`, function: { name: 'web_search', arguments: input } }],
+  })
+  async function raw(response) {
+    response
+      .setHeader('content-type', 'text/event-stream')
+      .write(chunk(call(0, '{"query":"one"}')) + chunk(call(1, '{')))
+    await searched.opened
+    response.end(chunk({ tool_calls: [{ index: 1, function: { arguments: '"query":"two"}' } }] }, 'tool_calls'))
+  }
+  const results = (query) => {
+    searched.open()
+    return [{ url: `https://${query}.test/`, title: query, content: `All about ${query}.` }]
+  }
+  const { openai, model, engine } = await startGateway({ model: inOrder(() => ({ raw }), answers('Done.')), results })
+  await openai.chat.completions.stream(question).done()
+  expect(engine.queries).toEqual(['one', 'two'])
+  expect(model.seen[1].results.map((text) => text.split('\n', 1)[0])).toEqual(['[1] one', '[2] two'])
 })
