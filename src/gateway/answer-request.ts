@@ -27,7 +27,7 @@ export interface InboundRequest {
   http: Omit<ServeContext, 'trace'>
   format: Format
   body: unknown
-  text: string | undefined
+  bytes: Buffer | undefined
   caller: Caller
   channel: ReplyChannel & { readonly begun: boolean }
   signal: AbortSignal
@@ -62,8 +62,8 @@ export async function answerRequest(core: Core, open: OpenRequest, inbound: Inbo
     const isUnchanged = served.canPassThrough && plan.asDeclared && !hasSources
     const passes = isUnchanged && !options.trace && plan.route.passes(criteria)
     if (passes) {
-      const text = doornote === undefined ? inbound.text : undefined
-      const original = { body, text, headers: served.headers, modelName: model, channel, signal }
+      const bytes = doornote === undefined ? inbound.bytes : undefined
+      const original = { body, bytes, headers: served.headers, modelName: model, channel, signal }
       const passthrough = served.passthrough ? await served.passthrough(original) : original
       const { route } = plan
       caller.trace?.useModel(route.name, route.targets[0]?.deployment.providerName)

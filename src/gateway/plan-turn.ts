@@ -55,11 +55,10 @@ export function planTurn(input: PlanInput, caller: Caller, models: Models, offer
   if (declared.search || declared.fetch) checkSearchIsOn(route, name)
 
   const tools = permitted(
-    {
-      ...declared,
+    Object.assign({}, declared, {
       collections,
       filter: declared.filter || (offersFilter && Boolean(declared.search ?? declared.fetch)),
-    },
+    }),
     caller,
     options,
   )

@@ -156,7 +156,7 @@ export class Toolbox {
       const result = this.#resultOf(call, () => toOutput(share - FOOTER_TOKENS))
       await this.context.guard.remember(result.sources, call.tool === 'filter_sources' ? result.content : '')
       if (closing && call === calls.at(-1)) result.text += `\n${ANSWER_NOW}`
-      onResult(call, result, { ...report, milliseconds: performance.now() - startedAt })
+      onResult(call, result, { milliseconds: performance.now() - startedAt, ...report })
     }
   }
 
@@ -177,7 +177,7 @@ export class Toolbox {
       const output = getOutput()
       const { sources, notice = '', content } = output
       const text = tool === 'filter_sources' ? escapeFraming(notice, true) : renderForLoop(output, this.today)
-      return { ...part, text, sources, ...(content !== undefined && { content }) }
+      return { text, sources, ...part, ...(content !== undefined && { content }) }
     } catch (error) {
       if (!(error instanceof DoornoteError)) throw error
       return { ...part, text: renderFailure(error), sources: [], error: { code: error.code, message: error.message } }

@@ -67,8 +67,8 @@ function modelRequest(turn: Turn, options: RoundOptions): ModelRequest {
   const fitted = budget.fit(turn.messages())
   const wanted = request.maxOutputTokens === undefined ? model.defaultOutputTokens : turn.outputLeft()
   const left = Math.min(wanted ?? Infinity, model.maxOutputTokens ?? Infinity)
-  return {
-    ...request,
+  // On Node 20, adding keys after a spread is many times slower.
+  return Object.assign({}, request, {
     messages: historyFor(fitted, {
       nameOf: (tool) => (offered ? toolbox.nameOf(tool) : undefined),
       isHostedHere: (opaque) => hosted !== undefined && model.accepts(opaque),
@@ -79,7 +79,7 @@ function modelRequest(turn: Turn, options: RoundOptions): ModelRequest {
     maxOutputTokens: Number.isFinite(left) ? budget.outputLimit(left, fitted) : undefined,
     responseFormat: options.schemaDeferred ? undefined : request.responseFormat,
     hosted,
-  }
+  } satisfies Partial<ModelRequest>)
 }
 
 function upstreamToolChoice({ setting, toolbox }: Turn, { phase, toolChoice }: TurnState): ToolChoice | undefined {

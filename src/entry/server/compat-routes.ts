@@ -24,7 +24,7 @@ export function routeCompat(app: FastifyInstance, { core: { services, access } }
             context.identified = access.identify(stringIn(objectIn(body)[config.keyField]))
             await context.identified.admit()
           }
-          if (config.takesForm) checkEscapes(raw.url, context.text)
+          if (config.takesForm) checkEscapes(raw.url, context.bytes?.toString())
           const [handle, { bindTools }] = await Promise.all([loadHandler(), loadTools()])
           const tools = bindTools({ services, caller: context.caller }, context.signal)
           context.usage = tools.usage

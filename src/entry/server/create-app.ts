@@ -141,9 +141,10 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
     // No route that is open takes a body, and a caller with no key must not use up the budget.
     if (!context.identified && !config.keyField) return undefined
     const take = context.identified ? context.reservation.take : () => {}
-    context.text = bodyText(await readBytes(raw, take), take)
-    const isForm = config.takesForm && !context.text.trimStart().startsWith('{')
-    return isForm ? parseForm(context.text) : parseBody(context.text, take)
+    context.bytes = await readBytes(raw, take)
+    const text = bodyText(context.bytes, take)
+    const isForm = config.takesForm && !text.trimStart().startsWith('{')
+    return isForm ? parseForm(text) : parseBody(text, take)
   })
   app.setErrorHandler(sendError)
   app.setNotFoundHandler(({ method, url }) => {

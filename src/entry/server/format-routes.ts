@@ -49,11 +49,11 @@ function routeRequest(
   const sessionStore = (store: boolean) => sessionStoreOf(context.caller, store, onRead)
   const http = { requestId: id, headers, params, query, sessionStore }
   const inbound = (): InboundRequest => {
-    const { caller, text, signal } = context
+    const { caller, bytes, signal } = context
     const onToolRun = () => {
       context.hasSearched = true
     }
-    return { http, format, body, text, caller, channel, signal, onToolRun }
+    return { http, format, body, bytes, caller, channel, signal, onToolRun }
   }
   return {
     countTokens: (open) => countTokens(core, open, inbound()),

@@ -8,6 +8,7 @@ export const MAX_BODY_BYTES = 64 * 1024 * 1024
 export const MAX_BODY_VALUES = 1_000_000
 /** What one JSON value counts for in the byte budget. An object takes far more memory than its text. */
 const BYTES_PER_VALUE = 32
+const BYTE_ORDER_MARK = 0xefbbbf
 
 /** Adds to the request's share of the byte budget, or throws. */
 type Take = (bytes: number) => void
@@ -47,18 +48,20 @@ export function readBytes(request: IncomingMessage, take: Take): Promise<Buffer>
     const onEnd = () => {
       // The listeners would keep this promise, and so the bytes, for as long as the request is open.
       request.off('data', onData).off('end', onEnd).off('error', onError)
-      resolve(Buffer.concat(chunks, size))
+      const bytes = Buffer.concat(chunks, size)
+      resolve(size >= 3 && bytes.readUIntBE(0, 3) === BYTE_ORDER_MARK ? bytes.subarray(3) : bytes)
     }
     request.on('data', onData).on('end', onEnd).on('error', onError)
   })
 }
 
 export function bodyText(bytes: Buffer, take: Take): string {
-  if (!isUtf8(bytes)) throw new DoornoteError('invalid_request', 'The body is not UTF-8. Save or send it as UTF-8.')
+  const isPlain = isAscii(bytes)
+  if (!isPlain && !isUtf8(bytes))
+    throw new DoornoteError('invalid_request', 'The body is not UTF-8. Save or send it as UTF-8.')
   // One character outside Latin-1 makes V8 keep two bytes for each character of the string.
-  if (!isAscii(bytes) || bytes.includes('\\u')) take(bytes.length)
-  const text = bytes.toString()
-  return text.charCodeAt(0) === 0xfeff ? text.slice(1) : text
+  if (!isPlain || bytes.includes('\\u')) take(bytes.length)
+  return bytes.toString(isPlain ? 'latin1' : 'utf8')
 }
 
 export function parseBody(text: string, take: Take): unknown {

@@ -11,7 +11,8 @@ import type { Reservation } from './byte-budget.ts'
 
 export class RequestContext {
   readonly startedAt = performance.now()
-  text: string | undefined
+  /** The body, as UTF-8 with no byte order mark. */
+  bytes: Buffer | undefined
   usage: Usage | undefined
   /** The model that was asked for, where the body does not name it. */
   model: string | undefined

@@ -41,8 +41,8 @@ export interface UpstreamRequest {
   /** Appended to the base URL. */
   path: string
   body: JsonObject
-  /** `body` as JSON text, where it is at hand. It is sent as it is unless the config changes the body. */
-  text?: string | undefined
+  /** `body` as JSON, where that is at hand. It is sent as it is unless the config changes the body. */
+  bytes?: Buffer | undefined
   /** Converts `body` to what is sent, after the config has changed it. */
   encode?: (body: JsonObject) => JsonObject
   headers?: Record<string, string> | undefined
@@ -78,7 +78,7 @@ export interface Upstream {
 /** A client's request that needs no translation. */
 export interface PassthroughRequest {
   body: JsonObject
-  text: string | undefined
+  bytes: Buffer | undefined
   headers: Record<string, string> | undefined
   /** What the client calls the model, which the reply must show. */
   modelName: string

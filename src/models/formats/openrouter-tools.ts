@@ -54,7 +54,7 @@ export function withOpenRouterTools(own: ServerTools, tools: readonly JsonObject
 
 /** Outside Messages, a search brings `fetch_url` with it, under the same domain rule. */
 export const withFetch = (tools: ServerTools): ServerTools =>
-  tools.search && !tools.fetch ? { ...tools, fetch: { domains: tools.search.domains } } : tools
+  tools.search && !tools.fetch ? Object.assign({}, tools, { fetch: { domains: tools.search.domains } }) : tools
 
 function readSearch(parameters: Parameters): SearchDeclaration {
   const { max_uses: maxUses, max_results: each, max_total_results: total } = parameters

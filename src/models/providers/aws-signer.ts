@@ -17,7 +17,12 @@ interface Credentials {
 
 export interface AwsSigner {
   /** The headers of a POST, with its SigV4 signature among them. */
-  sign(url: URL, headers: Record<string, string>, body: string, signal: AbortSignal): Promise<Record<string, string>>
+  sign(
+    url: URL,
+    headers: Record<string, string>,
+    body: string | Buffer,
+    signal: AbortSignal,
+  ): Promise<Record<string, string>>
   /** Makes the next request load the credentials again. False where they are fixed. */
   forget(): boolean
 }

@@ -102,7 +102,7 @@ export function createUpstream(
   async function send(
     url: URL,
     plain: Record<string, string>,
-    body: string,
+    body: string | Buffer,
     signal: AbortSignal,
     isRetry = false,
   ): Promise<HttpReply> {
@@ -127,13 +127,13 @@ export function createUpstream(
     takesAnyTool: provider.takesAnyTool,
     accepts: (opaque): opaque is Opaque => opaque !== undefined && issuers.includes(opaque.issuer),
     withoutSecrets: (text) => withoutSecrets(text, own, baseUrl),
-    async post({ path, body, text, encode, headers: more, signal }) {
+    async post({ path, body, bytes, encode, headers: more, signal }) {
       const url = urls.get(path) ?? urlOf(baseUrl, path)
       urls.set(path, url)
       const configured = changesBody ? configuredBody(body, settings) : body
-      const sent = text !== undefined && !changesBody ? text : JSON.stringify(encode?.(configured) ?? configured)
+      const sent = bytes && !changesBody ? bytes : JSON.stringify(encode?.(configured) ?? configured)
       try {
-        return await send(url, { ...more, ...own }, sent, signal)
+        return await send(url, more ? Object.assign({}, more, own) : own, sent, signal)
       } catch (error) {
         throw connectionError(error, signal, url.origin)
       }

@@ -35,7 +35,12 @@ export const createAdapter: AdapterFactory = (endpoint, { api_key }) => {
         time_range: recency,
       }
       const reply = await endpoint.json({ method: 'GET', fields, headers, classifyError, signal })
-      const pages = readResults(reply.results, (row) => ({ ...row, snippet: row.content, date: row.publishedDate }))
+      const pages = readResults(reply.results, ({ url, title, content, publishedDate }) => ({
+        url,
+        title,
+        snippet: content,
+        date: publishedDate,
+      }))
       // Only the origin is shown, as the rest of `base_url` may hold a secret.
       const ownPage = `${endpoint.url.origin}/search?${new URLSearchParams({ q: fields.q })}`
       const results = withDirectAnswers([...pages, ...infoboxes(reply)], reply.answers, ownPage)

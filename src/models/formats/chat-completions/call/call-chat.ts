@@ -17,12 +17,13 @@ import { writeRequest } from './write-request.ts'
 /** Posts a request with the provider's known quirks, and retries if the error has a workaround. */
 async function post(
   upstream: Upstream,
-  { body, text, signal }: Omit<UpstreamRequest, 'path'>,
+  { body, bytes, signal }: Omit<UpstreamRequest, 'path'>,
   workarounds: readonly Workaround[],
 ) {
   const { reply } = await sendAdapting(
     applyQuirks(body, upstream.quirks),
-    (next) => upstream.post({ path: '/chat/completions', body: next, text: next === body ? text : undefined, signal }),
+    (next) =>
+      upstream.post({ path: '/chat/completions', body: next, bytes: next === body ? bytes : undefined, signal }),
     (sent, error) => applyWorkaround(sent, error.message, workarounds),
   )
   return reply
@@ -71,7 +72,7 @@ export const callChat: CalledFormat = {
   },
 
   async pass(passthrough, upstream) {
-    const outgoing = { ...withUpstreamModel(passthrough, upstream.model), signal: passthrough.signal }
+    const outgoing = withUpstreamModel(passthrough, upstream.model)
     return passReply(await post(upstream, outgoing, PASSTHROUGH_WORKAROUNDS), passthrough)
   },
 }

@@ -165,7 +165,7 @@ export class ChatWriter implements ReplyWriter {
       ...closing,
     }
     const choices = [{ index: 0, message, logprobs: null, finish_reason }]
-    this.#channel.json(JSON.stringify({ ...this.#head, choices, usage: writeUsage(usage), doornote }))
+    this.#channel.json(JSON.stringify(Object.assign({}, this.#head, { choices, usage: writeUsage(usage), doornote })))
   }
 
   fail(error: DoornoteError): void {

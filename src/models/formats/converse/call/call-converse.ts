@@ -43,7 +43,7 @@ function post(request: ModelRequest, upstream: Upstream, signal: AbortSignal) {
   }
   return sendAdapting(
     write(capabilitiesOf(upstream.model)),
-    ({ path, body, text }) => upstream.post({ path, body, text, signal }),
+    ({ path, body, text }) => upstream.post({ path, body, bytes: Buffer.from(text), signal }),
     ({ supports, path, text }, error) =>
       reduceCapabilities(supports, error)
         .map(write)

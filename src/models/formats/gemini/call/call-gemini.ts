@@ -51,8 +51,8 @@ export const callGemini: CalledFormat = {
     const { chunks, signal } = passthrough
     // The URL names the model. Google refuses a body that names another.
     const { model, ...body } = passthrough.body
-    const text = model === undefined ? passthrough.text : undefined
-    const reply = await post(upstream, chunks !== undefined, { body, text, encode: encoder(upstream), signal })
+    const bytes = model === undefined ? passthrough.bytes : undefined
+    const reply = await post(upstream, chunks !== undefined, { body, bytes, encode: encoder(upstream), signal })
     return passReply(reply, passthrough)
   },
 }

@@ -30,13 +30,12 @@ export const callMessages: CalledFormat = {
   },
 
   async pass(passthrough, upstream) {
-    const { headers, signal } = passthrough
-    const outgoing = { path: PATH, ...withUpstreamModel(passthrough, upstream.model), headers, signal }
+    const outgoing = { path: PATH, headers: passthrough.headers, ...withUpstreamModel(passthrough, upstream.model) }
     // Claude Code sets max_tokens by the model's name, but the name may be an alias of a model with a lower limit.
     const reply = await upstream.post(outgoing).catch((error) => {
       const max_tokens = error instanceof DoornoteError && outputLimitIn(error)
       if (!max_tokens || passthrough.modelName === upstream.model) throw error
-      return upstream.post({ ...outgoing, body: { ...outgoing.body, max_tokens }, text: undefined })
+      return upstream.post({ ...outgoing, body: { ...outgoing.body, max_tokens }, bytes: undefined })
     })
     return passReply(reply, passthrough)
   },

@@ -24,7 +24,7 @@ function withSearchOf(upstream: Upstream, passthrough: PassthroughRequest): Pass
   const { type } = writeSearchTool({ ...parseRequest(SearchOptions, given), extras: { [FORMAT]: given } }, upstream)
   if (type === given.type) return passthrough
   const body = { ...passthrough.body, tools: tools.map((tool) => (tool === given ? { ...tool, type } : tool)) }
-  return { ...passthrough, body, text: undefined }
+  return { ...passthrough, body, bytes: undefined }
 }
 
 export const callResponses: CalledFormat = {
@@ -60,6 +60,6 @@ export const callResponses: CalledFormat = {
 
   async pass(passthrough, upstream) {
     const outgoing = withUpstreamModel(withSearchOf(upstream, passthrough), upstream.model)
-    return passReply(await upstream.post({ path, ...outgoing, signal: passthrough.signal }), passthrough, upstream)
+    return passReply(await upstream.post({ path, ...outgoing }), passthrough, upstream)
   },
 }

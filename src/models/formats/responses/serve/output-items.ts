@@ -24,7 +24,7 @@ export class Output {
 
   add(prefix: string, fields: JsonObject) {
     const index = this.items.length
-    const item: Item = { ...fields, id: outputItemId(prefix, this.#responseId, index) }
+    const item: Item = Object.assign({}, fields, { id: outputItemId(prefix, this.#responseId, index) })
     const { stream } = this
     this.items.push(item)
     stream.send('response.output_item.added', `"output_index":${index}`, { item })

@@ -46,7 +46,7 @@ export function passRequest(
     return failure ? { ...response, ...notStoredFields(failure) } : response
   }
 
-  if (asGiven) return { ...passthrough, onReply }
+  if (asGiven) return { onReply, ...passthrough }
   const body = { ...passthrough.body, previous_response_id: undefined, input: items.filter((item) => !isEmptied(item)) }
-  return { ...passthrough, body, text: undefined, onReply }
+  return { ...passthrough, body, bytes: undefined, onReply }
 }
