@@ -20,7 +20,7 @@ async function visit(locale, options, look) {
 
 try {
   if (!folder) {
-    const options = { viewport: { width: 1160, height: 760 }, deviceScaleFactor: 1.5 }
+    const options = { viewport: { width: 1160, height: 810 }, deviceScaleFactor: 1.5 }
     await visit(
       'en',
       options,

@@ -97,6 +97,7 @@ export interface Page {
   total_length: number
   read_by: 'plain' | 'browser' | 'service'
   ocr?: boolean
+  unread?: string[]
   notice?: string
 }
 

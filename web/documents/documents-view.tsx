@@ -3,8 +3,8 @@ import type { Api } from '../api/client.ts'
 import type { Collection, List, Status } from '../api/types.ts'
 import { useRequest } from '../api/use-request.ts'
 import { strings } from '../i18n/strings.ts'
-import { Icon } from '../ui/icon.tsx'
 import { Busy, Empty, Problem } from '../ui/notices.tsx'
+import { ViewHeader } from '../ui/view-header.tsx'
 import type { Navigation } from '../use-navigation.ts'
 import { CollectionCard } from './collection-card.tsx'
 
@@ -31,13 +31,7 @@ export function DocumentsView({ api, status, navigation: { view, open }, onLoad 
   return (
     <section class="documents" aria-label={strings.documents} hidden={!shown}>
       <div class="column">
-        <header>
-          <h2>{strings.documents}</h2>
-          <button type="button" class="quiet" onClick={load}>
-            <Icon name="refresh" />
-            {strings.refresh}
-          </button>
-        </header>
+        <ViewHeader title={strings.documents} onRefresh={load} />
         {failure && <Problem title={strings.documentsFailed} failure={failure} />}
         {busy && !reply && <Busy>{strings.working}</Busy>}
         {reply?.total === 0 && (

@@ -192,7 +192,7 @@ test('Back leads from an opened result to the same place, and a result opens wit
   const place = await last.boundingBox()
   await last.click()
   await textOf(page.locator('.page')).toContain('The office sells maps.')
-  await textOf(page.getByRole('status')).toContain('Read plain')
+  await textOf(page.getByRole('status')).toContain('Read by a plain request')
   await page.goBack()
   await eventually(() => last.boundingBox()).toEqual(place)
   await page.goForward()

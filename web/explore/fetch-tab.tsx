@@ -30,6 +30,10 @@ function extentOf({ content, total_length: total, next_index: next }: Page, { bo
   return strings.rangeOfPage(count((starts.at(-1) ?? 0) + 1), count(next ?? total), count(total))
 }
 
+/** The gist of a notice, in the reader's language. */
+const headlineOf = ({ truncated, unread, ocr }: Page) =>
+  [(truncated || unread?.length) && strings.partNotice, ocr && strings.ocrNotice].filter(Boolean).join(' ')
+
 interface Props {
   api: Api
   opened: Opened | undefined
@@ -104,7 +108,7 @@ export function FetchTab({ api, opened, readsWeb }: Props) {
         {!busy && page && (
           <p class="facts">
             <strong>{strings.tokens(count(page.tokens))}</strong>
-            {(page.truncated || page.asked.starts.length > 1) && <span>{extentOf(page, page.asked)}</span>}
+            {page.content.length < page.total_length && <span>{extentOf(page, page.asked)}</span>}
             <span>{strings.readBy[page.ocr ? 'ocr' : page.read_by]}</span>
             <span>{duration(milliseconds)}</span>
             <CacheNote
@@ -116,7 +120,7 @@ export function FetchTab({ api, opened, readsWeb }: Props) {
         )}
         {!busy && page?.notice && (
           <Note icon="info">
-            <strong>{page.ocr ? strings.ocrNotice : strings.partNotice}</strong> <span lang="en">{page.notice}</span>
+            <strong>{headlineOf(page)}</strong> <span lang="en">{page.notice}</span>
           </Note>
         )}
       </div>

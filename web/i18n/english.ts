@@ -86,7 +86,7 @@ export const english = {
   partOfPage: (shown: string, all: string) => `${shown} of ${all} characters`,
   rangeOfPage: (from: string, to: string, all: string) => `${from}–${to} of ${all} characters`,
   readBy: {
-    plain: 'Read plain, with no browser',
+    plain: 'Read by a plain request',
     browser: 'Read in a browser',
     service: 'Read by a service',
     ocr: 'Read by OCR',
@@ -187,7 +187,7 @@ export const english = {
   show: 'Show',
   file: 'File',
   readAt: 'Last read',
-  noFiles: 'No such file.',
+  noFiles: 'There is no such file.',
   previous: 'Previous',
   next: 'Next',
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { askInPlayground as ask } from '../../test/kit/browser.ts'
-import { streams } from '../../test/kit/chat-model.ts'
+import { chunkOf, sendChunks, streams } from '../../test/kit/chat-model.ts'
 import { KEY } from '../../test/kit/gateway.ts'
 import { button, eventually, playgroundIn, textOf, usePanel } from '../../test/kit/panel.ts'
 import { answers, deferred, inOrder, refuses, researches, searches } from '../../test/kit/scripts.ts'
@@ -47,6 +47,15 @@ test.each(['gateway', 'client'])(
     expect(await page.locator('.turn').count()).toBe(1)
   },
 )
+
+test.each(['gateway', 'client'])('at the %s, an answer that breaks off keeps its quotes', async (placement) => {
+  const half = [chunkOf({ content: 'High tide is at 06:42 [1]. And then we go' })]
+  const script = inOrder(searches('tide times'), () => ({ raw: (response) => sendChunks(response, half, '') }))
+  const { page, answer } = await startPlayground({ model: script }, placement)
+  await ask(page, 'When is high tide?')
+  await button(answer, '1 tides.test').click()
+  await textOf(answer).toMatch(/Matches the claim[\s\S]*The answer failed[\s\S]*Try again/)
+})
 
 test('the timeline claims no answer during a search in the browser, or after Stop', async () => {
   const { page, answer } = await startPlayground({ results: () => deferred().opened }, 'client')

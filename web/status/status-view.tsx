@@ -4,9 +4,9 @@ import type { Engine, Model, Status, Usage } from '../api/types.ts'
 import { useRequest } from '../api/use-request.ts'
 import { count, dollars, fromNow } from '../i18n/format.ts'
 import { strings } from '../i18n/strings.ts'
-import { Icon } from '../ui/icon.tsx'
 import { Busy, Problem } from '../ui/notices.tsx'
 import { Table } from '../ui/table.tsx'
+import { ViewHeader } from '../ui/view-header.tsx'
 import { DAYS, UsageSection } from './usage-section.tsx'
 
 export function StatusView({ api }: { api: Api }) {
@@ -23,16 +23,9 @@ export function StatusView({ api }: { api: Api }) {
   return (
     <section class="status" aria-label={strings.status}>
       <div class="column">
-        <header>
-          <h2>{strings.status}</h2>
-          <span class="soft">
-            {status && (status.key.admin ? strings.usageOfAll(DAYS) : strings.usageOfKey(DAYS, status.key.name))}
-          </span>
-          <button type="button" class="quiet" onClick={load}>
-            <Icon name="refresh" />
-            {strings.refresh}
-          </button>
-        </header>
+        <ViewHeader title={strings.status} onRefresh={load}>
+          {status && (status.key.admin ? strings.usageOfAll(DAYS) : strings.usageOfKey(DAYS, status.key.name))}
+        </ViewHeader>
         {problem && <Problem title={strings.statusFailed} failure={problem} />}
         {busy && !status && <Busy>{strings.working}</Busy>}
         {status && (
