@@ -24,8 +24,15 @@ export function isLineNumbers(dom: FlatDom, node: Node): boolean {
   )
 }
 
+const sampleText = (dom: FlatDom, element: Node): string =>
+  dom
+    .subtree(element, SAMPLE_NODES)
+    .map((node) => (node.tag === TEXT ? dom.text(node) : ''))
+    .join('')
+    .trim()
+
 const isLinkToOwnLine = (dom: FlatDom, link: Node): boolean =>
-  link.size < 8 && /^#[a-z]?(\d+)$/i.exec(dom.attribute(link, ATTRIBUTE.href))?.[1] === dom.textInside(link).trim()
+  link.size < 8 && /^#[a-z]?(\d+)$/i.exec(dom.attribute(link, ATTRIBUTE.href))?.[1] === sampleText(dom, link)
 
 /** What Twoslash and Doxygen show when the pointer is on a name. It has parts, which spares a plain token the test. */
 export const isCodeTooltip = (dom: FlatDom, node: Node): boolean =>
@@ -39,7 +46,7 @@ export function codeBesideGutter(dom: FlatDom, table: Node): Node | undefined {
   const isMarked = dom.subtree(gutter, 2).some((node) => node.tag !== TEXT && isLineNumbers(dom, node))
   const tags = dom.subtree(code, SAMPLE_NODES).map(({ tag }) => tag.name)
   const hasLines = tags.includes('div') && !tags.some((name) => /^(?:pre|p|table)$/.test(name))
-  return isMarked && hasLines && dom.textInside(gutter).trim().startsWith('1') ? code : undefined
+  return isMarked && hasLines && sampleText(dom, gutter).startsWith('1') ? code : undefined
 }
 
 /** A source file or a diff with one row for each line: first its numbers, then its code. */

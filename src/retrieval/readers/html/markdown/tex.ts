@@ -10,7 +10,7 @@ export const asFunction = (name: string): string =>
 
 /** Drops what TeX does not show: comments, and phantoms, which only take up room. */
 export const withoutUnseen = (tex: string): string =>
-  tex.replace(/(\\[\\%])|%.*(?=\n)|\\[hv]?phantom\s*\{(?:[^{}]|\{[^{}]*\})*\}/g, (_, escaped) => escaped ?? ' ')
+  tex.replace(/(\\[\\%]|%.*$)|%.*|\\[hv]?phantom\s*\{(?:[^{}]|\{[^{}]*\})*\}/g, (_, escaped) => escaped ?? ' ')
 
 const ACCENTS: [marks: string, command: string][] = [
   ['^ˆ\u0302', 'hat'],
