@@ -19,9 +19,8 @@ function pathsIn(value, at = '') {
   return Object.entries(value).flatMap(([key, inner]) => pathsIn(inner, `${at}<${value.type ?? ''}>.${key}`))
 }
 
-/** Where Anthropic ran the model, why it stopped a run, and what the docs say that we leave out. */
-const NOT_OURS =
-  /inference_geo|abort_reason|context_management|^<ping>|<content_block_start>\.content_block<text>\.citations/
+/** Why Anthropic stopped a run, and what the docs say that we leave out. */
+const NOT_OURS = /abort_reason|context_management|^<ping>|<content_block_start>\.content_block<text>\.citations/
 
 /** The kinds of event in order, with each run of the same kind as one. */
 const orderOf = (events) =>

@@ -49,8 +49,8 @@ export function writeUsage(usage: Usage, hasServerTools: boolean): JsonObject {
     cache_creation_input_tokens: cacheWriteTokens,
     cache_read_input_tokens: cacheReadTokens,
     output_tokens: usage.outputTokens,
-    output_tokens_details: reasoningTokens > 0 ? { thinking_tokens: reasoningTokens } : undefined,
-    server_tool_use: hasServerTools || searches + fetches > 0 ? uses : undefined,
+    output_tokens_details: reasoningTokens > 0 ? { thinking_tokens: reasoningTokens } : null,
+    server_tool_use: hasServerTools || searches + fetches > 0 ? uses : null,
   }
 }
 

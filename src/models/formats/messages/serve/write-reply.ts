@@ -19,6 +19,8 @@ import { DIRECT, writeServerCall, writeServerResult } from './write-server-block
 const fixedUsage = (written: number) => ({
   cache_creation: { ephemeral_5m_input_tokens: written, ephemeral_1h_input_tokens: 0 },
   service_tier: 'standard',
+  inference_geo: null,
+  speed: null,
 })
 
 export interface WriterOptions {
@@ -54,6 +56,8 @@ export class MessagesWriter implements ReplyWriter {
       stop_reason: null,
       stop_sequence: null,
       stop_details: null,
+      container: null,
+      diagnostics: null,
       usage: { ...writeUsage(usageOf(), false), ...fixedUsage(0) },
     }
     this.#options = options
@@ -100,7 +104,7 @@ export class MessagesWriter implements ReplyWriter {
       stop_reason: STOP_REASONS[stopReason],
       stop_sequence: stopSequence ?? null,
       stop_details: extras?.[FORMAT]?.stop_details ?? null,
-      container: this.#ranCode ? newContainer() : undefined,
+      container: this.#ranCode ? newContainer() : null,
     }
     this.#blocks.end(delta, writeUsage(usage, Boolean(search ?? fetch)), fixedUsage(usage.cacheWriteTokens))
   }
