@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config'
+import { skipReporter } from './test/kit/skip-reporter.ts'
 
 const shared = {
   testTimeout: 30_000,
@@ -12,6 +13,7 @@ const needsRealParts = 'test/real/**/*.test.ts'
 
 export default defineConfig({
   test: {
+    reporters: ['default', skipReporter],
     projects: [
       {
         test: {

@@ -7,6 +7,8 @@ export const sharedPath = (path = '') => resolve(import.meta.dirname, '../../../
 
 export const readShared = (path) => readFileSync(sharedPath(path), 'utf8')
 
+const ABSENT = '../shared is absent, which has the recorded replies and outside samples'
+
 /** A test that reads outside data. It is skipped, and says why, where that data is absent. */
 export const sharedTest = (name, run) =>
-  test(name, (context) => (existsSync(sharedPath()) ? run(context) : context.skip('../shared is absent')))
+  test(name, (context) => (existsSync(sharedPath()) ? run(context) : context.skip(ABSENT)))
