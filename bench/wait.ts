@@ -1,5 +1,6 @@
 // The wait from a model's search call to its next request, on a web with real delays, and what reading ahead costs.
-// `--searches=N` sets how many searches each row takes, and `--cli=FILE` measures another build.
+// `--searches=N` sets how many searches each row takes, `--every=MS` how often one starts, and
+// `--cli=FILE` measures another build.
 import { createHash } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { post } from './gateway/load.ts'
@@ -9,8 +10,8 @@ import { median, percent, printTable, rounded } from './report.ts'
 import { ENGINE_MS, PAGE_MS, type Result, ROBOTS_MS, type Search, startSlowWeb } from './wait/slow-web.ts'
 
 const flag = (name: string) => process.argv.find((word) => word.startsWith(`--${name}=`))?.split('=')[1]
-const SEARCHES = Number(flag('searches') ?? 200)
-const STARTS_EVERY_MS = 100
+const SEARCHES = Number(flag('searches') ?? 150)
+const STARTS_EVERY_MS = Number(flag('every') ?? 200)
 const FLOOR_MS = ENGINE_MS + ROBOTS_MS + PAGE_MS
 const RESULTS = 10
 /** Of a log-normal distribution: one page in twenty takes over 540 ms, and one in a hundred over 800. */

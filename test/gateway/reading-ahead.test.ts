@@ -63,6 +63,13 @@ test('an extra page is under robots.txt and the domain rules', async () => {
   expect(other.requests).toEqual([])
 })
 
+test.each([200, 404])('a page is requested on the connection on which robots.txt answered %i', async (status) => {
+  const web = await site({ '/robots.txt': (response) => response.writeHead(status).end('#'), '/1': page(1) })
+  const { send } = await startGateway({ site: web })
+  await send('/v1/fetch', { url: `${web.url}/1` })
+  expect([pathsAsked(web), web.connections]).toEqual([['/robots.txt', '/1'], 1])
+})
+
 /** The first page is answered when `late` is opened, and three others at once. */
 async function siteWithLatePage() {
   const late = deferred()

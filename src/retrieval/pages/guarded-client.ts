@@ -1,6 +1,7 @@
 import type { LookupAddress } from 'node:dns'
 import { lookup as systemLookup } from 'node:dns/promises'
 import { isIP } from 'node:net'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
 import { buildConnector, WebSocket } from 'undici'
 import { DoornoteError, messageOf } from '../../core/error.ts'
@@ -144,7 +145,11 @@ export function createGuardedClient(settings: GuardedClientOptions) {
       return semaphore(url.host, signal, async () => {
         try {
           const headers = headersFor(checked, { ...request.headers, 'accept-encoding': 'gzip, br' })
-          return await read(await clients[space].request({ ...request, url, headers, signal, timeoutMs }))
+          const result = await read(await clients[space].request({ ...request, url, headers, signal, timeoutMs }))
+          // undici frees a socket one turn of the event loop later. A page asked for sooner, as after robots.txt or a
+          // redirect, would open a new connection.
+          await nextTurn()
+          return result
         } catch (error) {
           signal.throwIfAborted()
           throw unreachable(url, error)
