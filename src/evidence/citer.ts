@@ -4,7 +4,6 @@ import { Lookahead } from './citing/lookahead.ts'
 import { type Marker, MarkerReader } from './citing/markers.ts'
 import { followsName, SUBSCRIPT_LOOKAHEAD, subscriptVerdict } from './citing/subscripts.ts'
 import { type Region, regionOpenedBy } from './citing/verbatim-regions.ts'
-import { withoutTitle } from './citing/without-title.ts'
 import { splitSentences } from './sentences.ts'
 
 export interface Citer {
@@ -181,5 +180,5 @@ export function createCiter(
   emit: (event: CiterEvent) => void,
   onKeptMarker?: KeptMarkerListener,
 ): Citer {
-  return new StreamingCiter(sources.map(withoutTitle), emit, onKeptMarker)
+  return new StreamingCiter(sources, emit, onKeptMarker)
 }

@@ -83,3 +83,35 @@ test('whatever is found is its source from start to end', () => {
     { seed: 6, numRuns: 300 },
   )
 })
+
+test.each(['', '# '])('a line that repeats the title is never the quote: "%s"', (mark) => {
+  const heading = 'Norvane opens its first battery plant in Georgia'
+  const body = 'Norvane has opened its first battery plant, in Georgia.'
+  for (const title of [heading, `${heading} | Daily Post`]) {
+    expect(findSupport(heading, [{ title, text: `${mark}${heading}` }])).toEqual([])
+    expect(findSupport(heading, [{ title, text: `${mark}${heading}\r\n\r\n${body}` }])).toMatchObject([{ text: body }])
+  }
+})
+
+const PLANT = [
+  'Revenue rose 18.4% to $7.9 billion last year.',
+  'The site lies 12 miles from the port.',
+  'Public tours start at 2:30 p.m. every Friday.',
+  'It employs 1,850 people today and plans to hire 650 more by the end of next year.',
+  'The price of natural gas fell to $9.70, its first finish below $10 since April.',
+  'Females give birth every two years after a long pregnancy.',
+  'The board has 12 members.',
+]
+const quotesFor = (claim) => findSupport(claim, [{ title: '', text: PLANT.join(' ') }]).map(({ text }) => text)
+
+test.each([
+  ['지난해 매출은 약 18% 늘어난 79억 달러였습니다.', '18%', '28%', 0],
+  ['부지는 항구에서 19km 떨어져 있습니다.', '19km', '12km', 1],
+  ['일반인 견학은 매주 금요일 오후 2시 30분에 시작합니다.', '금요일', '월요일', 2],
+  ['내년 말까지 채용을 마치면 직원은 총 2,500명이 될 계획입니다.', '2,500', '3,500', 3],
+  ['천연가스 가격은 4월 이후 처음으로 10달러 이하로 떨어졌습니다.', '10달러', '16달러', 4],
+  ['암컷은 긴 임신 기간을 거쳐 2년마다 새끼를 낳습니다.', '2년', '5년', 5],
+])('%s is cited, and not once %s is %s', (claim, right, wrong, sentence) => {
+  expect(quotesFor(claim)).toEqual([PLANT[sentence]])
+  expect(quotesFor(claim.replace(right, wrong))).toEqual([])
+})

@@ -23,8 +23,8 @@ function streamsOf(name) {
 
 /** Padding, billing, and an early copy of the encrypted content. */
 const NOT_OURS = /obfuscation|billing|^added.*encrypted_content/
-/** In the SDK's types or the facts, but newer than the recordings; or our own `match`. */
-const NEWER = /cache_write_tokens|action\.queries|arguments\.done\.name|annotation.*\.match$/
+/** In the SDK's types or the facts, but newer than the recordings; or our own `match` and `content`. */
+const NEWER = /cache_write_tokens|action\.queries|arguments\.done\.name|annotation.*\.(?:match|content)$/
 
 /** Each field's path, with list entries told apart by their type, and the kind of value that it has. */
 function fieldsOf(value, path, fields = new Map()) {

@@ -35,6 +35,7 @@ describe.each([false, true])('with stream %s', (stream) => {
         title: 'Harbour tides',
         start_index: 22,
         end_index: 64,
+        content: 'High tide at the harbour is at 06:42 today.',
         match: 'found',
         snippet: true,
       },

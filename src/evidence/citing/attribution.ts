@@ -44,7 +44,8 @@ function citationOf({ number, url, title, isSnippet }: Source, found?: SourceMat
 }
 
 const toIndexedSource = ({ title, passages }: Source): IndexedSource => ({
-  title: passages.reduce((all, { context }) => (context ? `${all} ${context}` : all), title),
+  title,
+  context: passages.flatMap(({ context }) => context || []).join(' '),
   texts: passages.map(({ text }) => text),
 })
 

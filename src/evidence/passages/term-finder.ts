@@ -84,7 +84,7 @@ export class TermFinder {
         const hit = this.findWord(text, at, wordEnd)
         if (hit !== NONE) this.hits.push(hit, words)
       } else this.findGrams(text, at, wordEnd, script, words)
-      if (this.translations?.mayMatch(text, at))
+      if (this.translations?.mayMatch(text, at, wordEnd))
         for (const hit of this.translations.hitsOf(text.slice(at, wordEnd), script)) this.hits.push(hit, words)
       if (this.hits.length === before) {
         if (isDigit(code)) numbers++

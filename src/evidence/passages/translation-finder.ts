@@ -3,7 +3,7 @@ import { type TableWord, tableWordsOf } from '../translation/table-words.ts'
 import { foreignWords } from '../translation/translate-query.ts'
 import { WordMatcher } from '../translation/word-matcher.ts'
 import { wordTable } from '../translation/word-table.ts'
-import { isDigit, LETTER } from '../words.ts'
+import { HANGUL, isDigit, LETTER } from '../words.ts'
 import { generalIdf } from './common-terms.ts'
 import type { Query } from './query.ts'
 import { relatedTo } from './related-words.ts'
@@ -19,6 +19,8 @@ const NO_HITS: readonly number[] = []
 
 const startOf = (text: string, at: number) => ((text.charCodeAt(at) & 31) << 5) | (text.charCodeAt(at + 1) & 31)
 
+const pairAt = (text: string, at: number) => (text.charCodeAt(at) * 8191 + text.charCodeAt(at + 1)) & 0xffff
+
 /** Finds a query's words in a text of another language. */
 export class TranslationFinder {
   /** For a term of a word that the table knows, the general IDF of its English translation. */
@@ -30,6 +32,8 @@ export class TranslationFinder {
   /** The English stems that match by meaning, and for their first two letters, a bit for each third. */
   readonly #stems = new Set<string>()
   readonly #starts = new Int32Array(1024)
+  /** The Korean words that match by meaning: a flag for the hash of their first two syllables, or for their only one. */
+  #korean: { pairs: Uint8Array; syllables: Set<number> } | undefined
   readonly #known = new Map<string, readonly number[]>()
 
   constructor(query: Query, words: readonly QueryWord[]) {
@@ -59,9 +63,28 @@ export class TranslationFinder {
     return parts
   }
 
-  /** False for most English words, which saves making a string of each. */
-  mayMatch(text: string, at: number): boolean {
+  #flagKorean() {
+    const flags = { pairs: new Uint8Array(0x10000), syllables: new Set<number>() }
+    for (const row of this.#matcher.matchingRows(HANGUL)) {
+      if (!this.#matcher.byRow(row)?.some((strength) => strength >= STRENGTH.related * MIN_BEST)) continue
+      for (const spelling of this.#table.spellingsOf(row)) {
+        if (spelling.length === 1) flags.syllables.add(spelling.charCodeAt(0))
+        else flags.pairs[pairAt(spelling, 0)] = 1
+      }
+    }
+    return flags
+  }
+
+  #mayMatchKorean(text: string, start: number, end: number): boolean {
+    this.#korean ??= this.#flagKorean()
+    for (let at = start; at < end - 1; at++) if (this.#korean.pairs[pairAt(text, at)]) return true
+    return this.#korean.syllables.has(text.charCodeAt(start)) || this.#matcher.maySoundAlikeAt(text, start, end)
+  }
+
+  /** False for most English and Korean words, which saves making a string of each and splitting it. */
+  mayMatch(text: string, at: number, end: number): boolean {
     const first = text.charCodeAt(at)
+    if (first >= 0xac00 && first <= 0xd7a3) return this.#mayMatchKorean(text, at, end)
     if (first > 0x7a) return true
     if (isDigit(first)) return false
     const thirds = this.#starts[startOf(text, at)] as number

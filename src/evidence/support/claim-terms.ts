@@ -83,7 +83,7 @@ export function readClaim(sentence: string): Claim {
   return {
     folded,
     script: mainScriptOf(folded),
-    values: readValues(folded).slice(0, MAX_VALUES),
+    values: readValues(folded, text).slice(0, MAX_VALUES),
     terms: distinct,
     words,
     initials: distinct.filter(({ term }) => term.length === 1).length,

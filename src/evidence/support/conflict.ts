@@ -26,6 +26,8 @@ export interface Check {
 /** Small numbers count all kinds of things, and "one" and "first" often count nothing. */
 const isMinor = ({ kind, amount, spelling }: Value) => spelling === 'words' || (kind === 'number' && amount < 10)
 const isIdiom = ({ amount, spelling, unit }: Value) => spelling === 'words' && amount <= 1 && !unit
+/** With no comma, "1850 people" is read as a year. */
+const looksLikeYear = ({ amount, unit }: Value) => !unit && amount >= 1000 && amount < 2100
 
 /** Korean news gives the day of the month, 22일, where English news says "Tuesday". */
 const mayBeDay = ({ folded }: Claim, { start, end }: Value) =>
@@ -49,9 +51,18 @@ const rivalsOf = (claim: Claim, claimed: Value, unit: Unit) =>
   )
 
 function isRival(claim: Claim, claimed: Value, unit: Unit, stated: Value, isClose: boolean): boolean {
+  if (claimed.unit && claimed.unit === stated.unit) return true
+  if (looksLikeYear(claimed) && looksLikeYear(stated)) return true
   const isAlike = claimed.kind === stated.kind && isMinor(claimed) === isMinor(stated)
   if (isAlike && (claimed.kind !== 'number' || !isMinor(claimed) || isClose)) return true
   return (claimed.kind === stated.kind && isClose) || sharedNeighbours(claim, claimed, unit, stated) > 0
+}
+
+/** A rival that stands in the claimed value's place in any language: 12 km for 12 miles, "under $16" for "under $10". */
+function isCounterpart(claimed: Value, stated: Value): boolean {
+  if (claimed.kind !== stated.kind) return false
+  if (claimed.amount === stated.amount) return claimed.kind !== 'duration' || claimed.amount > 1
+  return claimed.hedge === stated.hedge && (claimed.hedge === 'over' || claimed.hedge === 'under')
 }
 
 function checkValue(
@@ -62,18 +73,23 @@ function checkValue(
 ): Check {
   const fitting = units.map((at) => index.units[at] as Unit)
   const holds = (unit: Unit) => valuesOf(unit).some((stated) => agrees(claimed, stated))
-  if (fitting.some((unit) => holds(unit) || (mayBeDay(claim, claimed) && WEEKDAY.test(unit.folded))))
-    return { isUnfounded: false }
+  // Some number of a long source meets any bound, such as "over 30", so the hedge is left out.
+  const bare = { ...claimed, hedge: undefined }
+  const states = (unit: Unit) => valuesOf(unit).some((stated) => agrees(bare, stated))
   const [best = 0] = units
-  const around = [best, units[1] ?? best, best - 1, best + 1].flatMap((at) => index.units[at] ?? [])
+  const rivals = rivalsOf(claim, claimed, index.units[best] as Unit)
+  const hasCounterpart = !fitting.some(states) && rivals.some((stated) => isCounterpart(claimed, stated))
+  const isHeld = fitting.some((unit) => holds(unit) || (mayBeDay(claim, claimed) && WEEKDAY.test(unit.folded)))
+  if (isHeld && !hasCounterpart) return { isUnfounded: false }
+  // Numbers from beside the quote add up to much by chance, so they do not outweigh a counterpart.
+  const around = (hasCounterpart ? units : [...units, best - 1, best + 1]).flatMap((at) => index.units[at] ?? [])
   const operands = [...new Set(around)].filter((unit) => unit.source === source).flatMap(valuesOf)
   if (isWorkedOut(claimed, operands)) return { isUnfounded: false }
+  if (hasCounterpart) return { conflict: best, isUnfounded: false }
 
   // A value that stands elsewhere conflicts only if the quote has another in its very place. Across
   // languages the place cannot be told, and another of its kind is enough.
-  // Some number of a long source meets any bound, such as "over 30", so the hedge is left out.
-  const bare = { ...claimed, hedge: undefined }
-  const isElsewhere = index.units.some((unit) => valuesOf(unit).some((stated) => agrees(bare, stated)))
+  const isElsewhere = index.units.some(states)
   const conflict = units.find((at) => {
     const unit = index.units[at] as Unit
     return rivalsOf(claim, claimed, unit).some((stated) =>

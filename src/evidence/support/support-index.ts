@@ -6,11 +6,14 @@ import { readValues } from '../values/read-values.ts'
 import type { Value } from '../values/value.ts'
 import { foldText } from '../words.ts'
 import { TermPositions } from './term-positions.ts'
+import { titleLinesOf } from './title-lines.ts'
 
 /** A source to match against. A quote never spans two of its texts. */
 export interface IndexedSource {
   /** Matched together with every text, but never quoted. */
   title: string
+  /** Headings and table headers, which are matched as the title is. */
+  context?: string
   texts: readonly string[]
 }
 
@@ -20,6 +23,7 @@ export interface Unit {
   text: number
   start: number
   end: number
+  written: string
   folded: string
   /** Read on first use, by `valuesOf`. */
   values?: Value[]
@@ -28,7 +32,7 @@ export interface Unit {
 }
 
 export function valuesOf(unit: Unit): Value[] {
-  unit.values ??= readValues(unit.folded)
+  unit.values ??= readValues(unit.folded, unit.written)
   return unit.values
 }
 
@@ -68,17 +72,23 @@ function cutOf(text: string, start: number, end: number, longest: number): numbe
   return splitsPair(text, even) ? even - 1 : even
 }
 
-function addUnits(units: Unit[], source: number, text: number, content: string): void {
+function addUnits(units: Unit[], source: number, text: number, content: string, title: string): void {
+  const titles = titleLinesOf(content, title)
+  let next = 0
   for (let { start, end } of splitSentences(content)) {
-    const folded = foldForMatch(content.slice(start, end))
+    while ((titles[next]?.end ?? end) <= start) next++
+    if ((titles[next]?.start ?? end) <= start) continue
+    const written = content.slice(start, end)
+    const folded = foldForMatch(written)
     const longest = folded.length > MAX_QUOTE_LENGTH.dense ? longestQuoteOf(folded) : MAX_QUOTE_LENGTH.dense
     if (folded.length <= longest) {
-      units.push({ source, text, start, end, folded })
+      units.push({ source, text, start, end, written, folded })
       continue
     }
     while (start < end) {
       const cut = end - start > longest ? cutOf(content, start, end, longest) : end
-      units.push({ source, text, start, end: cut, folded: foldForMatch(content.slice(start, cut)) })
+      const piece = content.slice(start, cut)
+      units.push({ source, text, start, end: cut, written: piece, folded: foldForMatch(piece) })
       start = content.charAt(cut) === ' ' ? cut + 1 : cut
     }
   }
@@ -93,10 +103,11 @@ function scriptsOf(texts: readonly string[]): Set<number> {
 /** Indexes sources for matching. A term is looked up when it is first asked for. */
 export function indexSources(sources: readonly IndexedSource[]): SupportIndex {
   const units: Unit[] = []
-  const sizes = sources.map(({ title, texts }, source) => {
+  const sizes = sources.map(({ title, context, texts }, source) => {
     const first = units.length
-    units.push({ source, text: -1, start: 0, end: 0, folded: foldForMatch(title) })
-    for (const [text, content] of texts.entries()) addUnits(units, source, text, content)
+    const written = context ? `${title} ${context}` : title
+    units.push({ source, text: -1, start: 0, end: 0, written, folded: foldForMatch(written) })
+    for (const [text, content] of texts.entries()) addUnits(units, source, text, content, title)
     return { characters: texts.reduce((size, text) => size + text.length, 0), units: units.length - first }
   })
   const positions = new TermPositions(units.map(({ folded }) => folded).join('\n'))

@@ -104,3 +104,40 @@ export function soundLikeness(a: string, b: string): number {
   // Two short sounds agree by chance, so they need to be closer.
   return Math.max(0, 1 - ((costs[b.length] as number) + COST.vowel) / worth)
 }
+
+/** What a word needs in order to reach some likeness to a sound. */
+export interface SoundOutline {
+  /** The groups of the first letter, and of each consonant. */
+  first: number | undefined
+  consonants: number[]
+  /** How many of the consonants the word may lack. */
+  spare: number
+}
+
+const groupsOf = (sound: string) => [...sound].map((_, at) => groupAt(sound, at) as number)
+const consonantsOf = (sound: string) => groupsOf(sound).filter((group) => group !== VOWEL)
+const bitsOf = (sound: string) => consonantsOf(sound).reduce((bits, group) => bits | (1 << group), 0)
+const INITIAL_GROUPS = INITIALS.map((initial) => groupAt(initial || 'a', 0))
+const [INITIAL_BITS, FINAL_BITS] = [INITIALS.map(bitsOf), FINALS.map(bitsOf)]
+
+export function outlineOf(sound: string, least: number): SoundOutline {
+  const consonants = consonantsOf(sound)
+  const worth = consonants.length + VOWEL_WORTH * (sound.length - consonants.length)
+  const spare = Math.floor(((1 - least) * worth - COST.vowel) / COST.consonant + 1e-9)
+  return { first: groupAt(sound, 0), consonants, spare }
+}
+
+/** The group of a Hangul syllable's first sound. */
+export const firstGroupOf = (syllable: number) => INITIAL_GROUPS[Math.floor((syllable - 0xac00) / 588)]
+
+/** A quick test before `soundLikeness`: whether a run of Hangul has enough of a sound's consonants, in any order. */
+export function mayReach({ consonants, spare }: SoundOutline, text: string, start: number, end: number): boolean {
+  let bits = 0
+  for (let at = start; at < end; at++) {
+    const index = text.charCodeAt(at) - 0xac00
+    bits |= (INITIAL_BITS[Math.floor(index / 588)] ?? 0) | (FINAL_BITS[index % 28] ?? 0)
+  }
+  let lacking = 0
+  for (const group of consonants) if (!((bits >> group) & 1)) lacking++
+  return lacking <= spare
+}

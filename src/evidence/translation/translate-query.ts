@@ -36,9 +36,7 @@ const termsOfSpelling = (spelling: string, into: number) =>
 function matchingRows(table: WordTable, words: TableWord[], into: number) {
   const matcher = new WordMatcher(table, words)
   const found = words.map(() => [] as { row: number; strength: number }[])
-  const [first, end] = table.rowsOf(into)
-  for (let row = first; row < end; row++) {
-    if (table.weightOf(row) === 0) continue
+  for (const row of matcher.matchingRows(into)) {
     matcher.byRow(row)?.forEach((strength, at) => {
       if (strength >= MIN_STRENGTH) found[at]?.push({ row, strength })
     })

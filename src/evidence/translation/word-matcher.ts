@@ -1,6 +1,14 @@
 import { withoutEnding } from '../stop-words.ts'
 import { HANGUL, LETTER, scriptOf } from '../words.ts'
-import { mayStartAlike, soundLikeness, soundOf } from './sounds.ts'
+import {
+  firstGroupOf,
+  mayReach,
+  mayStartAlike,
+  outlineOf,
+  type SoundOutline,
+  soundLikeness,
+  soundOf,
+} from './sounds.ts'
 import type { TableWord } from './table-words.ts'
 import type { WordTable } from './word-table.ts'
 
@@ -45,6 +53,7 @@ export class WordMatcher {
   /** Nearly every lookup misses, and this says so faster than the map. */
   readonly #isLinked: Uint8Array
   readonly #soundings: Sounding[]
+  readonly #outlines: SoundOutline[]
   /** A bit for each Latin letter that a word may start with, and sound like a given one. */
   #firstLetters = 0
 
@@ -52,6 +61,7 @@ export class WordMatcher {
     this.#table = table
     this.#words = words
     this.#soundings = words.map(soundingOf)
+    this.#outlines = this.#soundings.flatMap(({ sounds, least }) => sounds.map((sound) => outlineOf(sound, least)))
     const sounds = this.#soundings.flatMap(({ sounds }) => sounds)
     for (let letter = 0x61; letter <= 0x7a; letter++)
       if (sounds.some((sound) => mayStartAlike(sound, letter))) this.#firstLetters |= 1 << letter
@@ -88,6 +98,16 @@ export class WordMatcher {
     return rows.flatMap(([row]) => this.#table.spellingsOf(row))
   }
 
+  /** The rows of a script's words that match some given word at all, in order. */
+  matchingRows(script: number): number[] {
+    const table = this.#table
+    const [first, end] = table.rowsOf(script)
+    const rows = [...this.#byLink.keys()].flatMap((link) => (script === LETTER ? link : [...table.rowsLinkedTo(link)]))
+    return [...new Set(rows)]
+      .filter((row) => row >= first && row < end && table.weightOf(row) > 0)
+      .sort((a, b) => a - b)
+  }
+
   byRow(row: number): Float32Array | undefined {
     const table = this.#table
     if (row < table.englishRows) return this.#isLinked[row] ? this.#byLink.get(row) : undefined
@@ -107,6 +127,12 @@ export class WordMatcher {
   /** Whether a word that starts with this Latin letter, by its code, could match by sound. */
   maySoundAlike(letter: number): boolean {
     return ((this.#firstLetters >> letter) & 1) === 1
+  }
+
+  /** Whether the Korean word between two offsets could match by sound. It makes no string. */
+  maySoundAlikeAt(text: string, start: number, end: number): boolean {
+    const first = firstGroupOf(text.charCodeAt(start))
+    return this.#outlines.some((outline) => outline.first === first && mayReach(outline, text, start, end))
   }
 
   /** `byMeaning`, and by sound too, as 해리 포터 matches Harry Potter. It is slower, so it is for likely names. */

@@ -21,6 +21,8 @@ export class WordTable {
   readonly #strengths: Uint8Array
   readonly #weights: Uint8Array
   /** The spellings of each row, parted by spaces, for each script. An English word is spelled as its stem. */
+  /** For each English row, the other rows that link to it: `rows` from `starts[row]` to `starts[row + 1]`. */
+  #backLinks: { starts: Uint32Array; rows: Uint32Array } | undefined
   readonly #sections: Map<number, { first: number; lines: string[]; rows?: Map<string, number> }>
 
   /** The file holds the counts of rows and links, the three arrays, and the spellings as three paragraphs of text. */
@@ -68,6 +70,26 @@ export class WordTable {
   rowsOf(script: number): [number, number] {
     const { first = 0, lines = [] } = this.#sections.get(script) ?? {}
     return [first, first + lines.length]
+  }
+
+  /** The rows of other languages whose vectors hold an English word, in order. They are indexed on first use. */
+  rowsLinkedTo(english: number): Uint32Array {
+    this.#backLinks ??= this.#invertLinks()
+    const { starts, rows } = this.#backLinks
+    return rows.subarray(starts[english], starts[english + 1])
+  }
+
+  /** A counting sort of the links by their target. */
+  #invertLinks() {
+    const { width, englishRows } = this
+    const links = this.#links.subarray(englishRows * width)
+    const starts = new Uint32Array(englishRows + 1)
+    for (let at = 0; at < links.length; at++) (starts[links[at] as number] as number)++
+    for (let row = 1; row <= englishRows; row++) (starts[row] as number) += starts[row - 1] as number
+    const rows = new Uint32Array(links.length)
+    for (let at = links.length - 1; at >= 0; at--)
+      rows[--(starts[links[at] as number] as number)] = englishRows + Math.floor(at / width)
+    return { starts, rows }
   }
 
   /** How rare the word is in general text, in bits. 0 for a particle or an ending. */

@@ -9,7 +9,9 @@ const CONVERSION_ERROR = 0.025
 const HALF_DAY = 720
 /** Of more values than this, some sum or ratio would give any number. */
 const MAX_OPERANDS = 8
-const CALENDAR = ['year', 'month', 'day', 'time', 'version']
+const CALENDAR = ['year', 'month', 'day', 'weekday', 'time', 'version']
+/** Kinds that a bare number never states. */
+const NEVER_BARE = ['weekday', 'time', 'version']
 
 const isSame = (a: number, b: number) => Math.abs(a - b) <= 1e-9 * Math.abs(a)
 const isCalendar = ({ kind }: Value) => CALENDAR.includes(kind)
@@ -33,7 +35,7 @@ export function areComparable(a: Value, b: Value): boolean {
   const kinds = [a.kind, b.kind]
   // 5일 is both "the 5th" and "five days".
   if (kinds.includes('day') && (a.unit ?? b.unit) === 'days') return true
-  return kinds.includes('number') && !kinds.includes('time') && !kinds.includes('version')
+  return kinds.includes('number') && !kinds.some((kind) => NEVER_BARE.includes(kind))
 }
 
 function agreesOnCalendar(claimed: Value, stated: Value): boolean {

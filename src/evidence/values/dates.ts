@@ -9,6 +9,9 @@ const DAY = String.raw`(?<![\d.:])(?<day>[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?\b
 const YEAR = String.raw`(?<year>(?:1\d|20)\d\d)(?!\d)`
 const HALF_BEFORE = '(?:(?<half>오전|오후|새벽|아침|낮|저녁|밤|午前|午後|上午|下午|晚上) ?)?'
 const HALF_AFTER = String.raw`(?<after>[ap])\.?m\b`
+const WEEKDAYS = ['mon월', 'tues화', 'wednes수', 'thurs목', 'fri금', 'satur토', 'sun일']
+const WEEKDAY = /\b(mon|tues|wednes|thurs|fri|satur|sun)days?\b|([월화수목금토일])요일/g
+const WEEKDAY_RANGE = /(?:days?|요일) ?(?:[-–~]|to|through|부터|에서) ?(?:[a-z]+day|.요일)|[월화수목금토] ?[-~] ?.요일/
 const AFTERNOON = /p|오후|낮|저녁|밤|午後|下午|晚上/
 
 /** Tried in this order. Each part of a date is a value of its own, so "March 2024" agrees with 2024-03-05. */
@@ -50,9 +53,18 @@ function valuesOfParts(parts: Parts): Pick<Value, 'kind' | 'amount' | 'unit'>[] 
   )
 }
 
+/** A range, such as "Monday to Friday", holds days that it does not name, so it gives none. */
+function weekdaysOf(folded: string): Value[] {
+  if (!/day|요일/.test(folded) || WEEKDAY_RANGE.test(folded)) return []
+  return [...folded.matchAll(WEEKDAY)].map(({ 0: written, 1: english, 2: korean = '', index: start }) => {
+    const amount = WEEKDAYS.findIndex((names) => names.includes(english ?? korean))
+    return { kind: 'weekday', amount, step: 0, unit: 'weekday', spelling: 'words', start, end: start + written.length }
+  })
+}
+
 /** The dates and times of a folded text, and the text with them blanked out. */
 export function readDates(folded: string): { values: Value[]; rest: string } {
-  const values: Value[] = []
+  const values = weekdaysOf(folded)
   let rest = folded
   if (!MAY_HOLD_DATE.test(folded)) return { values, rest }
   for (const pattern of PATTERNS) {

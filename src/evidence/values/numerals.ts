@@ -36,7 +36,7 @@ const ENGLISH_SCALE = String.raw`[ -]?(?:dozen|hundred|thousand|[mb]illion|trill
 const ENGLISH_WORD = String.raw`(?:${anyOf(ENGLISH)})\b`
 /** 만큼, 조각, 조항 and the like only begin as a scale does. */
 const ASIAN_SCALE = '(?:[십백천만억十百千万萬億亿兆]|조(?![각항의에는를와]| ?제?\\d+ ?항))(?!큼|에 )'
-const COUNTER = '(?:명|개|번|마리|살|달|시간|가지|차례|곳|권|대|장|배|건|척|채|편|잔|병|사람|원|달러|년)'
+export const COUNTER = '(?:명|개|번|마리|살|달|시간|가지|차례|곳|권|대|장|배|건|척|채|편|잔|병|사람|원|달러|년)'
 
 /** The source of a pattern for one number in folded text. */
 export const NUMERAL = [

@@ -1,6 +1,6 @@
 /** A number, an amount of money, a measure, or a part of a date, as a text states it. */
 export interface Value {
-  /** `number`, `percent`, `money`, `year`, `month`, `day`, `time`, `version`, or a dimension such as `length`. */
+  /** `number`, `percent`, `money`, `year`, `month`, `day`, `weekday`, `time`, `version`, or a dimension such as `length`. */
   kind: string
   /** As written, with its scale: 23 million is 23,000,000. A time is in minutes after midnight. */
   amount: number

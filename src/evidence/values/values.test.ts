@@ -44,6 +44,18 @@ test.each([
   ['about 3%', '3.25%'],
   ['500여 명', '512 people'],
   ['more than 30', '33명'],
+  ['약 1,900명', '1,850 people'],
+  ['약 18%', 'rose 18.4% to $7.9 billion'],
+  ['3만 8000', 'fell 2% to 38,000'],
+  ['2년 2개월', '26 months'],
+  ['90 minutes', '1시간 30분'],
+  ['18 months', '1년 반 만에'],
+  ['178cm', '5 feet 10 inches'],
+  ['약 33%', 'a third of its power'],
+  ['two-thirds', '67.8%'],
+  ['4분의 3', 'three quarters of them'],
+  ['절반 이상', '58%'],
+  ['금요일', 'on Fridays'],
 ])('%s agrees with %s', (claim, source) => {
   expect(holds(claim, source)).toBe(true)
 })
@@ -62,6 +74,9 @@ test.each([
   ['more than 40', '33명'],
   ['10km', '10 miles'],
   ['5°C', '-5°C'],
+  ['절반', 'a third of its power'],
+  ['50%', 'in the first half of 2024'],
+  ['월요일', 'every Friday'],
   ['3.12.1', 'Python 3.12.10'],
 ])('%s does not agree with %s', (claim, source) => {
   expect(holds(claim, source)).toBe(false)
@@ -88,4 +103,8 @@ test('any whole number has the same value in English and in Korean groups', () =
     }),
     { seed: 18, numRuns: 200 },
   )
+})
+
+test.each(['Monday to Friday', '월요일부터 금요일까지', '월~금요일'])('"%s" rules out no day between', (range) => {
+  expect(read(range)).toEqual([])
 })

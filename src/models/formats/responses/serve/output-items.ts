@@ -65,14 +65,14 @@ export class MessageOutput {
     const { text, annotations } = this.#linked.cite(event)
     this.#show(text)
     for (const { start, end, citation } of annotations) {
-      const { url, title, match, snippet } = citation
+      const { url, title, quote, match, snippet } = citation
       const annotation = {
         type: 'url_citation',
         end_index: end,
         start_index: start,
         title,
         url,
-        ...(match && { match }),
+        ...(match && { content: quote, match }),
         ...(snippet && { snippet }),
         ...files?.annotationFor(citation, start),
       }
