@@ -30,6 +30,8 @@ export interface Source {
   isSnippet?: boolean
   /** From a collection or an `allow_hosts` host: its words must not reach a web query. */
   private?: boolean
+  /** The collection that a search found it in. */
+  collection?: string
   /** A provider's own sealed copy of the source. */
   opaque?: Opaque
 }
@@ -50,6 +52,8 @@ export interface Citation {
   match?: CitationMatch
   /** The page was not read, so the quote is from the search engine's snippet of it. */
   snippet?: true
+  /** The collection of a private document. */
+  collection?: string
   opaque?: Opaque
   extras?: Extras
 }

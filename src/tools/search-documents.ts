@@ -39,11 +39,12 @@ export function searchDocuments(
 /** Rows of different tables stay in different groups, so no row is shown under the wrong header. */
 function groupByDocument({ results, retrievedAt }: SearchHits): Candidate[] {
   const groups = new Map<string, Candidate>()
-  for (const { url, title, snippet, context } of results) {
+  for (const { url, title, snippet, context, collection } of results) {
     const key = `${url}\n${context ?? ''}`
     const group = groups.get(key)
     if (group) group.text = `${group.text ?? ''}\n\n${snippet}`
-    else groups.set(key, { url, title, snippet, context, retrievedAt, private: true })
+    else
+      groups.set(key, { url, title, snippet, context, retrievedAt, private: true, ...(collection && { collection }) })
   }
   return [...groups.values()]
 }

@@ -26,7 +26,7 @@ export interface Candidate extends Omit<Source, 'number' | 'passages'> {
 }
 
 export interface SearchHits {
-  results: readonly (SearchResult & Pick<Candidate, 'context' | 'unread'>)[]
+  results: readonly (SearchResult & Pick<Candidate, 'context' | 'unread' | 'collection'>)[]
   retrievedAt: string
 }
 

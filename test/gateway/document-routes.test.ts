@@ -134,6 +134,28 @@ test.each([
   expect((await hr.send('/v1/fetch', { url })).json).toMatchObject({ title: ODD, content: FILES[ODD], url })
 })
 
+test('a link spells a decomposed name as the disk does', async () => {
+  const name = '인사/휴가.md'.normalize('NFD')
+  const { index, dataDir } = startDocuments({ [`docs/${name}`]: 'Walrus days are free.' })
+  await index('docs')
+  const { send } = await startGateway({ dataDir, config: LINKED })
+  const url = encodeURI(`https://files.invalid/hr/docs/${name}`)
+  const title = 'docs/인사/휴가.md'
+  expect((await send('/v1/search', { query: 'walrus', collections: ['hr'] })).json.results).toMatchObject([
+    { title, url },
+  ])
+  expect((await send('/v1/collections/hr/files')).json.data).toMatchObject([{ url }])
+  expect((await send('/v1/fetch', { url })).json).toMatchObject({ title, url })
+})
+
+test("a link in an answer is named by the document's title, not by the host that all of them share", async () => {
+  const script = inOrder(calls('search_documents', { query: 'diesel' }), answers('Use diesel [1].'))
+  const { hr } = await start({ model: script, config: LINKED })
+  expect((await ask(hr, 'Which fuel?')).choices[0].message.content).toBe(
+    'Use diesel ([docs/boats.md \\> Boats \\> Fuel](https://files.invalid/hr/docs/boats.md#boats/fuel)).',
+  )
+})
+
 test('an earlier answer that cites a link is private, though nothing else is known of it', async () => {
   const { hr, engine } = await start({ model: inOrder(searches('ORCA-99812'), answers('Done.')), config: LINKED })
   const content = 'It is ORCA-99812 ([files.invalid](https://files.invalid/hr/docs/gone.md)).'

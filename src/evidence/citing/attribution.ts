@@ -37,10 +37,18 @@ function isOutdone(
   return own?.match === 'none' && best.match.verdict === 'sure' && isAlike
 }
 
-function citationOf({ number, url, title, isSnippet }: Source, found?: SourceMatch): Citation {
+function citationOf({ number, url, title, isSnippet, collection }: Source, found?: SourceMatch): Citation {
   const match = found?.match ?? 'none'
   const quote = found && match !== 'none' ? found.quote.text : ''
-  return { source: number, url, title, quote, match, ...(isSnippet && { snippet: true }) }
+  return {
+    source: number,
+    url,
+    title,
+    quote,
+    match,
+    ...(isSnippet && { snippet: true }),
+    ...(collection && { collection }),
+  }
 }
 
 const toIndexedSource = ({ title, passages }: Source): IndexedSource => ({

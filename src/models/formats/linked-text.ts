@@ -13,8 +13,10 @@ export function codePoints(text: string): number {
   return text.length - (text.match(/[\udc00-\udfff]/g)?.length ?? 0)
 }
 
-export function linkTo({ url, title }: Citation): string {
-  const label = /^https?:/i.test(url) && URL.canParse(url) ? new URL(url).hostname.replace(/^www\./, '') : title
+/** A web page is named by its host. A collection's documents share one, so they are named by their titles. */
+export function linkTo({ url, title, collection }: Citation): string {
+  const isWebPage = !collection && /^https?:/i.test(url) && URL.canParse(url)
+  const label = isWebPage ? new URL(url).hostname.replace(/^www\./, '') : title
   const target = url.replace(/[()\s<>]/g, (character) =>
     /[()]/.test(character) ? `%${character === '(' ? 28 : 29}` : encodeURI(character),
   )

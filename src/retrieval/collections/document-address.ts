@@ -1,3 +1,4 @@
+import { sep } from 'node:path'
 import { unescape as decodeEscapes } from 'node:querystring'
 
 /** The settings of a collection that is indexed here. */
@@ -31,6 +32,15 @@ const percentEncoded = (mark: string) => `%${mark.charCodeAt(0).toString(16).toU
 const encoded = (part: string) => encodeURIComponent(part.toWellFormed()).replace(/[!'()*]/g, percentEncoded)
 const decoded = (text: string) => decodeEscapes(text).normalize('NFC')
 
+/** Names are cited in NFC. A file server wants the disk's own spelling, and a Mac saves Korean names decomposed. */
+function partsOnDisk({ file, path }: { file: string; path: string }): string[] {
+  const onDisk = path.split(sep)
+  return file.split('/').map((part, at, parts) => {
+    const spelled = onDisk.at(at - parts.length)
+    return spelled?.normalize('NFC') === part ? spelled : part
+  })
+}
+
 export const withoutFragment = (url: string) => url.replace(/#.*/s, '')
 
 export type DocumentLinks = ReturnType<typeof documentLinks>
@@ -45,10 +55,10 @@ export function documentLinks(settings: Readonly<Record<string, IndexedSettings>
     prefixes: ['doc://', ...[...templates.values()].map(({ before }) => before)],
 
     /** `url` is a `doc://` address in `collection`. Its fragment is kept. */
-    linkFor(collection: string, file: string, url: string): string {
+    linkFor(collection: string, document: { file: string; path: string }, url: string): string {
       const template = templates.get(collection)
       if (!template) return url
-      const parts = file.split('/')
+      const parts = partsOnDisk(document)
       const path = (template.isSubpath && parts.length > 1 ? parts.slice(1) : parts).map(encoded).join('/')
       return template.before + path + template.after + url.slice(withoutFragment(url).length)
     },

@@ -65,10 +65,11 @@ export function openCollections(options: CollectionsOptions): Collections {
 
   function cite(collection: string, passage: StoredPassage) {
     const cited = citeLocation(collection, passage)
-    return { ...cited, url: links.linkFor(collection, passage.file, cited.url) }
+    return { ...cited, url: links.linkFor(collection, passage, cited.url) }
   }
 
-  const urlOf = (collection: string, file: string) => links.linkFor(collection, file, documentUrl(collection, file))
+  const urlOf = (collection: string, file: string, path: string) =>
+    links.linkFor(collection, { file, path }, documentUrl(collection, file))
 
   async function status(given: string): Promise<CollectionStatus> {
     const name = given.normalize('NFC')
@@ -151,7 +152,7 @@ export function openCollections(options: CollectionsOptions): Collections {
       }
       if (!hasFile(dataDir, collection)) return undefined
       const found = await local(collection).read(({ db }) => readDocument(db, address))
-      return found && { ...found.page, url: urlOf(collection, found.file) }
+      return found && { ...found.page, url: urlOf(collection, found.file, found.path) }
     },
 
     embed: async (name, onProgress) => vectors.get(name)?.fill(onProgress),
@@ -162,7 +163,10 @@ export function openCollections(options: CollectionsOptions): Collections {
     async files(given, query) {
       const { name, isRemote } = await status(given)
       const page = isRemote ? undefined : await local(name).read(({ db }) => pageOfFiles(db, query))
-      const files = page?.files.map((file) => ({ ...file, url: file.searchable ? urlOf(name, file.name) : null }))
+      const files = page?.files.map((file) => ({
+        ...file,
+        url: file.searchable ? urlOf(name, file.name, file.path) : null,
+      }))
       return { total: page?.total ?? 0, files: files ?? [] }
     },
 

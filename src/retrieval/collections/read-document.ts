@@ -38,8 +38,10 @@ function toMarkdown(passages: readonly StoredPassage[]): string {
 /** A whole document, put together from the index. No file is opened, so an address can reach only what was indexed. */
 export function readDocument(db: Database, { file, isSubpath }: DocumentAddress) {
   const found = db
-    .prepare(`SELECT id, name, read_at AS readAt FROM files WHERE ${isSubpath ? SUBPATH : 'name'} = ? ORDER BY name`)
-    .get(file) as { id: number; name: string; readAt: string | null } | undefined
+    .prepare(
+      `SELECT id, name, path, read_at AS readAt FROM files WHERE ${isSubpath ? SUBPATH : 'name'} = ? ORDER BY name`,
+    )
+    .get(file) as { id: number; name: string; path: string; readAt: string | null } | undefined
   if (!found) return undefined
   const ids = `SELECT id FROM passages WHERE file = ? ORDER BY id LIMIT ${MAX_DOCUMENT_PASSAGES + 1}`
   const passages = preparePassages(db, ids)(found.id).sort((a, b) => a.id - b.id)
@@ -55,5 +57,5 @@ export function readDocument(db: Database, { file, isSubpath }: DocumentAddress)
     retrievedAt: found.readAt ?? new Date().toISOString(),
     cached: false,
   }
-  return { file: found.name, page }
+  return { file: found.name, path: found.path, page }
 }

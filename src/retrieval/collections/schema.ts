@@ -69,7 +69,7 @@ export function prepareState(db: Database) {
 export function preparePassages(db: Database, ids: string) {
   const statement = db.prepare(
     `SELECT json_group_array(json_object(
-      'id', p.id, 'file', f.name, 'headings', json(p.headings), 'page', p.page, 'text', p.text, 'context', p.context,
+      'id', p.id, 'file', f.name, 'path', f.path, 'headings', json(p.headings), 'page', p.page, 'text', p.text, 'context', p.context,
       'place', json(p.place), 'unread', json(f.unread), 'gap', p.gap
     )) AS rows FROM (${ids}) selected JOIN passages p ON p.id = selected.id JOIN files f ON f.id = p.file`,
   )

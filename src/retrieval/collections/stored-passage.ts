@@ -5,6 +5,8 @@ import { printable } from './printable.ts'
 export interface StoredPassage {
   id: number
   file: string
+  /** Where the file is on disk. */
+  path: string
   headings: string[]
   page: number | null
   place: Place | null

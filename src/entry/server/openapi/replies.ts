@@ -103,6 +103,7 @@ const Annotation = z.object({
         "Whether the quote matches the claim, differs in a number, date or negation, or was not found. Absent after a provider's own search",
       ),
     snippet: z.literal(true).optional().describe("The page was not read, so the quote is from the engine's snippet"),
+    collection: z.string().optional().describe('The collection of a private document'),
   }),
 })
 
