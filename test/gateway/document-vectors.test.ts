@@ -17,8 +17,9 @@ const FILES = { 'd/a.txt': 'The boat leaves at noon.', 'd/b.txt': 'The wage is p
 
 /** A text's vector says its topic. `state.shift` makes it another model of the same size. */
 async function encoder() {
-  const state = { shift: 0, isDown: false, maxLength: 10_000 }
-  const server = await serve(({ json }, response) => {
+  const state = { shift: 0, isDown: false, held: undefined, maxLength: 10_000 }
+  const server = await serve(async ({ json }, response) => {
+    await state.held
     if (state.isDown || json.input.some(({ length }) => length > state.maxLength)) return response.writeHead(500).end()
     const data = json.input.map((text, index) => {
       const topic = TOPICS.findIndex((words) => words.test(text))
@@ -84,6 +85,24 @@ test('with the model down, search goes on by words, and says so to programs, the
   expect(model.requests.at(-1).json.messages.at(-1).content).toContain('words only')
   state.isDown = false
   await finds('vessel', 'd/a.txt')
+})
+
+test('after a failure, a search does not wait for the model, and a late vector shows that it is back', async () => {
+  const { dataDir, index } = startDocuments(FILES)
+  await index('d')
+  const { state, config } = await encoder()
+  const { search, finds, send } = await start(dataDir, config)
+  await finds('vessel', 'd/a.txt')
+  state.isDown = true
+  await search('boat')
+  let release
+  state.held = new Promise((resolve) => {
+    release = resolve
+  })
+  expect((await search('boat')).notice).toContain('words only')
+  state.isDown = false
+  release()
+  await until(async () => expect((await send('/v1/collections/hr')).json.embeddings.error).toBeUndefined())
 })
 
 test('a file of 0.1.0 gets vectors, and opens as a whole document', async () => {

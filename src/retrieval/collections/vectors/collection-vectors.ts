@@ -11,6 +11,8 @@ import { centred, signsOf } from './quantize.ts'
 import { createSignIndex } from './sign-index.ts'
 
 export const QUERY_SECONDS = 5
+/** How long a search waits for a model that failed last time. Its call goes on, to see whether it is back. */
+const FAILED_WAIT_MS = 250
 const MAX_QUERY_CHARACTERS = 400
 /** This many of the best matches by words, and of the nearest by signs, are scored by their cosines. */
 const WORD_CANDIDATES = 40
@@ -26,7 +28,9 @@ export function collectionVectors(local: ReturnType<typeof localCollection>, opt
   const signs = createSignIndex()
   const status: { fault?: string | undefined } = {}
 
-  async function embedQuery(query: string, signal: AbortSignal | undefined) {
+  let hasFailed = false
+
+  async function callEncoder(query: string, signal: AbortSignal | undefined) {
     const timeoutError = () => new Error(`The model gave no vector in ${QUERY_SECONDS} seconds.`)
     try {
       const found = await withDeadline({ ms: QUERY_SECONDS * 1000, signal, timeoutError }, async (deadline) => {
@@ -36,12 +40,22 @@ export function collectionVectors(local: ReturnType<typeof localCollection>, opt
         return vector && { vector, identity }
       })
       status.fault = undefined
+      hasFailed = false
       return found
     } catch (error) {
-      signal?.throwIfAborted()
+      if (signal?.aborted) return undefined
       status.fault = messageOf(error)
+      hasFailed = true
       return undefined
     }
+  }
+
+  async function embedQuery(query: string, signal: AbortSignal | undefined) {
+    const embedded = await (hasFailed
+      ? Promise.race([callEncoder(query, closing), sleep(FAILED_WAIT_MS, undefined)])
+      : callEncoder(query, signal))
+    signal?.throwIfAborted()
+    return embedded
   }
 
   async function search(
