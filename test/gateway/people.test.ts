@@ -65,6 +65,17 @@ test('any name is taken, and long ones are shortened and kept apart', async () =
   expect((await byPerson(send)).map(({ person }) => person.length)).toEqual([9, 6, 256, 256])
 })
 
+test('a percent-encoded name in the header is the same person as the plain one', async () => {
+  const { send } = await startGateway()
+  await send('/v1/search', { query: 'news', user: '김철수' })
+  for (const name of [encodeURIComponent('김철수'), 'a%bc@example.com'])
+    await send('/v1/search', { query: 'news' }, as(name))
+  expect((await byPerson(send)).map(({ person, requests }) => [person, requests])).toEqual([
+    ['a%bc@example.com', 1],
+    ['김철수', 2],
+  ])
+})
+
 test("a caller's x-request-id is logged as text", async () => {
   const { send, logs } = await startGateway()
   const id = `a","key":"other ${'x'.repeat(500)}`

@@ -7,13 +7,14 @@ const DIGEST_LENGTH = 12
 /** The person that a request names. The header comes first: a chat program sets it, while its users may write the body. */
 export function personIn(header: unknown, body: unknown): string | undefined {
   const { user, safety_identifier: identifier, metadata } = objectIn(body)
-  // Node reads a header's bytes as Latin-1.
   const fromHeader = typeof header === 'string' ? nameIn(utf8OrLatin1(header)) : undefined
   return fromHeader ?? nameIn(identifier) ?? nameIn(user) ?? nameIn(withoutSession(objectIn(metadata).user_id))
 }
 
+/** Node reads a header's bytes as Latin-1. Chat programs percent-encode those outside ASCII. */
 function utf8OrLatin1(header: string): string {
-  const text = Buffer.from(header, 'latin1').toString()
+  const bytes = header.replace(/%([89a-f][\da-f])/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)))
+  const text = Buffer.from(bytes, 'latin1').toString()
   return text.includes('\ufffd') ? header : text
 }
 
