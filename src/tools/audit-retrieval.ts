@@ -17,7 +17,7 @@ export function auditSearch(
   return audit.around(caller, entry, async () => {
     const reply = await search((query, engine) => {
       entry.query = query
-      entry.asked = [...new Set(entry.asked).add(engine)]
+      if (engine) entry.asked = [...new Set(entry.asked).add(engine)]
     })
     entry.query = entry.collections ? audit.mask(reply.query) : reply.query
     entry.engine = reply.engine

@@ -37,8 +37,9 @@ test('a search is recorded as it left, in a file that only its owner reads', asy
       urls: json.results.map(({ url }) => url),
       outcome: 'ok',
     },
-    { query: 'second', asked: ['searxng'], outcome: 'budget_exceeded' },
+    { query: 'second', outcome: 'budget_exceeded' },
   ])
+  expect(lines().map(({ asked }) => asked)).toEqual([['searxng'], undefined])
   expect(statSync(file).mode & 0o777).toBe(0o600)
   expect(JSON.stringify(logs)).not.toMatch(/harbour|lee/)
 })

@@ -86,6 +86,7 @@ export function createSearcher(settings: SearcherOptions): Searcher {
       }
       const wanted = scope.hint ? Math.max(count, COUNT_UNDER_RULES) : count
       const request = { count: wanted, recency, language, country, domains: scope.hint, signal }
+      options.onAsk?.(query, engine.name)
       const raw = await engine.search(query, request, attempt)
       const results = cleanResults(raw, scope.allows, count)
       const filteredOut = results.length === 0 && raw.some(({ url }) => !scope.allows(url))
@@ -93,7 +94,7 @@ export function createSearcher(settings: SearcherOptions): Searcher {
     }
 
     async function ask(engine: ManagedEngine, attempt: Attempt) {
-      options.onAsk?.(query, engine.name)
+      options.onAsk?.(query)
       const owner = engine.perCaller ? caller.name : undefined
       const key = JSON.stringify(['search', engine.cacheKey, owner, ...keyParts])
       const use = { kind: 'search', engine: engine.name, price: engine.price } as const

@@ -21,8 +21,8 @@ export interface SearchOptions {
   /** False keeps the results out of any cache but this process's memory. */
   store?: boolean | undefined
   signal?: AbortSignal | undefined
-  /** Hears of each engine that is asked, with the masked query. The cache may still answer in its place. */
-  onAsk?: ((query: string, engine: string) => void) | undefined
+  /** Hears the masked query before the cache and the caps do, and again with each engine that it goes on to. */
+  onAsk?: ((query: string, engine?: string) => void) | undefined
 }
 
 export interface SearchReply {
