@@ -2,6 +2,8 @@ export interface ArrivalRules<T> {
   wanted: number
   /** Once enough values are in, how long to wait for one of better rank. */
   graceMs: number
+  /** The first is waited for this long from the start, however soon the others are in. */
+  firstMs: number
   /** Values with the same key count as one. */
   keyOf(value: T): string
 }
@@ -12,11 +14,11 @@ export interface ArrivalRules<T> {
  */
 export function bestArrivals<T>(
   ranked: readonly Promise<T | undefined>[],
-  { wanted, graceMs, keyOf }: ArrivalRules<T>,
+  { wanted, graceMs, firstMs, keyOf }: ArrivalRules<T>,
 ): Promise<(T | undefined)[]> {
   const arrived = new Map<number, T | undefined>()
-  let grace: NodeJS.Timeout | undefined
-  let isDone = false
+  const over = { grace: false, first: false, all: false }
+  let graceTimer: NodeJS.Timeout | undefined
 
   function best() {
     const keys = new Set<string>()
@@ -30,20 +32,26 @@ export function bestArrivals<T>(
   }
 
   return new Promise((resolve) => {
-    function finish() {
-      isDone = true
-      clearTimeout(grace)
-      resolve(best().values)
+    function endAfter(ms: number, period: 'grace' | 'first') {
+      return setTimeout(() => {
+        over[period] = true
+        check()
+      }, ms)
     }
+    const firstTimer = endAfter(firstMs, 'first')
     function check() {
-      const { isEnough, isFinal } = best()
-      if (isFinal) finish()
-      else if (isEnough) grace ??= setTimeout(finish, graceMs)
+      const { values, isEnough, isFinal } = best()
+      if (isEnough) graceTimer ??= endAfter(graceMs, 'grace')
+      over.all = isFinal || (over.grace && (over.first || arrived.has(0)))
+      if (!over.all) return
+      clearTimeout(graceTimer)
+      clearTimeout(firstTimer)
+      resolve(values)
     }
     for (const [rank, promise] of ranked.entries()) {
       const onSettled = (value?: T) => {
         arrived.set(rank, value)
-        if (!isDone) check()
+        if (!over.all) check()
       }
       promise.then(onSettled, () => onSettled())
     }

@@ -12,7 +12,9 @@ import type { Candidate } from './select-sources.ts'
 
 export const READ_DEADLINE_MS = 2000
 /** How long a search that has enough pages waits for one of better rank. */
-export const GRACE_MS = 100
+export const GRACE_MS = 50
+/** The top result holds the answer most often, so it always gets this long. */
+export const TOP_PAGE_MS = 550
 const STARTED_PER_PAGE = 2
 /** Engines charge extra past ten results. */
 const MAX_WITH_SPARES = 10
@@ -87,7 +89,7 @@ async function readPages(
   }
 
   const reads = snippets.slice(0, STARTED_PER_PAGE * wanted).map(read)
-  const arrivals = bestArrivals(reads, { wanted, graceMs: GRACE_MS, keyOf: ({ url }) => url })
+  const arrivals = bestArrivals(reads, { wanted, graceMs: GRACE_MS, firstMs: TOP_PAGE_MS, keyOf: ({ url }) => url })
   const pages = await untilAborted(arrivals, signal, () => stop.abort(signal?.reason))
   isWaiting = false
   if (running.size > 0 && (store === false || !services.latePages?.admit(running))) stop.abort()
