@@ -1,11 +1,11 @@
-// npx tsx bench/extraction.ts [accuracy] [speed] [growth] [--no-peers]
+// npx tsx bench/extraction.ts [accuracy] [speed] [growth] [--no-peers] [--fastest-peers]
 // The first run takes a quarter of an hour: it installs the peers, has them read the pack and trains the fold models.
 import { parseArgs } from 'node:util'
 import { readTruth, sha1 } from '../training/extract/pack.ts'
 import { printAccuracy } from './extraction/accuracy.ts'
 import { printGrowth } from './extraction/growth.ts'
 import { loadOurs } from './extraction/ours.ts'
-import { loadPeers } from './extraction/peers.ts'
+import { loadPeers, rustPeer } from './extraction/peers.ts'
 import { printSpeed } from './extraction/speed.ts'
 import { sharedData } from './shared.ts'
 
@@ -17,7 +17,7 @@ const truths = readTruth(pack)
   .sort((a, b) => (a.rank < b.rank ? -1 : 1))
   .map(({ truth }) => truth)
 const ours = await loadOurs()
-const peers = values['no-peers'] ? {} : await loadPeers()
+const peers = values['no-peers'] ? {} : values['fastest-peers'] ? rustPeer() : await loadPeers()
 const parts = {
   speed: () => printSpeed(pack, truths, ours, peers),
   accuracy: () => printAccuracy(pack, truths, ours, peers),

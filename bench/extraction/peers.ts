@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process'
-import { writeFileSync } from 'node:fs'
+import { cpSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { fromNpm, fromPyPi } from '../../test/kit/install.ts'
+import { fromNpm, fromPyPi, installed, run } from '../../test/kit/install.ts'
 
 export interface Page {
   url: string
@@ -22,7 +22,11 @@ const NODE_PEERS = {
 }
 
 /** The peers by name and version. They are installed on first use. */
-export const loadPeers = async (): Promise<Record<string, Peer>> => ({ ...(await nodePeers()), ...pythonPeer() })
+export const loadPeers = async (): Promise<Record<string, Peer>> => ({
+  ...(await nodePeers()),
+  ...pythonPeer(),
+  ...rustPeer(),
+})
 
 async function nodePeers(): Promise<Record<string, Peer>> {
   const folder = fromNpm('extraction-peers', { dependencies: NODE_PEERS }, '--ignore-scripts')
@@ -59,12 +63,24 @@ function inProcess(read: (page: Page) => Promise<string>): Peer {
   }
 }
 
+/** A program that reads the pages as JSON on its standard input, and prints what a peer gives. */
+function inProgram(program: string, ...args: string[]): Peer {
+  return async (pages) => {
+    const input = JSON.stringify(pages.map(({ url, html }) => ({ url, html: html.toWellFormed() })))
+    return JSON.parse(execFileSync(program, args, { maxBuffer: 2 ** 28, encoding: 'utf8', input }))
+  }
+}
+
 function pythonPeer(): Record<string, Peer> {
   const python = join(fromPyPi('trafilatura', 'trafilatura==2.4.0', 'lxml_html_clean'), 'bin/python')
-  const script = join(import.meta.dirname, 'run_trafilatura.py')
-  const options = { maxBuffer: 2 ** 28, encoding: 'utf8' } as const
-  return {
-    'trafilatura 2.4.0': async (pages) =>
-      JSON.parse(execFileSync(python, [script], { ...options, input: JSON.stringify(pages) })),
-  }
+  return { 'trafilatura 2.4.0': inProgram(python, join(import.meta.dirname, 'run_trafilatura.py')) }
+}
+
+/** It is built from its crate, which needs Rust. */
+export function rustPeer(): Record<string, Peer> {
+  const built = installed('rs-trafilatura', (folder) => {
+    cpSync(join(import.meta.dirname, 'rs-trafilatura'), folder, { recursive: true })
+    run('cargo', 'build', '--release', '--quiet', '--manifest-path', join(folder, 'Cargo.toml'))
+  })
+  return { 'rs-trafilatura 0.2.2': inProgram(join(built, 'target/release/run-rs-trafilatura')) }
 }
