@@ -17,7 +17,7 @@ export interface TableWord {
 
 const LONGEST_SPELLING = 8
 /** The weight of a word that the table lacks. */
-const UNKNOWN_WEIGHT = 20
+export const UNKNOWN_WEIGHT = 20
 /** What a part costs when a word is split. Its weight is added, so a split into few and common parts wins. */
 const COST = { part: 6, ending: 7, unknownCharacter: 26 }
 /** Forms of 하다, 있다 and 되다, which carry only grammar, and words that do the work of a particle. */

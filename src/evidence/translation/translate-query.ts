@@ -29,7 +29,7 @@ export function foreignWords(words: readonly QueryWord[], into: number): QueryWo
 }
 
 /** A longer Korean, Chinese or Japanese word is found by its pairs of characters. An English one is a stem already. */
-const termsOfSpelling = (spelling: string, into: number) =>
+export const termsOfSpelling = (spelling: string, into: number) =>
   into === LETTER ? [spelling] : termsOf(spelling).filter((term) => term.length > 1 || spelling.length === 1)
 
 /** For each word, the rows of a script that match it. */
@@ -46,13 +46,27 @@ function matchingRows(table: WordTable, words: TableWord[], into: number) {
 
 /**
  * The translations of each of a query's words into a script, the best first. A word that needs none stands for itself.
+ * `names` has the spellings of those that were found by their sound.
  *
  * @example translateQuery(queryWordsOf('휴가 규정'), LETTER) // [[{ terms: ['vacat'], strength: 1 }, …], […]]
  */
-export function translateQuery(words: readonly QueryWord[], into: number): Translation[][] {
+export function translateQuery(
+  words: readonly QueryWord[],
+  into: number,
+  names: ReadonlyMap<QueryWord, Translation[]> = new Map(),
+): Translation[][] {
   const table = wordTable()
   const foreign = foreignWords(words, into)
-  const parts = foreign.flatMap(({ word, script }) => tableWordsOf(table, word, script)).slice(0, MAX_WORDS)
+  // A Korean name is split into words that it has nothing to do with.
+  const owned = foreign
+    .flatMap((word) =>
+      (names.has(word) && into === LETTER ? [] : tableWordsOf(table, word.word, word.script)).map((part) => ({
+        word,
+        part,
+      })),
+    )
+    .slice(0, MAX_WORDS)
+  const parts = owned.map(({ part }) => part)
   const translated = matchingRows(table, parts, into).map((rows, at) =>
     rows
       .sort((a, b) => b.strength - a.strength || table.weightOf(a.row) - table.weightOf(b.row))
@@ -67,5 +81,10 @@ export function translateQuery(words: readonly QueryWord[], into: number): Trans
       .concat(/^[a-z]/.test(parts[at]?.text ?? '') ? { terms: [parts[at]?.text ?? ''], strength: 1 } : []),
   )
   const kept = words.filter((word) => !foreign.includes(word)).flatMap(({ terms }) => terms)
-  return [...translated, ...kept.map((term) => [{ terms: [term], strength: 1 }])]
+  const named = [...names].map(([word, spellings]) => [
+    ...spellings,
+    ...translated.filter((_, at) => owned[at]?.word === word).flat(),
+  ])
+  const others = translated.filter((_, at) => !names.has(owned[at]?.word as QueryWord))
+  return [...others, ...named, ...kept.map((term) => [{ terms: [term], strength: 1 }])]
 }

@@ -5,6 +5,7 @@ import { CJK, HANGUL, LETTER } from '../../evidence/words.ts'
 import type { Database } from '../../runtime/store/open-database.ts'
 import { prepareHasScript } from './collection-scripts.ts'
 import { locationTermsOf } from './index-terms.ts'
+import { prepareNamesBySound } from './names-by-sound.ts'
 import { preparePassages } from './schema.ts'
 import type { StoredPassage } from './stored-passage.ts'
 
@@ -109,6 +110,7 @@ export function createIndexSearch(db: Database) {
   const matching = preparePassages(db, `SELECT id FROM (${matches} LIMIT ${MATCHED_PASSAGES}) ORDER BY score LIMIT ?`)
   const passagesWith = (term: string) => (frequency.get({ term }) as { passages: number }).passages
   const hasScript = prepareHasScript(db, passagesWith)
+  const namesBySound = prepareNamesBySound(db)
 
   /** Keeps a word's best translations that the collection holds, each with its rarest term. */
   function weigh(all: readonly Translation[], allPassages: number): WeighedWord {
@@ -154,8 +156,10 @@ export function createIndexSearch(db: Database) {
     const own = [...new Set(words.flatMap(({ terms }) => terms))].map((term) => [{ terms: [term], strength: 1 }])
     const hits = searchWords(own, count, allPassages)
     for (const script of [LETTER, HANGUL, CJK]) {
-      if (foreignWords(words, script).length === 0 || !hasScript(script)) continue
-      for (const hit of searchWords(translateQuery(words, script), count, allPassages)) {
+      const foreign = foreignWords(words, script)
+      if (foreign.length === 0 || !hasScript(script)) continue
+      const names = namesBySound(foreign, script, allPassages)
+      for (const hit of searchWords(translateQuery(words, script, names), count, allPassages)) {
         const isFair = hit.score >= MIN_TRANSLATED_SCORE && mainScriptOf(hit.text) === script
         if (isFair) hits.push(hit)
       }

@@ -1,0 +1,85 @@
+import { withoutEnding } from '../../evidence/stop-words.ts'
+import type { QueryWord } from '../../evidence/terms.ts'
+import { soundLikeness, soundOf } from '../../evidence/translation/sounds.ts'
+import { type Translation, termsOfSpelling } from '../../evidence/translation/translate-query.ts'
+import { type UnknownName, unknownNameOf } from '../../evidence/translation/unknown-name.ts'
+import { foldText, forEachWord, LETTER } from '../../evidence/words.ts'
+import type { Database } from '../../runtime/store/open-database.ts'
+import { preparePassages } from './schema.ts'
+
+/** Listing a part of the vocabulary reads its passages' entries, so a larger collection is not searched by sound. */
+const MAX_PASSAGES_BY_SOUND = 50_000
+const MAX_NAMES = 3
+const MAX_SPELLINGS = 3
+const SHORTLIST = 12
+const MAX_LENGTH_GAP = 2
+const PASSAGES_PER_START = 10
+/** A whole vocabulary holds something a little like any name, so a match must be closer than within one page. */
+const MIN_LIKENESS = 0.8
+
+interface Term {
+  term: string
+  sound: string
+}
+
+function bestOf<Item>(items: readonly Item[], scoreOf: (item: Item) => number, most: number) {
+  return items
+    .map((item) => ({ item, score: scoreOf(item) }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)
+    .slice(0, most)
+}
+
+/** Prepares a read of the terms in a range, with their sounds. They are kept until the collection changes. */
+function prepareTermsIn(db: Database) {
+  const inRange = db.prepare('SELECT json_group_array(term) AS terms FROM vocabulary WHERE term >= ? AND term < ?')
+  const changes = db.prepare('SELECT data_version AS version FROM pragma_data_version')
+  let kept = { version: -1, ranges: new Map<string, Term[]>() }
+  return ([first, end]: [string, string]): Term[] => {
+    const { version } = changes.get() as { version: number }
+    if (version !== kept.version) kept = { version, ranges: new Map() }
+    let terms = kept.ranges.get(first)
+    if (!terms) {
+      const all: string[] = JSON.parse((inRange.get(first, end) as { terms: string }).terms)
+      terms = all.filter((term) => term.length > 1).map((term) => ({ term, sound: soundOf(term) }))
+      kept.ranges.set(first, terms)
+    }
+    return terms
+  }
+}
+
+/** Prepares a search for how a collection spells a query's names in another script: 할보르센 as Halvorsen. */
+export function prepareNamesBySound(db: Database) {
+  const termsIn = prepareTermsIn(db)
+  const holding = preparePassages(db, `SELECT rowid AS id FROM terms WHERE terms MATCH ? LIMIT ${PASSAGES_PER_START}`)
+
+  /** The index holds Korean as pairs of syllables, so whole words are read from the passages of a pair. */
+  function wordsStartingWith(pair: string): string[] {
+    const words: string[] = []
+    for (const { text } of holding(`"${pair}"`))
+      forEachWord(foldText(text), (word) => word.startsWith(pair) && words.push(withoutEnding(word)))
+    return words
+  }
+
+  function spellingsOf(name: UnknownName, into: number): Translation[] {
+    const likenessOf = ({ sound }: Term) => {
+      if (into !== LETTER) return soundLikeness(name.sound.slice(0, sound.length), sound)
+      return Math.abs(sound.length - name.sound.length) > MAX_LENGTH_GAP ? 0 : soundLikeness(name.sound, sound)
+    }
+    const terms = bestOf(name.ranges.flatMap(termsIn), likenessOf, SHORTLIST).map(({ item }) => item.term)
+    const words = into === LETTER ? terms : [...new Set(terms.flatMap(wordsStartingWith))]
+    return bestOf(words, name.likeness, MAX_SPELLINGS)
+      .filter(({ score }) => score >= MIN_LIKENESS)
+      .map(({ item, score }) => ({ terms: termsOfSpelling(item, into), strength: score }))
+  }
+
+  return (words: readonly QueryWord[], into: number, allPassages: number): Map<QueryWord, Translation[]> => {
+    if (allPassages > MAX_PASSAGES_BY_SOUND) return new Map()
+    const names = words.flatMap((word) => {
+      const name = unknownNameOf(word, into)
+      return name ? [{ word, name }] : []
+    })
+    const found = names.slice(0, MAX_NAMES).map(({ word, name }) => [word, spellingsOf(name, into)] as const)
+    return new Map(found.filter(([, spellings]) => spellings.length > 0))
+  }
+}
