@@ -107,37 +107,58 @@ export function soundLikeness(a: string, b: string): number {
 
 /** What a word needs in order to reach some likeness to a sound. */
 export interface SoundOutline {
-  /** The groups of the first letter, and of each consonant. */
+  /** The group of the first letter. */
   first: number | undefined
-  consonants: number[]
-  /** How many of the consonants the word may lack. */
-  spare: number
+  /** The number of consonants, and for each group, a bit for each place among them that it has. */
+  length: number
+  places: number[]
+  /** Scratch space for `mayReach`: one entry, and one more for each consonant that may be wrong. */
+  reached: Int32Array
 }
 
-const groupsOf = (sound: string) => [...sound].map((_, at) => groupAt(sound, at) as number)
-const consonantsOf = (sound: string) => groupsOf(sound).filter((group) => group !== VOWEL)
-const bitsOf = (sound: string) => consonantsOf(sound).reduce((bits, group) => bits | (1 << group), 0)
+const MAX_CONSONANTS = 16
 const INITIAL_GROUPS = INITIALS.map((initial) => groupAt(initial || 'a', 0))
-const [INITIAL_BITS, FINAL_BITS] = [INITIALS.map(bitsOf), FINALS.map(bitsOf)]
+const FINAL_GROUPS = FINALS.map((final) => groupAt(final || 'a', 0))
 
 export function outlineOf(sound: string, least: number): SoundOutline {
-  const consonants = consonantsOf(sound)
-  const worth = consonants.length + VOWEL_WORTH * (sound.length - consonants.length)
+  const all = [...sound].map((_, at) => groupAt(sound, at)).filter((group) => group !== VOWEL)
+  const worth = all.length + VOWEL_WORTH * (sound.length - all.length)
   const spare = Math.floor(((1 - least) * worth - COST.vowel) / COST.consonant + 1e-9)
-  return { first: groupAt(sound, 0), consonants, spare }
+  const consonants = all.slice(0, MAX_CONSONANTS)
+  return {
+    first: groupAt(sound, 0),
+    length: consonants.length,
+    places: GROUPS.map((_, group) => consonants.reduce<number>((bits, own, at) => bits | (+(own === group) << at), 0)),
+    reached: new Int32Array(Math.min(spare, consonants.length) + 1),
+  }
 }
 
 /** The group of a Hangul syllable's first sound. */
 export const firstGroupOf = (syllable: number) => INITIAL_GROUPS[Math.floor((syllable - 0xac00) / 588)]
 
-/** A quick test before `soundLikeness`: whether a run of Hangul has enough of a sound's consonants, in any order. */
-export function mayReach({ consonants, spare }: SoundOutline, text: string, start: number, end: number): boolean {
-  let bits = 0
-  for (let at = start; at < end; at++) {
-    const index = text.charCodeAt(at) - 0xac00
-    bits |= (INITIAL_BITS[Math.floor(index / 588)] ?? 0) | (FINAL_BITS[index % 28] ?? 0)
+/**
+ * A quick test before `soundLikeness`: whether a run of Hangul starts with a sound's consonants, but for the spare
+ * ones. It is the bitap algorithm: bit n of `reached[errors]` says that n consonants are matched with so many errors.
+ */
+export function mayReach({ places, length, reached }: SoundOutline, text: string, start: number, end: number): boolean {
+  const spare = reached.length - 1
+  if (spare < 0) return false
+  for (let errors = 0; errors <= spare; errors++) reached[errors] = (2 << errors) - 1
+  let last = VOWEL
+  for (let at = 2 * start; at < 2 * end && !((reached[spare] as number) >> length); at++) {
+    const index = text.charCodeAt(at >> 1) - 0xac00
+    const group = (at & 1 ? FINAL_GROUPS[index % 28] : INITIAL_GROUPS[Math.floor(index / 588)]) ?? VOWEL
+    if (group === VOWEL) continue
+    let fewer = 0
+    for (let errors = 0; errors <= spare; errors++) {
+      const before = reached[errors] as number
+      // A doubled consonant may be one sound.
+      const after = ((before & (places[group] as number)) << 1) | (group === last ? before : 0) | fewer
+      reached[errors] = after
+      fewer = before | (before << 1) | (after << 1)
+    }
+    if (reached[spare] === 0) return false
+    last = group
   }
-  let lacking = 0
-  for (const group of consonants) if (!((bits >> group) & 1)) lacking++
-  return lacking <= spare
+  return (reached[spare] as number) >> length !== 0
 }
