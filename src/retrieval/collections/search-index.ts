@@ -58,8 +58,20 @@ function within(terms: readonly QueryTerm[], most: number): QueryTerm[] {
   })
 }
 
+/**
+ * The terms that may find a passage in `script`, once each and the rarest first. A term of another script mostly finds
+ * passages of that script, which would take the candidates' places. A number, or a rare name or code, stays.
+ */
+function termsToMatch(words: readonly WeighedWord[], script: number | undefined): QueryTerm[] {
+  const terms = new Map(words.flatMap(({ rarest }) => rarest).map((each) => [each.term, each]))
+  const mayMatch = ({ term, passages }: QueryTerm) =>
+    script === undefined || passages <= CANDIDATES || /^\d/.test(term) || mainScriptOf(term) === script
+  return [...terms.values()].filter(mayMatch).sort(byRarity)
+}
+
 /** FTS5 expressions for the likely passages, to be tried in turn until there are enough. `terms` has the rarest first. */
 function* expressionsFor(terms: readonly QueryTerm[]): Generator<string> {
+  if (terms.length === 0) return
   const rare = within(terms, MATCHED_PASSAGES)
   const common = terms.slice(rare.length)
   if (common.length === 0) return yield anyOf(rare)
@@ -108,7 +120,13 @@ export function createIndexSearch(db: Database) {
   )
   const matches = `SELECT rowid AS id, bm25(terms, ${LOCATION_WEIGHT}, 1) AS score FROM terms WHERE terms MATCH ?`
   const matching = preparePassages(db, `SELECT id FROM (${matches} LIMIT ${MATCHED_PASSAGES}) ORDER BY score LIMIT ?`)
-  const passagesWith = (term: string) => (frequency.get({ term }) as { passages: number }).passages
+  /** For one search, whose translations share many terms. */
+  const frequencies = new Map<string, number>()
+  function passagesWith(term: string): number {
+    const passages = frequencies.get(term) ?? (frequency.get({ term }) as { passages: number }).passages
+    frequencies.set(term, passages)
+    return passages
+  }
   const hasScript = prepareHasScript(db, passagesWith)
   const namesBySound = prepareNamesBySound(db)
 
@@ -133,7 +151,8 @@ export function createIndexSearch(db: Database) {
     }
   }
 
-  function searchWords(words: readonly Translation[][], count: number, allPassages: number): ScoredPassage[] {
+  /** With `script`, it gives only passages that are written in it. */
+  function searchWords(words: readonly Translation[][], count: number, allPassages: number, script?: number) {
     const weighed = words.map((translations) => weigh(translations, allPassages))
     const used = weighed
       .filter(({ rarest }) => rarest.length > 0)
@@ -143,15 +162,19 @@ export function createIndexSearch(db: Database) {
 
     const candidates = new Map<number, StoredPassage>()
     const wanted = Math.max(CANDIDATES, count)
-    for (const expression of expressionsFor(used.flatMap(({ rarest }) => rarest).sort(byRarity))) {
+    for (const expression of expressionsFor(termsToMatch(used, script))) {
       if (candidates.size >= wanted) break
       for (const passage of matching(expression, wanted)) candidates.set(passage.id, passage)
     }
     const queryWeight = weighed.reduce((sum, { weight }) => sum + weight, 0)
-    return rank([...candidates.values()], used, queryWeight).slice(0, count)
+    const inScript = [...candidates.values()].filter(
+      ({ text }) => script === undefined || mainScriptOf(text) === script,
+    )
+    return rank(inScript, used, queryWeight).slice(0, count)
   }
 
   return (query: string, count: number, allPassages: number): ScoredPassage[] => {
+    frequencies.clear()
     const words = queryWordsOf(query)
     const own = [...new Set(words.flatMap(({ terms }) => terms))].map((term) => [{ terms: [term], strength: 1 }])
     const hits = searchWords(own, count, allPassages)
@@ -159,10 +182,8 @@ export function createIndexSearch(db: Database) {
       const foreign = foreignWords(words, script)
       if (foreign.length === 0 || !hasScript(script)) continue
       const names = namesBySound(foreign, script, allPassages)
-      for (const hit of searchWords(translateQuery(words, script, names), count, allPassages)) {
-        const isFair = hit.score >= MIN_TRANSLATED_SCORE && mainScriptOf(hit.text) === script
-        if (isFair) hits.push(hit)
-      }
+      const translated = searchWords(translateQuery(words, script, names), count, allPassages, script)
+      hits.push(...translated.filter(({ score }) => score >= MIN_TRANSLATED_SCORE))
     }
     hits.sort((a, b) => b.score - a.score)
     return hits.filter(({ id }, at) => hits.findIndex((other) => other.id === id) === at).slice(0, count)
