@@ -36,7 +36,7 @@ export const termsOfSpelling = (spelling: string, into: number) =>
 function matchingRows(table: WordTable, words: TableWord[], into: number) {
   const matcher = new WordMatcher(table, words)
   const found = words.map(() => [] as { row: number; strength: number }[])
-  for (const row of matcher.matchingRows(into)) {
+  for (const row of matcher.matchingRows(into, MIN_STRENGTH)) {
     matcher.byRow(row)?.forEach((strength, at) => {
       if (strength >= MIN_STRENGTH) found[at]?.push({ row, strength })
     })

@@ -98,14 +98,19 @@ export class WordMatcher {
     return rows.flatMap(([row]) => this.#table.spellingsOf(row))
   }
 
-  /** The rows of a script's words that match some given word at all, in order. */
-  matchingRows(script: number): number[] {
+  /** The rows of a script's words that match some given word, in order. Those weaker than `least` may be left out. */
+  matchingRows(script: number, least = 0): number[] {
     const table = this.#table
     const [first, end] = table.rowsOf(script)
-    const rows = [...this.#byLink.keys()].flatMap((link) => (script === LETTER ? link : [...table.rowsLinkedTo(link)]))
-    return [...new Set(rows)]
-      .filter((row) => row >= first && row < end && table.weightOf(row) > 0)
-      .sort((a, b) => a - b)
+    const isMatch = new Uint8Array(end)
+    for (const [link, strengths] of this.#byLink) {
+      if (strengths.every((strength) => strength < least)) continue
+      for (const row of script === LETTER ? [link] : table.rowsLinkedTo(link)) if (row < end) isMatch[row] = 1
+    }
+    const rows: number[] = []
+    for (let row = isMatch.indexOf(1, first); row >= 0; row = isMatch.indexOf(1, row + 1))
+      if (table.weightOf(row) > 0) rows.push(row)
+    return rows
   }
 
   byRow(row: number): Float32Array | undefined {
