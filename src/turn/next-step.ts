@@ -130,7 +130,8 @@ function lackOf({ hasText, hasCitation }: RoundOutcome, { needsEvidence }: TurnR
 }
 
 /** A forced tool choice holds for the first round only; kept on, the model could never answer. */
-const withoutForcing = (state: TurnState) => (state.toolChoice === 'none' ? state : { ...state, toolChoice: undefined })
+const withoutForcing = (state: TurnState) =>
+  !state.toolChoice || state.toolChoice === 'none' ? state : { ...state, toolChoice: undefined }
 
 const isAtAnswerLimit = (rounds: number, rules: TurnRules) =>
   rounds >= rules.maxRounds && rules.atRoundLimit === 'answer'

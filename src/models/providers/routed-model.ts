@@ -121,14 +121,16 @@ export class RoutedModel implements Model {
   ): Promise<RoundEnd> {
     const target = this.#current
     const format = this.#format()
-    const { reasoning: asked, ...plain } = write()
+    const request = write()
+    const asked = request.reasoning
+    const plain = asked ? { ...request, reasoning: undefined } : request
     const isDropped =
       target.deployment.settings.drop_params?.includes('reasoning_effort') && formatOf(format).effortRefusal
     const reasoning = isDropped ? undefined : asked
     const kind = `${format} ${plain.tools.length > 0} ${reasoning?.mode} ${reasoning?.effort?.slice(0, 20)}`
     if (target.refusedEfforts.has(kind) && reasoning && !isRequiredEffort(reasoning)) return send(plain)
     try {
-      return await send({ ...plain, reasoning })
+      return await send(reasoning ? request : plain)
     } catch (error) {
       if (hasBegun()) throw error
       if (target.formats.learnFrom(error, format, this.#routing.criteria)) {

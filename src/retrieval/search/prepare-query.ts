@@ -39,6 +39,7 @@ const SCRIPTS = [
 
 /** Whether most of the query's words are in a script. Half are enough, if that is more than one word. */
 function isWrittenIn(letters: RegExp, query: string): boolean {
+  if (!letters.test(query)) return false
   // Numbers, operators and masks are in no language, and Chinese characters are in both of these.
   const words = query.split(' ').filter((word) => /^(?!\[|-?\w+:).*?(?!\p{sc=Han})\p{L}/u.test(word))
   const own = words.filter((word) => letters.test(word)).length

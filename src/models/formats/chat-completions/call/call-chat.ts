@@ -9,6 +9,7 @@ import { withUpstreamModel } from '../../model-name.ts'
 import { isEventStream, parseEvent, readEvents, readJson } from '../../read-reply.ts'
 import { brokenReply, streamError, unfinishedReply } from '../../upstream-errors.ts'
 import type { ChatReply } from '../wire.ts'
+import { createChunkParser } from './chunk-parser.ts'
 import { passReply } from './pass-reply.ts'
 import { applyQuirks, oneSystemMessage, PASSTHROUGH_WORKAROUNDS, WORKAROUNDS } from './quirks.ts'
 import { ReplyReader } from './reply-reader.ts'
@@ -45,10 +46,11 @@ export const callChat: CalledFormat = {
       const reply = await post(upstream, { body, signal }, WORKAROUNDS)
       if (isEventStream(reply)) {
         let done = false
+        const parseChunk = createChunkParser()
         const onEvent = (data: string, name: string | undefined) => {
           if (name === 'error') throw streamError(parseEvent(data))
           if (data === '[DONE]') done = true
-          else reader.read(parseEvent(data))
+          else reader.read(parseChunk(data))
         }
         await readEvents(reply, onEvent, sink, signal)
         if (!reader.finishReason && !(done && reader.hasChoice)) throw unfinishedReply()

@@ -58,7 +58,7 @@ export class MessagesWriter implements ReplyWriter {
       stop_details: null,
       container: null,
       diagnostics: null,
-      usage: { ...writeUsage(usageOf(), false), ...fixedUsage(0) },
+      usage: Object.assign(writeUsage(usageOf(), false), fixedUsage(0)),
     }
     this.#options = options
     this.#channel = channel

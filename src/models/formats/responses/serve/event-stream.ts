@@ -3,6 +3,7 @@ import type { ReplyChannel } from '../../served-format.ts'
 import { frame } from '../wire.ts'
 
 export const IN_PROGRESS = { status: 'in_progress', error: null, incomplete_details: null, usage: null }
+const BEGUN = { ...IN_PROGRESS, output: [] }
 
 /** Writes a response's events, numbered, with `response.created` first. Without a channel it writes nothing. */
 export class EventStream {
@@ -13,16 +14,16 @@ export class EventStream {
   /** Kept out of the head, since the last event says whether the response was really stored. */
   readonly #store: unknown
 
-  constructor({ store, ...head }: JsonObject, channel: ReplyChannel | undefined) {
+  constructor(head: JsonObject, channel: ReplyChannel | undefined) {
     this.#channel = channel
-    this.#store = store
-    this.#head = channel ? JSON.stringify(head).slice(0, -1) : ''
+    this.#store = head.store
+    this.#head = channel ? JSON.stringify({ ...head, store: undefined }).slice(0, -1) : ''
   }
 
   begin(): void {
-    if (this.sequence > 0) return
-    this.snapshot('response.created', { ...IN_PROGRESS, output: [] })
-    this.snapshot('response.in_progress', { ...IN_PROGRESS, output: [] })
+    if (this.sequence > 0 || !this.#channel) return
+    this.snapshot('response.created', BEGUN)
+    this.snapshot('response.in_progress', BEGUN)
   }
 
   snapshot(type: string, state: JsonObject): void {

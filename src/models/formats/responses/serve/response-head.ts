@@ -30,6 +30,13 @@ export function responseHead(id: string, wire: ResponsesRequest, dropped: readon
     truncation: wire.truncation ?? 'disabled',
     user: wire.user ?? null,
     metadata: wire.metadata ?? {},
+    // Set at the end. Keys added later to so large an object would make it slow to copy and to write out.
+    status: undefined,
+    error: undefined,
+    incomplete_details: undefined,
+    output: undefined,
+    usage: undefined,
+    doornote: undefined,
   }
 }
 

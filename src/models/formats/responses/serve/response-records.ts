@@ -81,7 +81,7 @@ export class ResponseRecords {
    * response, or a predecessor that it needs, is not in the store.
    */
   async save(given: ResponseRecord, chain: readonly ResponseRecord[]): Promise<DoornoteError | undefined> {
-    const record = { ...given, previous: chain.at(-1)?.id, keptAt: Date.now() }
+    const record = Object.assign({}, given, { previous: chain.at(-1)?.id, keptAt: Date.now() })
     const key = `response:${record.id}`
     const failure =
       (await this.#link(record.id, chain).catch(outageIn)) ?? (await this.#sessionStore.save(key, record, TTL_SECONDS))

@@ -110,11 +110,11 @@ export class ResponsesWriter implements ReplyWriter {
     }
     const incomplete_details = reason ? { reason } : null
     const state = { status, error: null, incomplete_details, output, usage: writeUsage(usage), doornote: this.#notes() }
-    const response = Object.assign({}, this.#head, state)
+    const response = { ...this.#head, ...state }
     const failure = !this.#sealsTurn && (await this.#save(response, turn))
     const storage = failure ? notStoredFields(failure, state.doornote) : { store: this.#head.store }
     if (this.#options.wire.stream) this.#stream.snapshot(`response.${status}`, Object.assign({}, state, storage))
-    else this.#channel.json(JSON.stringify(Object.assign({}, response, storage)))
+    else this.#channel.json(JSON.stringify(failure ? { ...response, ...storage } : response))
   }
 
   fail(error: DoornoteError): void {
