@@ -25,7 +25,7 @@ const EXTRA_FIELDS = [
   /^chat \w+: (choices\.message|choices\.delta|messages)\.reasoning_content$/,
   /^chat reply: choices\.message\.provider_specific_fields$/,
   /^chat (reply|event): .*\.url_citation\.(content|match|snippet)$/,
-  /^responses (reply|event): (.*\.)?annotations?\.(match|snippet)$/,
+  /^responses (reply|event): (.*\.)?annotations?\.(content|match|snippet)$/,
   /^responses (reply|event): (item|(response\.)?output)\.error$/,
   /^gemini (reply|event): .*\.groundingSupports\.doornote$/,
 ]

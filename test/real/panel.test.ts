@@ -85,7 +85,7 @@ test.runIf(inNamespace)('a user searches, reads, is refused a private page, and 
 
   await button(shown.getByRole('listitem').filter({ hasText: 'opening hours' }), 'Open in Fetch URL').click()
   await textOf(shown).toContain(KEEPER)
-  await textOf(shown).toContain('Read plain')
+  await textOf(shown).toContain('Read by a plain request')
   expect(site.paths.slice(0, 2)).toEqual(['/robots.txt', '/lighthouse'])
 
   await page.goBack()
