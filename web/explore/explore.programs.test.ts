@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
+import { PHONE } from '../../test/kit/browser.ts'
 import { startDocuments } from '../../test/kit/documents.ts'
-import { startGateway } from '../../test/kit/gateway.ts'
+import { KEY, startGateway } from '../../test/kit/gateway.ts'
 import {
   button,
   clipboard,
@@ -173,6 +174,38 @@ test('the checklist governs the search, a table row has its header, and a docume
   expect(engine.queries).toEqual([])
 })
 
+test("a spreadsheet's row is a table, and its file is said to come from the index", async () => {
+  const documents = startDocuments({
+    'staff.csv': 'Name,Team,Starts\nAda Quill,Pay | _roll_,08:30\nBo Reed,Legal,09:00',
+  })
+  await documents.index('staff.csv')
+  const page = await open((await startGateway({ dataDir: documents.dataDir })).url)
+  await page.getByRole('checkbox', { name: 'hr' }).check()
+  await page.getByPlaceholder('Enter search query...').fill('Ada Quill')
+  await page.keyboard.press('Enter')
+  await eventually(() => page.locator('.results th').allInnerTexts()).toEqual(['Name', 'Team', 'Starts'])
+  expect(await page.locator('.results td').allInnerTexts()).toEqual(['Ada Quill', 'Pay | _roll_', '08:30'])
+  await button(page, 'Open in Fetch URL').click()
+  await textOf(page.getByRole('status')).toMatch(/From the collection’s index\s+[\d.]+ m?s$/)
+})
+
+test("a document's passage is rendered, unless its file is plain text", async () => {
+  const documents = startDocuments({ 'a.md': 'Ferries are **late**.', 'b.txt': 'Ferries are **early**.' })
+  await documents.index(['a.md', 'b.txt'])
+  const page = await open((await startGateway({ dataDir: documents.dataDir })).url)
+  await page.getByRole('checkbox', { name: 'hr' }).check()
+  await page.getByPlaceholder('Enter search query...').fill('ferries')
+  await page.keyboard.press('Enter')
+  const snippets = async () => (await page.locator('.snippet').allInnerTexts()).sort()
+  await eventually(snippets).toEqual(['Ferries are **early**.', 'Ferries are late.'])
+})
+
+test('on a phone, a tool that is greyed out says why', async () => {
+  const { url } = await startGateway({ config: { keys: { team: { key: KEY, tools: ['fetch_url'] } } } })
+  const page = await open(url, PHONE)
+  await textOf(page.locator('.checklist')).toMatch(/web_search\s+Not allowed for this key\s+fetch_url$/)
+})
+
 test('Back leads from an opened result to the same place, and a result opens with no earlier question', async () => {
   const web = await site({ '/19': markdown('# Maps\n\nThe office sells maps.') })
   const results = Array.from({ length: 20 }, (_, n) => ({
@@ -208,6 +241,7 @@ test('each part of a long page opens at its top with its own range, and leads ba
   await fetchUrl(page, `${web.url}/a`)
   await button(page, 'Read more').click()
   await textOf(page.getByRole('status')).toContain('1,101–2,200 of 3,298 characters')
+  await textOf(page.getByRole('status')).toMatch(/This is not the whole page\.\s*$/)
   const top = async () => (await page.getByText('Line 1100').boundingBox()).y
   await eventually(top).toBeGreaterThan(0)
   expect(await top()).toBeLessThan(400)

@@ -34,6 +34,9 @@ function extentOf({ content, total_length: total, next_index: next }: Page, { bo
 const headlineOf = ({ truncated, unread, ocr }: Page) =>
   [(truncated || unread?.length) && strings.partNotice, ocr && strings.ocrNotice].filter(Boolean).join(' ')
 
+/** What a notice tells a program about paging. Here the range and the buttons say it. */
+const PAGING_ADVICE = /(?:The page was cut at character|To read (?:on|it in order),)[^.]*\./g
+
 interface Props {
   api: Api
   opened: Opened | undefined
@@ -109,18 +112,20 @@ export function FetchTab({ api, opened, readsWeb }: Props) {
           <p class="facts">
             <strong>{strings.tokens(count(page.tokens))}</strong>
             {page.content.length < page.total_length && <span>{extentOf(page, page.asked)}</span>}
-            <span>{strings.readBy[page.ocr ? 'ocr' : page.read_by]}</span>
+            <span>{strings.readBy[page.ocr ? 'ocr' : page.asked.isDocument ? 'index' : page.read_by]}</span>
             <span>{duration(milliseconds)}</span>
-            <CacheNote
-              reply={page}
-              refreshLabel={strings.fetchUncached}
-              onRefresh={() => read({ ...page.asked, fresh: true })}
-            />
+            {!page.asked.isDocument && (
+              <CacheNote
+                reply={page}
+                refreshLabel={strings.fetchUncached}
+                onRefresh={() => read({ ...page.asked, fresh: true })}
+              />
+            )}
           </p>
         )}
         {!busy && page?.notice && (
           <Note icon="info">
-            <strong>{headlineOf(page)}</strong> <span lang="en">{page.notice}</span>
+            <strong>{headlineOf(page)}</strong> <span lang="en">{page.notice.replace(PAGING_ADVICE, '')}</span>
           </Note>
         )}
       </div>

@@ -8,7 +8,7 @@ import { Form, textIn } from '../ui/form.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { Busy, Empty, Note, Problem } from '../ui/notices.tsx'
-import { asTable } from '../ui/passage.ts'
+import { asTable, isPlainFile, sheetRowAsTable } from '../ui/passage.ts'
 import { readable, WebLink } from '../ui/web-link.tsx'
 import type { Opened } from '../use-navigation.ts'
 import { CacheNote } from './cache-note.tsx'
@@ -124,13 +124,20 @@ export function SearchTab({ api, selection: { tools, collections }, onOpen }: Pr
   )
 }
 
-/** Plain text, but for the rows of a document's table. */
-function Snippet({ snippet, context, date, isDocument }: SearchReply['results'][number] & { isDocument: boolean }) {
-  const table = isDocument && asTable(snippet, context)
+/** An engine's snippet is plain text. A document's passage is rendered, with the header of its table. */
+function Snippet({
+  title,
+  snippet,
+  context,
+  date,
+  isDocument,
+}: SearchReply['results'][number] & { isDocument: boolean }) {
+  const markdown =
+    isDocument && !isPlainFile(title) && (sheetRowAsTable(snippet, title) ?? asTable(snippet, context) ?? snippet)
   return (
     <div class="snippet">
       {date && <span class="soft">{day(date)} · </span>}
-      {table ? <Markdown text={table} /> : snippet}
+      {markdown ? <Markdown text={markdown} /> : snippet}
     </div>
   )
 }

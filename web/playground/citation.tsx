@@ -3,7 +3,7 @@ import type { Annotation, Source } from '../api/types.ts'
 import { strings } from '../i18n/strings.ts'
 import { Icon } from '../ui/icon.tsx'
 import { Markdown } from '../ui/markdown.tsx'
-import { asTable, joinPassages } from '../ui/passage.ts'
+import { asTable, isPlainFile, joinPassages, sheetRowAsTable } from '../ui/passage.ts'
 import { readable, WebLink } from '../ui/web-link.tsx'
 import { SourceDialog } from './source-dialog.tsx'
 
@@ -35,14 +35,16 @@ export function CitationQuote({ citation, source }: Props) {
   const { url, title, content = '', match, snippet } = citation
   const read = joinPassages(source.passages)
   const before = read.slice(0, Math.max(0, read.indexOf(content)))
+  const origin = url.startsWith('doc://') ? strings.fromDocument : strings.fromPage
+  const markdown = sheetRowAsTable(content, title) ?? asTable(content, before) ?? content
   return (
     <figure class="quote" aria-label={strings.citation} ref={reveal}>
       <p class="tags">
         <span class={`chip ${match ?? ''}`}>{strings.matches[match ?? 'unchecked']}</span>
-        {match && <span class="chip">{snippet ? strings.fromSnippet : strings.fromPage}</span>}
+        {match && <span class="chip">{snippet ? strings.fromSnippet : origin}</span>}
       </p>
       {content ? (
-        <blockquote>{snippet ? content : <Markdown text={asTable(content, before) ?? content} />}</blockquote>
+        <blockquote>{snippet || isPlainFile(url) ? content : <Markdown text={markdown} />}</blockquote>
       ) : (
         <p class="soft">{match ? strings.noQuote : strings.noProviderQuote}</p>
       )}

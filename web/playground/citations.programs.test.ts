@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest'
 import { askInPlayground as ask, PHONE } from '../../test/kit/browser.ts'
+import { startDocuments } from '../../test/kit/documents.ts'
 import { button, clipboard, eventually, playgroundIn, textOf, usePanel } from '../../test/kit/panel.ts'
-import { answers, researches } from '../../test/kit/scripts.ts'
+import { answers, calls, inOrder, researches } from '../../test/kit/scripts.ts'
 import { site } from '../../test/kit/web.ts'
 
 const startPlayground = playgroundIn(usePanel())
@@ -30,6 +31,35 @@ test('pages of one site have their own numbers, and a quote is rendered, judged 
   await eventually(async () => (await marks.allTextContents()).join('')).toBe('High tide is at 06:42 on Saturday.')
   await eventually(async () => (await marks.first().boundingBox()).y).toBeLessThan(700)
   expect(await page.getByRole('dialog').getByText('holds maps').count()).toBe(120)
+})
+
+test('a quote with a link in it is found in its page, and its highlight ends where it does', async () => {
+  const sentence = '[High tide](/tides) is at 06:42 on Saturday, says the [harbour office](/office).'
+  const web = await site({ '/a': markdown(`# Harbour\n\n${sentence} Maps are sold here.`) })
+  const results = [{ url: `${web.url}/a`, title: 'Harbour', content: 'tides' }]
+  const model = researches(1, 'High tide is at 06:42 on Saturday [1].')
+  const { page, answer } = await startPlayground({ model, site: web, results })
+  await ask(page, 'When is high tide?')
+  await answer.locator('.citation').click()
+  await button(answer, 'Show in the source').click()
+  const dialog = page.getByRole('dialog')
+  await eventually(() => dialog.locator('mark').allTextContents()).toEqual([
+    'High tide',
+    'is at 06:42 on Saturday, says the ',
+    'harbour office',
+  ])
+  await textOf(dialog).not.toContain('The page has changed')
+})
+
+test("a spreadsheet's row is quoted as a table, from the document", async () => {
+  const documents = startDocuments({ 'staff.csv': 'Name,Desk\nAda Quill,4\nBo Reed,7' })
+  await documents.index('staff.csv')
+  const model = inOrder(calls('search_documents', { query: 'Bo Reed' }), answers('Bo Reed has desk 7 [1].'))
+  const { page, answer } = await startPlayground({ model, dataDir: documents.dataDir })
+  await page.getByRole('checkbox', { name: 'hr' }).check()
+  await ask(page, 'Where does Bo Reed sit?')
+  await answer.locator('.citation').click()
+  await textOf(answer.locator('.quote')).toMatch(/From the document\s+Name\s+Desk\s+Bo Reed\s+7/)
 })
 
 test("on a phone, a cell's quote opens under its table, with its conflict and its snippet", async () => {

@@ -1,11 +1,11 @@
 import { createContext } from 'preact'
-import { useContext, useLayoutEffect, useRef } from 'preact/hooks'
+import { useContext, useLayoutEffect, useMemo, useRef } from 'preact/hooks'
 import type { Api } from '../api/client.ts'
 import type { Annotation, Page } from '../api/types.ts'
 import { useRequest } from '../api/use-request.ts'
 import { strings } from '../i18n/strings.ts'
 import { Dialog } from '../ui/dialog.tsx'
-import { createHighlighter, withHighlight } from '../ui/highlight.tsx'
+import { createHighlighter, type Span, spanOf, withHighlight } from '../ui/highlight.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { Busy, Note } from '../ui/notices.tsx'
 import { readable, WebLink } from '../ui/web-link.tsx'
@@ -17,10 +17,9 @@ const MAX_PAGE_CHARACTERS = 2_000_000
 /** Of a longer page, about this much is shown on each side of the quote. */
 const AROUND_CHARACTERS = 20_000
 
-function around(text: string, quote: string): string {
-  const at = text.indexOf(quote)
+function around(text: string, { start: at, end: quoteEnd }: Span): string {
   const start = at > AROUND_CHARACTERS ? text.lastIndexOf('\n\n', at - AROUND_CHARACTERS) : -1
-  const end = text.indexOf('\n', at + quote.length + AROUND_CHARACTERS)
+  const end = text.indexOf('\n', quoteEnd + AROUND_CHARACTERS)
   return `${start > 0 ? '[…]' : ''}${text.slice(Math.max(0, start), end < 0 ? undefined : end)}${end < 0 ? '' : '\n\n[…]'}`
 }
 
@@ -38,7 +37,7 @@ export function SourceDialog({ citation: { url, title, content: quote = '', snip
   useLayoutEffect(() => {
     if (fetches) start((signal) => api.post('/fetch', { url, max_content_length: MAX_PAGE_CHARACTERS }, signal))
   }, [])
-  const page = reply?.content.includes(quote) ? reply : undefined
+  const inPage = useMemo(() => reply && spanOf(quote, reply.content), [reply])
   const header = (
     <div>
       <h2>
@@ -53,9 +52,9 @@ export function SourceDialog({ citation: { url, title, content: quote = '', snip
         <Busy>{strings.fetching}</Busy>
       ) : (
         <>
-          {!page && <Note icon="info">{snippet ? strings.onlySnippet : strings.onlyPassages}</Note>}
+          {!inPage && <Note icon="info">{snippet ? strings.onlySnippet : strings.onlyPassages}</Note>}
           <SourceText
-            text={page ? around(page.content, quote) : read.includes(quote) ? read : quote}
+            text={reply && inPage ? around(reply.content, inPage) : read.includes(quote) ? read : quote}
             quote={quote}
             isPlain={snippet || reply?.kind === 'text' || reply?.kind === 'json'}
           />
@@ -71,8 +70,7 @@ function SourceText({ text, quote, isPlain }: { text: string; quote: string; isP
   useLayoutEffect(() => {
     requestAnimationFrame(() => scroller.current?.querySelector('mark')?.scrollIntoView({ block: 'center' }))
   }, [])
-  const start = text.indexOf(quote)
-  const span = { start, end: start + quote.length }
+  const span = spanOf(quote, text)
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
     <section class="source-text" ref={scroller} aria-label={strings.source} tabIndex={0}>

@@ -9,6 +9,20 @@ export function asTable(text: string, surroundings = ''): string | undefined {
   return header && text.startsWith('|') ? `${header}\n${text}` : undefined
 }
 
+const tableLine = (cells: string[]) => `| ${cells.map((cell) => cell.replace(/(?<!\\)\|/g, '\\|')).join(' | ')} |`
+
+/** A spreadsheet's row, which comes as `Name: Ada | Desk: 4`, as a table. Undefined for any other text. */
+export function sheetRowAsTable(text: string, title: string): string | undefined {
+  if (!/, row \d+$/.test(title) || text.includes('\n')) return undefined
+  const fields = text.split(/ \| (?=[^|]+?: )/).map((field) => field.split(/: (.*)/, 2))
+  if (fields.some(([, value]) => value === undefined)) return undefined
+  const column = (index: number) => fields.map((field) => field[index] ?? '')
+  return [column(0), fields.map(() => '-'), column(1)].map(tableLine).join('\n')
+}
+
+/** By a file's name or address: its passages are as written, where those of any other file are Markdown. */
+export const isPlainFile = (name: string) => /\.(txt|json)$/i.test(name)
+
 /** Passages as one text. Neighbours under one heading or table header share it. */
 export const joinPassages = (passages: readonly Passage[]) =>
   passages
