@@ -19,7 +19,7 @@ export async function post({ url }: Server, path: string, body: string) {
   return (await request(url + path, { method: 'POST', headers: HEADERS, body })).body
 }
 
-/** Enough for the compiler to have optimised what is hot. A slow job warms up for five windows instead. */
+/** Enough for the compiler to have optimised what is hot. A slow job has a limit of time instead. */
 const WARM_REQUESTS = 20_000
 
 let serial = 0
@@ -53,9 +53,14 @@ export async function drive(
 }
 
 /** Each server's CPU milliseconds for its job: after a warm-up, the median of three windows, which they take in turns. */
-export async function cpuSideBySide(runs: { server: Server; job: Job }[], connections = 32, seconds = 2) {
+export async function cpuSideBySide(
+  runs: { server: Server; job: Job }[],
+  connections = 32,
+  seconds = 2,
+  warmSeconds = 5 * seconds,
+) {
   for (const { server, job } of runs) {
-    const endAt = performance.now() + 5000 * seconds
+    const endAt = performance.now() + 1000 * warmSeconds
     for (let sent = 0; sent < WARM_REQUESTS && performance.now() < endAt; ) {
       sent += (await drive(server, job, connections, 0.5)).length
     }
