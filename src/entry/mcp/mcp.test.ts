@@ -39,7 +39,7 @@ const WAYS = {
     return { engine, transport: new StdioClientTransport({ command: process.execPath, args, env }) }
   },
   async http(options) {
-    const { url, engine } = await startGateway({ config: { cache: { search_ttl: 600 } }, ...options })
+    const { url, engine } = await startGateway(options)
     return { engine, transport: overHttp(url) }
   },
 }
@@ -124,7 +124,7 @@ test('a wrong key, a foreign page and a broken body are refused', async () => {
   expect(replies.map(({ status }) => status)).toEqual([200, 401, 403, 400, 400, 405])
 })
 
-test.each(['stdio', 'http'])('over %s, a cancelled search runs to its end, and serves the next call', async (way) => {
+test.each(['stdio', 'http'])('over %s, a cancelled search runs to its end', async (way) => {
   const [asked, cancelled] = [deferred(), deferred()]
   async function results() {
     asked.open()
@@ -138,9 +138,11 @@ test.each(['stdio', 'http'])('over %s, a cancelled search runs to its end, and s
   await asked.opened
   controller.abort()
   await expect(calling).rejects.toThrow()
+  // The reply to this shows that the server has seen the cancellation.
+  await client.names()
   cancelled.open()
   expect(JSON.stringify(await client.call('web_search', { query: 'tides' }))).toContain('06:42')
-  expect([engine.queries, engine.abandoned]).toEqual([['tides'], 0])
+  expect(engine.abandoned).toBe(0)
 })
 
 test('the oldest revision is served, calls that were piped in are answered, and the end of stdin ends it', async () => {

@@ -4,8 +4,8 @@ import { expect, test } from 'vitest'
 import { FORMAT_NAMES } from './registry.ts'
 
 const SRC = fileURLToPath(new URL('../../', import.meta.url))
-/** Data: the format that each provider speaks, and the one that each coding agent is told to use. */
-const DATA_FILES = ['models/providers/catalog.ts', 'entry/cli/run/agents.ts']
+/** Data: each provider's format, each coding agent's, and the providers' names in traces (`gemini` is one too). */
+const DATA_FILES = ['models/providers/catalog.ts', 'entry/cli/run/agents.ts', 'runtime/tracing/open-telemetry.ts']
 
 function breaches(path, code) {
   const folder = /^models\/formats\/([^/]+)\//.exec(path)?.[1]
