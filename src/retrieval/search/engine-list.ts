@@ -35,6 +35,6 @@ export function selectEngines(engines: readonly ManagedEngine[], name: string | 
     'search_failed',
     names
       ? `Every engine is on_request_only. Name one of them: ${names}.`
-      : 'No search engine is set up. Set SEARXNG_URL or a key such as BRAVE_API_KEY, or add one under "engines" in the config.',
+      : 'No search engine is set up. Add one under "engines" in the config. With no config file, set SEARXNG_URL or a key such as BRAVE_API_KEY.',
   )
 }
