@@ -27,6 +27,7 @@ const ALL = [
   'documents',
   'documents-vectors',
   'panel',
+  'fuzz',
   'soak',
 ]
 

@@ -2,47 +2,25 @@ import { createCipheriv } from 'node:crypto'
 import { deflateRawSync } from 'node:zlib'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { compoundFileOf, readBytes, zipOf } from '../../../../test/kit/office-files.ts'
+import {
+  CONTROL,
+  cell,
+  control,
+  hwpOf,
+  hwpxOf,
+  p,
+  paragraph,
+  record,
+  t,
+  tc,
+  u16,
+  u32,
+  wide,
+  write,
+} from '../../../../test/kit/hangul-files.ts'
+import { readBytes } from '../../../../test/kit/office-files.ts'
 import { MIN_UNPACK_LIMIT } from '../containers/unpack-limit.ts'
 import { TAG } from './hwp-records.ts'
-
-const u16 = (...values) => Buffer.from(Uint16Array.from(values).buffer)
-const u32 = (...values) => Buffer.from(Uint32Array.from(values).buffer)
-const wide = (text) => Buffer.from(text, 'utf16le')
-const record = (tag, parts, ...children) => ({ tag, data: Buffer.concat(parts), children })
-const write = (records, level = 0) =>
-  Buffer.concat(
-    records.flatMap(({ tag, data, children }) => {
-      const size = Math.min(data.length, 0xfff)
-      return [
-        u32(tag | (level << 10) | (size << 20), ...(size === 0xfff ? [data.length] : [])),
-        data,
-        write(children, level + 1),
-      ]
-    }),
-  )
-const CONTROL = '\x0bxxxxxx\x0b'
-const paragraph = (text, children = [], shape = 0) =>
-  record(TAG.PARA_HEADER, [u16(0, 0, 0, 0, shape)], record(TAG.PARA_TEXT, [wide(`${text}\r`)]), ...children)
-const control = (id, ...children) => record(TAG.CTRL_HEADER, [Buffer.from(id).reverse(), u32(1)], ...children)
-const cell = (row, column, text, rowSpan = 1) => [
-  record(TAG.LIST_HEADER, [u16(1, 0, 0, 0, column, row, 1, rowSpan)]),
-  paragraph(text),
-]
-
-function hwpOf(section, { flags = 1, docInfo = [], name = 'BodyText', pack = deflateRawSync } = {}) {
-  return compoundFileOf({
-    FileHeader: Buffer.concat([Buffer.from('HWP Document File'.padEnd(32, '\0')), u32(0x05000300, flags)]),
-    DocInfo: deflateRawSync(write(docInfo)),
-    [`${name}/Section0`]: pack(Buffer.isBuffer(section) ? section : write(section)),
-  })
-}
-
-const hwpxOf = (body, entries = {}) => zipOf({ 'Contents/section0.xml': `<hs:sec>${body}</hs:sec>`, ...entries })
-const p = (content, shape = 0) => `<hp:p paraPrIDRef="${shape}"><hp:run>${content}</hp:run></hp:p>`
-const t = (text) => `<hp:t>${text}</hp:t>`
-const tc = (row, column, text, rowSpan = 1) =>
-  `<hp:tc><hp:subList>${p(t(text))}</hp:subList><hp:cellAddr colAddr="${column}" rowAddr="${row}"/><hp:cellSpan rowSpan="${rowSpan}"/></hp:tc>`
 
 const CELLS = [
   [0, 0, '구분'],
