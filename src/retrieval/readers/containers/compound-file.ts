@@ -1,9 +1,11 @@
 import CFB from 'cfb'
+import { checkLinks } from './compound-links.ts'
 
 export type CompoundFile = ReturnType<typeof openCompoundFile>
 
 /** The container of HWP and of the old Office formats. Streams are named by their path from the root. */
 export function openCompoundFile(bytes: Buffer) {
+  checkLinks(bytes)
   const { FullPaths, FileIndex } = CFB.parse(bytes)
   const entries = new Map(FullPaths.map((path, at) => [path.slice(path.indexOf('/') + 1).toLowerCase(), FileIndex[at]]))
   return {
