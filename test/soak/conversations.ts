@@ -54,3 +54,21 @@ export const CONVERSATIONS = {
     }),
   },
 }
+
+/** The same for Gemini's format, whose path holds the model and says whether to stream. */
+export const geminiConversation = ({ model, stream }) => ({
+  path: `/v1beta/models/${model}:${stream ? 'streamGenerateContent?alt=sse' : 'generateContent'}`,
+  first({ text, search, tool }) {
+    const tools = [
+      search && { googleSearch: {} },
+      tool && { functionDeclarations: [{ name: 'clock', parametersJsonSchema: PARAMETERS }] },
+    ].filter(Boolean)
+    return { contents: [{ role: 'user', parts: [{ text }] }], tools: tools.length > 0 ? tools : undefined }
+  },
+  next(body, { message, calls: [call] }) {
+    const part = call
+      ? { functionResponse: { id: call.id, name: 'clock', response: { output: 'Noon.' } } }
+      : { text: 'Again.' }
+    return { ...body, contents: [...body.contents, message, { role: 'user', parts: [part] }] }
+  },
+})

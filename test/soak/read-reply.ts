@@ -19,7 +19,7 @@ function eventsIn({ text }) {
 
 function failure(error) {
   assert(error?.message && typeof error.message === 'string', 'an error has no message')
-  assert(typeof (error.type ?? error.code) === 'string', 'an error has no type')
+  assert(typeof (error.type ?? error.status ?? error.code) === 'string', 'an error has no type')
   return { error: error.message }
 }
 
@@ -123,6 +123,34 @@ function streamedResponse(events) {
   return answer
 }
 
+function geminiChunks(chunks) {
+  const { error, candidates, usageMetadata: usage } = chunks.at(-1)
+  if (error) return failure(error)
+  assert(candidates[0].finishReason, 'there is no finishReason')
+  if (usage) counts(usage.promptTokenCount ?? 0, usage.candidatesTokenCount ?? 0)
+  const parts = chunks.flatMap(({ candidates: [{ content }] }) => content?.parts ?? [])
+  const calls = parts.flatMap(({ functionCall: call }) =>
+    call ? { id: call.id, input: JSON.stringify(call.args) } : [],
+  )
+  const text = joined(parts.filter(({ thought }) => !thought).map((part) => part.text ?? ''))
+  return { text, calls, message: { role: 'model', parts } }
+}
+
+const geminiEvents = reader((body) => geminiChunks([body]), geminiChunks)
+
+/** A stream's error comes twice: as an event, then as bare JSON, which is what Gemini CLI looks for. */
+function geminiReply(reply) {
+  const [, error] = /data: (\{"error".*)\n\n\1\n$/.exec(reply.text) ?? []
+  return geminiEvents(error ? { ...reply, text: reply.text.slice(0, -error.length - 1) } : reply)
+}
+
+/** Reads a compat route's reply, whose texts `textsIn` finds. Each API has its own place for an error's message. */
+export const compatReader = (textsIn) => (reply) => {
+  if (reply.status === 200) return reader((body) => ({ text: joined(textsIn(body)) }))(reply)
+  const { detail, error } = JSON.parse(reply.text)
+  return failure({ message: detail?.error ?? detail ?? error, type: 'compat' })
+}
+
 function mcpResult({ jsonrpc, result, error }) {
   assert.equal(jsonrpc, '2.0', 'the reply is not JSON-RPC')
   if (error) return failure({ ...error, code: String(error.code) })
@@ -134,6 +162,7 @@ export const READERS = {
   chat: reader(wholeChat, streamedChat),
   messages: reader(wholeMessage, streamedMessage),
   responses: reader(wholeResponse, streamedResponse),
+  gemini: geminiReply,
   search: reader(({ results }) => ({
     text: joined(results.flatMap(({ title, url, snippet }) => [title, url, snippet])),
   })),

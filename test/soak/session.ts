@@ -1,10 +1,12 @@
-import { CONVERSATIONS } from './conversations.ts'
+import { COMPAT_CALLS } from './compat-calls.ts'
+import { CONVERSATIONS, geminiConversation } from './conversations.ts'
 import { answerTo, markOf, marksIn } from './marks.ts'
 import { UPSTREAMS } from './mock-services.ts'
 import { seededRandom } from './random.ts'
-import { READERS } from './read-reply.ts'
+import { compatReader, READERS } from './read-reply.ts'
 
-const KINDS = ['chat', 'chat', 'messages', 'messages', 'responses', 'responses', 'search', 'fetch', 'mcp']
+const FORMATS = ['chat', 'messages', 'responses', 'gemini']
+const KINDS = [...FORMATS, ...FORMATS, 'search', 'fetch', 'mcp', 'compat']
 
 function clientBehaviour(random) {
   if (random.chance(0.03)) return { leaveAfter: random.below(60) }
@@ -25,7 +27,7 @@ export async function runSession(number, { seed, keys, client, services, count, 
   const calls = []
 
   /** Returns the answer if it was complete. */
-  async function ask(path, body, { as = key, isWhole }) {
+  async function ask(path, body, { as = key, isWhole, read = READERS[kind] }) {
     const reply = await client.send(path, `key-${as}`, body, clientBehaviour(random))
     const about = `session ${number}: ${JSON.stringify(body ?? path).slice(0, 300)} -> ${reply.status} ${reply.text.slice(-700)}`
     count('requests')
@@ -36,7 +38,7 @@ export async function runSession(number, { seed, keys, client, services, count, 
     if (reply.lost) return find('no reply', `${reply.lost}, ${about}`)
     let answer
     try {
-      answer = READERS[kind](reply)
+      answer = read(reply)
     } catch (error) {
       return find('a malformed reply', `${error.message}, ${about}`)
     }
@@ -46,29 +48,32 @@ export async function runSession(number, { seed, keys, client, services, count, 
     return isWhole(answer) ? answer : find('a part that passes for the whole', about)
   }
 
-  if (!CONVERSATIONS[kind]) {
+  if (!FORMATS.includes(kind)) {
     const own = random.chance(0.9)
     const query = own ? `tides ${mark}` : `harbour ${random.below(5)}`
     const url = `${random.pick(services.sites)}/asked/${mark}`
-    const searches = kind === 'search' || (kind === 'mcp' && random.chance(0.5))
+    const searches = kind === 'search' || (kind !== 'fetch' && random.chance(0.5))
     calls.push({ kind: searches ? 'searches' : 'fetches', key, mark: own || !searches ? mark : undefined })
     const input = searches ? { query } : { url }
     const params = { name: searches ? 'web_search' : 'fetch_url', arguments: input }
     const isWhole = ({ text }) => !searches || text.includes(`High tide for ${own ? mark : 'all'} is at six xv`)
     if (kind === 'mcp') return ask('/mcp', { jsonrpc: '2.0', id: 1, method: 'tools/call', params }, { isWhole })
-    return ask(`/v1/${kind}`, input, { isWhole })
+    if (kind !== 'compat') return ask(`/v1/${kind}`, input, { isWhole })
+    const [path, bodyOf, textsIn] = random.pick(COMPAT_CALLS[searches ? 'searches' : 'fetches'])
+    return ask(path, bodyOf(searches ? query : url), { isWhole, read: compatReader(textsIn) })
   }
 
-  const { path, first, next } = CONVERSATIONS[kind]
   const long = random.chance(0.005)
-  const body = first({
+  const asked = {
     model: random.pick(Object.keys(UPSTREAMS)),
     text: `Tell ${mark} ${long ? 'at length ' : ''}about the ${random.chance(0.2) ? 'common ' : ''}tides.`,
     stream: random.chance(0.6),
     search: random.chance(0.4),
     tool: random.chance(0.2),
-  })
-  if (/web_search/.test(JSON.stringify(body))) {
+  }
+  const { path, first, next } = kind === 'gemini' ? geminiConversation(asked) : CONVERSATIONS[kind]
+  const body = first(asked)
+  if (asked.search) {
     calls.push({ kind: 'searches', key, mark })
     if (JSON.stringify(body).includes('common')) calls.push({ kind: 'searches', key })
   }

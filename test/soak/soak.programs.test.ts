@@ -6,7 +6,7 @@ const longTimeout = { timeout: 600_000 }
 test.each(['redis', 'sqlite'])('a short soak on %s finds nothing', longTimeout, async (store) => {
   const { findings, counts, ledgers } = await soak({ seed: 1, requests: 1200, store })
   expect(findings).toEqual({})
-  for (const kind of ['chat', 'messages', 'responses', 'search', 'fetch', 'mcp'])
+  for (const kind of ['chat', 'messages', 'responses', 'gemini', 'search', 'fetch', 'mcp', 'compat'])
     expect(counts).toHaveProperty([`${kind} answers`])
   for (const share of [counts.errors, counts['clients that left'], ledgers.searches.delivered])
     expect(share).toBeGreaterThan(10)
