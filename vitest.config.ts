@@ -14,6 +14,8 @@ const needsRealParts = 'test/real/**/*.test.ts'
 export default defineConfig({
   test: {
     reporters: ['default', skipReporter],
+    // The tests mostly wait on sockets, so no core is left free.
+    maxWorkers: '100%',
     projects: [
       {
         test: {
