@@ -126,3 +126,6 @@ export function textOf(parts: readonly Part[], separator = '\n'): string {
   if (parts.length === 1 && first?.type === 'text') return first.text
   return parts.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join(separator)
 }
+
+/** A part that a client of plain messages never sees, so the turn must be stored for it. */
+export const isHidden = (part: Part) => part.type === 'server_call' || ('opaque' in part && part.opaque !== undefined)

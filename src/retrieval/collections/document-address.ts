@@ -1,5 +1,6 @@
 import { sep } from 'node:path'
 import { unescape as decodeEscapes } from 'node:querystring'
+import { withoutFragment } from '../../core/without-fragment.ts'
 
 /** The settings of a collection that is indexed here. */
 export interface IndexedSettings {
@@ -40,8 +41,6 @@ function partsOnDisk({ file, path }: { file: string; path: string }): string[] {
     return spelled?.normalize('NFC') === part ? spelled : part
   })
 }
-
-export const withoutFragment = (url: string) => url.replace(/#.*/s, '')
 
 export type DocumentLinks = ReturnType<typeof documentLinks>
 

@@ -38,8 +38,6 @@ export function pageUrl(typed: string): URL {
   return url
 }
 
-export const withoutFragment = (url: string) => url.replace(/#.*/, '')
-
 /** Where a reply redirects to, or undefined if it is no redirect. */
 export function redirectOf(reply: HttpReply, from: URL): URL | undefined {
   const location = REDIRECTS.has(reply.status) && reply.header('location')

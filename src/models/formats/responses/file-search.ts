@@ -3,6 +3,7 @@ import { type JsonObject, objectsIn, stringIn } from '../../../core/json.ts'
 import type { Message, ServerCallPart, ServerResultPart } from '../../../core/message.ts'
 import type { Citation, Source } from '../../../core/source.ts'
 import type { ServerTools } from '../../../core/tool.ts'
+import { withoutFragment } from '../../../core/without-fragment.ts'
 import { parseRequest } from '../parse-request.ts'
 import type { Item } from './wire.ts'
 
@@ -34,11 +35,9 @@ export function readFileSearchTools(declared: readonly { tool: JsonObject; at: s
   }
 }
 
-/** A file's id is its address, which `/v1/fetch` opens. */
-const idOf = (url: string) => url.replace(/#.*/s, '')
-
 const fileOf = ({ url, title }: Pick<Source, 'url' | 'title'>) => ({
-  file_id: idOf(url),
+  // A file's id is its address, which `/v1/fetch` opens.
+  file_id: withoutFragment(url),
   filename: title.replace(/(?: > |, (?:page \d|slide \d|sheet |row \d)).*/s, ''),
 })
 
@@ -87,11 +86,13 @@ export class FoundFiles {
   }
 
   add({ tool, sources }: ServerResultPart): void {
-    if (tool === 'search_documents') for (const { url } of sources) this.#ids.add(idOf(url))
+    if (tool === 'search_documents') for (const { url } of sources) this.#ids.add(withoutFragment(url))
   }
 
   /** The fields that turn a link's annotation, which starts at `index`, into a `file_citation`. */
   annotationFor(citation: Citation, index: number): JsonObject | undefined {
-    return this.#ids.has(idOf(citation.url)) ? { type: 'file_citation', ...fileOf(citation), index } : undefined
+    return this.#ids.has(withoutFragment(citation.url))
+      ? { type: 'file_citation', ...fileOf(citation), index }
+      : undefined
   }
 }

@@ -1,8 +1,8 @@
 import { DoornoteError } from '../../../core/error.ts'
+import { withoutFragment } from '../../../core/without-fragment.ts'
 import type { OcrOptions } from '../../readers/ocr/ocr-options.ts'
 import type { ReadTask } from '../../readers/read-file.worker.ts'
 import type { ReaderPool } from '../../readers/reader-pool.ts'
-import { withoutFragment } from '../page-url.ts'
 import type { PageContent, SourceOutcome } from './page-source.ts'
 
 const OBSTACLES = {

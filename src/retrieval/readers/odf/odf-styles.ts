@@ -36,8 +36,6 @@ function levelOf({ name, attributes }: XmlElement, level: number): ListLevel {
 
 const levelsOf = (style: XmlElement | undefined) => children(style).slice(0, MAX_LIST_LEVELS).map(levelOf)
 
-export type OdfStyles = ReturnType<typeof readOdfStyles>
-
 /** The styles in an OpenDocument file's parts. Of two with one name, that of the later part counts. */
 export function readOdfStyles(parts: (XmlElement | undefined)[]) {
   const all = parts

@@ -1,7 +1,7 @@
 import type { DoornoteError } from '../../../../core/error.ts'
 import type { CiteEvent, StopReason, TurnEvent, TurnResult, Usage } from '../../../../core/event.ts'
 import type { JsonObject } from '../../../../core/json.ts'
-import type { Part } from '../../../../core/message.ts'
+import { isHidden, type Part } from '../../../../core/message.ts'
 import { randomId } from '../../../../runtime/ids.ts'
 import { hiddenCallFilter } from '../../hidden-calls.ts'
 import { type Annotation, LinkedText } from '../../linked-text.ts'
@@ -35,8 +35,6 @@ export const writeAnnotation = ({ start, end, citation: { url, title, quote, mat
   type: 'url_citation',
   url_citation: { start_index: start, end_index: end, url, title, content: quote, match, ...(snippet && { snippet }) },
 })
-
-const isHidden = (part: Part) => part.type === 'server_call' || ('opaque' in part && part.opaque !== undefined)
 
 /** Reasoning with a signature that the upstream verifies, as opposed to plain text. */
 const isSigned = (part: Part) =>

@@ -2,7 +2,7 @@ import { append } from '../../../../core/append.ts'
 import type { DoornoteError } from '../../../../core/error.ts'
 import type { StopReason, TurnEvent, TurnResult } from '../../../../core/event.ts'
 import { type JsonObject, parseObject } from '../../../../core/json.ts'
-import type { Part } from '../../../../core/message.ts'
+import { isHidden } from '../../../../core/message.ts'
 import { randomId } from '../../../../runtime/ids.ts'
 import { hiddenCallFilter } from '../../hidden-calls.ts'
 import { LinkedText } from '../../linked-text.ts'
@@ -24,8 +24,6 @@ const FINISH_REASONS: Record<StopReason, string> = {
   context_window: 'MAX_TOKENS',
   refusal: 'SAFETY',
 }
-
-const isHidden = (part: Part) => part.type === 'server_call' || ('opaque' in part && part.opaque !== undefined)
 
 interface WriterOptions {
   wire: GenerateRequest

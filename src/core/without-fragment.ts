@@ -1,0 +1,1 @@
+export const withoutFragment = (url: string) => url.replace(/#.*/s, '')
