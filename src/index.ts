@@ -29,7 +29,7 @@ export interface TextSource {
 }
 
 /**
- * Search, page reading and cited answers in your own program. Nothing is written to disk unless `store` names a file.
+ * Search, page reading and cited answers in your own program. The cache is in memory unless the config names a `store`.
  *
  * @example
  * const doornote = await createDoornote() // or { config: 'doornote.yaml' }, or the config's keys
