@@ -13,6 +13,14 @@ export const sentence = (n: number) =>
 export const prose = (from: number, count: number) =>
   Array.from({ length: count }, (_, n) => sentence(from + n)).join(' ')
 
+/** On the sea wall of the test kit's article, which is in English. */
+export const KOREAN_QUESTION = '방파제 공사는 언제 시작하고 비용은 누가 내나요?'
+export const KOREAN_CLAIMS = [
+  '공사는 3월에 시작해서 2년이 걸립니다',
+  '비용은 마을과 주가 나누어 부담하며, 주는 5월에 주지사가 방문한 뒤 동의했습니다',
+  '기술자들은 1911년에 지은 벽이 또 한 번의 겨울을 견디지 못할 것이라고 경고했습니다',
+]
+
 /** Source code, as a coding agent's history is full of it. */
 export const code = (from: number, lines: number) =>
   Array.from({ length: lines }, (_, n) => `${n + 1}\t  const step${from + n} = load("part-${n}", { tries: 3 })`).join(

@@ -23,6 +23,7 @@ export interface Server {
   cpuMs(): number
   /** Resident memory now, and at its highest. */
   megabytes(): { now: number; peak: number }
+  signal(name: NodeJS.Signals): void
   stop(): void
 }
 
@@ -80,6 +81,7 @@ export async function startServer(
     url,
     cpuMs: () => TICK_MS * sumOver(child.pid, ({ stat }) => Number(stat[11]) + Number(stat[12])),
     megabytes: () => megabytesOf(child.pid),
+    signal: (name) => child.kill(name),
     stop: () => kill(child),
   }
 }

@@ -39,8 +39,15 @@ export const configFor = (standIn: string, pagesToRead: number) => ({
 })
 
 /** With its defaults: a key, the log, masking, citations, and the cache in its SQLite file. */
-export function startDoornote(config: object, env: Record<string, string> = {}, cli = CLI) {
-  const file = configFile({ keys: { bench: { key: KEY } }, data_dir: 'data', ...config })
+export async function startDoornote(config: object, env: Record<string, string> = {}, cli = CLI) {
+  const whole = { keys: { bench: { key: KEY } }, data_dir: 'data', ...config }
+  const file = configFile(whole)
   const flags = process.env.BENCH_NODE_FLAGS?.split(' ') ?? []
-  return startServer((port) => [process.execPath, ...flags, cli, 'serve', '--config', file, '--port', `${port}`], env)
+  const command = (port: number) => [process.execPath, ...flags, cli, 'serve', '--config', file, '--port', `${port}`]
+  const server = await startServer(command, env)
+  function reload(changes: object) {
+    writeFileSync(file, JSON.stringify({ ...whole, ...changes }))
+    server.signal('SIGHUP')
+  }
+  return { ...server, reload }
 }

@@ -2,9 +2,9 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import { buffer } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { paragraphs } from '../../test/kit/article.ts'
-import { pdfOf } from '../../test/kit/pdf.ts'
-import { realPages, sentence } from './material.ts'
+import { sendGeminiChunks } from '../../test/kit/gemini-model.ts'
+import { KOREAN_CLAIMS, KOREAN_QUESTION, realPages, sentence } from './material.ts'
+import { SITE_FILES } from './site-files.ts'
 import { chatStream, STREAMS } from './streams.ts'
 
 const PAGES = realPages(90)
@@ -27,11 +27,34 @@ function results(query: string, origin: string) {
   )
   return [0, 1, 2].map((step) => {
     const index = (first + step) % PAGES.length
-    return { url: `${origin}/real/${index}/${serial++}`, title: PAGES[index]?.title, content: sentence(index) }
+    const path = query.startsWith(KOREAN_QUESTION) ? 'english/100' : `real/${index}`
+    return { url: `${origin}/${path}/${serial++}`, title: PAGES[index]?.title, content: sentence(index) }
   })
 }
 
-/** Searches for the user's last words if it can. Then it says again some of what it read, and cites it. */
+/** Says again some of what was read, and cites it. The model's name ends in the number of sentences. */
+function answerOf(model: string, results = '') {
+  const read = model.startsWith('korean') ? KOREAN_CLAIMS : (results.match(/^.{60,200}/gm) ?? [])
+  const claims = Array.from({ length: Number(/\d+$/.exec(model) ?? 5) }, (_, n) => read[n % read.length] ?? sentence(n))
+  return `${claims.join(' [1]. ')} [1]. Finished.`.split(/(?<= )/)
+}
+
+/** As `chat`, in Gemini's format. It always streams. */
+function gemini(model: string, text: string, response: ServerResponse) {
+  const { contents, tools = [] } = JSON.parse(text)
+  const [{ text: query, functionResponse }] = contents.at(-1).parts
+  const call = { name: 'web_search', args: { query } }
+  const words = () => answerOf(model, functionResponse?.response.output).map((word) => ({ text: word }))
+  const parts = tools.length > 0 && !functionResponse ? [{ functionCall: call }] : words()
+  const usageMetadata = { promptTokenCount: 100, candidatesTokenCount: parts.length }
+  const chunkOf = (part: object, at: number) => ({
+    candidates: [{ content: { role: 'model', parts: [part] }, finishReason: parts[at + 1] ? undefined : 'STOP' }],
+    usageMetadata,
+  })
+  sendGeminiChunks(response, parts.map(chunkOf))
+}
+
+/** Searches for the user's last words if it can, and then answers. */
 async function chat(text: string, response: ServerResponse) {
   const { model, messages, tools = [], stream } = JSON.parse(text)
   const last = messages.at(-1)
@@ -39,9 +62,7 @@ async function chat(text: string, response: ServerResponse) {
   const query = typeof last.content === 'string' ? last.content.slice(0, 200) : 'tides'
   const call = { index: 0, id: 'call_1', type: 'function', function: { name, arguments: JSON.stringify({ query }) } }
   const calls = name && last.role === 'user' ? [call] : undefined
-  const read = last.role === 'tool' ? (last.content.match(/^.{60,200}/gm) ?? []) : []
-  const claims = Array.from({ length: Number(/\d+$/.exec(model) ?? 5) }, (_, n) => read[n % read.length] ?? sentence(n))
-  const words = calls ? [] : `${claims.join(' [1]. ')} [1]. Finished.`.split(/(?<= )/)
+  const words = calls ? [] : answerOf(model, last.role === 'tool' ? last.content : '')
   if (!stream) {
     const message = { role: 'assistant', content: words.join(''), tool_calls: calls }
     const choices = [{ index: 0, message, finish_reason: calls ? 'tool_calls' : 'stop' }]
@@ -63,22 +84,22 @@ async function route(request: IncomingMessage, response: ServerResponse) {
   const { pathname, searchParams, origin } = new URL(request.url ?? '', `http://${request.headers.host}`)
   const [, kind = '', detail = ''] = pathname.split('/')
   const body = await buffer(request)
-  const numbers = (count: number) => Array.from({ length: count }, (_, n) => n)
   if (kind === 'stream') {
     response.writeHead(200, { 'content-type': STREAMS[detail].type })
     for (const frame of STREAMS[detail].frames) response.write(frame)
     response.end()
   } else if (kind === 'v1') await chat(body.toString(), response)
+  else if (kind === 'v1beta') gemini(/(\w+):/.exec(pathname)?.[1] ?? '', body.toString(), response)
   else if (kind === 'search') {
     send(response, 'application/json', JSON.stringify({ results: results(searchParams.get('q') ?? '', origin) }))
   } else if (kind === 'real') send(response, 'text/html; charset=utf-8', PAGES[Number(detail)]?.html)
-  else if (kind === 'article') {
-    const article = () => `<title>Log</title><article>${paragraphs(numbers(Number(detail)).map(sentence))}</article>`
-    send(response, 'text/html', once(`article ${detail}`, article))
-  } else if (kind === 'pdf') {
-    const lines = (page: number) => numbers(40).map((line) => sentence(2 * (40 * page + line)))
-    const pdf = () => pdfOf(numbers(Number(detail)).map((page) => lines(page).join('\n')))
-    send(response, 'application/pdf', once(`pdf ${detail}`, pdf))
+  else if (SITE_FILES[kind]) {
+    const [type, make] = SITE_FILES[kind]
+    send(
+      response,
+      type,
+      once(`${kind} ${detail}`, () => make(Number(detail))),
+    )
   } else response.writeHead(404).end()
 }
 
