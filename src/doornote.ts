@@ -45,6 +45,7 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
   if (!shared) auditFile.open(config.audit?.file)
   const store = shared?.store ?? (await openStore(config.store ?? 'memory'))
   const collectionSettings = splitCollections(config)
+  const listedBy = wiring.watch?.isManual ? undefined : { file: loaded.file ?? '', loadedAt: Date.now() }
   const cache = createCache(store, shared?.cacheStats)
   const http = createHttpClient(env)
   const domains = { allowed: config.allowed_domains, blocked: config.blocked_domains }
@@ -152,6 +153,7 @@ export async function assemble(loaded: LoadedConfig, wiring: Wiring): Promise<Co
         return openCollections({
           dataDir,
           ...collectionSettings,
+          listedBy,
           embeddingModel,
           watch: wiring.watch,
           ocr: config.ocr,

@@ -18,7 +18,10 @@ export async function watchFolders(loaded: LoadedConfig, paths: string[], collec
   if (!Object.values(collections).some((settings) => settings.paths?.length))
     throw new DoornoteError('invalid_request', 'Give the folders to watch, or a config whose collections have "paths".')
   const config = { ...loaded.config, collections, store: 'memory' }
-  const core = await assemble({ ...loaded, config }, { env: process.env, watch })
+  const core = await assemble(
+    { ...loaded, config },
+    { env: process.env, watch: { ...watch, isManual: paths.length > 0 } },
+  )
   await Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)))
   await core.close()
 }

@@ -16,6 +16,8 @@ export interface DocumentResult extends SearchResult {
 export interface WatchListener {
   /** Ends the watching, and leaves the collections open. */
   signal?: AbortSignal | undefined
+  /** The paths were given to a command, in place of the config's. */
+  isManual?: boolean
   onProgress?: ((progress: Progress) => void) | undefined
   onIndexed?: ((report: IndexReport) => void) | undefined
   onFault?: ((collection: string, message: string) => void) | undefined

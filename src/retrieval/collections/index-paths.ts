@@ -12,6 +12,7 @@ import { type IndexWriter, writeIndex } from './index-writer.ts'
 import { printable } from './printable.ts'
 import { checkPath, nameUnder, nearest, type Root, rootsFor, wasDeleted } from './roots.ts'
 import type { Skipped } from './skipped-files.ts'
+import type { ConfigVersion } from './watch/listed-paths.ts'
 import type { WriteOptions } from './write-transaction.ts'
 
 export type Progress =
@@ -26,6 +27,8 @@ export interface IndexOptions extends Pick<WriteOptions, 'signal' | 'waitMs'> {
   collection: string
   ocr?: boolean | undefined
   onProgress?: ((progress: Progress) => void) | undefined
+  /** Set where the paths are a config's `paths`. Their files then stay only as long as it lists them. */
+  listedBy?: ConfigVersion | undefined
   /** Set for a watcher's run, which makes the collection even if it finds no file. */
   watch?: {
     /** Whether to leave a file as the index has it, be it there or deleted. */
@@ -59,9 +62,14 @@ const FILES_PER_YIELD = 50
 const EXTERNAL_LINK = 'It is a link that leads out of the folder. Give it as a path of its own to index it.'
 
 /** The roots that this run reads, and the paths that it scans: an indexed file that is missing there was deleted. */
-function planRoots(writer: IndexWriter, paths: readonly string[], changes: IndexChanges) {
+function planRoots(writer: IndexWriter, paths: readonly string[], { listedBy }: IndexOptions, changes: IndexChanges) {
   const known = writer.roots()
-  const roots = rootsFor(paths, known)
+  const roots = new Map<string, Root>()
+  for (const [path, root] of rootsFor(paths, known)) {
+    roots.set(root.path, root)
+    writer.putRoot(root, !listedBy)
+    if (listedBy) writer.recordListed({ ...listedBy, path, root: root.path })
+  }
   const scanned = new Set(roots.keys())
   for (const root of known.values()) {
     const inside = nearest(root.path, roots) !== undefined
@@ -73,7 +81,6 @@ function planRoots(writer: IndexWriter, paths: readonly string[], changes: Index
       writer.dropRoot(root.path)
     } else changes.missing.push(root.path)
   }
-  for (const root of roots.values()) writer.putRoot(root)
   return { roots, scanned }
 }
 
@@ -103,7 +110,7 @@ async function update(writer: IndexWriter, readers: ReaderPool, paths: readonly 
     otherKinds: {},
     missing: [],
   }
-  const { roots, scanned } = planRoots(writer, paths, changes)
+  const { roots, scanned } = planRoots(writer, paths, options, changes)
   const { documents, unreadable } = findDocuments(roots, changes)
   const indexed = writer.files()
 

@@ -7,6 +7,7 @@ import { locationTermsOf, termsFingerprint } from './index-terms.ts'
 import { type Root, readRoots } from './roots.ts'
 import { preparePassages, prepareState, rowsOf } from './schema.ts'
 import { recordSkipped, type Skipped } from './skipped-files.ts'
+import { compareListed, type ListedPath, type Listing, recordListed } from './watch/listed-paths.ts'
 import { type WriteOptions, writeTransaction } from './write-transaction.ts'
 
 export interface IndexedFile {
@@ -46,7 +47,9 @@ function createIndexWriter(db: Database, signal: AbortSignal | undefined, onText
   const insertPassage = db.prepare(
     'INSERT INTO passages (file, headings, page, place, text, context, gap) VALUES (?, ?, ?, ?, ?, ?, ?)',
   )
-  const insertRoot = db.prepare('REPLACE INTO roots VALUES (?, ?, ?, ?)')
+  const insertRoot =
+    db.prepare(`INSERT INTO roots VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET label = excluded.label,
+    device = excluded.device, is_file = excluded.is_file, is_manual = max(is_manual, excluded.is_manual)`)
   const insertTerms = db.prepare('INSERT INTO terms (rowid, place, body) VALUES (?, ?, ?)')
   const deletions = [
     `DELETE FROM terms WHERE rowid IN (${PASSAGES_OF_PATH})`,
@@ -89,10 +92,19 @@ function createIndexWriter(db: Database, signal: AbortSignal | undefined, onText
   return {
     exists: built !== undefined,
     files: () => new Map(indexedFiles(db).map((file) => [file.path, file])),
-    recordSkipped: (scanned: ReadonlySet<string>, skipped: readonly Skipped[], kept?: ReadonlySet<string>) =>
-      recordSkipped(db, scanned, skipped, kept),
+    recordSkipped: (
+      scanned: ReadonlySet<string>,
+      skipped: readonly Skipped[],
+      kept?: Pick<ReadonlySet<string>, 'has'>,
+    ) => recordSkipped(db, scanned, skipped, kept),
     roots: () => readRoots(db),
-    putRoot: ({ path, label, device, isFile }: Root) => void insertRoot.run(path, label, device, Number(isFile)),
+    putRoot: ({ path, label, device, isFile }: Root, isManual = false) =>
+      void insertRoot.run(path, label, device, Number(isFile), Number(isManual)),
+    manualRoots: () => new Set(rowsOf<Root>(db, 'SELECT path FROM roots WHERE is_manual').map(({ path }) => path)),
+    recordListed: (entry: ListedPath) => recordListed(db, entry),
+    compareListed: (listing: Listing) => compareListed(db, listing),
+    dropListed: ({ path, root }: ListedPath) =>
+      void db.prepare('DELETE FROM listed_paths WHERE path = ? AND root = ?').run(path, root),
     dropRoot: (path: string) => void deleteRoot.run(path),
     updateStamp: (path: string, stamp: string) => void setStamp.run(stamp, path),
 

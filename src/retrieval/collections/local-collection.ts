@@ -3,11 +3,14 @@ import { DoornoteError } from '../../core/error.ts'
 import { withDeadline } from '../../runtime/deadline.ts'
 import { type Database, retryWhileLocked } from '../../runtime/store/open-database.ts'
 import { collectionFile, noSuchCollection } from './collection-file.ts'
+import type { WatchListener } from './collections.ts'
 import { indexFailure } from './index-failure.ts'
 import { termsFingerprint } from './index-terms.ts'
 import { openIndex, prepareState } from './schema.ts'
 import { createIndexSearch, type ScoredPassage } from './search-index.ts'
 import { createTermLookup } from './term-lookup.ts'
+import { followListing } from './watch/follow-listing.ts'
+import { compareListed, type Listing } from './watch/listed-paths.ts'
 
 /** How long one search waits for the terms to be rebuilt. The rebuild continues after that. */
 const REBUILD_WAIT_MS = 30_000
@@ -41,8 +44,16 @@ async function connect(dataDir: string, name: string): Promise<IndexConnection> 
   }
 }
 
+interface LocalOptions extends Pick<WatchListener, 'onFault'> {
+  closing: AbortSignal
+  listing: Listing | undefined
+}
+
+const UNLISTED = Symbol('holds a path that the config no longer lists')
+
 /** One indexed collection, for as long as a process searches it. Each call sees the last finished index run. */
-export function localCollection(dataDir: string, name: string, closing: AbortSignal) {
+export function localCollection(dataDir: string, name: string, { closing, listing, onFault }: LocalOptions) {
+  const dropUnlisted = listing && followListing({ dataDir, collection: name, listing }, closing, onFault)
   const file = collectionFile(dataDir, name)
   const fingerprint = termsFingerprint()
   let open: { identity: string; connection: Promise<IndexConnection> } | undefined
@@ -66,7 +77,12 @@ export function localCollection(dataDir: string, name: string, closing: AbortSig
         open = undefined
         throw error
       })
-      return await retryWhileLocked(() => connection.inSnapshot(() => work(connection)))
+      const ifListed = () =>
+        listing && compareListed(connection.db, listing).removed.length > 0 ? UNLISTED : work(connection)
+      const result = await retryWhileLocked<T | typeof UNLISTED>(() => connection.inSnapshot(ifListed))
+      if (result !== UNLISTED) return result
+      await dropUnlisted?.()
+      return await read(work)
     } catch (error) {
       throw indexFailure(name, 'read', error)
     }

@@ -14,12 +14,15 @@ import { citeLocation, documentUrl, type StoredPassage } from './stored-passage.
 import { collectionVectors } from './vectors/collection-vectors.ts'
 import { createEncoder, type EmbeddingModel } from './vectors/encoder.ts'
 import { keepFresh } from './watch/keep-fresh.ts'
+import type { ConfigVersion } from './watch/listed-paths.ts'
 
 export interface CollectionsOptions {
   dataDir: string
   /** The collections that live in another engine. One of these hides an indexed collection of the same name. */
   remote: Record<string, EngineSettings>
   indexed?: Record<string, IndexedSettings>
+  /** The config that `indexed` comes from. What it no longer lists is erased before a collection is read. */
+  listedBy?: ConfigVersion | undefined
   /** By the names that `embeddings` gives. */
   embeddingModel?: (name: string) => EmbeddingModel
   /** Keeps the collections' folders and vectors fresh until `close`. */
@@ -37,7 +40,7 @@ const interleave = <T>(lists: readonly T[][]): T[] =>
 
 /** Unless it is to watch, it opens nothing until it is asked, and never creates a collection's file. */
 export function openCollections(options: CollectionsOptions): Collections {
-  const { dataDir, remote, indexed = {}, embeddingModel, watch, ocr, http } = options
+  const { dataDir, remote, indexed = {}, listedBy, embeddingModel, watch, ocr, http } = options
   const remotes = new Map(
     Object.entries(remote).map(([name, settings]) => [name.normalize('NFC'), remoteCollection(name, settings, http)]),
   )
@@ -52,13 +55,28 @@ export function openCollections(options: CollectionsOptions): Collections {
     const encoder = createEncoder(embeddingModel(embeddings))
     vectors.set(collection, collectionVectors(local(collection), { dataDir, collection, encoder, signal: watchEnds }))
   }
-  const watchers = watch && keepFresh(indexed, { ...watch, dataDir, ocr, signal: watchEnds })
+  const watchers = watch && keepFresh(indexed, { ...watch, dataDir, ocr, listedBy, signal: watchEnds })
   const keptFresh = Object.keys(indexed).filter((name) => watchers?.statusOf(name))
   const upkeep = watch ? [watchers?.ended, ...[...vectors.values()].map(({ keepFilled }) => keepFilled(watch))] : []
+  // Any read erases what is no longer listed, and a gateway does not wait for the first search. A fault shows in the status.
+  if (watch)
+    upkeep.push(
+      ...namesOnDisk(dataDir).map((name) =>
+        local(name)
+          .read(() => {})
+          .catch(() => {}),
+      ),
+    )
+
+  function openLocal(name: string) {
+    const paths = indexed[name]?.paths
+    const listing = listedBy && { ...listedBy, paths: paths ?? [], isWatched: Boolean(watch && paths) }
+    return localCollection(dataDir, name, { closing: closing.signal, listing, onFault: watch?.onFault })
+  }
 
   function local(name: string) {
     if (!locals.has(name) && !Object.hasOwn(indexed, name) && !hasFile(dataDir, name)) throw noSuchCollection(name)
-    const collection = locals.get(name) ?? localCollection(dataDir, name, closing.signal)
+    const collection = locals.get(name) ?? openLocal(name)
     locals.set(name, collection)
     return collection
   }

@@ -54,7 +54,7 @@ export function checkPath(path: string): void {
   }
 }
 
-/** The roots for the paths given, in addition to the `known` ones. A path that reaches a known root by a link is that root. */
+/** The root for each path given, in addition to the `known` ones. A path that reaches a known root by a link is that root. */
 export function rootsFor(given: readonly string[], known: ReadonlyMap<string, Root>): Map<string, Root> {
   const all = new Map(known)
   const labels = new Set([...known.values()].map(({ label }) => label))
@@ -70,10 +70,8 @@ export function rootsFor(given: readonly string[], known: ReadonlyMap<string, Ro
   }
 
   // In sorted order a folder comes before what is inside it.
-  for (const path of given
-    .map((path) => resolve(path))
-    .sort()
-    .map(canonicalPath)) {
+  const sorted = given.map((path) => resolve(path)).sort()
+  for (const [asGiven, path] of sorted.map((each) => [each, canonicalPath(each)] as const)) {
     const stats = statSync(path)
     const outer = all.get(nearest(path, all) ?? '')
     if (outer?.path === path && stats.isDirectory() && looksUnmounted(path, outer)) {
@@ -84,7 +82,7 @@ export function rootsFor(given: readonly string[], known: ReadonlyMap<string, Ro
     }
     const label = outer ? nameUnder(outer, path) : uniqueLabel(path, labels)
     const root = { path, label, device: String(stats.dev), isFile: !stats.isDirectory() }
-    roots.set(path, root)
+    roots.set(asGiven, root)
     all.set(path, root)
     labels.add(label)
   }

@@ -45,11 +45,20 @@ const MIGRATIONS = [
     id INTEGER PRIMARY KEY AUTOINCREMENT, passage INTEGER NOT NULL UNIQUE, signs BLOB NOT NULL, bytes BLOB NOT NULL
   );
   `,
+  `
+  -- Whether \`doornote index\` was given the path. Any other root is there because a config lists it.
+  ALTER TABLE roots ADD COLUMN is_manual INTEGER NOT NULL DEFAULT 1;
+  -- The entries of \`paths\` that were indexed, each with the config file that listed it last and when that was read.
+  CREATE TABLE listed_paths (
+    path TEXT NOT NULL, root TEXT NOT NULL, config TEXT NOT NULL, loaded_at INTEGER NOT NULL, PRIMARY KEY (path, root)
+  );
+  `,
 ]
 
 export const CLEAR = `
   DELETE FROM collection; DELETE FROM roots; DELETE FROM files; DELETE FROM passages; DELETE FROM common_terms;
-  DELETE FROM vectors; DELETE FROM encoder; DELETE FROM skipped_files; INSERT INTO terms (terms) VALUES ('delete-all')`
+  DELETE FROM vectors; DELETE FROM encoder; DELETE FROM skipped_files; DELETE FROM listed_paths;
+  INSERT INTO terms (terms) VALUES ('delete-all')`
 
 const FORMAT = { name: 'collection', applicationId: 0x444e_4443, migrations: MIGRATIONS }
 

@@ -21,7 +21,7 @@ export function recordSkipped(
   db: Database,
   scanned: ReadonlySet<string>,
   skipped: readonly Skipped[],
-  kept?: ReadonlySet<string>,
+  kept?: Pick<ReadonlySet<string>, 'has'>,
 ): number {
   const remove = db.prepare('DELETE FROM skipped_files WHERE path = ?')
   const insert = db.prepare('REPLACE INTO skipped_files VALUES (?, ?, ?)')

@@ -6,7 +6,7 @@ import { currentStamp, scanPath } from './scan-paths.worker.ts'
 export const SETTLE_MS = 1000
 const PROGRESS_MS = 200
 
-export interface IndexTask extends Pick<IndexOptions, 'dataDir' | 'collection' | 'ocr'> {
+export interface IndexTask extends Pick<IndexOptions, 'dataDir' | 'collection' | 'ocr' | 'listedBy'> {
   paths: string[]
   /** The paths whose files were deleted. Any other that has no files is left alone. */
   emptied: string[]

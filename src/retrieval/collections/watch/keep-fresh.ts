@@ -1,10 +1,12 @@
 import type { WatchListener } from '../collections.ts'
 import type { IndexedSettings } from '../document-address.ts'
+import type { ConfigVersion } from './listed-paths.ts'
 import { createScanPool, watchCollection } from './watch-collection.ts'
 
 interface Options extends WatchListener {
   dataDir: string
   ocr: boolean | undefined
+  listedBy: ConfigVersion | undefined
   signal: AbortSignal
 }
 

@@ -16,14 +16,14 @@ export const SCAN_SECONDS = 120
 /** How soon a failed run, or a file that was locked, is tried again with nothing changed. */
 const RETRY_MS = 5000
 const MAX_RETRY_MS = 300_000
-const MEMORY_MB = 4096
-const WORKERS = 'dist/retrieval/collections/watch'
+export const MEMORY_MB = 4096
+export const WORKERS = 'dist/retrieval/collections/watch'
 
 /** Scans are short, so all collections share their processes. */
 export const createScanPool = () =>
   createProcessPool<string[], PathScan[]>(`${WORKERS}/scan-paths.worker.js`, MEMORY_MB)
 
-interface WatchOptions extends Pick<IndexTask, 'dataDir' | 'collection' | 'ocr' | 'paths'>, WatchListener {
+interface WatchOptions extends Pick<IndexTask, 'dataDir' | 'collection' | 'ocr' | 'paths' | 'listedBy'>, WatchListener {
   scanPool: ReturnType<typeof createScanPool>
   signal: AbortSignal
 }
