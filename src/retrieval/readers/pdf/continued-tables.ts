@@ -2,6 +2,7 @@ import { type Box, boundsOf, heightOf, overlapX } from './geometry.ts'
 import { groupBy } from './grouping.ts'
 import { isNumber } from './lines.ts'
 import { isInMargin } from './margins.ts'
+import { wordsIn } from './page-content.ts'
 import type { PageLayout } from './page-layout.ts'
 import type { Part } from './paragraphs.ts'
 import type { Cell, Table } from './table.ts'
@@ -55,10 +56,7 @@ function isDataUnder(header: Cell[], row: Cell[]): boolean {
 
 function columnsOf(table: Table): [number, Box][] {
   const single = filledCells(table).filter(({ columnSpan }) => columnSpan === 1)
-  return [...groupBy(single, ({ column }) => column)].map(([column, cells]) => [
-    column,
-    boundsOf(cells.flatMap(({ words }) => words)),
-  ])
+  return [...groupBy(single, ({ column }) => column)].map(([column, cells]) => [column, boundsOf(wordsIn(cells))])
 }
 
 /** For each column of `rest`, the column of `start` that stands in the same place. */

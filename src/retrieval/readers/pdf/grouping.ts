@@ -24,14 +24,23 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 
 /** The value with the most characters. */
 export function commonest<T extends { text: string }, K>(items: readonly T[], keyOf: (item: T) => K): K | undefined {
-  const counts = new Map<K, number>()
+  const counts = new Map<K | undefined, number>()
   let best: K | undefined
   let most = -1
+  let key: K | undefined
+  let count = 0
   for (const item of items) {
-    const key = keyOf(item)
-    const count = (counts.get(key) ?? 0) + item.text.length
-    counts.set(key, count)
-    if (count > most) [best, most] = [key, count]
+    // Neighbours mostly share their value, so the map is used only where it changes.
+    const next = keyOf(item)
+    if (next !== key) {
+      counts.set(key, count)
+      key = next
+      count = counts.get(key) ?? 0
+    }
+    count += item.text.length
+    if (count <= most) continue
+    best = key
+    most = count
   }
   return best
 }

@@ -3,7 +3,7 @@ import { groupBy, shareOf } from './grouping.ts'
 import { isRaised } from './line-text.ts'
 import type { Line } from './lines.ts'
 import { isInMargin } from './margins.ts'
-import type { Style, Word } from './page-content.ts'
+import { type Style, type Word, wordsIn } from './page-content.ts'
 import type { PageLayout } from './page-layout.ts'
 import { joinParagraphs, type Paragraph, type Part, styleOf } from './paragraphs.ts'
 
@@ -22,7 +22,10 @@ interface Candidate {
   inMargin: boolean
 }
 
-const textOf = ({ lines }: Paragraph) => lines.flatMap(({ words }) => words.map(({ text }) => text)).join(' ')
+const textOf = ({ lines }: Paragraph) =>
+  wordsIn(lines)
+    .map(({ text }) => text)
+    .join(' ')
 
 /** Gives a level to each short paragraph that stands out from the document's body text. */
 export function markHeadings(pages: PageLayout[]): void {
@@ -89,7 +92,7 @@ function readsAsTitle({ text, paragraph }: Candidate): boolean {
 
 /** Without a closing remark in brackets, which is often in plain type. */
 function titleWords({ lines }: Paragraph): Word[] {
-  const words = lines.flatMap((line) => line.words)
+  const words = wordsIn(lines)
   const remark = words.at(-1)?.text.endsWith(')') ? words.findLastIndex(({ text }) => text.startsWith('(')) : -1
   return remark > 0 ? words.slice(0, remark) : words
 }

@@ -1,6 +1,6 @@
 import { type Box, boundsOf, heightOf, overlapX, overlapY, widthOf } from './geometry.ts'
 import { commonest, runsOf } from './grouping.ts'
-import type { Word } from './page-content.ts'
+import { type Word, wordsIn } from './page-content.ts'
 
 /** Words on one baseline, from left to right. */
 export interface Line extends Box {
@@ -35,9 +35,7 @@ export function lineOf(words: Word[]): Line {
 }
 
 export const joinLines = (lines: Line[]) =>
-  lines.length === 1 && lines[0]
-    ? lines[0]
-    : lineOf(lines.flatMap(({ words }) => words).sort((a, b) => a.left - b.left))
+  lines.length === 1 && lines[0] ? lines[0] : lineOf(wordsIn(lines).sort((a, b) => a.left - b.left))
 
 const sharesHeight = (a: Box, b: Box) => overlapY(a, b) > 0.5 * Math.min(heightOf(a), heightOf(b))
 

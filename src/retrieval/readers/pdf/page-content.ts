@@ -23,6 +23,13 @@ export interface Word extends Box {
   turned?: boolean
 }
 
+/** The words of lines or cells. `flatMap` takes ten times as long. */
+export function wordsIn(groups: readonly { words: Word[] }[]): Word[] {
+  const all: Word[] = []
+  for (const { words } of groups) for (const word of words) all.push(word)
+  return all
+}
+
 export interface Fill extends Box {
   color: number
 }

@@ -44,7 +44,8 @@ function withoutLeaders(words: Word[]): Word[] {
     words,
     (a, b) => a.text === '.' && b.text === '.' && a.baseline === b.baseline && b.left - a.right < a.style.size,
   )
-  return runs.flatMap((run) => (run.length >= 5 ? [] : run)).filter(({ text }) => !LEADER.test(text))
+  const dots = new Set(runs.filter(({ length }) => length >= 5).flat())
+  return words.filter((word) => !dots.has(word) && !LEADER.test(word.text))
 }
 
 /** A watermark that runs aslant across other text. */

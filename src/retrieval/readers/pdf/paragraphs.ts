@@ -3,7 +3,7 @@ import { type Box, boundsOf, centerX, extend, overlapX, widthOf } from './geomet
 import { commonest, runsOf, shareOf } from './grouping.ts'
 import { joinLines, type Line } from './lines.ts'
 import { isListMarker, isSureMarker } from './list-marker.ts'
-import type { Style, Word } from './page-content.ts'
+import { type Style, type Word, wordsIn } from './page-content.ts'
 import type { Table } from './table.ts'
 
 export interface Paragraph {
@@ -75,9 +75,14 @@ function continuesBlock({ lines }: TextBlock, line: Line): boolean {
 
 /** The style of most of the text. */
 export function styleOf(lines: { words: Word[] }[]): Style | undefined {
-  const words = lines.flatMap((line) => line.words)
-  const usual = commonest(words, ({ style }) => nameOf(style))
-  return words.find(({ style }) => nameOf(style) === usual)?.style
+  const words = wordsIn(lines)
+  let last: { style: Style; name: string } | undefined
+  function styleName({ style }: Word): string {
+    if (last?.style !== style) last = { style, name: nameOf(style) }
+    return last.name
+  }
+  const usual = commonest(words, styleName)
+  return words.find((word) => styleName(word) === usual)?.style
 }
 
 export const nameOf = ({ font, size, bold, color }: Style) => `${font} ${Math.round(size)} ${bold} ${color}`

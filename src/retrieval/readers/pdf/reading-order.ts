@@ -1,5 +1,6 @@
 import { type Box, centerY, heightOf, overlapX, overlapY, widthOf } from './geometry.ts'
 import { groupBy, shareOf } from './grouping.ts'
+import { wordsIn } from './page-content.ts'
 import type { TextBlock } from './paragraphs.ts'
 import type { Table } from './table.ts'
 import { RIGHT_TO_LEFT } from './words.ts'
@@ -45,7 +46,8 @@ export const isAbove = (a: Box, b: Box) =>
 /** Whether one block must come before another. */
 function orderRule(blocks: Block[]): (a: Block, b: Block) => boolean {
   const columns = blocks.filter(isColumn)
-  const words = columns.flatMap(({ lines }) => lines.flatMap((line) => line.words))
+  if (columns.length < 2) return isAbove
+  const words = wordsIn(columns.flatMap(({ lines }) => lines))
   const isRightToLeft = shareOf(words, ({ text }) => RIGHT_TO_LEFT.test(text)) > 0.5
   const isEarlier = (a: Box, b: Box) => (isRightToLeft ? a.left >= b.right : a.right <= b.left)
   const pairs = columns.flatMap((a) =>

@@ -7,7 +7,7 @@ import { type JoinLines, lineJoiner } from './line-breaks.ts'
 import { isRaised, lineText, STRIKE_MARK } from './line-text.ts'
 import { type Line, linesOf } from './lines.ts'
 import { BULLET, isBullet } from './list-marker.ts'
-import type { Word } from './page-content.ts'
+import { type Word, wordsIn } from './page-content.ts'
 import type { PageLayout } from './page-layout.ts'
 import type { Paragraph, Part } from './paragraphs.ts'
 import type { Cell } from './table.ts'
@@ -15,7 +15,7 @@ import { tableMarkdown } from './table-markdown.ts'
 
 const MONOSPACE_FONT = /mono(?!type)|courier|consol|menlo|CMTT|SFTT|typewriter/i
 
-const wordsIn = (part: Part) => (part.type === 'table' ? part.cells : part.lines).flatMap(({ words }) => words)
+const cellsOrLines = (part: Part): { words: Word[] }[] => (part.type === 'table' ? part.cells : part.lines)
 const linesIn = (part: Part) => (part.type === 'table' ? [] : part.lines)
 const isMonospace = ({ style }: Word) => MONOSPACE_FONT.test(style.font)
 const firstWord = (line: Line | undefined) => line?.words[0]?.text ?? ''
@@ -35,11 +35,12 @@ const isItem = (part: Part) => {
 export function toMarkdown(pages: PageLayout[]): string[] {
   markHeadings(pages)
   const parts = pages.flatMap((page) => page.parts)
-  const words = parts.flatMap(wordsIn)
+  const words = wordsIn(parts.flatMap(cellsOrLines))
   const join = lineJoiner(words, parts.flatMap(linesIn))
   // In a document that is typewritten throughout, the font is no sign of code.
   const hasCode = shareOf(words, isMonospace) < 0.7
-  const isCode = (part: Part) => hasCode && part.type === 'paragraph' && wordsIn(part).every(isMonospace)
+  const isCode = (part: Part) =>
+    hasCode && part.type === 'paragraph' && part.lines.every(({ words }) => words.every(isMonospace))
   return pages.map((page) => pageMarkdown(page.parts, join, isCode))
 }
 

@@ -4,6 +4,7 @@ import { countUpTo, groupBy, runsOf, shareOf } from './grouping.ts'
 import { guttersOf } from './gutters.ts'
 import { isNumber, type Line } from './lines.ts'
 import { isListMarker } from './list-marker.ts'
+import { wordsIn } from './page-content.ts'
 import type { Rule } from './rules.ts'
 import { type Cell, firstOrder, type Table } from './table.ts'
 
@@ -47,7 +48,7 @@ const isMarker = ({ words }: Line) => words.length === 1 && isListMarker(words[0
 
 function hasCells({ phrases }: Row): boolean {
   if (phrases.length < (phrases[0] && isMarker(phrases[0]) ? 3 : 2)) return false
-  const words = phrases.flatMap((phrase) => phrase.words)
+  const words = wordsIn(phrases)
   if (words.every(({ turned }) => turned)) return false
   const gaps = phrases.slice(1).map((phrase, index) => (phrase.left - (phrases[index]?.right ?? 0)) / phrase.size)
   if (Math.max(...gaps) > 1.9 || shareOf(words, ({ text }) => isNumber(text)) > 0.4) return true
@@ -121,7 +122,7 @@ function tableOf(rows: Row[], running: Set<Line>, rules: Rule[]): Table | undefi
   if (!linesUp(placed.flat(), full.length, running) || !readsAcross(full, borders.length + 1)) return undefined
   const bounds = boundsOf(rows)
   const cells = mergeWrapped(placed, rows, rules, bounds).flatMap((row, index) => cellsOf(row, index))
-  return { type: 'table', ...bounds, cells, order: firstOrder(cells.flatMap(({ words }) => words)) }
+  return { type: 'table', ...bounds, cells, order: firstOrder(wordsIn(cells)) }
 }
 
 /** Columns of running text and the labels of a chart have gaps between them too. */

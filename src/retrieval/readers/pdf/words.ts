@@ -1,5 +1,6 @@
 import { boundsOf, centerX, centerY, overlapX, overlapY, widthOf } from './geometry.ts'
 import { runsOf } from './grouping.ts'
+import { withoutOverprint } from './overprint.ts'
 import { ASCENT, DESCENT, type Word } from './page-content.ts'
 import type { Glyph } from './read-glyphs.ts'
 
@@ -71,39 +72,6 @@ function markVerticalText(glyphs: Glyph[]): void {
     for (const glyph of column) glyph.run = { ...glyph.run, upright: false }
 }
 
-/** Text is drawn twice or more, slightly moved, to look bold or to cast a shadow. */
-function withoutOverprint(glyphs: Glyph[]): Glyph[] {
-  const seen = new Map<number, Glyph[]>()
-  // The key stays a small integer, which a map finds fastest.
-  const cellOf = (x: number, y: number) => ((x >> 3) << 14) + (y >> 3)
-  return glyphs.filter((glyph) => {
-    if (isSpace(glyph)) return true
-    const reach = Math.min(0.12 * glyph.run.style.size, 0.4 * widthOf(glyph), 4)
-    const { left, top } = glyph
-    // Both letters of a ligature have one box, and belong to one run.
-    const isCopy = (other: Glyph) =>
-      other.text === glyph.text &&
-      other.run !== glyph.run &&
-      Math.abs(other.left - left) <= reach &&
-      Math.abs(other.top - top) <= reach
-    const [first, last] = [cellOf(left - reach, top - reach), cellOf(left + reach, top + reach)]
-    let original = seen.get(first)?.find(isCopy)
-    if (first !== last)
-      original ??=
-        seen.get(last)?.find(isCopy) ??
-        seen.get(cellOf(left + reach, top - reach))?.find(isCopy) ??
-        seen.get(cellOf(left - reach, top + reach))?.find(isCopy)
-    if (original) {
-      original.run.style.bold = true
-      return false
-    }
-    const cell = seen.get(cellOf(left, top))
-    if (!cell) seen.set(cellOf(left, top), [glyph])
-    else if (cell.length < 16) cell.push(glyph)
-    return true
-  })
-}
-
 function continuesLine(previous: Glyph, glyph: Glyph): boolean {
   const { upright, style } = glyph.run
   if (upright !== previous.run.upright) return false
@@ -122,7 +90,10 @@ function letterSpacing(line: Glyph[]): number {
     if (previous && isLatinLetter(glyph) && !isSpace(previous)) gaps.push(glyph.left - previous.right)
     previous = glyph
   }
-  const usual = gaps.length >= 4 ? (Float64Array.from(gaps).sort()[gaps.length >> 2] ?? 0) : 0
+  // Most lines have no such gap, which shows without sorting.
+  const touching = gaps.reduce((count, gap) => count + Number(gap <= 0), 0)
+  const usual =
+    gaps.length >= 4 && touching <= gaps.length >> 2 ? (Float64Array.from(gaps).sort()[gaps.length >> 2] ?? 0) : 0
   return usual > 0 && usual < 0.4 * (previous?.run.style.size ?? 0) ? usual : 0
 }
 
@@ -150,12 +121,7 @@ function addWord(words: Word[], glyphs: Glyph[], turned = false): void {
     right: box.right,
     top: turned ? box.top : baseline - ASCENT * style.size,
     bottom: turned ? box.bottom : baseline + DESCENT * style.size,
-    text: turned
-      ? turnedText(glyphs)
-      : inked
-          .map(({ text }) => text)
-          .join('')
-          .replace('☐✓', '☑'),
+    text: turned ? turnedText(glyphs) : textOf(inked),
     baseline,
     style,
     order: words.length,
@@ -164,9 +130,16 @@ function addWord(words: Word[], glyphs: Glyph[], turned = false): void {
   })
 }
 
+function textOf(glyphs: Glyph[]): string {
+  let text = ''
+  for (const glyph of glyphs)
+    text = glyph.text === '✓' && text.endsWith('☐') ? `${text.slice(0, -1)}☑` : text + glyph.text
+  return text
+}
+
 const turnedText = (glyphs: Glyph[]) =>
   runsOf(glyphs, (previous, glyph) => gapBetween(previous, glyph) < SPACE_WIDTH * glyph.run.style.size)
-    .map((word) => word.map(({ text }) => text).join(''))
+    .map(textOf)
     .join(' ')
     .replace(/ +/g, ' ')
     .trim()
