@@ -1,13 +1,13 @@
 import { setMaxListeners } from 'node:events'
 import { splitSentences } from '../evidence/sentences.ts'
-import type { Page } from '../retrieval/pages/page.ts'
-import { FRESH_SECONDS } from '../retrieval/search/create-searcher.ts'
+import { NeedsScriptsError, type Page } from '../retrieval/pages/page.ts'
 import type { SearchReply } from '../retrieval/search/searcher.ts'
 import { withDeadline } from '../runtime/deadline.ts'
 import { untilAborted } from '../runtime/until-aborted.ts'
 import { bestArrivals } from './best-arrivals.ts'
 import { withoutLinks } from './readable-text.ts'
-import { addressesOf, fetchPage, type RetrievalContext, type SearchRequest, search } from './retrieve.ts'
+import { createReplacements } from './replacements.ts'
+import { addressesOf, fetchPage, maxPageAge, type RetrievalContext, type SearchRequest, search } from './retrieve.ts'
 import type { Candidate } from './select-sources.ts'
 
 export const READ_DEADLINE_MS = 2000
@@ -47,8 +47,8 @@ export async function searchAndRead(
   const snippets: Candidate[] = results.map((result) => Object.assign({}, result, { retrievedAt, isSnippet: true }))
   if (wanted === 0) return { reply, candidates: snippets }
 
-  const isFresh = request.fresh || reply.timeSensitive
-  const pages = await readPages(context, snippets, wanted, { ...request, fresh: isFresh })
+  const maxAgeSeconds = maxPageAge(request.fresh, query, reply.timeSensitive)
+  const pages = await readPages(context, snippets, wanted, { ...request, maxAgeSeconds })
   const withPages = snippets.map((snippet, rank) => pages[rank] ?? snippet)
   // Several results may redirect to one page.
   const distinct = withPages.filter(
@@ -63,7 +63,7 @@ async function readPages(
   { services, caller }: RetrievalContext,
   snippets: readonly Candidate[],
   wanted: number,
-  { domains, fresh, store, signal }: SearchRequest,
+  { domains, maxAgeSeconds, store, signal }: SearchRequest,
 ): Promise<(Candidate | undefined)[]> {
   signal?.throwIfAborted()
   const stop = new AbortController()
@@ -73,22 +73,32 @@ async function readPages(
     signal: stop.signal,
     timeoutError: () => new Error('The page was too slow.'),
   }
-  const maxAgeSeconds = fresh ? FRESH_SECONDS : undefined
   const options = { domains, store, maxAgeSeconds, publicOnly: services.searcher.isKeyless, charged: false }
   const running = new Set<Promise<unknown>>()
+  const replacements = createReplacements(wanted)
   let isWaiting = true
 
-  async function read(snippet: Candidate) {
+  /** An extra page costs the operator nothing: it gets the browser or the reader service only in place of a failed one. */
+  function fetchRanked(url: string, rank: number, signal: AbortSignal) {
     // The engine chose these URLs, not the model, so the private-text guard does not apply.
-    const fetching = withDeadline(deadline, (signal) =>
-      fetchPage({ services, caller }, snippet.url, { signal, ...options }),
-    )
+    const fetch = (plainOnly: boolean) => fetchPage({ services, caller }, url, { signal, plainOnly, ...options })
+    return fetch(rank >= wanted).catch(async (error: unknown) => {
+      if (error instanceof NeedsScriptsError && (await replacements.isReplacement(rank)) && isWaiting)
+        return fetch(false)
+      throw error
+    })
+  }
+
+  async function read(snippet: Candidate, rank: number) {
+    const fetching = withDeadline(deadline, (signal) => fetchRanked(snippet.url, rank, signal))
     running.add(fetching)
     const { page } = await fetching.finally(() => running.delete(fetching))
     return isWaiting ? withPage(snippet, page) : undefined
   }
 
   const reads = snippets.slice(0, STARTED_PER_PAGE * wanted).map(read)
+  for (const [rank, reading] of reads.entries())
+    void reading.then(Boolean, () => false).then((hasText) => replacements.settle(rank, hasText))
   const arrivals = bestArrivals(reads, { wanted, graceMs: GRACE_MS, firstMs: TOP_PAGE_MS, keyOf: ({ url }) => url })
   const pages = await untilAborted(arrivals, signal, () => stop.abort(signal?.reason))
   isWaiting = false

@@ -111,7 +111,11 @@ export function addressesOf(requestedUrl: string, { url }: Page): Pick<Source, '
 }
 
 /** The `maxAgeSeconds` for a page. `purpose` is the query or question that the page should answer. */
-export function maxPageAge(fresh: boolean | undefined, purpose = ''): number | undefined {
+export function maxPageAge(
+  fresh: boolean | undefined,
+  purpose = '',
+  timeSensitive = isTimeSensitive(purpose),
+): number | undefined {
   if (fresh) return 0
-  return isTimeSensitive(purpose) ? FRESH_SECONDS : undefined
+  return timeSensitive ? FRESH_SECONDS : undefined
 }

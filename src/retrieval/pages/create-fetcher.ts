@@ -6,7 +6,7 @@ import { blockedByRule } from './admission.ts'
 import { createChargedWork } from './charge-on-demand.ts'
 import { createCookies } from './cookies.ts'
 import { createGuardedClient, type GuardedClientOptions } from './guarded-client.ts'
-import type { Fetcher, Page } from './page.ts'
+import { type Fetcher, NeedsScriptsError, type Page } from './page.ts'
 import { nextUrl, pageUrl } from './page-url.ts'
 import { createUrlLoader, fetchTimeout, type LoadOptions, type UrlLoaderOptions } from './url-loader.ts'
 
@@ -105,5 +105,5 @@ function isSameSite(...urls: [URL, URL]): boolean {
 }
 
 function isSiteError(error: unknown): boolean {
-  return error instanceof DoornoteError && error.code.startsWith('page_')
+  return error instanceof DoornoteError && error.code.startsWith('page_') && !(error instanceof NeedsScriptsError)
 }

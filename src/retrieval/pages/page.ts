@@ -1,3 +1,4 @@
+import { DoornoteError } from '../../core/error.ts'
 import type { DomainRule } from '../../core/tool.ts'
 import type { Caller } from '../../runtime/access/caller.ts'
 import type { FileKind } from '../readers/file-types.ts'
@@ -42,11 +43,19 @@ export interface PageOptions {
   privateOnly?: { error: Error; mayResolve: boolean } | undefined
   /** False for the pages that a search reads by itself: they count against no cap. */
   charged?: boolean | undefined
+  /** Starts neither the browser nor the reader service: a page that needs one fails with `NeedsScriptsError`. */
+  plainOnly?: boolean | undefined
   /** The oldest copy that the cache may give. */
   maxAgeSeconds?: number | undefined
   /** False keeps the page out of any cache but this process's memory. */
   store?: boolean | undefined
   signal?: AbortSignal | undefined
+}
+
+export class NeedsScriptsError extends DoornoteError {
+  constructor(url: URL) {
+    super('page_unreadable', `${url.href} needs JavaScript, which is not run for a search's extra pages.`)
+  }
 }
 
 /** Gets a page under every rule: address guard, robots.txt, domain rules, limits, cache and budgets. */

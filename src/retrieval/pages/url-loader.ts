@@ -8,7 +8,7 @@ import { createAdmission } from './admission.ts'
 import { HOW_TO_TURN_ON } from './browser/find-browser.ts'
 import type { Cookies } from './cookies.ts'
 import type { CheckedUrl, GuardedClient } from './guarded-client.ts'
-import type { PageOptions } from './page.ts'
+import { NeedsScriptsError, type PageOptions } from './page.ts'
 import { createRobotsCheck } from './robots.ts'
 import { browserSource } from './sources/browser.ts'
 import { httpSource } from './sources/http.ts'
@@ -86,6 +86,7 @@ export function createUrlLoader(client: GuardedClient, timeoutMs: number, settin
     const reasons: string[] = []
     let markdownUrl: string | undefined
     for (const source of sources) {
+      if (visit.plainOnly && source.runsScripts) throw new NeedsScriptsError(checked.url)
       const { setCookies, ...outcome } = await source.load(checked, signal, { ...visit, markdownUrl })
       if (outcome.type === 'next') {
         markdownUrl ??= outcome.markdownUrl
@@ -125,7 +126,11 @@ export function createUrlLoader(client: GuardedClient, timeoutMs: number, settin
       if (signal.aborted) {
         const message = `${checked.url.href} had not answered after ${waited} ms.`
         if (waited >= SLOW_PAGE_MS) failures.set(key, { code: 'page_unreachable', message })
-      } else if (error instanceof DoornoteError && error.code !== 'overloaded') {
+      } else if (
+        error instanceof DoornoteError &&
+        error.code !== 'overloaded' &&
+        !(error instanceof NeedsScriptsError)
+      ) {
         failures.set(key, { code: error.code, message: error.message })
       }
       throw error
@@ -140,7 +145,7 @@ export function createUrlLoader(client: GuardedClient, timeoutMs: number, settin
     options: LoadOptions,
     variant = '',
   ): Promise<{ value: LoadedUrl; cached: boolean }> {
-    const { charged, maxAgeSeconds, signal, charge, cookies } = options
+    const { charged, maxAgeSeconds, signal, charge, cookies, plainOnly } = options
     const key = `page ${checked.space}${checked.headers ? ' with headers' : ''} ${checked.url.href}${variant}`
     const failure = charged === false && failures.get(key)
     if (failure) throw new DoornoteError(failure.code, failure.message)
@@ -151,10 +156,16 @@ export function createUrlLoader(client: GuardedClient, timeoutMs: number, settin
     const hasCookies = cookies.headerFor(checked) !== ''
     const keep = (step: LoadedUrl) => !step.setCookies && !(hasCookies && leadsOn(step))
     awaited.set(signal, key)
-    const loaded = await cache.through({ key, ttlSeconds, maxAgeSeconds, store, signal, keep }, async (shared) => {
+    const loading = cache.through({ key, ttlSeconds, maxAgeSeconds, store, signal, keep }, async (shared) => {
       await charge()
-      return loadAndRecordFailure(key, checked, shared, { admission, cookies, ocr })
+      return loadAndRecordFailure(key, checked, shared, { admission, cookies, ocr, plainOnly })
     })
+    const loaded = await loading.catch((error: unknown) => {
+      // It joined the load of a caller who may run no scripts.
+      if (error instanceof NeedsScriptsError && !plainOnly) return undefined
+      throw error
+    })
+    if (!loaded) return load(checked, options, variant)
     const { value, cached } = loaded
     if ('rules' in value && value.rules !== admission.rules) return load(checked, options, ` ${admission.rules}`)
     const lacksOcr = ocr === FETCH_OCR && 'needsOcr' in value

@@ -17,7 +17,10 @@ import { createTabs, type Tab, type Tabs } from './tabs.ts'
 const SNAPSHOT_SHARE = 0.5
 
 /** Reads pages in one browser, each in a context of its own. The browser starts on demand, and stops when idle. */
-export function createRenderer(settings: BrowserSettings, source: SourceContext): Required<PageSource> {
+export function createRenderer(
+  settings: BrowserSettings,
+  source: SourceContext,
+): Required<Pick<PageSource, 'load' | 'close'>> {
   const { client, readers, env, timeoutMs } = source
   const limitMs = Math.min(MAX_RENDER_MS, timeoutMs / 2)
   const semaphore = createSemaphore({ maxRunning: MAX_PAGES_AT_ONCE, maxWaiting: MAX_WAITING_PAGES })

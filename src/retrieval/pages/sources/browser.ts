@@ -11,6 +11,7 @@ export const browserSource: PageSourceFactory = (context) => {
     return (await import('../browser/renderer.ts')).createRenderer(settings, context)
   })
   return {
+    runsScripts: true,
     load: async (...page) => (await renderer()).load(...page),
     close: async () => (isUsed ? (await renderer()).close() : undefined),
   }

@@ -32,12 +32,15 @@ export interface Visit {
   admission: Admission
   cookies: Cookies
   ocr: OcrOptions | undefined
+  plainOnly?: boolean | undefined
   /** The Markdown alternate that an earlier source found. */
   markdownUrl?: string | undefined
 }
 
 /** One way to get a page. Domain rules, the address guard, robots.txt, the cache and budgets are applied before it. */
 export interface PageSource {
+  /** Such a source costs money or much CPU. */
+  runsScripts?: boolean
   /** An error ends the fetch: no later source is tried. */
   load(url: CheckedUrl, signal: AbortSignal, visit: Visit): Promise<SourceOutcome>
   close?(): Promise<void>

@@ -40,6 +40,7 @@ export const serviceSource: PageSourceFactory = ({ service: settings, env, reade
   }
 
   return {
+    runsScripts: true,
     async load(checked, signal, { admission }) {
       const { url } = checked
       if (checked.space === 'private') {
