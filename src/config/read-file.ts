@@ -1,6 +1,6 @@
+import { isUtf8 } from 'node:buffer'
 import { createReadStream } from 'node:fs'
 import { buffer } from 'node:stream/consumers'
-import { getEncoding } from 'encoding-sniffer/sniffer'
 import { DoornoteError, messageOf } from '../core/error.ts'
 import { parseYaml } from './parse-yaml.ts'
 import type { Setting } from './setting.ts'
@@ -12,6 +12,12 @@ const CAUSES: Record<string, string> = {
   ENOENT: 'does not exist. Check the path',
   EISDIR: 'is a folder. Name a YAML file; Docker makes a folder when a mounted file is missing',
   EACCES: 'may not be read by this user. Check its permissions',
+}
+
+/** The package takes 20 ms to load, which only a file in UTF-16 needs. */
+async function encodingOf(bytes: Buffer): Promise<string> {
+  const { getEncoding } = await import('encoding-sniffer/sniffer')
+  return getEncoding(bytes.subarray(0, BOM_BYTES), { defaultEncoding: 'utf-8' })
 }
 
 /** The settings in a YAML or JSON file. A file that cannot be read is reported at the setting that names it. */
@@ -26,7 +32,7 @@ export async function readConfigFile(file: string, namedBy?: Setting): Promise<S
   })
   if (bytes.length > MAX_FILE_BYTES) throw fileError('is larger than 1 MiB. Check that it is the config file')
 
-  const text = new TextDecoder(getEncoding(bytes.subarray(0, BOM_BYTES), { defaultEncoding: 'utf-8' })).decode(bytes)
+  const text = new TextDecoder(isUtf8(bytes) ? 'utf-8' : await encodingOf(bytes)).decode(bytes)
   const garbled = text.search(/[\0\uFFFD]/)
   if (garbled >= 0) {
     const line = text.slice(0, garbled).split('\n').length
