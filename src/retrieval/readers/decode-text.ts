@@ -1,5 +1,6 @@
 import { isAscii, isUtf8 } from 'node:buffer'
 import { DoornoteError } from '../../core/error.ts'
+import { decodeUtf8 } from '../../core/utf8.ts'
 
 export interface DecodeOptions {
   /** The charset of a `Content-Type` header. */
@@ -31,7 +32,7 @@ const MULTI_BYTE = /^(EUC-|Shift_JIS|GB18030|Big5|UTF-16)/
  */
 function plainUtf8(bytes: Buffer): string | undefined {
   if (!isUtf8(bytes) || bytes.includes(0) || bytes.includes(ESCAPE)) return undefined
-  return bytes.toString().replace(/^\uFEFF/, '')
+  return decodeUtf8(bytes).replace(/^\uFEFF/, '')
 }
 
 /** chardet's guess, where it is sure. It is shown the lines that are not ASCII, since the others tell it nothing. */
