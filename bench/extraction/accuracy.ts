@@ -17,7 +17,8 @@ const BATCH = 50
 export async function printAccuracy(pack: string, truths: Truth[], ours: Ours, peers: Record<string, Peer>) {
   const { score } = await import(pathToFileURL(join(pack, '../score-extraction.mjs')).href)
   const models = foldModels(pack).map((file) => ours.readModel(file))
-  const read = (truth: Truth) => ours.extractPage(readHtml(pack, truth), truth.url, models[foldOf(truth)]).markdown
+  const read = (truth: Truth) =>
+    ours.extractPage(ours.parseHtml(readHtml(pack, truth)), truth.url, models[foldOf(truth)]).markdown
   const columns: Outputs[] = [new Map(truths.map((truth) => [truth.id, read(truth)]))]
   for (const [name, peer] of Object.entries(peers)) columns.push(await outputsOf(name, peer, pack, truths))
 

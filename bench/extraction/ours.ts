@@ -4,9 +4,10 @@ import { packageFile } from '../../src/runtime/package-files.ts'
 
 const OUTFILE = packageFile('.cache/extraction-bundle.mjs')
 export const BUNDLE = pathToFileURL(OUTFILE).href
-const MODULES = ['html-to-markdown', 'extract-page', 'classifier/model']
+const MODULES = ['html-to-markdown', 'parse-html', 'extract-page', 'classifier/model']
 
 export type Ours = typeof import('../../src/retrieval/readers/html/html-to-markdown.ts') &
+  typeof import('../../src/retrieval/readers/html/parse-html.ts') &
   typeof import('../../src/retrieval/readers/html/extract-page.ts') &
   typeof import('../../src/retrieval/readers/html/classifier/model.ts')
 

@@ -52,7 +52,11 @@ export interface UrlLoaderOptions extends SourceSettings {
 export const FETCH_READER_LIMITS: Omit<ReaderLimits, 'seconds'> = {
   memoryMb: 1024,
   // A page within these takes a few milliseconds, and starting a worker takes a hundred.
-  inline: { text: 256 * 1024, markup: 256 * 1024, tags: 4000 },
+  inline: {
+    text: 256 * 1024,
+    markup: 256 * 1024,
+    html: { bytes: 1536 * 1024, tags: 16_000, nodes: 6000, characters: 100_000 },
+  },
 }
 const MAX_FAILURES = 2000
 const FAILURE_TTL_MS = 30_000
@@ -69,6 +73,8 @@ export function createUrlLoader(client: GuardedClient, timeoutMs: number, settin
   const { cache, ttlSeconds, env, browser, service, sources: factories = PAGE_SOURCES } = settings
   const checkRobots = createRobotsCheck(client, timeoutMs)
   const readers = createReaderPool({ ...FETCH_READER_LIMITS, seconds: timeoutMs / 1000 })
+  // The first page is still a search or a download away, so the reader loads in time that would be spent waiting.
+  readers.preload()
   const sources = factories.flatMap((create) => create({ client, readers, timeoutMs, env, browser, service }) ?? [])
   // Recent failures, so that a search does not wait for the same dead link again. An explicit fetch ignores them.
   // Only the code and message are kept: an error's cause and stack would keep its socket and page in memory.

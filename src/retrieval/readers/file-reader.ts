@@ -15,6 +15,8 @@ export interface ReadOptions {
   cutBy?: string | undefined
   /** The HTML is an app's, taken after its scripts ran. */
   isApp?: boolean
+  /** A web page with more nodes or more text is only parsed, and comes back as `isOverLimits`. */
+  htmlLimits?: { nodes: number; characters: number } | undefined
   maxPages?: number
   /** No new page is started after this much text. */
   maxCharacters?: number
@@ -55,6 +57,7 @@ export interface FileContent extends Partial<Omit<ExtractedPage, 'markdown'>> {
   ocr?: boolean
   /** OCR was not run, and would give more. */
   needsOcr?: boolean
+  isOverLimits?: true
 }
 
 /** Throws a `DoornoteError` that names the cause if the file cannot be read. It may block its thread. */

@@ -10,10 +10,13 @@ import { parseHtml } from './html/parse-html.ts'
 import { findParts } from './html/threads/post-parts.ts'
 import { readThread } from './html/threads/read-thread.ts'
 
-export const read: FileReader = async (bytes, { url, charset, cutBy, isApp }) => {
+export const read: FileReader = async (bytes, { url, charset, cutBy, isApp, htmlLimits }) => {
   if (!url) return wholeHtml(await decodeText(bytes, { markup: true }), { findsPosts: true })
   const { text: html, check } = await decodeUnchecked(bytes, { charset, cutBy, markup: true })
-  const { markdown, forward, obstacle, ...metadata } = extractPage(html, url, shippedModel(), isApp)
+  const page = parseHtml(html)
+  if (htmlLimits && (page.nodes.length > htmlLimits.nodes || page.root.size > htmlLimits.characters))
+    return { sections: [], isOverLimits: true }
+  const { markdown, forward, obstacle, ...metadata } = extractPage(page, url, shippedModel(), isApp)
   // A refresh to the page's own URL is ignored.
   if (forward && forward.split('#', 1)[0] !== url) return { sections: [], forward }
   if (obstacle) return { sections: [], obstacle, markdownUrl: metadata.markdownUrl }

@@ -130,7 +130,7 @@ test.each([
   ['a challenge', challenge, 'page_blocked', /challenge/],
   ['a challenge header', answers(503, { 'cf-mitigated': 'challenge' }), 'page_blocked', /challenge/],
   ['a login form', login, 'page_blocked', /login/],
-  ['a large script shell', shell + ' '.repeat(FETCH_READER_LIMITS.inline.markup), 'page_unreadable', /JavaScript/],
+  ['a large script shell', shell + ' '.repeat(FETCH_READER_LIMITS.inline.html.bytes), 'page_unreadable', /JavaScript/],
   ['401', answers(401), 'page_blocked', /login \(HTTP 401/],
   ['402', answers(402), 'page_blocked', /paywall/],
   ['500', answers(500), 'page_unreachable', /HTTP 500/],
@@ -164,7 +164,7 @@ test('a large page is read whole, in a worker', async () => {
     (_, index) => `<p>Paragraph ${index} says something of its own, in a sentence.</p>`,
   )
   const html = `<article>${lines.join('')}</article>`
-  expect(html.length).toBeGreaterThan(FETCH_READER_LIMITS.inline.markup)
+  expect(html.length).toBeGreaterThan(FETCH_READER_LIMITS.inline.html.characters)
   const { content, cutBy } = await read(html)
   expect(content.match(/Paragraph \d+/g)).toHaveLength(lines.length)
   expect(cutBy).toBeUndefined()

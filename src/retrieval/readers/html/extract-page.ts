@@ -3,11 +3,10 @@ import { readBody } from './body.ts'
 import type { ExtractionModel } from './classifier/model.ts'
 import { isBoilerplateWorthKeeping, selectBlocks } from './classifier/select-blocks.ts'
 import { isConsentNotice } from './consent.ts'
-import type { Node } from './flat-dom.ts'
+import type { FlatDom, Node } from './flat-dom.ts'
 import { renderMarkdown } from './markdown/render.ts'
 import { type Metadata, readHead, readMetadata } from './metadata.ts'
 import { detectMissingContent, type MissingContent } from './missing-content.ts'
-import { parseHtml } from './parse-html.ts'
 import { readThread } from './threads/read-thread.ts'
 import { withReviewComments } from './threads/review-comments.ts'
 
@@ -24,14 +23,13 @@ const isAppContent = (block: Block) =>
 const isInButton = (node: Node | undefined, depth = 4): boolean =>
   node !== undefined && depth > 0 && (node.tag.name === 'button' || isInButton(node.parent, depth - 1))
 
-/** `htmlToMarkdown` with a model of the caller's choice, as cross-validation needs. */
+/** The main content of a parsed page. Cross-validation passes its own `model`. */
 export function extractPage(
-  html: string,
+  page: FlatDom,
   url: string | undefined,
   model: ExtractionModel,
   isApp = false,
 ): ExtractedPage {
-  const page = parseHtml(html)
   const head = readHead(page, url)
   const { dom, blocks } = readBody(page, head)
   const metadata = readMetadata(dom, head, blocks)

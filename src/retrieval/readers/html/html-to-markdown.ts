@@ -1,6 +1,7 @@
 import { DoornoteError } from '../../../core/error.ts'
 import { shippedModel } from './classifier/model.ts'
 import { type ExtractedPage, extractPage } from './extract-page.ts'
+import { parseHtml } from './parse-html.ts'
 
 export type { ExtractedPage }
 
@@ -19,5 +20,5 @@ export function htmlToMarkdown(html: string, options: HtmlToMarkdownOptions = {}
   if (typeof html !== 'string') {
     throw new DoornoteError('invalid_request', 'htmlToMarkdown takes the page as a string. Decode its bytes first.')
   }
-  return extractPage(html, options.url, shippedModel())
+  return extractPage(parseHtml(html), options.url, shippedModel())
 }
