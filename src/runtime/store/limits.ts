@@ -2,6 +2,8 @@ export const MEGABYTE = 1024 * 1024
 
 export const CACHE_BYTES_IN_MEMORY = 64 * MEGABYTE
 export const TURN_BYTES_IN_MEMORY = 128 * MEGABYTE
+/** Turns that no store has: those of `store: false`, and those that the store did not take. */
+export const UNSTORED_TURN_BYTES = 64 * MEGABYTE
 /** In SQLite or Redis. */
 export const CACHE_BYTES_IN_STORE = 256 * MEGABYTE
 /** A larger value is cached in this process only: turning it into JSON and writing it would hold up other requests. */

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import { DoornoteError } from '../../core/error.ts'
+import { decodeUtf8 } from '../../core/utf8.ts'
 import { CACHE_BYTES_IN_MEMORY, ENTRY_OVERHEAD_BYTES, SWEEP_EVERY_MS, TURN_BYTES_IN_MEMORY } from './limits.ts'
 import { createMemoryTurnStore } from './memory-turns.ts'
 import { failOpen } from './outage.ts'
@@ -20,13 +21,16 @@ export function createMemoryStore({
   }
 }
 
-/** Evicts the least recently used entries, and refuses a value that is larger than the whole store. */
+/**
+ * Evicts the least recently used entries, and refuses a value that is larger than the whole store. Values are kept as
+ * UTF-8 outside V8's heap, where they would take up to twice the bytes, and the heap would grow in proportion to them.
+ */
 export function createMemoryKeyValueStore(maxBytes: number): KeyValueStore {
-  const entries = new LRUCache<string, { value: string; expires: number }>({ maxSize: maxBytes })
+  const entries = new LRUCache<string, { bytes: Buffer; expires: number }>({ maxSize: maxBytes })
 
   function read(key: string): string | undefined {
     const entry = entries.get(key)
-    if (entry && entry.expires > Date.now()) return entry.value
+    if (entry && entry.expires > Date.now()) return decodeUtf8(entry.bytes)
     entries.delete(key)
     return undefined
   }
@@ -35,14 +39,18 @@ export function createMemoryKeyValueStore(maxBytes: number): KeyValueStore {
     get: async (key) => read(key),
     getMany: async (keys) => keys.map(read),
     async set(key, value, ttlSeconds) {
-      const size = 2 * (key.length + value.length) + ENTRY_OVERHEAD_BYTES
+      const length = Buffer.byteLength(value)
+      const size = key.length + length + ENTRY_OVERHEAD_BYTES
       if (size > maxBytes) {
         throw new DoornoteError(
           'request_too_large',
           `This turn takes ${size} bytes, and memory holds ${maxBytes} bytes of turns. Send a shorter conversation.`,
         )
       }
-      entries.set(key, { value, expires: Date.now() + ttlSeconds * 1000 }, { size })
+      // A small buffer from Node's pool would keep its whole slab alive.
+      const bytes = Buffer.allocUnsafeSlow(length)
+      bytes.write(value)
+      entries.set(key, { bytes, expires: Date.now() + ttlSeconds * 1000 }, { size })
     },
     async delete(key) {
       entries.delete(key)

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { DoornoteError } from '../../core/error.ts'
 import { createSemaphore } from '../semaphore.ts'
-import { MEGABYTE, TURN_BYTES_IN_MEMORY } from './limits.ts'
+import { MEGABYTE, TURN_BYTES_IN_MEMORY, UNSTORED_TURN_BYTES } from './limits.ts'
 import { createMemoryKeyValueStore } from './memory-store.ts'
 import { createSealer } from './seal.ts'
 import type { Quota, Store } from './store.ts'
@@ -72,7 +72,7 @@ const parse = (json: string | undefined) => (json === undefined ? undefined : JS
 
 export function createSessionStores({ secrets, store, megabytesOf, onOverQuota }: SessionStoreSettings): SessionStores {
   const sealer = createSealer(secrets)
-  const local = createMemoryKeyValueStore(TURN_BYTES_IN_MEMORY)
+  const local = createMemoryKeyValueStore(UNSTORED_TURN_BYTES)
   const writeBackQueue = createWriteBackQueue(local, store.turns)
   // Updates of one value take turns in this process, so only other nodes can cause a conflict.
   const mutex = createSemaphore({ maxRunning: 1, maxWaiting: Number.POSITIVE_INFINITY })
