@@ -195,7 +195,7 @@ class ResponseHandler implements Dispatcher.DispatchHandler, HttpReply {
       if (size > maxBytes) throw new Error(`the reply is larger than ${maxBytes} bytes`)
       chunks.push(chunk)
     })
-    return join(chunks).toString()
+    return joinChunks(chunks).toString()
   }
 
   #abort(error: unknown) {
@@ -218,7 +218,7 @@ class ResponseHandler implements Dispatcher.DispatchHandler, HttpReply {
     const reader = this.#reader
     if (!reader || this.#busy) return
     if (this.#chunks.length > 0) {
-      const chunk = join(this.#chunks)
+      const chunk = joinChunks(this.#chunks)
       this.#chunks = []
       try {
         const waiting = reader.onChunk(chunk)
@@ -245,6 +245,6 @@ class ResponseHandler implements Dispatcher.DispatchHandler, HttpReply {
   }
 }
 
-function join(chunks: Buffer[]): Buffer {
+export function joinChunks(chunks: Buffer[]): Buffer {
   return chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks)
 }

@@ -39,11 +39,17 @@ export async function callWithEarlyStop(
     },
     drained: () => sink.drained(),
   }
+  // `AbortSignal.any` would leave a reference on `signal`, which may serve a whole connection.
+  const abort = () => stop.abort(signal.reason)
+  signal.throwIfAborted()
+  signal.addEventListener('abort', abort)
   try {
-    return await model.call(writeStreamed, watching, AbortSignal.any([signal, stop.signal]))
+    return await model.call(writeStreamed, watching, stop.signal)
   } catch (error) {
     if (signal.aborted || !stop.signal.aborted || !sent) throw error
     const inputTokens = estimatePrompt(sent.messages, sent.tools)
     return { stopReason: 'end', usage: usageOf({ inputTokens, outputTokens: estimateTokens(reasoning + text) }) }
+  } finally {
+    signal.removeEventListener('abort', abort)
   }
 }

@@ -17,10 +17,14 @@ export interface ServeOptions {
 /** At shutdown, a slow reader of the log gets this many tenths of a second. */
 const LAST_LOG_WAITS = 20
 
-/** After a burst of requests, V8 would take each token's garbage for long-lived. */
-const NO_PRETENURING = '--no-allocation-site-pretenuring'
-/** V8 lets the heap grow to four times what is alive. That saves CPU, but with thousands of streams it is too much. */
-const onCrowded = () => setFlagsFromString('--heap-growing-percent=40')
+const V8_FLAGS = [
+  // After a burst of requests, V8 would take each token's garbage for long-lived.
+  '--no-allocation-site-pretenuring',
+  // By default the heap grows to four times what is alive.
+  '--heap-growing-percent=50',
+  // So little survives a minor collection that waking other threads for it costs more than they save.
+  '--no-parallel-scavenge',
+]
 
 export async function serveCommand({ config, host, port, model }: ServeOptions): Promise<void> {
   const { env } = process
@@ -34,7 +38,7 @@ export async function serveCommand({ config, host, port, model }: ServeOptions):
   const logTo = createLogWriter(process.stdout.fd, (reason) => warn(`Log lines are being dropped: ${reason}.`))
   process.on('exit', logTo.flush)
   const onNotice = (notice: string) => notice !== KEYLESS_NOTICE && warn(notice)
-  const starting = startServer(loaded, { host, port, env, logTo, onCrowded, onNotice })
+  const starting = startServer(loaded, { host, port, env, logTo, onNotice })
   // On Windows the signal means that the console was closed.
   if (process.platform !== 'win32')
     process.on('SIGHUP', () =>
@@ -47,7 +51,7 @@ export async function serveCommand({ config, host, port, model }: ServeOptions):
   if (server.core.services.searcher.isKeyless) note(KEYLESS_NOTICE)
   logTo.write(`Doornote is at ${server.url}\n`)
 
-  setFlagsFromString(NO_PRETENURING)
+  for (const flag of V8_FLAGS) setFlagsFromString(flag)
 
   const stop = async () => {
     // With the handlers gone, a second signal ends the process at once.

@@ -3,11 +3,14 @@ import type { IncomingMessage } from 'node:http'
 import { DoornoteError, messageOf } from '../../core/error.ts'
 import { excessIn, MAX_JSON_DEPTH } from '../../core/json-excess.ts'
 import { invalidField } from '../../models/formats/parse-request.ts'
+import { joinChunks } from '../../runtime/http-client.ts'
 
 export const MAX_BODY_BYTES = 64 * 1024 * 1024
 export const MAX_BODY_VALUES = 1_000_000
 /** What one JSON value counts for in the byte budget. An object takes far more memory than its text. */
 const BYTES_PER_VALUE = 32
+/** The search for escapes is a tenth of the work of passing a request through, and a small one cannot use up the budget. */
+const UNSEARCHED_BYTES = 512 * 1024
 const BYTE_ORDER_MARK = 0xefbbbf
 
 /** Adds to the request's share of the byte budget, or throws. */
@@ -48,7 +51,7 @@ export function readBytes(request: IncomingMessage, take: Take): Promise<Buffer>
     const onEnd = () => {
       // The listeners would keep this promise, and so the bytes, for as long as the request is open.
       request.off('data', onData).off('end', onEnd).off('error', onError)
-      const bytes = Buffer.concat(chunks, size)
+      const bytes = joinChunks(chunks)
       resolve(size >= 3 && bytes.readUIntBE(0, 3) === BYTE_ORDER_MARK ? bytes.subarray(3) : bytes)
     }
     request.on('data', onData).on('end', onEnd).on('error', onError)
@@ -60,7 +63,7 @@ export function bodyText(bytes: Buffer, take: Take): string {
   if (!isPlain && !isUtf8(bytes))
     throw new DoornoteError('invalid_request', 'The body is not UTF-8. Save or send it as UTF-8.')
   // One character outside Latin-1 makes V8 keep two bytes for each character of the string.
-  if (!isPlain || bytes.includes('\\u')) take(bytes.length)
+  if (!isPlain || (bytes.length > UNSEARCHED_BYTES && bytes.includes('\\u'))) take(bytes.length)
   return bytes.toString(isPlain ? 'latin1' : 'utf8')
 }
 

@@ -1,4 +1,6 @@
+import { getEventListeners } from 'node:events'
 import type { ServerResponse } from 'node:http'
+import type { Socket } from 'node:net'
 import type { DoornoteError } from '../../core/error.ts'
 import type { Usage } from '../../core/event.ts'
 import type { JsonObject } from '../../core/json.ts'
@@ -8,6 +10,9 @@ import type { SessionStore } from '../../runtime/store/session-store.ts'
 import type { Trace } from '../../runtime/tracing/trace.ts'
 import type { KeyHistories } from '../mcp/key-histories.ts'
 import type { Reservation } from './byte-budget.ts'
+
+/** On Node 20 an abort signal is slow to create and to collect, so a connection's next request takes over an unused one. */
+const unusedControllers = new WeakMap<Socket, AbortController>()
 
 export class RequestContext {
   readonly startedAt = performance.now()
@@ -44,13 +49,23 @@ export class RequestContext {
 
   /** Aborts when the client leaves. */
   get signal(): AbortSignal {
-    this.#controller ??= new AbortController()
-    if (this.#response.destroyed) this.leave()
+    if (this.#response.destroyed) return AbortSignal.abort()
+    if (!this.#controller) {
+      const { socket } = this.#response.req
+      this.#controller = unusedControllers.get(socket) ?? new AbortController()
+      unusedControllers.delete(socket)
+    }
     return this.#controller.signal
   }
 
-  leave(): void {
-    this.#controller?.abort()
+  /** Call when the reply has been sent, or the client has left. */
+  end(): void {
+    this.reservation.release()
+    const controller = this.#controller
+    if (!controller) return
+    if (!this.#response.writableFinished) controller.abort()
+    else if (getEventListeners(controller.signal, 'abort').length === 0)
+      unusedControllers.set(this.#response.req.socket, controller)
   }
 }
 

@@ -29,11 +29,6 @@ export async function openServerState(first: LoadedConfig['config'], options: Se
     fault ? log.error({ event: 'store_down', reason: fault.message }) : log.warn({ event: 'store_up' }),
   )
   const auditFile = createAuditFile((reason) => log.error({ event: 'audit_lines_dropped', reason }))
-  let { onCrowded } = options
-  function onHighLoad(): void {
-    onCrowded?.()
-    onCrowded = undefined
-  }
 
   return {
     store,
@@ -56,7 +51,7 @@ export async function openServerState(first: LoadedConfig['config'], options: Se
         logOverQuota(name)
       },
     }),
-    load: { openRequests: 0, reserve: createByteBudget(config.server.max_concurrent_mb, onHighLoad), onHighLoad },
+    load: { openRequests: 0, reserve: createByteBudget(config.server.max_concurrent_mb) },
     /** Changes nothing if the audit file cannot be opened. */
     apply(next: LoadedConfig['config']): void {
       auditFile.open(next.audit?.file)
