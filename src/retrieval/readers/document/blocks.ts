@@ -59,6 +59,19 @@ export function tableOf(cells: TableCell[]): Block[] {
   return [{ rows }]
 }
 
+/** For Word's formats, where a cell that spans rows is followed by cells that say that they continue it. */
+export function joinContinuedCells<Cell extends Omit<TableCell, 'blocks'> & { continues?: boolean | undefined }>(
+  cells: Cell[],
+): Cell[] {
+  const above = new Map<number, Cell>()
+  return cells.filter((cell) => {
+    const origin = cell.continues ? above.get(cell.column) : undefined
+    if (origin) origin.rowSpan = cell.row - origin.row + 1
+    else above.set(cell.column, cell)
+    return !origin
+  })
+}
+
 const renderRow = (cells: string[]) =>
   `| ${cells.map((cell) => cell.replace(/[|\n]/g, (found) => (found === '|' ? '\\|' : '<br>'))).join(' | ')} |`
 
@@ -80,5 +93,6 @@ function renderBlock(block: Block): string {
 
 export const renderBlocks = (blocks: Block[]) => blocks.map(renderBlock).join('\n\n')
 
-/** Page headers and footers repeat for each section, so each is kept once. */
-export const distinctBlocks = (blocks: Block[]) => [...new Map(blocks.map((one) => [renderBlock(one), one])).values()]
+/** Page headers and footers come first. They repeat for each section, so each is kept once. */
+export const renderDocument = (margins: Block[], body: Block[]) =>
+  renderBlocks([...new Map(margins.map((one) => [renderBlock(one), one])).values(), ...body])

@@ -13,14 +13,17 @@ export interface HwpRecord {
 
 /** The tags, by their names in Hancom's specification of HWP 5.0. */
 export const TAG = {
+  BORDER_FILL: 20,
   CHAR_SHAPE: 21,
   NUMBERING: 23,
   PARA_SHAPE: 25,
   PARA_HEADER: 66,
   PARA_TEXT: 67,
   PARA_CHAR_SHAPE: 68,
+  PARA_RANGE_TAG: 70,
   CTRL_HEADER: 71,
   LIST_HEADER: 72,
+  PAGE_BORDER_FILL: 75,
   TABLE: 77,
   OLE: 84,
   PICTURE: 85,
@@ -57,6 +60,11 @@ export function parseRecords(stream: Buffer): HwpRecord[] {
   }
   return lists[0] ?? []
 }
+
+export const controlIdOf = ({ data }: HwpRecord) => [...data.toString('latin1', 0, 4)].reverse().join('').trim()
+
+/** Whether a table or a drawing stands in the line, as a character does. */
+export const isInline = ({ data }: HwpRecord) => (data.readUInt32LE(4) & 1) === 1
 
 /** A string that starts with its length in characters. */
 export const stringAt = (data: Buffer, at: number) =>

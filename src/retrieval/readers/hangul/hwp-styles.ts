@@ -1,5 +1,7 @@
 import type { ListLevel } from '../document/numbering.ts'
 import type { RunStyle } from '../document/paragraph.ts'
+import { fillLookup, type HangulStyles } from './hangul-document.ts'
+import { appearanceOf, borderFillOf, idAt } from './hwp-colors.ts'
 import { type HwpRecord, stringAt, TAG } from './hwp-records.ts'
 import { createParagraphStyles, type Head, listLevelOf } from './paragraph-styles.ts'
 
@@ -37,14 +39,19 @@ function levelsOf(data: Buffer): ListLevel[] {
   return levels.map(({ template, format }, level) => listLevelOf(template, format, startOf(level), level))
 }
 
-/** The styles in an HWP file's `DocInfo`. Shapes count from 0, and numberings from 1. */
-export function readHwpStyles(docInfo: HwpRecord[]) {
+/** The styles in an HWP file's `DocInfo`. Shapes count from 0, and numberings and border fills from 1. */
+export function readHwpStyles(docInfo: HwpRecord[]): HangulStyles {
   const records = docInfo.flatMap((record) => [record, ...record.children])
   const dataOf = (tag: number) => records.filter((record) => record.tag === tag).map(({ data }) => data)
   const heads = new Map(dataOf(TAG.PARA_SHAPE).map(headOf).entries())
   const numberings = new Map(dataOf(TAG.NUMBERING).map((data, at) => [at + 1, levelsOf(data)]))
+  const fillOf = fillLookup(new Map(dataOf(TAG.BORDER_FILL).map((data, at) => [at + 1, borderFillOf(data)])))
   return {
-    runStyles: dataOf(TAG.CHAR_SHAPE).map(runStyleOf),
+    fillOf,
+    paragraphFills: new Map(dataOf(TAG.PARA_SHAPE).map((data, at) => [at, fillOf(idAt(data, 32))])),
+    runStyles: new Map(
+      dataOf(TAG.CHAR_SHAPE).map((data, at) => [at, { ...runStyleOf(data), appearance: appearanceOf(data, fillOf) }]),
+    ),
     paragraphStyles: createParagraphStyles(heads, numberings),
   }
 }

@@ -1,18 +1,13 @@
-import { type Block, distinctBlocks, renderBlocks, type TableCell, tableOf } from '../document/blocks.ts'
+import { type Block, type TableCell, tableOf } from '../document/blocks.ts'
 import { formatNumber } from '../document/numbering.ts'
 import { footnoteOf, formulaOf, type Piece, paragraphOf } from '../document/paragraph.ts'
-import { createUnread, type Unread } from '../document/unread.ts'
+import type { Fill } from '../document/visibility.ts'
 import type { FileReader } from '../file-reader.ts'
-import { type HwpRecord, openHwp, stringAt, TAG } from './hwp-records.ts'
+import { type HangulDocument as Context, createHangulDocument } from './hangul-document.ts'
+import { idAt, pageColorOf, tableFillOf } from './hwp-colors.ts'
+import { controlIdOf, type HwpRecord, isInline, openHwp, stringAt, TAG } from './hwp-records.ts'
 import { readHwpStyles } from './hwp-styles.ts'
 import { numberFormatOf, standardCharacters } from './paragraph-styles.ts'
-
-interface Context extends ReturnType<typeof readHwpStyles> {
-  unread: Unread
-  /** Page headers, footers and master pages. */
-  margins: Block[][]
-  notes: number
-}
 
 /** Codes below 32 are controls. These take one character's room, and the others take eight. */
 const SHORT_CONTROLS = new Set([0, 10, 13, 24, 25, 26, 27, 28, 29, 30, 31])
@@ -30,9 +25,12 @@ function tableBlocks({ children }: HwpRecord, context: Context): Block[] {
   const start = children.findIndex(({ tag }) => tag === TAG.TABLE)
   const caption = blocksOf(children.slice(0, start), context)
   const cells: TableCell[] = []
+  const tableFill = tableFillOf(children[start]?.data, context.fillOf)
+  let cellFill: Fill = 'unknown'
   for (const record of children.slice(start + 1)) {
     const { tag, data } = record
     if (tag === TAG.LIST_HEADER) {
+      cellFill = context.fillOf(idAt(data, 32))
       cells.push({
         column: data.readUInt16LE(8),
         row: data.readUInt16LE(10),
@@ -40,20 +38,20 @@ function tableBlocks({ children }: HwpRecord, context: Context): Block[] {
         blocks: [],
       })
     }
-    for (const block of blocksOf([record], context)) cells.at(-1)?.blocks.push(block)
+    const blocks = context.visibility.over([tableFill, cellFill], () => blocksOf([record], context))
+    for (const block of blocks) cells.at(-1)?.blocks.push(block)
   }
   return [...caption, ...tableOf(cells)]
 }
 
 function controlPieces(control: HwpRecord, context: Context): Piece[] {
   const { data, children } = control
-  const floats = () => (data.readUInt32LE(4) & 1) === 0
-  switch ([...data.toString('latin1', 0, 4)].reverse().join('').trim()) {
+  switch (controlIdOf(control)) {
     case 'tbl':
-      return [{ blocks: tableBlocks(control, context), floats: floats() }]
+      return [{ blocks: tableBlocks(control, context), floats: !isInline(control) }]
     case 'gso': {
-      const blocks = blocksOf(children, context)
-      return blocks.length > 0 ? [{ blocks, floats: floats() }] : []
+      const blocks = context.visibility.on('unknown', () => blocksOf(children, context))
+      return blocks.length > 0 ? [{ blocks, floats: !isInline(control) }] : []
     }
     case 'eqed':
       return ofTag(children, TAG.EQEDIT).map((equation) => formulaOf(stringAt(equation.data, 4)))
@@ -108,16 +106,21 @@ function paragraphBlocks({ data, children }: HwpRecord, context: Context): Block
     const start = at
     const end = Math.min(startOf(shape + 1), text.length)
     while (at < end && text.charCodeAt(at) >= 32) at++
-    const style = shapes.length >= 8 ? context.runStyles[shapes.readUInt32LE(8 * shape + 4)] : undefined
-    pieces.push([{ text: standardCharacters(text.slice(start, at)), ...style }])
+    const style = shapes.length >= 8 ? context.runStyles.get(shapes.readUInt32LE(8 * shape + 4)) : undefined
+    pieces.push([context.textPiece(text.slice(start, at), style)])
   }
   return paragraphOf(pieces.flat(), context.paragraphStyles.next(data.readUInt16LE(8)))
 }
 
+/** A range tag may be a highlighter's mark. */
+const paragraphFillOf = ({ data, children }: HwpRecord, { paragraphFills }: Context): Fill =>
+  ofTag(children, TAG.PARA_RANGE_TAG).length > 0 ? 'unknown' : (paragraphFills.get(idAt(data, 8)) ?? 'unknown')
+
 /** The paragraphs among records, also those inside shapes and groups of shapes. */
 function blocksOf(records: HwpRecord[], context: Context): Block[] {
   return records.flatMap((record) => {
-    if (record.tag === TAG.PARA_HEADER) return paragraphBlocks(record, context)
+    if (record.tag === TAG.PARA_HEADER)
+      return context.visibility.over([paragraphFillOf(record, context)], () => paragraphBlocks(record, context))
     if (record.tag === TAG.PICTURE) context.unread.count('picture')
     if (record.tag === TAG.OLE) context.unread.count('embedded object')
     return blocksOf(record.children, context)
@@ -127,7 +130,9 @@ function blocksOf(records: HwpRecord[], context: Context): Block[] {
 /** Hangul's binary format, version 5. */
 export const read: FileReader = async (bytes) => {
   const { docInfo, sections, tracksChanges } = openHwp(bytes)
-  const context: Context = { ...readHwpStyles(docInfo), unread: createUnread(), margins: [], notes: 0 }
+  const context = createHangulDocument(readHwpStyles(docInfo))
+  // A section may go on with the headers and master pages of an earlier one.
+  const page = pageColorOf(sections.flat(), context.fillOf)
   const body = sections.flatMap((records) => {
     context.unread.count(
       'comment',
@@ -136,9 +141,8 @@ export const read: FileReader = async (bytes) => {
         TAG.MEMO_LIST,
       ).length,
     )
-    return blocksOf(ofTag(records, TAG.PARA_HEADER), context)
+    return context.visibility.on(page, () => blocksOf(ofTag(records, TAG.PARA_HEADER), context))
   })
   if (tracksChanges) context.unread.name('the marks of tracked changes, so deleted text may be shown')
-  const text = renderBlocks([...distinctBlocks(context.margins.flat()), ...body])
-  return { sections: [{ text }], unread: context.unread.list() }
+  return context.finish(body)
 }

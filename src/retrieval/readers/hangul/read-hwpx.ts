@@ -1,11 +1,19 @@
 import { DoornoteError } from '../../../core/error.ts'
 import { child, children, descendants, isTrue, numberOf, textOf, type XmlElement } from '../containers/xml.ts'
 import { openZip } from '../containers/zip.ts'
-import { type Block, distinctBlocks, renderBlocks, tableOf } from '../document/blocks.ts'
+import { type Block, tableOf } from '../document/blocks.ts'
 import { formatNumber, MAX_LIST_LEVELS } from '../document/numbering.ts'
 import { footnoteOf, formulaOf, type Piece, paragraphOf, type RunStyle } from '../document/paragraph.ts'
-import { createUnread, type Unread } from '../document/unread.ts'
+import { backgroundOf, type Fill, WHITE } from '../document/visibility.ts'
 import type { FileReader } from '../file-reader.ts'
+import {
+  type CharacterShape,
+  createHangulDocument,
+  fillLookup,
+  type HangulDocument,
+  type HangulStyles,
+} from './hangul-document.ts'
+import { appearanceOf, borderFillOf, fillIdOf, pageColorOf } from './hwpx-colors.ts'
 import {
   createParagraphStyles,
   type Head,
@@ -14,13 +22,11 @@ import {
   standardCharacters,
 } from './paragraph-styles.ts'
 
-interface Context extends ReturnType<typeof readStyles> {
-  unread: Unread
-  /** Page headers, footers and master pages. */
-  margins: Block[][]
-  notes: number
+interface Context extends HangulDocument {
   /** Inside a tracked deletion, which may span paragraphs. */
   deleting: boolean
+  /** The mark of a highlighter, which may span paragraphs too. */
+  highlight: Fill[]
 }
 
 const CHARACTERS = new Map(Object.entries({ tab: ' ', lineBreak: '\n', hyphen: '-', nbSpace: ' ', fwSpace: ' ' }))
@@ -47,29 +53,44 @@ const levelsOf = (numbering: XmlElement) =>
       listLevelOf(textOf(head), head.attributes.numFormat, numberOf(head.attributes.start, 1), level),
     )
 
-function readStyles(header: XmlElement | undefined) {
+function readStyles(header: XmlElement | undefined): HangulStyles {
   const byId = <T>(name: string, convert: (element: XmlElement) => T) =>
     new Map(descendants(header, name).map((element) => [numberOf(element.attributes.id, -1), convert(element)]))
   const paragraphStyles = createParagraphStyles(byId('paraPr', headOf), byId('numbering', levelsOf))
-  return { runStyles: byId('charPr', runStyleOf), paragraphStyles }
+  const fillOf = fillLookup(byId('borderFill', borderFillOf))
+  return {
+    fillOf,
+    paragraphStyles,
+    paragraphFills: byId('paraPr', (properties) => fillOf(fillIdOf(child(properties, 'border')))),
+    runStyles: byId('charPr', (properties) => ({
+      ...runStyleOf(properties),
+      appearance: appearanceOf(properties, fillOf),
+    })),
+  }
 }
 
-function textPieces(element: XmlElement, style: RunStyle | undefined, context: Context): Piece[] {
+function textPieces(element: XmlElement, style: CharacterShape | undefined, context: Context): Piece[] {
   return element.nodes.flatMap((node) => {
     const name = typeof node === 'string' ? '' : node.name
     if (name === 'deleteBegin' || name === 'deleteEnd') context.deleting = name === 'deleteBegin'
-    return context.deleting ? [] : { text: CHARACTERS.get(name) ?? standardCharacters(textOf(node)), ...style }
+    if (name === 'markpenBegin' || name === 'markpenEnd') context.highlight = name === 'markpenBegin' ? ['unknown'] : []
+    return context.deleting ? [] : context.textPiece(CHARACTERS.get(name) ?? textOf(node), style, context.highlight)
   })
 }
 
 function tableBlocks(table: XmlElement, context: Context): Block[] {
   const caption = blocksOf(child(table, 'caption'), context)
+  // A zone fills a range of cells.
+  const tableFill = backgroundOf(
+    WHITE,
+    [table, ...children(child(table, 'cellzoneList'))].map(fillIdOf).map(context.fillOf),
+  )
   const cells = children(table, 'tr').flatMap((cells, row) =>
     children(cells, 'tc').map((cell, column) => ({
       row: numberOf(child(cell, 'cellAddr')?.attributes.rowAddr, row),
       column: numberOf(child(cell, 'cellAddr')?.attributes.colAddr, column),
       rowSpan: numberOf(child(cell, 'cellSpan')?.attributes.rowSpan, 1),
-      blocks: blocksOf(cell, context),
+      blocks: context.visibility.over([tableFill, context.fillOf(fillIdOf(cell))], () => blocksOf(cell, context)),
     })),
   )
   return [...caption, ...tableOf(cells)]
@@ -116,7 +137,7 @@ function controlPieces(control: XmlElement, context: Context): Piece[] {
       if (attributes.type === 'MEMO') context.unread.count('comment')
       return []
     default: {
-      const blocks = elementBlocks(control, context)
+      const blocks = context.visibility.on('unknown', () => elementBlocks(control, context))
       return blocks.length > 0 ? [{ blocks, floats }] : []
     }
   }
@@ -126,14 +147,17 @@ function elementBlocks(element: XmlElement, context: Context): Block[] {
   const noun = UNREAD.get(element.name)
   if (noun) context.unread.count(noun)
   if (element.name !== 'p') return blocksOf(noun ? child(element, 'caption') : element, context)
-  const pieces = children(element, 'run').flatMap((run) => {
-    const style = context.runStyles.get(numberOf(run.attributes.charPrIDRef, -1))
-    return children(run).flatMap((item) => {
-      if (item.name === 't') return textPieces(item, style, context)
-      return context.deleting ? [] : controlPieces(item, context)
-    })
-  })
-  return paragraphOf(pieces, context.paragraphStyles.next(numberOf(element.attributes.paraPrIDRef, -1)))
+  const shape = numberOf(element.attributes.paraPrIDRef, -1)
+  const pieces = context.visibility.over([context.paragraphFills.get(shape) ?? 'unknown'], () =>
+    children(element, 'run').flatMap((run) => {
+      const style = context.runStyles.get(numberOf(run.attributes.charPrIDRef, -1))
+      return children(run).flatMap((item) => {
+        if (item.name === 't') return textPieces(item, style, context)
+        return context.deleting ? [] : controlPieces(item, context)
+      })
+    }),
+  )
+  return paragraphOf(pieces, context.paragraphStyles.next(shape))
 }
 
 /** The paragraphs below an element, also those inside shapes and groups of shapes. */
@@ -150,14 +174,19 @@ export const read: FileReader = async (bytes) => {
     )
   }
   const styles = readStyles(zip.xml('Contents/header.xml'))
-  const context: Context = { ...styles, unread: createUnread(), margins: [], notes: 0, deleting: false }
+  const context: Context = { ...createHangulDocument(styles), deleting: false, highlight: [] }
+  // A section may go on with the headers and master pages of an earlier one.
+  let page: Fill = WHITE
   const blocksIn = (part: RegExp) =>
     zip.names
       .filter((name) => part.test(name))
       .sort((a, b) => a.length - b.length || a.localeCompare(b))
-      .flatMap((name) => blocksOf(zip.xml(name), context))
+      .flatMap((name) => {
+        const root = zip.xml(name)
+        page = backgroundOf(page, [pageColorOf(root, context.fillOf)])
+        return context.visibility.on(page, () => blocksOf(root, context))
+      })
   const body = blocksIn(/^contents\/section\d+\.xml$/)
   context.margins.push(blocksIn(/^contents\/masterpage\d+\.xml$/))
-  const text = renderBlocks([...distinctBlocks(context.margins.flat()), ...body])
-  return { sections: [{ text }], unread: context.unread.list() }
+  return context.finish(body)
 }

@@ -36,6 +36,8 @@ function levelOf({ name, attributes }: XmlElement, level: number): ListLevel {
 
 const levelsOf = (style: XmlElement | undefined) => children(style).slice(0, MAX_LIST_LEVELS).map(levelOf)
 
+export type OdfStyles = ReturnType<typeof readOdfStyles>
+
 /** The styles in an OpenDocument file's parts. Of two with one name, that of the later part counts. */
 export function readOdfStyles(parts: (XmlElement | undefined)[]) {
   const all = parts
@@ -44,16 +46,28 @@ export function readOdfStyles(parts: (XmlElement | undefined)[]) {
   const named = (kind: string) =>
     all.filter(({ name }) => name === kind).map((style) => [style.attributes.name, style] as const)
   const styles = new Map(named('style'))
+
+  /** An element's style, and those that it inherits from. */
+  function chainOf(element: XmlElement): XmlElement[] {
+    const chain: XmlElement[] = []
+    for (let key = element.attributes['style-name']; key !== undefined && chain.length < MAX_STYLE_DEPTH; ) {
+      const style = styles.get(key)
+      if (style) chain.push(style)
+      key = style?.attributes['parent-style-name']
+    }
+    return chain
+  }
+
   return {
+    chainOf,
+    pageLayouts: named('page-layout').map(([, layout]) => layout),
     lists: new Map(named('list-style').map(([name, style]) => [name, levelsOf(style)])),
     outline: levelsOf(descendants(parts[0], 'outline-style')[0]),
     /** A property of an element's style, or of the styles that it inherits from. */
     property(element: XmlElement, group: string, name: string): string | undefined {
-      let key = element.attributes['style-name']
-      for (let depth = 0; key !== undefined && depth < MAX_STYLE_DEPTH; depth++) {
-        const value = child(styles.get(key), `${group}-properties`)?.attributes[name]
+      for (const style of chainOf(element)) {
+        const value = child(style, `${group}-properties`)?.attributes[name]
         if (value !== undefined) return value
-        key = styles.get(key)?.attributes['parent-style-name']
       }
       return undefined
     },

@@ -13,7 +13,9 @@ import {
   type RunStyle,
 } from '../document/paragraph.ts'
 import { createUnread } from '../document/unread.ts'
+import { createVisibility } from '../document/visibility.ts'
 import { hasPassword } from '../read-errors.ts'
+import { appearanceFor, appearanceOf, fillsOf, type OdfAppearance } from './odf-colors.ts'
 import { readOdfStyles } from './odf-styles.ts'
 
 export type OdfContext = ReturnType<typeof openOdf>
@@ -27,13 +29,18 @@ export function openOdf(bytes: Buffer) {
   const zip = openZip(bytes)
   if (descendants(zip.xml('META-INF/manifest.xml'), 'encryption-data').length > 0) throw hasPassword()
   const [shared, content] = [zip.xml('styles.xml'), zip.requiredXml('content.xml')]
+  const unread = createUnread()
   return {
     zip,
     title: textOf(child(zip.xml('meta.xml'), 'meta', 'title')).trim(),
     body: children(child(content, 'body'))[0],
     masterPages: children(child(shared, 'master-styles'), 'master-page'),
     styles: readOdfStyles([shared, content]),
-    unread: createUnread(),
+    /** For the master pages, whose automatic styles may have the same names as the content's. */
+    masterStyles: readOdfStyles([shared]),
+    unread,
+    visibility: createVisibility(unread),
+
     counterOf: createListCounters(),
     /** The counter's key of each list that another may continue, by its id and by its style. */
     lists: new Map<string | undefined, unknown>(),
@@ -44,11 +51,19 @@ export function openOdf(bytes: Buffer) {
 function isHidden(element: XmlElement, { styles, unread }: OdfContext): boolean {
   const { display, 'is-hidden': switchedOff } = element.attributes
   const hidden =
-    (element.name === 'section' && display === 'none') ||
+    ((element.name === 'section' || element.prefix === 'draw') && /^(none|printer)$/.test(display ?? '')) ||
     isTrue(switchedOff) ||
     styles.property(element, 'text', 'display') === 'none'
   if (hidden) unread.name('hidden text')
   return hidden
+}
+
+/** Reads what is inside these elements, over whatever they paint. */
+function within<T>(elements: XmlElement[], { visibility, styles }: OdfContext, read: () => T): T {
+  return visibility.over(
+    elements.flatMap((element) => fillsOf(element, styles)),
+    read,
+  )
 }
 
 function runStyleOf(element: XmlElement, outer: RunStyle, { styles }: OdfContext): RunStyle {
@@ -75,15 +90,17 @@ function framePieces(frame: XmlElement, context: OdfContext): Piece[] {
   return [formulaOf(formula)]
 }
 
-export function inlinePieces(parent: XmlElement, outer: RunStyle, context: OdfContext): Piece[] {
-  const style = runStyleOf(parent, outer, context)
+export function inlinePieces(parent: XmlElement, outer: RunStyle & OdfAppearance, context: OdfContext): Piece[] {
+  const run = runStyleOf(parent, outer, context)
+  const style = { ...run, ...appearanceOf(parent, outer, context.styles) }
+  const shown = (text: string) => context.visibility.shown(text, appearanceFor(text, style))
   return parent.nodes.flatMap((node): Piece[] => {
-    if (typeof node === 'string') return [{ text: node.replaceAll('\n', ' '), ...style }]
+    if (typeof node === 'string') return [{ text: shown(node.replaceAll('\n', ' ')), ...run }]
     const { name } = node
     if (CHARACTERS.has(name)) return [{ text: CHARACTERS.get(name) ?? '' }]
     if (NOT_SHOWN.test(name) || isHidden(node, context)) return []
     if (name === 'note') return footnoteOf(++context.notes, blocksOf(child(node, 'note-body'), context))
-    if (name === 'frame') return framePieces(node, context)
+    if (name === 'frame') return within([node], context, () => framePieces(node, context))
     if (name === 'a') return linkOf(inlinePieces(node, style, context), node.attributes.href)
     if (name === 'annotation' || node.prefix === 'draw') return [{ blocks: elementBlocks(node, context), floats: true }]
     return inlinePieces(node, style, context)
@@ -131,6 +148,7 @@ function listBlocks(element: XmlElement, list: List, context: OdfContext): Block
 
 export interface OdfCell {
   element: XmlElement
+  rowElement: XmlElement
   row: number
   column: number
   hidden: boolean
@@ -153,7 +171,7 @@ export function* cellsOf(table: XmlElement): Generator<OdfCell> {
       count += size
       checkTableSize(count)
       for (let at = 0; at < size; at++)
-        yield { element, row: top + Math.floor(at / width), column: left + (at % width), hidden }
+        yield { element, rowElement, row: top + Math.floor(at / width), column: left + (at % width), hidden }
       left += width
     }
     top += height
@@ -163,8 +181,9 @@ export function* cellsOf(table: XmlElement): Generator<OdfCell> {
 function tableBlocks(table: XmlElement, context: OdfContext): Block[] {
   const cells: TableCell[] = []
   let last: { element: XmlElement; blocks: Block[] } | undefined
-  for (const { element, row, column } of cellsOf(table)) {
-    if (last?.element !== element) last = { element, blocks: blocksOf(element, context) }
+  for (const { element, rowElement, row, column } of cellsOf(table)) {
+    if (last?.element !== element)
+      last = { element, blocks: within([rowElement, element], context, () => blocksOf(element, context)) }
     cells.push({ row, column, rowSpan: repeatsOf(element, 'rows-spanned'), blocks: last.blocks })
   }
   return tableOf(cells)
@@ -174,6 +193,11 @@ export function elementBlocks(element: XmlElement, context: OdfContext, item?: P
   const { name } = element
   if (name === 'annotation') context.unread.count('comment')
   if (name === 'annotation' || NOT_SHOWN.test(name) || isHidden(element, context)) return []
+  return within([element, ...children(element, 'table-column')], context, () => shownBlocks(element, context, item))
+}
+
+function shownBlocks(element: XmlElement, context: OdfContext, item: ParagraphStyle | undefined): Block[] {
+  const { name } = element
   if (name === 'p' || name === 'h') return paragraphBlocks(element, context, item)
   if (name === 'list') return listBlocks(element, outerList(element, context), context)
   if (name === 'table') return tableBlocks(element, context)

@@ -15,6 +15,7 @@ export const TABLE = {
   paragraphs: 13,
   pieces: 33,
   endnotes: 47,
+  drawings: 50,
   lists: 73,
   listUses: 74,
 }

@@ -1,5 +1,6 @@
 import { createListCounters, type ListLevel } from '../document/numbering.ts'
 import type { ParagraphStyle } from '../document/paragraph.ts'
+import { appearanceOf, paragraphFillOf, rowFillsOf } from './doc-colors.ts'
 import { type DocFile, type Properties, propertiesOf, SPRM, TABLE } from './doc-file.ts'
 
 interface Style {
@@ -140,6 +141,11 @@ export function createDocStyles(file: DocFile) {
       return { headingLevel, indent, label: counterOf(list.id).next(list.levels, indent) }
     },
 
+    paragraphFill: (properties: Properties | undefined) =>
+      paragraphFillOf([properties, ...chainOf(styleIn(properties, SPRM.paragraphStyle))]),
+
+    rowFills: (row: Properties) => rowFillsOf(row, (code) => styleIn(row, code)?.builtIn),
+
     run(properties: Properties | undefined, paragraph: Properties | undefined) {
       const sets = [
         properties,
@@ -152,7 +158,8 @@ export function createDocStyles(file: DocFile) {
           false,
         )
       const script = ([undefined, 'sup', 'sub'] as const)[operandsOf(sets, SPRM.script)[0]?.[0] ?? 0]
-      return { hidden: isOn(SPRM.hidden), deleted: isOn(SPRM.deleted), struck: isOn(SPRM.struck), script }
+      const appearance = appearanceOf(sets)
+      return { appearance, hidden: isOn(SPRM.hidden), deleted: isOn(SPRM.deleted), struck: isOn(SPRM.struck), script }
     },
   }
 }

@@ -3,13 +3,18 @@ import { type Block, tableOf } from '../document/blocks.ts'
 import { createListCounter, type ListLevel, MAX_LIST_LEVELS } from '../document/numbering.ts'
 import { formulaOf, linkOf, type Piece, paragraphOf } from '../document/paragraph.ts'
 import type { Unread } from '../document/unread.ts'
+import type { Visibility } from '../document/visibility.ts'
 import { chartBlocks } from './chart.ts'
+import { appearanceOf, type Scheme } from './drawing-colors.ts'
 import { equationToTex } from './equation.ts'
 import { contentOf, type Part } from './package.ts'
 
 export interface DrawingContext {
   part: Part
   unread: Unread
+  /** A slide's notes have none: the speaker sees them in any colour and size. */
+  visibility?: Visibility
+  scheme?: Scheme
 }
 
 /** By the start of an automatic number's type, such as `alphaLcParenR`. */
@@ -31,7 +36,7 @@ function listLevelOf({ attributes: { type = '', startAt } }: XmlElement, level: 
   }
 }
 
-function runPieces(run: XmlElement, { part }: DrawingContext): Piece[] {
+function runPieces(run: XmlElement, { part, visibility, scheme }: DrawingContext): Piece[] {
   if (run.name === 'br') return [{ text: '\n' }]
   if (run.name === 'm') return [formulaOf(equationToTex(run))]
   if (run.name !== 'r' && run.name !== 'fld') return []
@@ -39,7 +44,12 @@ function runPieces(run: XmlElement, { part }: DrawingContext): Piece[] {
   const { baseline, strike = 'noStrike' } = properties?.attributes ?? {}
   const raised = numberOf(baseline, 0)
   const script = raised === 0 ? undefined : raised > 0 ? 'sup' : 'sub'
-  const piece: Piece = { text: textOf(child(run, 't')), script, struck: strike !== 'noStrike' }
+  const text = textOf(child(run, 't'))
+  const piece: Piece = {
+    text: visibility?.shown(text, appearanceOf(properties, scheme)) ?? text,
+    script,
+    struck: strike !== 'noStrike',
+  }
   return linkOf([piece], part.target(child(properties, 'hlinkClick')?.attributes.id))
 }
 

@@ -13,7 +13,7 @@ const CONTAINER = 0xf
 const HEADER_BYTES = 8
 const ENCRYPTED_TOKEN = 0xf3d1c4df
 
-function recordAt(bytes: Buffer, at: number, depth = 0): PptRecord {
+export function recordAt(bytes: Buffer, at: number, depth = 0): PptRecord {
   const end = at + HEADER_BYTES + bytes.readUInt32LE(at + 4)
   if (end > bytes.length || depth > MAX_XML_DEPTH) throw damaged('PPT')
   const data = bytes.subarray(at + HEADER_BYTES, end)

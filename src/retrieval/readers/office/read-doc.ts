@@ -1,18 +1,21 @@
-import { type Block, distinctBlocks, renderBlocks } from '../document/blocks.ts'
+import { type Block, renderDocument } from '../document/blocks.ts'
 import { footnoteOf, type Piece, paragraphOf } from '../document/paragraph.ts'
 import { createUnread, type Unread } from '../document/unread.ts'
+import { createVisibility, type Fill, type Visibility } from '../document/visibility.ts'
 import type { FileReader } from '../file-reader.ts'
+import { pageColorOf } from './doc-colors.ts'
 import { type DocFile, openDoc, type Properties, rangesOf, SPRM, TABLE } from './doc-file.ts'
 import { createDocStyles } from './doc-styles.ts'
 import { type CellLayout, createTextFlow } from './text-flow.ts'
-import { CHOICE_FIELD, PAGE_FIELD } from './word-fields.ts'
+import { CHOICE_FIELD, hidesText, type OpenField } from './word-fields.ts'
 
 interface Context {
   file: DocFile
   styles: ReturnType<typeof createDocStyles>
   unread: Unread
+  visibility: Visibility
   /** The open fields, each with the start of its instruction. */
-  fields: { instruction: string; inResult: boolean }[]
+  fields: OpenField[]
   /** The text of the footnote or endnote that a position refers to. */
   notes: Map<number, Range>
   noteCount: number
@@ -53,8 +56,8 @@ function piecesOf(text: string, at: number, paragraph: Properties | undefined, c
   const { file, fields, unread } = context
   trackFields(text, at, context)
   const { properties } = file.characterAt(at)
-  const { hidden, deleted, ...style } = context.styles.run(properties, paragraph)
-  if (deleted || fields.some(({ inResult, instruction }) => !inResult || PAGE_FIELD.test(instruction))) return []
+  const { hidden, deleted, appearance, ...style } = context.styles.run(properties, paragraph)
+  if (deleted || hidesText(fields)) return []
   if (hidden && text >= ' ') unread.name('hidden text')
   if (hidden) return []
   const note = context.notes.get(at)
@@ -62,7 +65,7 @@ function piecesOf(text: string, at: number, paragraph: Properties | undefined, c
   const noun = properties?.has(SPRM.symbol) ? 'unknown symbol' : UNREAD.get(text)
   if (noun) unread.count(noun)
   if (noun) return []
-  return [{ text: CHARACTERS.get(text) ?? (text < ' ' ? '' : text), ...style }]
+  return [{ text: CHARACTERS.get(text) ?? (text < ' ' ? '' : context.visibility.shown(text, appearance)), ...style }]
 }
 
 function paragraphPieces({ start, end }: Range, paragraph: Properties | undefined, context: Context): Piece[] {
@@ -78,18 +81,34 @@ function paragraphPieces({ start, end }: Range, paragraph: Properties | undefine
   return pieces
 }
 
+/** A row's shading is stored with the mark that ends it, after its text. */
+function createRowFills(first: number, last: number, { file, styles }: Context) {
+  let row: Properties | undefined
+  let rowEnd = first - 1
+  return (at: number, depth: number): Fill[] => {
+    if (depth !== 1) return depth === 0 ? [] : ['unknown']
+    while (rowEnd < at || (!row && rowEnd < last)) {
+      const properties = file.text[++rowEnd] === '\x07' ? file.paragraphAt(rowEnd).properties : undefined
+      row = properties?.get(SPRM.rowEnd)?.[0] === 1 ? properties : undefined
+    }
+    return row ? styles.rowFills(row) : ['unknown']
+  }
+}
+
 function blocksOf(story: Range, context: Context): Block[] {
   const { text, paragraphAt, characterAt } = context.file
   const flow = createTextFlow()
   const carried: Piece[][] = []
   const last = Math.min(story.end, text.length) - 1
+  const rowFillsAt = createRowFills(story.start, last, context)
   for (let start = story.start, end = start; end <= last; end++) {
     if (end < last && !PARAGRAPH_ENDS.includes(text.charAt(end))) continue
     const { properties } = paragraphAt(end)
     const has = (code: number) => properties?.get(code)?.[0] === 1
     const depth = properties?.get(SPRM.tableDepth)?.[0] ?? Number(has(SPRM.inTable))
     const endsCell = text[end] === '\x07' || has(SPRM.innerCellEnd)
-    carried.push(paragraphPieces({ start, end: end + 1 }, properties, context))
+    const fills = [context.styles.paragraphFill(properties), ...rowFillsAt(end, depth)]
+    carried.push(context.visibility.over(fills, () => paragraphPieces({ start, end: end + 1 }, properties, context)))
     start = end + 1
     const { hidden, deleted } = context.styles.run(characterAt(end).properties, properties)
     if (has(SPRM.rowEnd) || has(SPRM.innerRowEnd)) flow.endRow(depth, layoutOf(properties?.get(SPRM.rowLayout)))
@@ -117,15 +136,19 @@ export const read: FileReader = async (bytes) => {
   const file = openDoc(bytes)
   const { body, footnotes, endnotes, margins, textBoxes } = file.stories
   const notes = new Map([...notesOf(file, TABLE.footnotes, footnotes), ...notesOf(file, TABLE.endnotes, endnotes)])
+  const unread = createUnread()
   const context: Context = {
     file,
     styles: createDocStyles(file),
-    unread: createUnread(),
+    unread,
+    visibility: createVisibility(unread),
     fields: [],
     notes,
     noteCount: 0,
   }
-  const blocks = [body, textBoxes].flatMap((story) => blocksOf(story, context))
-  const text = renderBlocks([...distinctBlocks(blocksOf(margins, context)), ...blocks])
+  const page = pageColorOf(file)
+  const onPage = (story: Range) => context.visibility.on(page, () => blocksOf(story, context))
+  const blocks = [...onPage(body), ...blocksOf(textBoxes, context)]
+  const text = renderDocument(onPage(margins), blocks)
   return { sections: [{ text }], unread: context.unread.list() }
 }

@@ -153,7 +153,9 @@ test('white text is hidden on bare paper, and read where a colour may be behind 
   expect(await readBytes(docxOf(p(wordRun('Fee'), white())))).toMatchObject({ text: 'Fee', unread: ['hidden text'] })
   expect(await textOf(p(white('<w:shd w:fill="000080"/>')))).toBe('white')
   expect(await textOf(p('<w:pPr><w:shd w:fill="000080"/></w:pPr>', white()))).toBe('white')
-  expect(await textOf(`<w:tbl><w:tr><w:tc>${p(white())}</w:tc></w:tr></w:tbl>`)).toBe('white')
+  expect(
+    await textOf(`<w:tbl><w:tr><w:tc><w:tcPr><w:shd w:fill="000080"/></w:tcPr>${p(white())}</w:tc></w:tr></w:tbl>`),
+  ).toBe('white')
   expect(await textOf(p('<w:r><w:drawing><wp:anchor/></w:drawing></w:r>', white()))).toBe('white')
 })
 

@@ -1,22 +1,23 @@
-import { child, children, descendants, indexBy, numberOf, textOf, type XmlElement } from '../containers/xml.ts'
+import { child, children, descendants, indexBy, isTrue, numberOf, textOf, type XmlElement } from '../containers/xml.ts'
 import { openZip } from '../containers/zip.ts'
-import { type Block, distinctBlocks, renderBlocks, type TableCell, tableOf } from '../document/blocks.ts'
+import { type Block, joinContinuedCells, renderDocument, tableOf } from '../document/blocks.ts'
 import { footnoteOf, formulaOf, linkOf, type Piece, paragraphOf, pictureOf } from '../document/paragraph.ts'
 import { createUnread } from '../document/unread.ts'
+import { createVisibility, type Visibility } from '../document/visibility.ts'
 import type { FileReader } from '../file-reader.ts'
 import { type DrawingContext, GRAPHICS, graphicBlocks } from './drawing.ts'
 import { equationToTex } from './equation.ts'
 import { contentOf, mainPart, type Part, partOf, propertyOf, titleOf } from './package.ts'
-import { PAGE_FIELD } from './word-fields.ts'
+import { pageColorOf, shadingsIn } from './word-colors.ts'
+import { hidesText, type OpenField, PAGE_FIELD } from './word-fields.ts'
 import { createWordStyles, type WordStyles } from './word-styles.ts'
 import { formFieldText, symbolOf } from './word-symbols.ts'
 
 interface Context extends DrawingContext {
   styles: WordStyles
-  /** No table, shape or page colour can be behind the text, so white text cannot be seen. */
-  onPaper?: boolean
-  /** The open fields, outermost first. A field is an instruction, and then the result that the page shows. */
-  fields: { instruction: string; inResult: boolean }[]
+  visibility: Visibility
+  /** Outermost first. */
+  fields: OpenField[]
   note(kind: 'footnote' | 'endnote', id: string | undefined): Piece[]
 }
 
@@ -35,6 +36,10 @@ function fieldPieces(mark: XmlElement, { fields }: Context): Piece[] {
 }
 
 function drawingPieces(element: XmlElement, context: Context, description?: string): Piece[] {
+  if (isTrue(child(element, 'docPr')?.attributes.hidden)) {
+    context.unread.count('hidden shape')
+    return []
+  }
   if (element.name === 'txbxContent') return [{ blocks: blocksOf(element, context), floats: true }]
   if (GRAPHICS.includes(element.name)) return [{ blocks: graphicBlocks(element, context), floats: true }]
   if (element.name === 'pic' || element.name === 'imagedata') return pictureOf(context.unread, description)
@@ -63,22 +68,24 @@ function runItemPieces(item: XmlElement, paragraph: XmlElement | undefined, cont
     case 'drawing':
     case 'pict':
     case 'object':
-      return drawingPieces(item, context)
+      return context.visibility.on('unknown', () => drawingPieces(item, context))
     default:
       return CHARACTERS.has(item.name) ? [{ text: CHARACTERS.get(item.name) ?? '' }] : []
   }
 }
 
 function runPieces(run: XmlElement, paragraph: XmlElement | undefined, context: Context): Piece[] {
-  const { hidden, ...style } = context.styles.run(child(run, 'rPr'), paragraph, context.onPaper)
+  const { hidden, appearance, ...style } = context.styles.run(child(run, 'rPr'), paragraph)
   return contentOf(run).flatMap((item) => {
     if (item.name === 'fldChar') return fieldPieces(item, context).filter(() => !hidden)
     const field = context.fields.at(-1)
     if (field && item.name === 'instrText') field.instruction += textOf(item)
-    if (context.fields.some(({ inResult, instruction }) => !inResult || PAGE_FIELD.test(instruction))) return []
+    if (hidesText(context.fields)) return []
     if (hidden && item.name === 't') context.unread.name('hidden text')
     if (hidden) return []
-    return runItemPieces(item, paragraph, context).map((piece) => ('text' in piece ? { ...style, ...piece } : piece))
+    return runItemPieces(item, paragraph, context).map((piece) =>
+      'text' in piece ? { ...style, ...piece, text: context.visibility.shown(piece.text, appearance) } : piece,
+    )
   })
 }
 
@@ -95,24 +102,21 @@ function inlinePieces(parent: XmlElement | undefined, paragraph: XmlElement | un
 }
 
 function tableBlocks(table: XmlElement, context: Context): Block[] {
-  const cells: TableCell[] = []
-  const above = new Map<number, TableCell>()
   const rows = descendants(table, 'tr').filter((row) => !isDeleted(child(row, 'trPr')))
-  rows.forEach((element, row) => {
-    let column = numberOf(propertyOf(element, 'trPr', 'gridBefore'), 0)
-    for (const cell of descendants(element, 'tc')) {
+  const tableFills = context.styles.tableFills(child(table, 'tblPr'))
+  const cells = rows.flatMap((element, row) => {
+    let next = numberOf(propertyOf(element, 'trPr', 'gridBefore'), 0)
+    return descendants(element, 'tc').map((cell) => {
+      const column = next
+      next += Math.max(1, numberOf(propertyOf(cell, 'tcPr', 'gridSpan'), 1))
       const merge = child(cell, 'tcPr', 'vMerge')
-      const origin = merge && merge.attributes.val !== 'restart' ? above.get(column) : undefined
-      if (origin) origin.rowSpan = row - origin.row + 1
-      else {
-        const own = { row, column, blocks: blocksOf(cell, { ...context, onPaper: false }) }
-        cells.push(own)
-        above.set(column, own)
-      }
-      column += Math.max(1, numberOf(propertyOf(cell, 'tcPr', 'gridSpan'), 1))
-    }
+      const continues = merge && merge.attributes.val !== 'restart'
+      const fills = shadingsIn(child(element, 'tblPrEx'), child(cell, 'tcPr'))
+      const read = () => context.visibility.over([...tableFills, ...fills], () => blocksOf(cell, context))
+      return { row, column, continues, read }
+    })
   })
-  return tableOf(cells)
+  return tableOf(joinContinuedCells(cells).map(({ read, ...cell }) => ({ ...cell, blocks: read() })))
 }
 
 function blocksOf(parent: XmlElement | undefined, context: Context): Block[] {
@@ -131,7 +135,8 @@ function blocksOf(parent: XmlElement | undefined, context: Context): Block[] {
     if (name !== 'p') return blocksOf(element, context)
     const properties = child(element, 'pPr')
     const mark = child(properties, 'rPr')
-    carried.push(inlinePieces(element, properties, context))
+    const fills = [context.styles.paragraphFill(properties)]
+    carried.push(context.visibility.over(fills, () => inlinePieces(element, properties, context)))
     // A paragraph whose mark is deleted or hidden joins the next one, and takes no number.
     if (isDeleted(mark) || context.styles.run(mark, properties).hidden) return []
     return paragraphOf(takeCarried(), context.styles.paragraph(properties))
@@ -148,9 +153,11 @@ function contextOf(document: Part): Context {
   })
   const notes = { footnote: notesOf('footnotes'), endnote: notesOf('endnotes') }
   let noteCount = 0
+  const unread = createUnread()
   const context: Context = {
     part: document,
-    unread: createUnread(),
+    unread,
+    visibility: createVisibility(unread),
     styles: createWordStyles(zip.xml(nameOf('styles')), zip.xml(nameOf('numbering'))),
     fields: [],
     note(kind, id) {
@@ -170,14 +177,22 @@ export const read: FileReader = async (bytes) => {
   const document = mainPart(zip, 'word/document.xml')
   const context = contextOf(document)
   const root = zip.requiredXml(document.name)
-  const marginNames = [...document.targetsOfType('header'), ...document.targetsOfType('footer')]
-  const onPaper = [root, ...marginNames.map((name) => zip.xml(name))].every(
-    (part) => descendants(part, 'anchor', 'pict', 'txbxContent', 'background').length === 0,
+  const margins = [...document.targetsOfType('header'), ...document.targetsOfType('footer')].map((name) => ({
+    name,
+    root: zip.xml(name),
+  }))
+  const text = context.visibility.on(
+    pageColorOf(
+      root,
+      margins.map((margin) => margin.root),
+    ),
+    () => {
+      const body = blocksOf(child(root, 'body'), context)
+      const blocks = margins.flatMap(({ name, root }) =>
+        blocksOf(root, { ...context, part: partOf(zip, name), fields: [] }),
+      )
+      return renderDocument(blocks, body)
+    },
   )
-  const body = blocksOf(child(root, 'body'), { ...context, onPaper })
-  const margins = marginNames.flatMap((name) =>
-    blocksOf(zip.xml(name), { ...context, part: partOf(zip, name), fields: [] }),
-  )
-  const text = renderBlocks([...distinctBlocks(margins), ...body])
   return { title: titleOf(zip), sections: [{ text }], unread: context.unread.list() }
 }

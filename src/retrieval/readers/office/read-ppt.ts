@@ -2,10 +2,13 @@ import { openCompoundFile } from '../containers/compound-file.ts'
 import { type Block, tableOf } from '../document/blocks.ts'
 import { slideSection } from '../document/slide.ts'
 import { createUnread, type Unread } from '../document/unread.ts'
+import { createVisibility } from '../document/visibility.ts'
 import type { FileReader } from '../file-reader.ts'
 import { damaged } from '../read-errors.ts'
+import { isHidden, isTable } from './office-art.ts'
+import { colorsOf } from './ppt-background.ts'
 import { openPresentation, type PptRecord, recordsOf } from './ppt-records.ts'
-import { pptTextBlocks } from './ppt-text.ts'
+import { pptTextBlocks, type TextContext } from './ppt-text.ts'
 
 /** The record types, after their names in Microsoft's specifications [MS-PPT] and [MS-ODRAW]. */
 const RECORD = {
@@ -24,12 +27,10 @@ const RECORD = {
   ShapeType: 0xf00a,
   Textbox: 0xf00d,
   ChildAnchor: 0xf00f,
-  MoreOptions: 0xf122,
 }
-const [SLIDE_LIST, NOTES_LIST] = [0, 2]
+const [SLIDE_LIST, MASTER_LIST, NOTES_LIST] = [0, 1, 2]
 const TITLE_TYPES = new Set([0, 6])
 const PICTURE_FRAME = 75
-const TABLE_OPTION = 0x39f
 const HIDDEN_SLIDE = 4
 
 interface Text {
@@ -44,7 +45,7 @@ interface Entry {
   records: PptRecord[]
 }
 
-function textsOf(records: PptRecord[]): Text[] {
+function textsOf(records: PptRecord[], context: TextContext): Text[] {
   const texts: Text[] = []
   for (const [at, { type, data }] of records.entries()) {
     if (type === RECORD.TextHeader) texts.push({ isTitle: TITLE_TYPES.has(data.readUInt32LE()), blocks: [] })
@@ -52,7 +53,7 @@ function textsOf(records: PptRecord[]): Text[] {
     if (!last || (type !== RECORD.TextChars && type !== RECORD.TextBytes)) continue
     const next = records[at + 1]
     const styles = next?.type === RECORD.TextStyles ? next.data : undefined
-    last.blocks = pptTextBlocks(data.toString(type === RECORD.TextChars ? 'utf16le' : 'latin1'), styles)
+    last.blocks = pptTextBlocks(data.toString(type === RECORD.TextChars ? 'utf16le' : 'latin1'), styles, context)
   }
   return texts
 }
@@ -65,12 +66,6 @@ function entriesOf(document: PptRecord | undefined, list: number): Entry[] {
     else entries.push({ persistId: record.data.readUInt32LE(), id: record.data.readUInt32LE(12), records: [] })
   }
   return entries
-}
-
-function isTable({ children: [frame] }: PptRecord): boolean {
-  return recordsOf(frame, RECORD.MoreOptions).some(({ instance, data }) =>
-    Array.from({ length: instance }, (_, at) => data.readUInt16LE(6 * at) & 0x3fff).includes(TABLE_OPTION),
-  )
 }
 
 /** A table is a group of text boxes, and only their positions give its rows and columns. */
@@ -88,14 +83,24 @@ function tableText(group: PptRecord, read: (shape: PptRecord) => Text[]): Text {
   return { isTitle: false, blocks: tableOf(boxes) }
 }
 
-function pageTexts(page: PptRecord | undefined, entry: Entry | undefined, unread: Unread): Text[] {
-  const placeholders = textsOf(entry?.records ?? [])
+function pageTexts(
+  page: PptRecord | undefined,
+  entry: Entry | undefined,
+  unread: Unread,
+  context: TextContext = {},
+): Text[] {
+  const placeholders = textsOf(entry?.records ?? [], context)
   function read(record: PptRecord): Text[] {
     const { type, instance, data, children } = record
-    if (type === RECORD.Group && isTable(record)) return [tableText(record, read)]
+    if (type === RECORD.Shape && isHidden(record)) {
+      unread.count('hidden shape')
+      for (const text of children.flatMap(read)) text.blocks = []
+      return []
+    }
+    if (type === RECORD.Group && isTable(children[0])) return [tableText(record, read)]
     if (type === RECORD.ShapeType && instance === PICTURE_FRAME) unread.count('picture')
     if (type === RECORD.OutlineTextReference) return placeholders.slice(data.readUInt32LE(), data.readUInt32LE() + 1)
-    return [...(type === RECORD.Textbox ? textsOf(children) : []), ...children.flatMap(read)]
+    return [...(type === RECORD.Textbox ? textsOf(children, context) : []), ...children.flatMap(read)]
   }
   return [...new Set([...recordsOf(page, RECORD.Drawing).flatMap(read), ...placeholders])]
 }
@@ -109,14 +114,17 @@ export const read: FileReader = async (bytes, options) => {
   if (!currentUser || !stream) throw damaged('PPT')
   const { document, take } = openPresentation(currentUser, stream)
   const notesById = new Map(entriesOf(document, NOTES_LIST).map((entry) => [entry.id, entry]))
+  const masters = new Map(entriesOf(document, MASTER_LIST).map(({ id, persistId }) => [id, take(persistId)]))
   const unread = createUnread()
+  const visibility = createVisibility(unread)
   const sections = entriesOf(document, SLIDE_LIST).flatMap((entry, at) => {
     const slide = take(entry.persistId)
     if (recordsOf(slide, RECORD.SlideShowInfo).some(({ data }) => data.readUInt16LE(10) & HIDDEN_SLIDE)) {
       unread.name(`slide ${at + 1}, which is hidden`)
       return []
     }
-    const texts = pageTexts(slide, entry, unread)
+    const { scheme, background } = colorsOf(slide, masters)
+    const texts = visibility.on(background, () => pageTexts(slide, entry, unread, { visibility, scheme }))
     const notesEntry = notesById.get(recordsOf(slide, RECORD.SlideAtom)[0]?.data.readUInt32LE(16) ?? 0)
     const notes = blocksOf(pageTexts(notesEntry && take(notesEntry.persistId), notesEntry, unread))
     const [title, body] = [texts.filter(({ isTitle }) => isTitle), texts.filter(({ isTitle }) => !isTitle)]

@@ -4,10 +4,16 @@ import type { Block } from '../document/blocks.ts'
 import { paragraphOf, pictureOf } from '../document/paragraph.ts'
 import { type Slide, slideSection } from '../document/slide.ts'
 import { createUnread } from '../document/unread.ts'
+import { createVisibility } from '../document/visibility.ts'
 import type { FileReader } from '../file-reader.ts'
 import { type DrawingContext, GRAPHICS, graphicBlocks, textBodyBlocks } from './drawing.ts'
 import { contentOf, mainPart, partOf, titleOf } from './package.ts'
+import { createSlideColors } from './slide-background.ts'
 import { inSlideOrder, isOffSlide } from './slide-order.ts'
+
+interface SlideContext extends DrawingContext {
+  colorsOf: ReturnType<typeof createSlideColors>
+}
 
 const propertiesOf = (shape: XmlElement) => child(children(shape)[0], 'cNvPr')?.attributes ?? {}
 const placeholderOf = (shape: XmlElement) => child(shape, 'nvSpPr', 'nvPr', 'ph')?.attributes.type
@@ -39,7 +45,7 @@ function notesOf({ part, unread }: DrawingContext): Block[] {
   })
 }
 
-function readSlide(number: number, presentation: XmlElement, context: DrawingContext): Slide[] {
+function readSlide(number: number, presentation: XmlElement, context: SlideContext): Slide[] {
   const { part, unread } = context
   const root = part.zip.xml(part.name)
   if (!root || !isTrue(root.attributes.show ?? '1')) {
@@ -52,7 +58,21 @@ function readSlide(number: number, presentation: XmlElement, context: DrawingCon
   if (all.some((shape) => descendants(shape, 't').length > 0 && isOffSlide(shape, presentation)))
     unread.name(`text outside slide ${number}`)
   const shapes = shapesOf(shown, context).filter((shape) => placeholderOf(shape) !== 'sldNum')
-  const blocksOf = (some: XmlElement[]) => some.flatMap((shape) => shapeBlocks(shape, context))
+  const { scheme, behind } = context.colorsOf(part, root)
+  const visibility = createVisibility(unread)
+  // A shape in a group has its place within that group, so the whole group stands in for it.
+  const backgrounds = new Map(
+    shown.flatMap((outer) => {
+      const background = behind(outer)
+      return [outer, ...descendants(outer, 'sp')].map((shape) => [shape, background] as const)
+    }),
+  )
+  const blocksOf = (some: XmlElement[]) =>
+    some.flatMap((shape) =>
+      visibility.on(backgrounds.get(shape) ?? 'unknown', () =>
+        shapeBlocks(shape, { part, unread, visibility, scheme }),
+      ),
+    )
   const title = blocksOf(shapes.filter(isTitle))
   return [{ number, title, body: blocksOf(shapes.filter((shape) => !isTitle(shape))), notes: notesOf(context) }]
 }
@@ -62,9 +82,10 @@ export const read: FileReader = async (bytes, options) => {
   const zip = openZip(bytes)
   const presentation = mainPart(zip, 'ppt/presentation.xml')
   const unread = createUnread()
+  const colorsOf = createSlideColors()
   const root = zip.requiredXml(presentation.name)
   const slides = children(child(root, 'sldIdLst')).flatMap(({ attributes }, at) =>
-    readSlide(at + 1, root, { part: partOf(zip, presentation.target(attributes.id) ?? ''), unread }),
+    readSlide(at + 1, root, { part: partOf(zip, presentation.target(attributes.id) ?? ''), unread, colorsOf }),
   )
   return { title: titleOf(zip), sections: slides.map((slide) => slideSection(slide, options)), unread: unread.list() }
 }

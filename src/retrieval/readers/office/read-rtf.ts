@@ -1,11 +1,13 @@
 import { MAX_XML_DEPTH } from '../containers/xml.ts'
-import { type Block, distinctBlocks, renderBlocks } from '../document/blocks.ts'
+import { type Block, renderDocument } from '../document/blocks.ts'
 import { footnoteOf, type Piece, paragraphOf, type RunStyle } from '../document/paragraph.ts'
 import { symbolIn } from '../document/symbol-fonts.ts'
 import { createUnread } from '../document/unread.ts'
+import { createVisibility } from '../document/visibility.ts'
 import type { FileReader } from '../file-reader.ts'
 import { tooLarge } from '../read-errors.ts'
 import { CHARSET_CODE_PAGES, decodeCodePage } from './code-pages.ts'
+import { type Drawing, PARAGRAPH_DRAWING, RUN_DRAWING, readRtfColors } from './rtf-colors.ts'
 import { type RtfToken, rtfTokens } from './rtf-tokens.ts'
 import { type CellLayout, createTextFlow, type TextFlow } from './text-flow.ts'
 import { CHOICE_FIELD, PAGE_FIELD } from './word-fields.ts'
@@ -17,6 +19,8 @@ interface Story {
   pieces: Piece[]
   label: string
   layout: CellLayout[]
+  /** Some programs describe a row, and do not mark its paragraphs as a table's. */
+  isInRow: boolean
   /** The cell that is being described. */
   cell: CellLayout
 }
@@ -27,6 +31,8 @@ interface Group extends RunStyle {
   destination: 'text' | 'label' | 'fonts' | 'styles' | 'instruction' | 'skipped'
   hidden: boolean
   deleted: boolean
+  run: Drawing
+  paragraph: Drawing
   font: number
   /** The number of bytes after `\u` that stand in for it in old readers. */
   fallbackBytes: number
@@ -59,7 +65,7 @@ const ENTERED = /^(fldinst|shpinst|shppict|nesttableprops)$/
 const UNREAD = new Map(
   Object.entries({ pict: 'picture', object: 'embedded object', annotation: 'comment', mmath: 'equation' }),
 )
-const PLAIN = { hidden: false, deleted: false, struck: false, script: undefined }
+const PLAIN = { hidden: false, deleted: false, struck: false, script: undefined, run: {} }
 const FIRST_EUROPEAN_CODE_PAGE = 1250
 const SYMBOL_CHARSET = 2
 const BODY_TEXT_LEVEL = 9
@@ -70,6 +76,7 @@ const newStory = (kind: string): Story => ({
   pieces: [],
   label: '',
   layout: [],
+  isInRow: false,
   cell: { left: 0, continues: false },
 })
 
@@ -80,7 +87,7 @@ function formatOf(word: string, value: number | undefined, defaultFont: number):
     case 'plain':
       return { ...PLAIN, font: defaultFont }
     case 'pard':
-      return { tableDepth: 0, style: 0, outlineLevel: undefined }
+      return { tableDepth: 0, style: 0, outlineLevel: undefined, paragraph: {} }
     case 'v':
       return { hidden: isOn }
     case 'deleted':
@@ -127,7 +134,7 @@ function codePageOf(charset: number | undefined, ofFile: number): number {
 }
 
 function describeRow(story: Story, word: string, value = 0): void {
-  if (word === 'trowd') Object.assign(story, { layout: [], cell: { left: 0, continues: false } })
+  if (word === 'trowd') Object.assign(story, { isInRow: true, layout: [], cell: { left: 0, continues: false } })
   if (word === 'trleft') story.cell.left = value
   if (word === 'clvmrg') story.cell.continues = true
   if (word !== 'cellx') return
@@ -135,8 +142,10 @@ function describeRow(story: Story, word: string, value = 0): void {
   story.cell = { left: value, continues: false }
 }
 
-function createRtfReader() {
+function readRtf(source: string) {
   const unread = createUnread()
+  const visibility = createVisibility(unread)
+  const colors = readRtfColors(source)
   const margins: Block[][] = []
   const fonts = new Map<number, { charset?: number; name: string }>()
   const styleNames = new Map<number, string>()
@@ -145,6 +154,7 @@ function createRtfReader() {
     ...PLAIN,
     story: newStory('body'),
     destination: 'text',
+    paragraph: {},
     font: 0,
     fallbackBytes: 1,
     tableDepth: 0,
@@ -163,8 +173,9 @@ function createRtfReader() {
     if (destination === 'label') story.label += text
     if (destination === 'instruction') instruction += text
     if (destination !== 'text' || deleted) return
-    if (hidden) unread.name('hidden text')
-    else story.pieces.push({ text, script, struck })
+    if (hidden) return unread.name('hidden text')
+    const layers = colors.layersOf(group.paragraph, group.tableDepth > 0 || story.isInRow)
+    story.pieces.push({ text: visibility.shown(text, colors.appearanceOf(group.run), layers), script, struck })
   }
 
   /** The bytes of one character may come as several tokens, so they are decoded together. */
@@ -208,10 +219,17 @@ function createRtfReader() {
   function endPart(word: string) {
     const { story, tableDepth } = group
     const depth = word.startsWith('nest') ? Math.max(tableDepth, 2) : 1
+    if (word === 'row') story.isInRow = false
     if (word === 'row' || word === 'nestrow') return story.flow.endRow(depth, story.layout)
     if (word !== 'cell' && word !== 'nestcell') return group.deleted ? undefined : endParagraph()
     endParagraph(depth)
     story.flow.endCell(depth)
+  }
+
+  function format(word: string, value: number | undefined) {
+    if (RUN_DRAWING.test(word)) group.run = { ...group.run, [word]: value ?? 1 }
+    else if (PARAGRAPH_DRAWING.test(word)) group.paragraph = { ...group.paragraph, [word]: value ?? 1 }
+    else describeRow(Object.assign(group, formatOf(word, value, defaults.font)).story, word, value)
   }
 
   function onWord(word: string, value: number | undefined) {
@@ -224,7 +242,7 @@ function createRtfReader() {
     else if (/^(par|sect|page|(nest)?(cell|row))$/.test(word)) endPart(word)
     else if (word === 'u') write(String.fromCharCode(value ?? 0))
     else if (CHARACTERS.has(word)) write(CHARACTERS.get(word) ?? '')
-    else describeRow(Object.assign(group, formatOf(word, value, defaults.font)).story, word, value)
+    else format(word, value)
     toSkip = word === 'u' ? group.fallbackBytes : 0
   }
 
@@ -257,17 +275,16 @@ function createRtfReader() {
     toSkip = Math.max(0, toSkip - token.bytes.length)
   }
 
-  return (source: string) => {
+  function readAll() {
     for (const token of rtfTokens(source)) onToken(token)
     if (outer.length > 0) unread.name('the end of the file, which is missing')
     flush()
     while (outer.length > 0) close()
-    return { blocks: [...distinctBlocks(margins.flat()), ...group.story.flow.finish()], unread: unread.list() }
+    return { sections: [{ text: renderDocument(margins.flat(), group.story.flow.finish()) }], unread: unread.list() }
   }
+
+  return visibility.on(colors.page, readAll)
 }
 
 /** Rich Text Format, as it reads with all changes accepted. */
-export const read: FileReader = async (bytes) => {
-  const { blocks, unread } = createRtfReader()(bytes.toString('latin1'))
-  return { sections: [{ text: renderBlocks(blocks) }], unread }
-}
+export const read: FileReader = async (bytes) => readRtf(bytes.toString('latin1'))

@@ -3,7 +3,7 @@ import { type Box, overlapX, overlapY } from '../pdf/geometry.ts'
 import { isAbove, MAX_SORTED_BLOCKS, sortTopologically } from '../pdf/reading-order.ts'
 
 /** A placeholder that takes its place from the slide's layout has none. */
-function boxOf(shape: XmlElement): Box | undefined {
+export function boxOf(shape: XmlElement): Box | undefined {
   const transform = child(shape, 'xfrm') ?? child(shape, 'spPr', 'xfrm') ?? child(shape, 'grpSpPr', 'xfrm')
   const [offset, size] = [child(transform, 'off')?.attributes, child(transform, 'ext')?.attributes]
   if (!offset || !size || numberOf(transform?.attributes.rot, 0) !== 0) return undefined

@@ -1,4 +1,4 @@
-import { ascending, type Block, type TableCell, tableOf } from '../document/blocks.ts'
+import { ascending, type Block, joinContinuedCells, tableOf } from '../document/blocks.ts'
 
 /** Where a cell starts, in twentieths of a point, and whether it continues the cell above it. */
 export interface CellLayout {
@@ -27,18 +27,14 @@ function tableBlocks(rows: Row[]): Block[] {
     if (edge - start > EDGE_TOLERANCE) start = edge
     columns.set(edge, start)
   }
-  const cells: TableCell[] = []
-  const above = new Map<number, TableCell>()
-  rows.forEach((own, row) => {
+  const cells = rows.flatMap((own, row) => {
     let column = Number.NEGATIVE_INFINITY
-    own.forEach(({ left, continues, blocks }, at) => {
+    return own.map(({ left, continues, blocks }, at) => {
       column = Math.max(column + 1, isRegular ? at : (columns.get(left) ?? at))
-      const origin = continues ? above.get(column) : undefined
-      if (origin) origin.rowSpan = row - origin.row + 1
-      else above.set(column, cells[cells.push({ row, column, blocks }) - 1] as TableCell)
+      return { row, column, continues, blocks }
     })
   })
-  return tableOf(cells)
+  return tableOf(joinContinuedCells(cells))
 }
 
 export type TextFlow = ReturnType<typeof createTextFlow>

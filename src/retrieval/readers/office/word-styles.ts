@@ -1,7 +1,9 @@
 import { child, children, indexBy, isTrue, numberOf, type XmlElement } from '../containers/xml.ts'
 import { createListCounters, type ListLevel, MAX_LIST_LEVELS } from '../document/numbering.ts'
 import type { ParagraphStyle, RunStyle } from '../document/paragraph.ts'
+import type { Appearance, Fill } from '../document/visibility.ts'
 import { propertyOf } from './package.ts'
+import { highlightOf, shadingOf, shadingsIn, TEXT_EFFECTS, textColorOf } from './word-colors.ts'
 
 export type WordStyles = ReturnType<typeof createWordStyles>
 
@@ -22,11 +24,6 @@ function inherited(sets: Properties[], ...path: string[]): Properties {
   return undefined
 }
 
-function isShaded(properties: Properties): boolean {
-  const { fill = 'auto', val = 'clear' } = child(properties, 'shd')?.attributes ?? {}
-  return !/^(auto|ffffff)$/i.test(fill) || !/^(clear|nil)$/.test(val) || child(properties, 'highlight') !== undefined
-}
-
 const levelAt = (parent: Properties, name: string, level: number) =>
   children(parent, name).find(({ attributes }) => numberOf(attributes.ilvl, 0) === level)
 
@@ -45,6 +42,10 @@ function listLevelOf(level: Properties): ListLevel | undefined {
 /** Resolves a Word file's styles and lists. It counts list items, so paragraphs must come in order. */
 export function createWordStyles(stylesPart: Properties, numberingPart: Properties) {
   const styles = indexBy(children(stylesPart, 'style'), 'styleId')
+  const defaultStyle = children(stylesPart, 'style').find(
+    ({ attributes }) => attributes.type === 'paragraph' && isTrue(attributes.default),
+  )
+  const defaults = child(stylesPart, 'docDefaults')
   const lists = indexBy(children(numberingPart, 'num'), 'numId')
   const definitions = indexBy(children(numberingPart, 'abstractNum'), 'abstractNumId')
   const counterOf = createListCounters()
@@ -61,6 +62,9 @@ export function createWordStyles(stylesPart: Properties, numberingPart: Properti
     }
     return chain
   }
+
+  const paragraphChain = (properties: Properties) =>
+    chainOf(propertyOf(properties, 'pStyle') ?? defaultStyle?.attributes.styleId)
 
   function definitionOf(list: Properties): Properties {
     const own = definitions.get(propertyOf(list, 'abstractNumId'))
@@ -116,15 +120,26 @@ export function createWordStyles(stylesPart: Properties, numberingPart: Properti
       return { headingLevel: headingLevelOf(sets, chain, styleId), ...listItemOf(sets, styleId) }
     },
 
-    /** `onPaper` says that no table, shape or page colour can be behind the run. */
-    run(properties: Properties, paragraph: Properties, onPaper = false): RunStyle & { hidden: boolean } {
-      const chain = [...chainOf(propertyOf(properties, 'rStyle')), ...chainOf(propertyOf(paragraph, 'pStyle'))]
-      const sets = [properties, ...chain.map((style) => child(style, 'rPr'))]
+    paragraphFill(properties: Properties): Fill {
+      const sets = paragraphChain(properties).map((style) => child(style, 'pPr'))
+      return shadingOf(inherited([properties, ...sets, child(defaults, 'pPrDefault', 'pPr')], 'shd'))
+    },
+
+    /** Every shading of a table and its style, whichever cells it is for. */
+    tableFills: (properties: Properties) => shadingsIn(properties, ...chainOf(propertyOf(properties, 'tblStyle'))),
+
+    run(properties: Properties, paragraph: Properties): RunStyle & { hidden: boolean; appearance: Appearance } {
+      const chain = [...chainOf(propertyOf(properties, 'rStyle')), ...paragraphChain(paragraph)]
+      const sets = [properties, ...chain.map((style) => child(style, 'rPr')), child(defaults, 'rPrDefault', 'rPr')]
       const alignment = inherited(sets, 'vertAlign')?.attributes.val
-      const isWhite = onPaper && /^ffffff$/i.test(inherited(sets, 'color')?.attributes.val ?? '')
-      const isUnseen = isWhite && ![...sets, paragraph, ...chain.map((style) => child(style, 'pPr'))].some(isShaded)
+      const color = textColorOf(inherited(sets, 'color'))
       return {
-        hidden: isOn(inherited(sets, 'vanish')) || isUnseen,
+        hidden: isOn(inherited(sets, 'vanish')),
+        appearance: {
+          color: color === 'unknown' || TEXT_EFFECTS.some((name) => isOn(inherited(sets, name))) ? 'unknown' : color,
+          size: Number(inherited(sets, 'sz')?.attributes.val ?? 0) / 2,
+          fills: [highlightOf(inherited(sets, 'highlight')), shadingOf(inherited(sets, 'shd'))],
+        },
         struck: isOn(inherited(sets, 'strike')) || isOn(inherited(sets, 'dstrike')),
         script: alignment === 'superscript' ? 'sup' : alignment === 'subscript' ? 'sub' : undefined,
       }
