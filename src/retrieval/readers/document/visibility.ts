@@ -16,7 +16,7 @@ export type Visibility = ReturnType<typeof createVisibility>
 
 export const WHITE = 0xff_ffff
 /** In points. */
-export const MIN_LEGIBLE_SIZE = 1
+const MIN_LEGIBLE_SIZE = 1
 /** Colours look the same if no channel differs by more than this. */
 const SAME_COLOR_DISTANCE = 5
 
@@ -28,6 +28,8 @@ export const hexColor = (hex = ''): Fill =>
 export const colorAt = (data: Buffer | undefined, at = 0): Fill =>
   data && at + 3 <= data.length ? data.readUIntBE(at, 3) : 'unknown'
 
+export const isBlank = (fill: Fill) => fill === 'transparent' || fill === WHITE
+
 /** Programs differ on which of two layers shows, and where. So a background is known only while no layer changes it. */
 export const backgroundOf = (base: Fill, layers: readonly Fill[]): Fill =>
   layers.every((fill) => fill === 'transparent' || fill === base) ? base : 'unknown'
@@ -38,7 +40,7 @@ const looksSame = (a: number, b: number) =>
 function isInvisible({ color, size = 0, fills = [] }: Appearance, background: Fill): boolean {
   if (color === 'transparent' || (size > 0 && size <= MIN_LEGIBLE_SIZE)) return true
   // To some programs, a white highlight means none.
-  const highlight = fills.find((fill) => fill !== 'transparent' && fill !== WHITE)
+  const highlight = fills.find((fill) => !isBlank(fill))
   const behind = backgroundOf(highlight ?? background, fills)
   return typeof color === 'number' && typeof behind === 'number' && looksSame(color, behind)
 }

@@ -1,7 +1,7 @@
 import { type Block, renderDocument } from '../document/blocks.ts'
 import type { Piece, RunStyle } from '../document/paragraph.ts'
 import { createUnread } from '../document/unread.ts'
-import { type Appearance, createVisibility, type Fill, WHITE } from '../document/visibility.ts'
+import { type Appearance, createVisibility, type Fill, isBlank } from '../document/visibility.ts'
 import { type createParagraphStyles, standardCharacters } from './paragraph-styles.ts'
 
 export type CharacterShape = RunStyle & { appearance: Appearance }
@@ -22,7 +22,7 @@ export const fillLookup = (fills: ReadonlyMap<number, Fill>) => (id: number) =>
   id === 0 ? 'transparent' : (fills.get(id) ?? 'unknown')
 
 /** A character's border fill may be translucent, so only white is taken as it is. */
-export const borderShade = (fill: Fill): Fill => (fill === 'transparent' || fill === WHITE ? fill : 'unknown')
+export const borderShade = (fill: Fill): Fill => (isBlank(fill) ? fill : 'unknown')
 
 /** What the readers of both formats keep while they read. */
 export function createHangulDocument(styles: HangulStyles) {

@@ -1,4 +1,4 @@
-import { type Appearance, backgroundOf, colorAt, type Fill, WHITE } from '../document/visibility.ts'
+import { type Appearance, colorAt, type Fill, isBlank, WHITE } from '../document/visibility.ts'
 import { borderShade, type HangulStyles } from './hangul-document.ts'
 import { controlIdOf, type HwpRecord, isInline, TAG } from './hwp-records.ts'
 
@@ -37,14 +37,13 @@ export function tableFillOf(table: Buffer | undefined, fillOf: FillOf): Fill {
 
 /** White, unless the page has a fill or a master page, or an object floats and so may be behind any text. */
 export function pageColorOf(section: HwpRecord[], fillOf: FillOf): Fill {
-  function fillsOf(record: HwpRecord): Fill[] {
+  function mayColor(record: HwpRecord): boolean {
     const { tag, data, children } = record
-    if (tag === TAG.PAGE_BORDER_FILL) return [fillOf(idAt(data, 12))]
+    if (tag === TAG.PAGE_BORDER_FILL) return !isBlank(fillOf(idAt(data, 12)))
     const id = tag === TAG.CTRL_HEADER && data.length >= 8 ? controlIdOf(record) : ''
-    const floats =
-      (id === 'gso' || (id === 'tbl' && ((data.readUInt32LE(4) >> 21) & 7) >= BEHIND_TEXT)) && !isInline(record)
+    const mayOverlap = id === 'gso' || (id === 'tbl' && ((data.readUInt32LE(4) >> 21) & 7) >= BEHIND_TEXT)
     const hasMasterPage = id === 'secd' && children.some((inner) => inner.tag === TAG.LIST_HEADER)
-    return floats || hasMasterPage ? ['unknown'] : children.flatMap(fillsOf)
+    return (mayOverlap && !isInline(record)) || hasMasterPage || children.some(mayColor)
   }
-  return backgroundOf(WHITE, section.flatMap(fillsOf))
+  return section.some(mayColor) ? 'unknown' : WHITE
 }

@@ -1,5 +1,5 @@
 import { child, children, descendants, isTrue, numberOf, type XmlElement } from '../containers/xml.ts'
-import { type Appearance, backgroundOf, type Fill, hexColor, WHITE } from '../document/visibility.ts'
+import { type Appearance, type Fill, hexColor, isBlank, WHITE } from '../document/visibility.ts'
 import { borderShade, type HangulStyles } from './hangul-document.ts'
 
 type FillOf = HangulStyles['fillOf']
@@ -29,13 +29,14 @@ export function appearanceOf(properties: XmlElement, fillOf: FillOf): Appearance
 
 /** White, unless the page has a fill or a master page, or an object floats and so may be behind any text. */
 export function pageColorOf(section: XmlElement | undefined, fillOf: FillOf): Fill {
-  function fillsOf(element: XmlElement): Fill[] {
+  function mayColor(element: XmlElement | string): boolean {
+    if (typeof element === 'string') return false
     const { name, attributes } = element
-    if (name === 'pageBorderFill') return [fillOf(fillIdOf(element))]
+    if (name === 'pageBorderFill') return !isBlank(fillOf(fillIdOf(element)))
     const position = child(element, 'pos')
     const mayOverlap = name !== 'tbl' || /BEHIND|IN_FRONT/.test(attributes.textWrap ?? '')
     const floats = position && mayOverlap && !isTrue(position.attributes.treatAsChar)
-    return floats || name === 'masterPage' ? ['unknown'] : children(element).flatMap(fillsOf)
+    return floats || name === 'masterPage' || element.nodes.some(mayColor)
   }
-  return section ? backgroundOf(WHITE, fillsOf(section)) : 'unknown'
+  return !section || mayColor(section) ? 'unknown' : WHITE
 }

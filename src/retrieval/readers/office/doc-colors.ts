@@ -1,4 +1,4 @@
-import { type Appearance, colorAt, type Fill, WHITE } from '../document/visibility.ts'
+import { type Appearance, colorAt, type Fill, isBlank, WHITE } from '../document/visibility.ts'
 import { type DocFile, type Properties, TABLE } from './doc-file.ts'
 import { isBackground, shapeFillOf, shapesIn } from './office-art.ts'
 import { recordAt } from './ppt-records.ts'
@@ -91,7 +91,7 @@ export function pageColorOf(file: DocFile): Fill {
       const fills = shapesIn(record)
         .filter(isBackground)
         .map((shape) => shapeFillOf(shape))
-      if (fills.some((fill) => fill !== WHITE && fill !== 'transparent')) return 'unknown'
+      if (!fills.every(isBlank)) return 'unknown'
       at += record.data.length + 9
     }
     return WHITE

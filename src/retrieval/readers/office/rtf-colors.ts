@@ -1,4 +1,4 @@
-import { type Appearance, type Fill, WHITE } from '../document/visibility.ts'
+import { type Appearance, type Fill, isBlank, WHITE } from '../document/visibility.ts'
 
 /** The values of the control words that say how a run, or its paragraph, is drawn. */
 export type Drawing = Readonly<Record<string, number | undefined>>
@@ -27,7 +27,7 @@ export function readRtfColors(source: string) {
   const fillAt = (number: number | undefined) => (number ? (table[number] ?? 'unknown') : 'transparent')
   const cellFills = new Set<Fill>()
   for (const [, number] of source.matchAll(CELL_SHADING)) cellFills.add(number ? fillAt(Number(number)) : 'unknown')
-  const inTables: Fill[] = [...cellFills].every((fill) => fill === WHITE || fill === 'transparent') ? [] : ['unknown']
+  const inTables: Fill[] = [...cellFills].every(isBlank) ? [] : ['unknown']
 
   return {
     page: (FLOATING.test(source) ? 'unknown' : WHITE) as Fill,
