@@ -5,7 +5,8 @@ import { parseObject } from '../../core/json.ts'
 import { createSingleFlight, type Load } from '../single-flight.ts'
 import { untilAborted } from '../until-aborted.ts'
 import { copyJson, sizeOfJson } from './json-value.ts'
-import { CACHE_BYTES_IN_MEMORY, MAX_SHARED_VALUE_BYTES } from './limits.ts'
+import { CACHE_BYTES_IN_MEMORY, MAX_SHARED_VALUE_BYTES, UNSHARED_CACHE_BYTES } from './limits.ts'
+import { createMemoryKeyValueStore } from './memory-store.ts'
 import type { Store } from './store.ts'
 
 export interface CacheRequest<T> {
@@ -41,29 +42,29 @@ function isCallerSpecific(error: unknown): boolean {
 }
 
 export function createCache(store: Store, stats: CacheStats = { hits: 0, misses: 0 }) {
-  const local = new LRUCache<string, Entry>({ maxSize: CACHE_BYTES_IN_MEMORY })
+  const large = new LRUCache<string, Entry>({ maxSize: CACHE_BYTES_IN_MEMORY })
+  const unshared = createMemoryKeyValueStore(UNSHARED_CACHE_BYTES)
   const singleFlight = createSingleFlight()
 
   async function read(key: string, maxAgeSeconds: number): Promise<Entry | undefined> {
     const oldest = Date.now() - maxAgeSeconds * 1000
-    const inMemory = local.get(key)
-    if (inMemory && inMemory.at > oldest) return copyJson(inMemory)
-    const text = await store.cache.get(key)
-    const stored = text === undefined ? undefined : parseObject(text)
-    return typeof stored?.at === 'number' && stored.at > oldest ? { at: stored.at, value: stored.value } : undefined
+    const whole = large.get(key)
+    if (whole && whole.at > oldest) return copyJson(whole)
+    for (const place of [unshared, store.cache]) {
+      const text = await place.get(key)
+      const entry = text === undefined ? undefined : parseObject(text)
+      if (typeof entry?.at === 'number' && entry.at > oldest) return { at: entry.at, value: entry.value }
+    }
+    return undefined
   }
 
   function write(key: string, value: unknown, ttlSeconds: number, shared: boolean): void {
     const entry = { at: Date.now(), value }
     const size = sizeOfJson(entry)
-    if (shared && size <= MAX_SHARED_VALUE_BYTES) {
-      local.delete(key)
-      void store.cache.set(key, JSON.stringify(entry), ttlSeconds)
-      return
-    }
-    // A short string that was cut from a page keeps the whole page alive, unless its characters are copied.
-    const copy = size <= MAX_SHARED_VALUE_BYTES ? structuredClone(entry) : copyJson(entry)
-    local.set(key, copy, { size, ttl: Math.ceil(ttlSeconds * 1000) })
+    large.delete(key)
+    void unshared.delete(key)
+    if (size > MAX_SHARED_VALUE_BYTES) large.set(key, copyJson(entry), { size, ttl: Math.ceil(ttlSeconds * 1000) })
+    else void (shared ? store.cache : unshared).set(key, JSON.stringify(entry), ttlSeconds)
   }
 
   function hit<T>(value: unknown): { value: T; cached: true } {

@@ -1,6 +1,8 @@
 export const MEGABYTE = 1024 * 1024
 
 export const CACHE_BYTES_IN_MEMORY = 64 * MEGABYTE
+/** The entries that may not go to the store, as with `store: false`. */
+export const UNSHARED_CACHE_BYTES = 16 * MEGABYTE
 export const TURN_BYTES_IN_MEMORY = 128 * MEGABYTE
 /** Turns that no store has: those of `store: false`, and those that the store did not take. */
 export const UNSTORED_TURN_BYTES = 64 * MEGABYTE
