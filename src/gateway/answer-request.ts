@@ -7,7 +7,8 @@ import type { TurnRequest } from '../core/request.ts'
 import type { OpenRequest, ReplyChannel, ReplyWriter, ServeContext } from '../models/formats/served-format.ts'
 import type { Caller } from '../runtime/access/caller.ts'
 import { tracedRound } from '../runtime/tracing/trace.ts'
-import { Toolbox } from '../tools/toolbox.ts'
+import { guardOf } from '../tools/guard/conversation-history.ts'
+import { SourceRegistry } from '../tools/source-registry.ts'
 import { estimatePrompt } from '../turn/context-budget.ts'
 import { restoreResults } from '../turn/history.ts'
 import type { Core } from './core.ts'
@@ -135,12 +136,8 @@ async function checkProviderSearch(core: Core, caller: Caller, reading: Promise<
     (request) => request.messages,
     () => roughMessages(body),
   )
-  const { context, registry } = new Toolbox(core.services, caller, {
-    messages,
-    serverTools: {},
-    tools: [],
-    store: false,
-  })
+  const registry = new SourceRegistry()
   restoreResults(messages, registry)
-  await context.guard.checkProviderSearch()
+  const request = { messages, serverTools: {} }
+  await guardOf({ request, messages: () => messages, registry, services: core.services }, caller).checkProviderSearch()
 }

@@ -11,9 +11,8 @@ import { tracedToolCall } from '../runtime/tracing/trace.ts'
 import { escapeFraming } from './escape-framing.ts'
 import { fetchUrl } from './fetch-url.ts'
 import { filterSources } from './filter-sources.ts'
-import { conversationHistory } from './guard/conversation-history.ts'
+import { guardOf } from './guard/conversation-history.ts'
 import type { Conversation } from './guard/known-urls.ts'
-import { PrivateTextGuard } from './guard/private-text-guard.ts'
 import { ANSWER_NOW, renderFailure, renderForLoop } from './render-sources.ts'
 import type { ToolServices } from './retrieve.ts'
 import { searchDocuments } from './search-documents.ts'
@@ -68,10 +67,7 @@ export class Toolbox {
     const { search, fetch, collections = [], filter, maxCalls = Number.POSITIVE_INFINITY } = request.serverTools
     const { fresh, store } = request
     const { registry } = this
-    const guard = new PrivateTextGuard(conversationHistory({ request, messages, registry, services }), {
-      services,
-      caller,
-    })
+    const guard = guardOf({ request, messages, registry, services }, caller)
     this.question = questionOf(request.messages)
     this.#callsLeft = maxCalls
     this.#clientTools = request.tools

@@ -2,8 +2,10 @@ import { type Message, type Part, textOf } from '../../core/message.ts'
 import type { Source } from '../../core/source.ts'
 import { IndexedText } from '../../privacy/indexed-text.ts'
 import { codesOf } from '../../privacy/private-text.ts'
+import type { Caller } from '../../runtime/access/caller.ts'
 import { type Conversation, findShownUrl } from './known-urls.ts'
 import { type KnownTexts, type ModelHistory, textOfSource } from './model-history.ts'
+import { PrivateTextGuard } from './private-text-guard.ts'
 
 const LINK = /\[[^[\]]{0,400}\]\([^\s)]*/g
 
@@ -16,8 +18,12 @@ function unverifiedText(part: Part, role: Message['role']): string {
   return part.type === 'text' || part.type === 'reasoning' ? part.text : ''
 }
 
+export function guardOf(conversation: Conversation, caller: Caller): PrivateTextGuard {
+  return new PrivateTextGuard(conversationHistory(conversation), { services: conversation.services, caller })
+}
+
 /** The history of a model whose conversation we see. It may fetch only the URLs that it was shown. */
-export function conversationHistory(conversation: Conversation): ModelHistory {
+function conversationHistory(conversation: Conversation): ModelHistory {
   const { registry, messages, request } = conversation
   const { prefixes } = conversation.services.documentLinks
   /** A source that was rebuilt from a client's history has lost its mark, and is known by its address. */
