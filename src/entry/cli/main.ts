@@ -89,13 +89,13 @@ scoped(
 
 command(
   'fetch <url>',
-  'print a page or PDF as Markdown',
+  'print a page or file as Markdown',
   'fetch https://example.com > page.md',
   'fetch https://example.com/pricing --query "pro plan"',
 )
   .option('--max-content-length <characters>', 'the most to print: 50000, or 6000 with --query', wholeNumber(1))
   .option('--start-index <character>', 'where to read on in a page that was cut', wholeNumber(0))
-  .option('-q, --query <text>', 'of a long page, print the passages that answer this')
+  .option('-q, --query <text>', 'print only the passages that answer this')
   .option('--fresh', 'take no cached copy')
   .option('--json', 'print JSON')
   .action(async (url, options) => (await import('./fetch-command.ts')).fetchCommand(url, options))

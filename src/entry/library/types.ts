@@ -51,7 +51,7 @@ export interface Doornote {
    */
   search(query: string, options?: SearchOptions): Promise<SearchReply>
   /**
-   * Reads a page or PDF as Markdown. With `query`, a long page gives the passages that answer it.
+   * Reads a page or file as Markdown. With `query`, it gives the passages that answer it.
    *
    * @example const { title, content, truncated } = await doornote.fetch('https://example.com', { query: 'price' })
    */
