@@ -14,6 +14,8 @@ const peers = process.argv.includes('--no-peers') ? [] : loadPeers(process.argv.
 if (!isIsolated()) process.exit(runIsolated(process.execPath, ...process.execArgv, ...process.argv.slice(1)))
 
 const WINDOW_SECONDS = 0.8
+/** A paced stream takes two seconds, and CPU time is counted in steps of 10 ms. */
+const PACED_WINDOW_SECONDS = 5
 const WARM_SECONDS = 2
 /** A search runs far more code, which takes longer to be optimised. */
 const SEARCH_WARM_SECONDS = 8
@@ -45,7 +47,8 @@ for (const row of ROWS) {
   const runs = contenders
     .filter(({ searchesOn }) => !row.searches || searchesOn.includes(row.job.path))
     .map((contender) => ({ ...contender, job: { ...row.job, headers: contender.headers?.(standIn.url) } }))
-  const cpus = await cpuSideBySide(runs, 32, WINDOW_SECONDS, row.searches ? SEARCH_WARM_SECONDS : WARM_SECONDS)
+  const seconds = row.isPaced ? PACED_WINDOW_SECONDS : WINDOW_SECONDS
+  const cpus = await cpuSideBySide(runs, 32, seconds, row.searches ? SEARCH_WARM_SECONDS : WARM_SECONDS)
   if (row.isPaced) {
     for (const [index, { results }] of runs.entries()) results.set(row, { cpu: cpus[index], added: undefined })
     continue
