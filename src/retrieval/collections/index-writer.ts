@@ -141,11 +141,10 @@ function createIndexWriter(db: Database, signal: AbortSignal | undefined, onText
     async finish(onProgress?: OnProgress): Promise<Totals> {
       if (built && !changed) return { files: built.files, passages: built.passages }
       await writeTerms(onProgress)
-      if (dropped) {
-        // FTS5 only marks a passage as deleted. Its words stay in the index until the segments are merged.
-        db.exec("INSERT INTO terms (terms) VALUES ('optimize')")
-        onTextDropped()
-      }
+      // FTS5 only marks a passage as deleted, and its words stay in the index until the segments are merged. A search
+      // also looks each term up in every segment.
+      db.exec("INSERT INTO terms (terms) VALUES ('optimize')")
+      if (dropped) onTextDropped()
       db.exec(`
         DELETE FROM common_terms;
         INSERT INTO common_terms SELECT term, doc FROM vocabulary WHERE doc >= ${COMMON_TERM_PASSAGES};

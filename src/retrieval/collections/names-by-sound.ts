@@ -6,6 +6,7 @@ import { type UnknownName, unknownNameOf } from '../../evidence/translation/unkn
 import { foldText, forEachWord, LETTER } from '../../evidence/words.ts'
 import type { Database } from '../../runtime/store/open-database.ts'
 import { preparePassages } from './schema.ts'
+import { untilChanged } from './until-changed.ts'
 
 /** Listing a part of the vocabulary reads its passages' entries, so a larger collection is not searched by sound. */
 const MAX_PASSAGES_BY_SOUND = 50_000
@@ -33,16 +34,14 @@ function bestOf<Item>(items: readonly Item[], scoreOf: (item: Item) => number, m
 /** Prepares a read of the terms in a range, with their sounds. They are kept until the collection changes. */
 function prepareTermsIn(db: Database) {
   const inRange = db.prepare('SELECT json_group_array(term) AS terms FROM vocabulary WHERE term >= ? AND term < ?')
-  const changes = db.prepare('SELECT data_version AS version FROM pragma_data_version')
-  let kept = { version: -1, ranges: new Map<string, Term[]>() }
+  const currentRanges = untilChanged(db, () => new Map<string, Term[]>())
   return ([first, end]: [string, string]): Term[] => {
-    const { version } = changes.get() as { version: number }
-    if (version !== kept.version) kept = { version, ranges: new Map() }
-    let terms = kept.ranges.get(first)
+    const ranges = currentRanges()
+    let terms = ranges.get(first)
     if (!terms) {
       const all: string[] = JSON.parse((inRange.get(first, end) as { terms: string }).terms)
       terms = all.filter((term) => term.length > 1).map((term) => ({ term, sound: soundOf(term) }))
-      kept.ranges.set(first, terms)
+      ranges.set(first, terms)
     }
     return terms
   }

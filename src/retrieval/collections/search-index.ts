@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import { queryWordsOf, termsOf } from '../../evidence/terms.ts'
 import { mainScriptOf } from '../../evidence/translation/language.ts'
 import { foreignWords, type Translation, translateQuery } from '../../evidence/translation/translate-query.ts'
@@ -8,6 +9,7 @@ import { locationTermsOf } from './index-terms.ts'
 import { prepareNamesBySound } from './names-by-sound.ts'
 import { preparePassages } from './schema.ts'
 import type { StoredPassage } from './stored-passage.ts'
+import { untilChanged } from './until-changed.ts'
 
 export interface ScoredPassage extends StoredPassage {
   /** Scaled by the query's own weight, so that the scores of two collections can be compared. */
@@ -38,6 +40,8 @@ export const MAX_QUERY_TERMS = 64
 const KEPT_TRANSLATIONS = 6
 /** Some translation of some word is in nearly every passage, so a lower score is no match. */
 const MIN_TRANSLATED_SCORE = 0.05
+/** A query's translations have over a hundred terms, and many come again in the next. */
+const KEPT_FREQUENCIES = 20_000
 const LOCATION_WEIGHT = 2
 const K1 = 1.2
 const B = 0.35
@@ -120,13 +124,10 @@ export function createIndexSearch(db: Database) {
   )
   const matches = `SELECT rowid AS id, bm25(terms, ${LOCATION_WEIGHT}, 1) AS score FROM terms WHERE terms MATCH ?`
   const matching = preparePassages(db, `SELECT id FROM (${matches} LIMIT ${MATCHED_PASSAGES}) ORDER BY score LIMIT ?`)
-  /** For one search, whose translations share many terms. */
-  const frequencies = new Map<string, number>()
-  function passagesWith(term: string): number {
-    const passages = frequencies.get(term) ?? (frequency.get({ term }) as { passages: number }).passages
-    frequencies.set(term, passages)
-    return passages
-  }
+  const memoMethod = (term: string) => (frequency.get({ term }) as { passages: number }).passages
+  const frequencies = new LRUCache<string, number>({ max: KEPT_FREQUENCIES, memoMethod })
+  const forgetIfChanged = untilChanged(db, () => frequencies.clear())
+  const passagesWith = (term: string) => frequencies.memo(term)
   const hasScript = prepareHasScript(db, passagesWith)
   const namesBySound = prepareNamesBySound(db)
 
@@ -136,9 +137,10 @@ export function createIndexSearch(db: Database) {
     const rarest: QueryTerm[] = []
     let passages = 0
     for (const translation of all) {
+      if (!translation.terms.every(passagesWith)) continue
       const counted = translation.terms.map((term) => ({ term, passages: passagesWith(term) }))
       const [least] = counted.sort(byRarity)
-      if (!least?.passages) continue
+      if (!least) continue
       translations.push(translation)
       rarest.push(least)
       passages = Math.max(passages, least.passages * translation.strength)
@@ -174,7 +176,7 @@ export function createIndexSearch(db: Database) {
   }
 
   return (query: string, count: number, allPassages: number): ScoredPassage[] => {
-    frequencies.clear()
+    forgetIfChanged()
     const words = queryWordsOf(query)
     const own = [...new Set(words.flatMap(({ terms }) => terms))].map((term) => [{ terms: [term], strength: 1 }])
     const hits = searchWords(own, count, allPassages)
