@@ -16,7 +16,9 @@ const USUAL_WIDTHS: [RegExp, number][] = [
 ]
 
 const isSpace = (glyph: Glyph) => glyph.text === ' '
-// These two run for every glyph, where a comparison costs less than a regular expression.
+// These run for every glyph, where comparing numbers costs less than comparing strings or a regular expression.
+const isAscii = ({ text }: Glyph) => text.charCodeAt(0) < 0x7f
+const isWide = ({ text }: Glyph) => text.charCodeAt(0) >= 0x3000
 const isLatinLetter = ({ text }: Glyph) => (text.charCodeAt(0) | 0x20) >= 0x61 && (text.charCodeAt(0) | 0x20) <= 0x7a
 const runsLeft = ({ text }: Glyph) => text.charCodeAt(0) >= 0x590 && RIGHT_TO_LEFT.test(text)
 
@@ -39,8 +41,7 @@ export function wordsOf(drawn: Glyph[]): Word[] {
 
 /** Hancom Office declares Latin characters as wide as Korean ones, which would hide the space after them. */
 function correctWidths(glyphs: Glyph[]): void {
-  const isSquare = (glyph: Glyph) =>
-    glyph.text < '\x7f' && glyph.run.upright && widthOf(glyph) > 0.85 * glyph.run.style.size
+  const isSquare = (glyph: Glyph) => isAscii(glyph) && glyph.run.upright && widthOf(glyph) > 0.85 * glyph.run.style.size
   const overlapsNext = (glyph: Glyph, index: number) => {
     const next = glyphs[index + 1]
     return (
@@ -65,9 +66,9 @@ function correctWidths(glyphs: Glyph[]): void {
 function markVerticalText(glyphs: Glyph[]): void {
   const isBelow = (above: Glyph, glyph: Glyph) => {
     const step = (centerY(glyph) - centerY(above)) / glyph.run.style.size
-    return glyph.text >= '\u3000' && step > 0.3 && step < 1.25 && overlapX(above, glyph) > 0
+    return isWide(glyph) && step > 0.3 && step < 1.25 && overlapX(above, glyph) > 0
   }
-  if (!glyphs.some(({ text }) => text >= '\u3000')) return
+  if (!glyphs.some(isWide)) return
   for (const column of runsOf(glyphs, isBelow).filter(({ length }) => length >= 4))
     for (const glyph of column) glyph.run = { ...glyph.run, upright: false }
 }
