@@ -1,5 +1,6 @@
 // The same jobs through each way in, one at a time and uncached: the median milliseconds that a caller waits.
-// Flags: --only=PATTERN picks jobs, --via=PATTERN picks interfaces, and --seconds=N is the time for each figure.
+// Flags: --only=PATTERN picks jobs, --via=PATTERN picks interfaces, --seconds=N is the time for each figure, and
+// --scale=N multiplies every size.
 import { mkdtempSync } from 'node:fs'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
@@ -51,7 +52,8 @@ async function timesOf(job: Job, size: number) {
 
 const rows: string[][] = []
 for (const job of jobsAt(upstreams.url).filter(({ name }) => picks('only')(name))) {
-  const sizes = [await timesOf(job, job.size ?? 0), ...(job.size ? [await timesOf(job, 10 * job.size)] : [])]
+  const size = (job.size ?? 0) * Number(flags.scale ?? 1)
+  const sizes = [await timesOf(job, size), ...(size ? [await timesOf(job, 10 * size)] : [])]
   rows.push([job.name, ...ways.map((_, at) => sizes.flatMap((times) => times[at] ?? []).join(' / '))])
 }
 printTable(['Median ms: as named / at ten times the size', ...ways], rows)
