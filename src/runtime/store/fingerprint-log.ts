@@ -108,7 +108,11 @@ export class FingerprintLog {
     const isWanted = hashMatcher(wanted)
     const found = new Set<number>()
     for (const { fingerprints } of entries) {
-      for (const fingerprint of fingerprints) if (isWanted(fingerprint)) found.add(wanted.get(fingerprint) ?? 0)
+      // An iterator would box each of up to two million numbers, and take three times as long.
+      for (let at = 0; at < fingerprints.length; at++) {
+        const fingerprint = fingerprints[at] as number
+        if (isWanted(fingerprint)) found.add(wanted.get(fingerprint) ?? 0)
+      }
     }
     return found
   }
