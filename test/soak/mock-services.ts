@@ -6,8 +6,10 @@ import { searchTool } from '../kit/scripts.ts'
 import { sendJson, serve } from '../kit/serve.ts'
 import { article } from '../kit/web.ts'
 import { injectFault } from './inject-faults.ts'
+import { englishFact, isKorean, koreanAnswer, koreanQuery } from './korean.ts'
 import { answerTo, keyIn, marksIn, receiptOf, receiptsIn } from './marks.ts'
 import { seededRandom } from './random.ts'
+import { fileAt, sentenceOf } from './served-files.ts'
 
 export const UPSTREAMS = {
   chat: chatModel,
@@ -44,7 +46,8 @@ export async function startMockServices(seed, count) {
   function withFaults(server, role) {
     servers.push(server)
     server.tamper = (request, response) => {
-      if (request.path === '/robots.txt') return
+      // A file's damage is in its URL, so that its session knows of it.
+      if (request.path === '/robots.txt' || request.path.startsWith('/file')) return
       const asked = `${role} ${marksIn(request.url + request.text)}`
       tries.set(asked, (tries.get(asked) ?? 0) + 1)
       request.fault = injectFault(response, seededRandom(seed, asked, tries.get(asked)), FAULT_SHARE)
@@ -60,31 +63,49 @@ export async function startMockServices(seed, count) {
     const marks = marksIn(sent)
     const calls = []
     if (seen.results.length === 0 && seen.choice !== 'none') {
-      const queries = [`tides ${marks}`, sent.includes('common') && `harbour ${seededRandom(marks).below(5)}`]
+      const queries = [
+        isKorean(sent) ? koreanQuery(marks) : `tides ${marks}`,
+        sent.includes('common') && `harbour ${seededRandom(marks).below(5)}`,
+      ]
       if (seen.tools.includes(searchTool(seen)))
         calls.push(...queries.filter(Boolean).map((query) => ({ name: searchTool(seen), arguments: { query } })))
       if (seen.tools.includes('clock')) calls.push({ name: 'clock', arguments: { zone: marks.join() } })
     }
     if (calls.length > 0) return { calls }
+    // A page that a fault cut short may lack the fact.
+    const [firstSource] = seen.results.join().split('\n[2] ')
+    if (isKorean(sent))
+      return { text: firstSource.includes(englishFact(marks[0])) ? koreanAnswer(marks[0]) : '모릅니다.' }
     return { text: [...answerTo(marks, sent.includes('at length')), seen.results.length > 0 ? ' [1].' : '.'] }
   }
 
-  function page({ path, fault }, response) {
+  function page({ path, query, fault }, response) {
     if (path === '/robots.txt') return response.writeHead(404).end()
     const [mark] = marksIn(path)
+    if (path.startsWith('/file')) {
+      const { type, body } = fileAt(path, sentenceOf(mark, recordServed('fetches', mark)), query.keep)
+      return response.writeHead(200, { 'content-type': type }).end(body)
+    }
     // A page that is cut cleanly, or has junk in it, is still a page.
     const receipt =
       path.startsWith('/asked') && !/stalls|resets|refuses|limits/.test(fault) ? recordServed('fetches', mark) : ''
-    const html = article('Tides', `Tides for ${mark ?? 'all'} are high ${receipt} at the harbour.`, FILLER, FILLER)
+    const html = article(
+      'Tides',
+      `Tides for ${mark ?? 'all'} are high ${receipt} at the harbour.`,
+      FILLER,
+      query.flood ? englishFact(mark) : FILLER,
+    )
     response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(html)
   }
   const sites = await Promise.all([1, 2, 3].map(async () => withFaults(await serve(page), 'site')))
 
   function engine({ query, json, fault }, response) {
     const [mark] = marksIn(query.q ?? json.q)
-    const snippet = `High tide for ${mark ?? 'all'} is at six ${fault ? '' : recordServed('searches', mark)}.`
+    const isFlood = isKorean(query.q ?? json.q)
+    const tide = `High tide for ${mark ?? 'all'} is at six ${fault ? '' : recordServed('searches', mark)}.`
+    const snippet = isFlood ? `${tide} ${englishFact(mark)}` : tide
     const rows = sites.map(({ url: site }, at) => {
-      const url = `${site}/result/${mark ?? 'all'}`
+      const url = `${site}/result/${mark ?? 'all'}${isFlood ? '?flood=1' : ''}`
       return { title: `Tides ${at}`, url, link: url, snippet, content: snippet }
     })
     sendJson(response, json ? { organic: rows } : { results: rows })

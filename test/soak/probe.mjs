@@ -1,6 +1,13 @@
 // Loaded into the gateway's process. On SIGUSR2 it collects, and prints what the process still holds.
+import { subscribe } from 'node:diagnostics_channel'
 import { fstatSync, readdirSync } from 'node:fs'
 import { isMainThread } from 'node:worker_threads'
+
+const children = new Set()
+subscribe('child_process', ({ process: child }) => children.add(child.on('exit', () => children.delete(child))))
+
+/** The pipes to a child process are sockets too. */
+const pipesOf = (child) => Number(child.connected) + child.stdio.filter((pipe) => pipe && !pipe.destroyed).length
 
 function isSocket(descriptor) {
   try {
@@ -14,8 +21,11 @@ async function report() {
   // Finalizers run between collections, and free more.
   for (let round = 0; round < 3; round++) await new Promise((resolve) => setTimeout(resolve, 20, globalThis.gc()))
   const { heapUsed, external, rss } = process.memoryUsage()
-  const sockets = readdirSync('/dev/fd').filter(isSocket).length
-  process.stderr.write(`held ${JSON.stringify({ bytes: heapUsed + external, resident: rss, sockets })}\n`)
+  const pipes = [...children].reduce((sum, child) => sum + pipesOf(child), 0)
+  const sockets = readdirSync('/dev/fd').filter(isSocket).length - pipes
+  process.stderr.write(
+    `held ${JSON.stringify({ bytes: heapUsed + external, resident: rss, sockets, processes: children.size })}\n`,
+  )
 }
 
 if (isMainThread) process.on('SIGUSR2', report)

@@ -5,7 +5,7 @@ import { scratch } from '../kit/scratch.ts'
 
 const HELD = /^held (.*)\n/m
 
-/** The built gateway as a process. `held()` gives its `{ bytes, resident, sockets }` after a collection. */
+/** The built gateway as a process. `held()` gives its `{ bytes, resident, sockets, processes }` after a collection. */
 export async function probedGateway(config, preloads = []) {
   const file = join(scratch({ 'doornote.json': JSON.stringify(config) }), 'doornote.json')
   const imports = ['probe.mjs', ...preloads].flatMap((name) => ['--import', join(import.meta.dirname, name)])
@@ -22,5 +22,5 @@ export async function probedGateway(config, preloads = []) {
     output.stderr = output.stderr.replace(line, '')
     return JSON.parse(json)
   }
-  return { ...running, url, held }
+  return { ...running, url, file, held }
 }

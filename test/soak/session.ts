@@ -1,12 +1,15 @@
 import { COMPAT_CALLS } from './compat-calls.ts'
 import { CONVERSATIONS, geminiConversation } from './conversations.ts'
+import { FEATURE_SESSIONS } from './feature-sessions.ts'
 import { answerTo, markOf, marksIn } from './marks.ts'
 import { UPSTREAMS } from './mock-services.ts'
 import { seededRandom } from './random.ts'
 import { compatReader, READERS } from './read-reply.ts'
 
 const FORMATS = ['chat', 'messages', 'responses', 'gemini']
-const KINDS = [...FORMATS, ...FORMATS, 'search', 'fetch', 'mcp', 'compat']
+const KINDS = [...FORMATS, ...FORMATS, 'search', 'fetch', 'mcp', 'compat', 'file', 'korean', 'documents']
+/** A page in the browser takes a hundred times as long as the others. */
+const APP_SHARE = 0.003
 
 function clientBehaviour(random) {
   if (random.chance(0.03)) return { leaveAfter: random.below(60) }
@@ -16,9 +19,10 @@ function clientBehaviour(random) {
 }
 
 /** One client session: a request, and sometimes a follow-up. Faults are reported to `find`. */
-export async function runSession(number, { seed, keys, client, services, count, find, abandoned }) {
+export async function runSession(number, setting, givenKind = undefined) {
+  const { seed, keys, client, services, count, find, abandoned, browser } = setting
   const random = seededRandom(seed, 'visit', number)
-  const kind = random.pick(KINDS)
+  const kind = givenKind ?? (browser && random.chance(APP_SHARE) ? 'app' : random.pick(KINDS))
   // What a key reads over MCP is remembered up to a limit, and one key reaches that soon after the warm-up.
   const key = kind === 'mcp' ? keys.at(-1) : random.pick(keys)
   const mark = markOf(key, number)
@@ -27,7 +31,8 @@ export async function runSession(number, { seed, keys, client, services, count, 
   const calls = []
 
   /** Returns the answer if it was complete. */
-  async function ask(path, body, { as = key, isWhole, read = READERS[kind] }) {
+  async function ask(path, body, check) {
+    const { as = key, isWhole, mayFail, read = READERS[kind], fault = 'a part that passes for the whole' } = check
     const reply = await client.send(path, `key-${as}`, body, clientBehaviour(random))
     const about = `session ${number}: ${JSON.stringify(body ?? path).slice(0, 300)} -> ${reply.status} ${reply.text.slice(-700)}`
     count('requests')
@@ -43,10 +48,13 @@ export async function runSession(number, { seed, keys, client, services, count, 
       return find('a malformed reply', `${error.message}, ${about}`)
     }
     count(answer.error ? 'errors' : 'answers')
+    if (answer.error && mayFail?.(reply) === false) find(fault, about)
     if (answer.error) return count(`${kind} errors`)
     count(`${kind} answers`)
-    return isWhole(answer) ? answer : find('a part that passes for the whole', about)
+    return isWhole(answer) ? answer : find(fault, about)
   }
+
+  if (kind in FEATURE_SESSIONS) return FEATURE_SESSIONS[kind]({ ...setting, random, mark, key, calls, ask })
 
   if (!FORMATS.includes(kind)) {
     const own = random.chance(0.9)

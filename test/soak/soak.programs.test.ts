@@ -6,9 +6,26 @@ const longTimeout = { timeout: 600_000 }
 test.each(['redis', 'sqlite'])('a short soak on %s finds nothing', longTimeout, async (store) => {
   const { findings, counts, ledgers } = await soak({ seed: 1, requests: 1200, store })
   expect(findings).toEqual({})
-  for (const kind of ['chat', 'messages', 'responses', 'gemini', 'search', 'fetch', 'mcp', 'compat'])
+  for (const kind of [
+    'chat',
+    'messages',
+    'responses',
+    'gemini',
+    'search',
+    'fetch',
+    'mcp',
+    'compat',
+    'file',
+    'documents',
+  ])
     expect(counts).toHaveProperty([`${kind} answers`])
-  for (const share of [counts.errors, counts['clients that left'], ledgers.searches.delivered])
+  expect(counts.reloads).toBeGreaterThan(1)
+  for (const share of [
+    counts.errors,
+    counts['Korean answers with citations'],
+    counts['clients that left'],
+    ledgers.searches.delivered,
+  ])
     expect(share).toBeGreaterThan(10)
 })
 
@@ -18,7 +35,7 @@ test('the soak finds the faults that are planted in a gateway', longTimeout, asy
     requests: 300,
     store: 'sqlite',
     preloads: ['planted-faults.mjs'],
-    settleTries: 8,
+    settleTries: 4,
   })
   expect(Object.keys(findings)).toEqual(
     expect.arrayContaining([
@@ -28,6 +45,13 @@ test('the soak finds the faults that are planted in a gateway', longTimeout, asy
       'no reply',
       'a budget that does not add up',
       'a cap that was passed',
+      'a file that is misread',
+      'a Korean claim that is cited wrongly',
+      'a document that is lost, old or half written',
+      'an index that stays behind its folder',
+      'a reload that went wrong',
+      'a removed folder that is still searched',
+      'processes that stay',
       'memory that stays',
       'sockets that stay open',
       'a crash or a warning',
