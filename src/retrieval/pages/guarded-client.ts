@@ -90,6 +90,7 @@ export function createGuardedClient(settings: GuardedClientOptions) {
       if (classify(host, port, resolved).space === space) return
       throw new DoornoteError('address_blocked', `${host} changed its address between public and private.`)
     }
+    /** The proxy gets the address that was checked, so the name cannot resolve to another one in between. */
     async function socksDestinationOf(host: string, port: number) {
       const resolved = await resolveBehindProxy(host)
       checkSpace(host, port, resolved)

@@ -18,6 +18,7 @@ interface Write {
 /**
  * Counters on a primary that may fail over. Replication is asynchronous, so a charge that only the primary has can be
  * lost, and its cap passed. A capped change therefore succeeds only once the replicas have it, and is undone otherwise.
+ * A primary with no replica may be cut off from the rest, so at least `minReplicas` must confirm.
  * WAIT blocks its connection, so changes are sent in batches with one WAIT each (group commit).
  */
 export async function openReplicatedCounters(connection: RedisConnection, prefix: string, minReplicas: number) {

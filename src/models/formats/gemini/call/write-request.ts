@@ -55,6 +55,7 @@ function writeToolChoice(choice: ToolChoice | undefined): JsonObject | undefined
   return { mode: 'ANY', allowedFunctionNames: [functionName(choice.name)] }
 }
 
+/** Google's terms forbid other uses of grounding's results, so it is never an engine for another model. */
 function writeHosted({ search, fetch }: ServerTools, upstream: Upstream): JsonObject[] {
   if ([search?.domains, fetch?.domains].some((rule) => rule?.allowed || rule?.blocked?.length))
     throw cannotEnforce('A domain rule', upstream)
