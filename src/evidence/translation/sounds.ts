@@ -83,26 +83,30 @@ export function mayStartAlike(sound: string, letter: number): boolean {
   return first === undefined || groupAt(first, 0) === groupAt(sound, 0) || groupAt(first, 1) === groupAt(sound, 0)
 }
 
-/** How alike two results of `soundOf` are, from 0 to 1, by a weighted edit distance. */
-export function soundLikeness(a: string, b: string): number {
+/** How alike two results of `soundOf` are, from 0 to 1, by a weighted edit distance. Below `least` it may give 0. */
+export function soundLikeness(a: string, b: string, least = 0): number {
   if (!a || !b || groupAt(a, 0) !== groupAt(b, 0) || Math.abs(a.length - b.length) > 3) return 0
   const costs = [0]
   for (let j = 0; j < b.length; j++) costs.push((costs[j] as number) + costToDrop(b, j))
   let worth = 0
+  for (let i = 0; i < a.length; i++) worth += groupAt(a, i) === VOWEL ? VOWEL_WORTH : 1
+  // Two short sounds agree by chance, so they need to be closer.
+  const likenessAt = (cost: number) => Math.max(0, 1 - (cost + COST.vowel) / worth)
   for (let i = 0; i < a.length; i++) {
     const drop = costToDrop(a, i)
-    worth += drop === COST.vowel ? VOWEL_WORTH : 1
     let diagonal = costs[0] as number
     costs[0] = diagonal + drop
+    let lowest = costs[0]
     for (let j = 0; j < b.length; j++) {
       const above = costs[j + 1] as number
       const changed = diagonal + costToChange(a.charCodeAt(i), b.charCodeAt(j))
       costs[j + 1] = Math.min(changed, above + drop, (costs[j] as number) + costToDrop(b, j))
+      lowest = Math.min(lowest, costs[j + 1] as number)
       diagonal = above
     }
+    if (likenessAt(lowest) < least) return 0
   }
-  // Two short sounds agree by chance, so they need to be closer.
-  return Math.max(0, 1 - ((costs[b.length] as number) + COST.vowel) / worth)
+  return likenessAt(costs[b.length] as number)
 }
 
 /** What a word needs in order to reach some likeness to a sound. */

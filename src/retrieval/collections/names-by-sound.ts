@@ -23,12 +23,19 @@ interface Term {
   sound: string
 }
 
-function bestOf<Item>(items: readonly Item[], scoreOf: (item: Item) => number, most: number) {
-  return items
-    .map((item) => ({ item, score: scoreOf(item) }))
-    .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score)
-    .slice(0, most)
+/** `scoreOf` is told the score to beat. */
+function bestOf<Item>(lists: readonly Item[][], scoreOf: (item: Item, least: number) => number, most: number) {
+  const best: { item: Item; score: number }[] = []
+  for (const items of lists) {
+    for (const item of items) {
+      const least = best[most - 1]?.score ?? 0
+      const score = scoreOf(item, least)
+      if (score <= least) continue
+      best.push({ item, score })
+      best.sort((a, b) => b.score - a.score).splice(most)
+    }
+  }
+  return best
 }
 
 /** Prepares a read of the terms in a range, with their sounds. They are kept until the collection changes. */
@@ -61,13 +68,13 @@ export function prepareNamesBySound(db: Database) {
   }
 
   function spellingsOf(name: UnknownName, into: number): Translation[] {
-    const likenessOf = ({ sound }: Term) => {
-      if (into !== LETTER) return soundLikeness(name.sound.slice(0, sound.length), sound)
-      return Math.abs(sound.length - name.sound.length) > MAX_LENGTH_GAP ? 0 : soundLikeness(name.sound, sound)
+    const likenessOf = ({ sound }: Term, least: number) => {
+      if (into !== LETTER) return soundLikeness(name.sound.slice(0, sound.length), sound, least)
+      return Math.abs(sound.length - name.sound.length) > MAX_LENGTH_GAP ? 0 : soundLikeness(name.sound, sound, least)
     }
-    const terms = bestOf(name.ranges.flatMap(termsIn), likenessOf, SHORTLIST).map(({ item }) => item.term)
+    const terms = bestOf(name.ranges.map(termsIn), likenessOf, SHORTLIST).map(({ item }) => item.term)
     const words = into === LETTER ? terms : [...new Set(terms.flatMap(wordsStartingWith))]
-    return bestOf(words, name.likeness, MAX_SPELLINGS)
+    return bestOf([words], name.likeness, MAX_SPELLINGS)
       .filter(({ score }) => score >= MIN_LIKENESS)
       .map(({ item, score }) => ({ terms: termsOfSpelling(item, into), strength: score }))
   }
