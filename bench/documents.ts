@@ -1,4 +1,5 @@
 // Private documents: recall on the pooled documents of the evidence pack, and speed on 100,000 passages.
+// `--no-peers` leaves MiniSearch out.
 import { execFileSync } from 'node:child_process'
 import { appendFileSync, mkdtempSync, rmSync, statSync } from 'node:fs'
 import { tmpdir } from 'node:os'
@@ -15,6 +16,7 @@ const PASSAGES = 100_000
 /** MiniSearch is asked every nth query of the large collection, to keep the run short. */
 const PEER_STRIDE = 20
 
+const withPeer = !process.argv.includes('--no-peers')
 const pack = await openPack()
 const { cases } = pack
 const pool = poolOf(cases)
@@ -45,24 +47,28 @@ function speedRow(name: string, built, searched) {
 writePool(pooled, [...pool.values()])
 const small = measure('index', 'small', [pooled])
 const smallSearch = measure('search', 'small', [], cases)
-const smallPeer = measure('minisearch', '', [pooled], cases)
+const across = measure('search', 'small', [], pack.across)
+const smallPeer = withPeer && measure('minisearch', '', [pooled], cases)
 
 writeFiller(filler, [...pool.values()], PASSAGES - small.index.value)
 const large = measure('index', 'large', [pooled, filler])
 const largeSearch = measure('search', 'large', [], cases)
-const largePeer = measure(
-  'minisearch',
-  '',
-  [pooled, filler],
-  cases.filter((_, at) => at % PEER_STRIDE === 0),
-)
+const largePeer =
+  withPeer &&
+  measure(
+    'minisearch',
+    '',
+    [pooled, filler],
+    cases.filter((_, at) => at % PEER_STRIDE === 0),
+  )
 appendFileSync(join(filler, fileNameOf(0)), '\nOne more line.\n')
 const again = measure('index', 'large', [pooled, filler])
 
 console.log(`Recall over ${pool.size} pooled documents, ${cases.length} queries, in percent\n`)
 printTable(RECALL_COLUMNS, [
   ...recallRows(pack, pool, 'Doornote', smallSearch.answers),
-  ...recallRows(pack, pool, 'MiniSearch', smallPeer.answers),
+  ...recallRows({ ...pack, cases: pack.across }, pool, 'Doornote, nq-pages asked in Korean', across.answers),
+  ...(smallPeer ? recallRows(pack, pool, 'MiniSearch', smallPeer.answers) : []),
   ...recallRows(pack, pool, `Doornote, among ${large.index.value} passages`, largeSearch.answers),
 ])
 console.log('Speed by the clock (and by CPU time). Memory is the peak of the whole process, tsx included.\n')
@@ -70,9 +76,8 @@ printTable(
   ['', 'passages', 'indexed a second', 'p50 ms', 'p95 ms', 'MB to index / search'],
   [
     speedRow('Doornote', small, smallSearch),
-    speedRow('MiniSearch', smallPeer, smallPeer),
     speedRow('Doornote', large, largeSearch),
-    speedRow('MiniSearch', largePeer, largePeer),
+    ...[smallPeer, largePeer].filter(Boolean).map((peer) => speedRow('MiniSearch', peer, peer)),
   ],
 )
 const megabytes = Math.round(statSync(collectionFile(dataDir, 'large')).size / 2 ** 20)

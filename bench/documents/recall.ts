@@ -12,7 +12,7 @@ export const RECALL_COLUMNS = [
 ]
 
 export function recallRows({ cases, BUDGET, charge, scoreEvidence }, pool, name: string, answers) {
-  return (['en', 'ko'] as const).map((lang) => {
+  return [...new Set<'en' | 'ko'>(cases.map(({ lang }) => lang))].sort().map((lang) => {
     const asked = cases.flatMap((one, at) => {
       const gold = `pool/${fileNameOf(pool.get(one.documents[one.goldDocument].text).id)}`
       return one.lang === lang ? [{ one, gold, hits: answers[at].value }] : []

@@ -40,6 +40,8 @@ export const MAX_QUERY_TERMS = 64
 const KEPT_TRANSLATIONS = 6
 /** Some translation of some word is in nearly every passage, so a lower score is no match. */
 const MIN_TRANSLATED_SCORE = 0.05
+/** A Korean word has terms that its answer lacks, and its translation has none, so English passages would score too high. */
+const INTO_ENGLISH = 0.9
 /** A query's translations have over a hundred terms, and many come again in the next. */
 const KEPT_FREQUENCIES = 20_000
 const LOCATION_WEIGHT = 2
@@ -185,7 +187,9 @@ export function createIndexSearch(db: Database) {
       if (foreign.length === 0 || !hasScript(script)) continue
       const names = namesBySound(foreign, script, allPassages)
       const translated = searchWords(translateQuery(words, script, names), count, allPassages, script)
-      hits.push(...translated.filter(({ score }) => score >= MIN_TRANSLATED_SCORE))
+      const share = script === LETTER ? INTO_ENGLISH : 1
+      for (const hit of translated)
+        if (hit.score >= MIN_TRANSLATED_SCORE) hits.push({ ...hit, score: share * hit.score })
     }
     hits.sort((a, b) => b.score - a.score)
     return hits.filter(({ id }, at) => hits.findIndex((other) => other.id === id) === at).slice(0, count)
