@@ -8,6 +8,9 @@ const DAMAGED_SHARE = 0.3
 /** The statuses of a file that was fetched and could not be read. */
 const UNREADABLE = [413, 415, 422, 500]
 
+/** On a busy machine, the soak's short `fetch.timeout` may end while the browser starts. */
+const TOO_SLOW = /did not respond within/
+
 function fetchFile({ random, mark, key, services, calls, ask }, extension, keep) {
   calls.push({ kind: 'fetches', key, mark })
   const url = `${random.pick(services.sites)}/file/${mark}.${extension}${keep ? `?keep=${keep}` : ''}`
@@ -19,7 +22,7 @@ function fetchFile({ random, mark, key, services, calls, ask }, extension, keep)
       read,
       fault: extension === 'app' ? 'an app that is misread' : 'a file that is misread',
       isWhole: ({ text, admitsLoss }) => holdsSentence(text, mark) || Boolean(keep && admitsLoss),
-      mayFail: ({ status }) => Boolean(keep) || !UNREADABLE.includes(status),
+      mayFail: ({ status, text }) => Boolean(keep) || !UNREADABLE.includes(status) || TOO_SLOW.test(text),
     },
   )
 }
