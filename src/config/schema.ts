@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import { AnyObject } from '../core/any-object.ts'
 import { domainEntryError } from '../core/domain-rule.ts'
 import { messageOf } from '../core/error.ts'
 import { SERVER_TOOL_NAMES } from '../core/tool.ts'
@@ -12,7 +13,6 @@ const count = z.int().positive()
 /** A timer of more than about 24 days fires at once. */
 const seconds = z.number().positive().max(86_400)
 const dollars = z.number().nonnegative()
-const json = z.record(z.string(), z.unknown())
 
 /** Text for which `errorOf` returns no error message. */
 const checked = (errorOf: (value: string) => string | undefined) =>
@@ -46,7 +46,7 @@ export const DeploymentSchema = z.strictObject({
   api_version: text.optional().describe("Azure's api-version."),
   api: z.enum(FORMAT_NAMES).optional().describe('The wire format, for a provider that speaks several.'),
   headers: headers.optional().describe('Sent with every request.'),
-  extra_body: json.optional().describe('Sent with every request, under whatever the request sets itself.'),
+  extra_body: AnyObject.optional().describe('Sent with every request, under whatever the request sets itself.'),
   drop_params: z.array(text).optional().describe('Request fields that are never sent.'),
   timeout: seconds.optional().describe('Seconds to wait for the model.'),
   aws: z
@@ -89,7 +89,7 @@ export const EngineSchema = z.strictObject({
   base_url: url.optional().describe("The server's address. The default is the service's own."),
   api_key: headerValue.optional().describe("The default is the engine's usual variable."),
   headers: headers.optional().describe('Sent with every search.'),
-  params: json.optional().describe("The engine's own options, sent with every search."),
+  params: AnyObject.optional().describe("The engine's own options, sent with every search."),
   price: dollars.optional().describe('US dollars for one search. The default is its list price.'),
   requests_per_second: z.number().positive().optional().describe('The rate that the service allows.'),
   timeout: seconds.optional().describe('Seconds to wait for this engine.'),

@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import { AnyObject } from '../../core/any-object.ts'
 import { DomainList } from '../../models/formats/hosted-options.ts'
 import { SearchOptions } from '../../models/formats/responses/wire.ts'
 
@@ -6,7 +7,7 @@ import { SearchOptions } from '../../models/formats/responses/wire.ts'
 export const CodexSearchBody = z.object({
   id: z.string().min(1).max(200),
   input: z.unknown().optional(),
-  commands: z.record(z.string(), z.unknown()).nullish(),
+  commands: AnyObject.nullish(),
   settings: SearchOptions.nullish(),
   max_output_tokens: z.number().positive().nullish(),
 })

@@ -1,10 +1,10 @@
 import * as z from 'zod'
+import { AnyObject } from '../../../core/any-object.ts'
 import type { JsonObject } from '../../../core/json.ts'
 import { ContextSize, Location } from '../hosted-options.ts'
 
 export { FORMAT } from './descriptor.ts'
 
-const json = z.record(z.string(), z.unknown())
 const Content = z.union([z.string(), z.array(z.looseObject({ type: z.string() }))])
 
 export const TextContent = z.looseObject({ type: z.literal('text'), text: z.string() })
@@ -20,7 +20,7 @@ export const FileContent = z.looseObject({
 export const FunctionCall = z.looseObject({
   id: z.string(),
   type: z.literal('function').nullish(),
-  function: z.object({ name: z.string(), arguments: z.union([z.string(), json]).nullish() }),
+  function: z.object({ name: z.string(), arguments: z.union([z.string(), AnyObject]).nullish() }),
 })
 
 export const FunctionDeclaration = z.looseObject({
@@ -28,7 +28,7 @@ export const FunctionDeclaration = z.looseObject({
   function: z.looseObject({
     name: z.string().min(1),
     description: z.string().nullish(),
-    parameters: json.nullish(),
+    parameters: AnyObject.nullish(),
     strict: z.boolean().nullish(),
   }),
 })
@@ -75,7 +75,7 @@ export const ChatRequest = z.looseObject({
         .object({
           name: z.string().optional(),
           description: z.string().optional(),
-          schema: json.default({}),
+          schema: AnyObject.default({}),
           strict: z.boolean().nullish(),
         })
         .optional(),

@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import { AnyObject } from '../../../core/any-object.ts'
 import { isObject, type JsonObject } from '../../../core/json.ts'
 import { DomainList } from '../hosted-options.ts'
 
@@ -20,7 +21,6 @@ const message = <Shape extends z.ZodRawShape>(shape: Shape) => normalized(z.loos
 const list = <Item extends z.ZodType>(item: Item) =>
   z.preprocess((value) => (Array.isArray(value) || value === undefined ? value : [value]), z.array(item))
 
-const json = z.record(z.string(), z.unknown())
 const name = z.string().min(1)
 const id = z.string().optional()
 
@@ -34,9 +34,9 @@ const Part = message({
   thought: z.boolean(),
   thoughtSignature: z.string(),
   ...media,
-  functionCall: normalized(z.looseObject({ id, name, args: json.optional() })),
+  functionCall: normalized(z.looseObject({ id, name, args: AnyObject.optional() })),
   functionResponse: normalized(
-    z.looseObject({ id, name, response: json.optional(), parts: list(message(media)).optional() }),
+    z.looseObject({ id, name, response: AnyObject.optional(), parts: list(message(media)).optional() }),
   ),
 })
 
@@ -46,16 +46,16 @@ const Declaration = normalized(
   z.looseObject({
     name,
     description: z.string().optional(),
-    parameters: json.optional(),
-    parametersJsonSchema: json.optional(),
+    parameters: AnyObject.optional(),
+    parametersJsonSchema: AnyObject.optional(),
   }),
 )
 
 const Tool = message({
   functionDeclarations: list(Declaration),
-  googleSearch: message({ excludeDomains: DomainList, timeRangeFilter: json, searchTypes: message({}) }),
-  googleSearchRetrieval: json,
-  urlContext: json,
+  googleSearch: message({ excludeDomains: DomainList, timeRangeFilter: AnyObject, searchTypes: message({}) }),
+  googleSearchRetrieval: AnyObject,
+  urlContext: AnyObject,
 })
 
 const GenerationConfig = message({
@@ -66,8 +66,8 @@ const GenerationConfig = message({
   candidateCount: z.int(),
   responseModalities: list(z.string()),
   responseMimeType: z.string(),
-  responseSchema: json,
-  responseJsonSchema: json,
+  responseSchema: AnyObject,
+  responseJsonSchema: AnyObject,
   thinkingConfig: message({ includeThoughts: z.boolean(), thinkingBudget: z.int(), thinkingLevel: z.string() }),
 })
 
@@ -79,7 +79,7 @@ export const GenerateFields = z.looseObject({
     functionCallingConfig: message({ mode: z.string().toUpperCase(), allowedFunctionNames: list(z.string()) }),
   }).optional(),
   generationConfig: GenerationConfig.optional(),
-  safetySettings: list(json).optional(),
+  safetySettings: list(AnyObject).optional(),
   store: z.boolean().optional(),
 })
 
