@@ -66,7 +66,7 @@ function Files({ api, collection, onOpen }: Props) {
     ),
     <>
       <span class={`health ${state}`}>{strings.fileStates[state]}</span>
-      <small lang="en">{reason ?? unread.join(', ')}</small>
+      <small lang={reason ? 'en' : undefined}>{reason ?? strings.serverNotice(unread.join(', '))}</small>
     </>,
     readAt ? moment(readAt) : '–',
   ]

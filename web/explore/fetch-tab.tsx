@@ -125,7 +125,7 @@ export function FetchTab({ api, opened, readsWeb }: Props) {
         )}
         {!busy && page?.notice && (
           <Note icon="info">
-            <strong>{headlineOf(page)}</strong> <span lang="en">{page.notice.replace(PAGING_ADVICE, '')}</span>
+            <strong>{headlineOf(page)}</strong> {strings.serverNotice(page.notice.replace(PAGING_ADVICE, ''))}
           </Note>
         )}
       </div>

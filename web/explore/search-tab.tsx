@@ -84,7 +84,7 @@ export function SearchTab({ api, selection: { tools, collections }, onOpen }: Pr
             )}
           </p>
         )}
-        {!busy && reply?.notice && <Note icon="info">{reply.notice}</Note>}
+        {!busy && reply?.notice && <Note icon="info">{strings.serverNotice(reply.notice)}</Note>}
         {!busy && masked.length > 0 && (
           <Note icon="shield">
             <strong>{strings.masked(masked)}.</strong> {reply && `${strings.sentAs}: ${reply.query}`}

@@ -92,6 +92,8 @@ export const english = {
     ocr: 'Read by OCR',
     index: 'From the collection’s index',
   },
+  /** A notice of the server, or a part of a file that it left out. */
+  serverNotice: (notice: string) => notice,
   partNotice: 'This is not the whole page.',
   ocrNotice: 'Check it against the original.',
   fetchIsOff: 'Tick fetch_url to read web pages.',

@@ -1,4 +1,5 @@
 import type { english } from './english.ts'
+import { translateNotice } from './korean-notices.ts'
 
 const kinds: Record<string, string> = {
   email: '이메일 주소',
@@ -141,6 +142,7 @@ export const korean: typeof english = {
     ocr: 'OCR로 읽음',
     index: '컬렉션 색인에서 가져옴',
   },
+  serverNotice: translateNotice,
   partNotice: '페이지 전체가 아닙니다.',
   ocrNotice: 'OCR로 읽어 글자나 숫자가 틀릴 수 있습니다.',
   fetchIsOff: '웹 페이지를 읽으려면 fetch_url을 선택하세요.',
