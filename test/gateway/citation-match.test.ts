@@ -13,6 +13,19 @@ const answering = (text, options) =>
   startGateway({ model: inOrder(searches('tide'), answers(inPieces(text))), ...options })
 const lastAnswerIn = ({ model }) => model.seen.at(-1).body.messages.findLast(({ role }) => role === 'assistant').content
 
+test.each([
+  ['09:15 today. Whales sing at night [1].', 'conflict'],
+  ['09:15 today. Whales sing at night. [1]', 'conflict'],
+  ['09:15 today.\nWhales sing at night [1].', 'none'],
+  ['09:15 today. No, high tide at the harbour is at 06:42 [1].', 'found'],
+  ['06:42 today. Whales sing at night [1].', 'none'],
+])('a marker answers for a wrong number earlier on its line: %j', async (rest, match) => {
+  const { completions } = (await answering(`High tide at the harbour is at ${rest}`)).openai.chat
+  const { choices } = await completions.create({ model: 'm:online', messages })
+  const content = match === 'none' ? '' : QUOTE
+  expect(choices[0].message.annotations.at(-1).url_citation).toMatchObject({ match, content })
+})
+
 describe.each([false, true])('with stream %s', (stream) => {
   test('Chat Completions says how each citation matches, and gives no quote where none does', async () => {
     const { completions } = (await answering(ANSWER)).openai.chat

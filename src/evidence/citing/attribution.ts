@@ -9,6 +9,9 @@ import { mainScriptOf } from '../translation/language.ts'
 /** A marker is reassigned to a quote that covers this much more of the claim, and over twice as much. */
 const CLEARLY_BETTER = 0.4
 
+/** A quote must cover this much of an unmarked sentence to be taken for what that sentence got wrong. */
+const MIN_CONFLICT_SHARE = 0.6
+
 const UNKNOWN_SCRIPT = /[\u0370-\u10ff]{3}/
 
 const textOf = ({ passages }: Source) => passages.map(({ text }) => text).join(' ')
@@ -35,6 +38,11 @@ function isOutdone(
 ): boolean {
   const isAlike = mainScriptOf(textOf(source)) === mainScriptOf(textOf(best.source))
   return own?.match === 'none' && best.match.verdict === 'sure' && isAlike
+}
+
+/** A claim that the same quote bears out has corrected the earlier sentence, or stands in contrast to it. */
+function withConflict(own: SourceMatch | undefined, earlier: SourceMatch | undefined): SourceMatch | undefined {
+  return !earlier || (own?.match === 'found' && own.quote.text.includes(earlier.quote.text)) ? own : earlier
 }
 
 function citationOf({ number, url, title, isSnippet, collection }: Source, found?: SourceMatch): Citation {
@@ -65,6 +73,8 @@ export class Attribution {
   readonly #sources: readonly Source[]
   readonly #ownIndexes = new Map<Source, SupportIndex>()
   #index: SupportIndex | undefined
+  /** With the unmarked sentences since the last marker, which the next marker is often meant for too. */
+  readonly #conflicts = new Map<Source, SourceMatch>()
 
   constructor(sources: readonly Source[]) {
     this.#sources = sources
@@ -82,13 +92,25 @@ export class Attribution {
       )
       if (wrong) Object.assign(wrong, best)
     }
-    return cited.map(({ source, match }) => citationOf(source, match))
+    const citations = cited.map(({ source, match }) =>
+      citationOf(source, withConflict(match, this.#conflicts.get(source))),
+    )
+    this.#conflicts.clear()
+    return citations
   }
 
   /** Cites a claim that has no marker, but only on a sure match. */
   unnamed(sentence: string): Citation[] {
     const best = this.#bestFor(readClaim(sentence))
-    return best?.match.verdict === 'sure' ? [citationOf(best.source, best.match)] : []
+    if (!best) return []
+    const { source, match } = best
+    if (match.match === 'conflict' && match.inQuote >= MIN_CONFLICT_SHARE) this.#conflicts.set(source, match)
+    return match.verdict === 'sure' ? [citationOf(source, match)] : []
+  }
+
+  /** A marker is never meant for an earlier line. */
+  endLine(): void {
+    this.#conflicts.clear()
   }
 
   hasQuote(sentence: string, sources: readonly Source[]): boolean {

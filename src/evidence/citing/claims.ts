@@ -125,6 +125,7 @@ export class Claims {
 
   endLine(): void {
     this.endSentence(true)
+    this.#attribution.endLine()
     this.#followsBlock ||= this.#claim.trim() !== ''
     this.#claim = ''
     this.#citedOnLine.clear()
