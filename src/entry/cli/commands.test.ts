@@ -192,6 +192,19 @@ test.each(['me:secret@127.0.0.1:port', 'ftp://127.0.0.1:1'])(
   },
 )
 
+test("a provider's refusal says who refused, and what to check", async () => {
+  const { settings } = await chatModel(refuses(401, { error: { message: 'Incorrect API key provided' } }))
+  const { stderr } = await (await withCli({}, { models: { m: settings } })).run('ask', 'When?')
+  expect(stderr).toMatch(/^The model's server answered 401: Incorrect API key provided\nCheck .*api_key/)
+})
+
+test('a config in the current folder is not read unasked, and a warning says so', async () => {
+  const engine = await searchEngine()
+  const cwd = scratch({ 'doornote.yaml': 'not: [valid' })
+  const { code, stderr } = await runCli(['search', 'tides'], { cwd, env: { SEARXNG_URL: engine.url } })
+  expect([code, stderr]).toEqual([0, expect.stringContaining('add --config doornote.yaml')])
+})
+
 describe('doctor', () => {
   test('a valid set-up passes, and nothing is written', async () => {
     const folder = scratch()
@@ -234,6 +247,18 @@ describe('doctor', () => {
       'ok browser',
     ])
     expect([code, checks.filter(({ verdict, fix }) => verdict !== 'ok' && !fix)]).toEqual([1, []])
+  })
+
+  test('a missing folder fails, and so does a model that lists a collection which does not exist', async () => {
+    const { settings } = await chatModel(answers('Hi.'))
+    const folder = scratch()
+    const collections = { hr: { paths: [folder] }, it: { paths: [`${folder}/handbok`] } }
+    const { run } = await withCli({}, { models: { m: { ...settings, collections: ['hr', 'hrr'] } }, collections })
+    const { checks } = JSON.parse((await run('doctor', '--json')).stdout)
+    expect(checks.filter(({ verdict }) => verdict === 'fail')).toMatchObject([
+      { subject: 'collection it', message: expect.stringContaining('handbok') },
+      { subject: 'model m', message: expect.stringContaining('"hrr"') },
+    ])
   })
 
   test('a faulty config is a verdict too', async () => {

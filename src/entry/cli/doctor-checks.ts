@@ -2,14 +2,12 @@ import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs
 import { dirname, isAbsolute } from 'node:path'
 import { HOW_TO_ADD_A_MODEL } from '../../config/chosen-model.ts'
 import type { LoadedConfig } from '../../config/loaded-config.ts'
-import { splitCollections } from '../../config/split-collections.ts'
 import { DoornoteError, messageOf } from '../../core/error.ts'
 import type { EventSink } from '../../core/event.ts'
 import { assemble, storeFileOf } from '../../doornote.ts'
 import type { Core } from '../../gateway/core.ts'
 import { RoutedModel } from '../../models/providers/routed-model.ts'
 import type { Target } from '../../models/providers/target.ts'
-import { listCollections } from '../../retrieval/collections/manage-collections.ts'
 import { OCR_INSTALL_HINT } from '../../retrieval/readers/ocr/ocr-packages.ts'
 import { startOcr } from '../../retrieval/readers/ocr/tesseract.ts'
 import { createEngines } from '../../retrieval/search/engine-list.ts'
@@ -19,32 +17,16 @@ import { withDeadline } from '../../runtime/deadline.ts'
 import { createHttpClient } from '../../runtime/http-client.ts'
 import { openStore } from '../../runtime/store/open-store.ts'
 import { searchDefinition } from '../../tools/web-search.ts'
+import { checkCollections } from './doctor-collections.ts'
 import { checkFetching } from './doctor-fetching.ts'
+import { type CheckResult, check, failure, type Outcome, ok, TEST_QUERY, warning } from './doctor-result.ts'
 import { type ConfigFlags, readSettings } from './session.ts'
-
-export interface CheckResult {
-  subject: string
-  verdict: 'ok' | 'warn' | 'fail'
-  message: string
-  fix?: string
-}
-
-type Outcome = Omit<CheckResult, 'subject'>
 
 /** A local server may have to load its model first. */
 export const MODEL_DEADLINE_MS = 120_000
 /** Enough for a model that thinks before it calls. */
 const MODEL_TOKENS = 1024
 const STORE_TEST_BYTES = 1024 * 1024
-const QUERY = 'weather in Seoul'
-
-const ok = (message: string): Outcome => ({ verdict: 'ok', message })
-const warning = (message: string, fix: string): Outcome => ({ verdict: 'warn', message, fix })
-const failure = (message: string, fix: string): Outcome => ({ verdict: 'fail', message, fix })
-
-async function check(subject: string, fix: string, work: () => Promise<Outcome>): Promise<CheckResult> {
-  return { subject, ...(await work().catch((error) => failure(messageOf(error), fix))) }
-}
 
 /** Calls each part directly, so that no failover or cache hides a fault. */
 export async function* runChecks(flags: ConfigFlags, onNotice: (notice: string) => void): AsyncGenerator<CheckResult> {
@@ -68,7 +50,12 @@ export async function* runChecks(flags: ConfigFlags, onNotice: (notice: string) 
   const engines = createEngines(config.engines, http, () => new Date())
   try {
     if (engines.some(({ keyless }) => keyless)) onNotice(KEYLESS_NOTICE)
-    const groups = [checkEngines(engines, config), checkModels(core, loaded, flags.model), checkStorage(core, config)]
+    const groups = [
+      checkEngines(engines, config),
+      checkModels(core, loaded, flags.model),
+      checkStore(config),
+      checkCollections(core, config),
+    ]
     for (const group of groups) yield* await group
     yield* await checkFetching(config.fetch)
   } finally {
@@ -100,11 +87,11 @@ async function checkEngines(engines: ManagedEngine[], { search }: LoadedConfig['
 async function tryEngine(engine: ManagedEngine, timeoutSeconds: number): Promise<Outcome> {
   const options = { count: 3, signal: new AbortController().signal }
   const attempt = { milliseconds: timeoutSeconds * 1000, mayRetry: true }
-  const results = await engine.search(QUERY, options, attempt).catch((error) => {
+  const results = await engine.search(TEST_QUERY, options, attempt).catch((error) => {
     throw new Error(`It ${messageOf(error)}.`)
   })
   if (results.length > 0) return ok('It finds results.')
-  return warning(`It answers, but found nothing for "${QUERY}".`, 'Check that its own sources are turned on.')
+  return warning(`It answers, but found nothing for "${TEST_QUERY}".`, 'Check that its own sources are turned on.')
 }
 
 async function checkModels(core: Core, loaded: LoadedConfig, only: string | undefined): Promise<CheckResult[]> {
@@ -147,7 +134,7 @@ async function tryModel(target: Target, today: string): Promise<Outcome> {
     },
     drained: () => undefined,
   }
-  const text = `Search the web for the ${QUERY} today.`
+  const text = `Search the web for the ${TEST_QUERY} today.`
   const timeoutError = () => new Error(`It gave no answer in ${MODEL_DEADLINE_MS / 1000} s.`)
   const answering = withDeadline({ ms: MODEL_DEADLINE_MS, signal: undefined, timeoutError }, (signal) =>
     model.call(
@@ -182,20 +169,9 @@ async function describeModel(target: Target, { contextWindow: size }: RoutedMode
   return `${context}${region ? ` Its region is ${region}.` : ''}`
 }
 
-async function checkStorage(core: Core, config: LoadedConfig['config']): Promise<CheckResult[]> {
+async function checkStore(config: LoadedConfig['config']): Promise<CheckResult[]> {
   const fix = 'Check that it is up or can be written, or name another with "store" or DOORNOTE_DATA_DIR.'
-  const store = await check('store', fix, () => tryStore(config.store ?? storeFileOf(config)))
-  const indexed = (await listCollections(config.data_dir).catch(() => [])).map(({ name, fault, files }) => ({
-    subject: `collection ${name}`,
-    ...(fault ? failure(fault, 'Remove it with doornote index --remove, and index it again.') : ok(`Files: ${files}.`)),
-  }))
-  const remote = Object.keys(splitCollections(config).remote).map((name) =>
-    check(`collection ${name}`, 'Check its entry under "collections" in the config.', async () => {
-      await (await core.services.collections()).search(QUERY, { collections: [name], count: 1 })
-      return ok('Its engine answers.')
-    }),
-  )
-  return [store, ...indexed, ...(await Promise.all(remote))]
+  return [await check('store', fix, () => tryStore(config.store ?? storeFileOf(config)))]
 }
 
 async function tryStore(location: string): Promise<Outcome> {

@@ -1,4 +1,5 @@
-import { type CheckResult, runChecks } from './doctor-checks.ts'
+import { runChecks } from './doctor-checks.ts'
+import type { CheckResult } from './doctor-result.ts'
 import { note, print, printJson, sanitize, styled } from './output.ts'
 import type { ConfigFlags } from './session.ts'
 

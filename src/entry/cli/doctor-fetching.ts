@@ -1,7 +1,7 @@
 import type { Config } from '../../config/schema.ts'
 import { messageOf } from '../../core/error.ts'
 import { type BrowserSettings, HOW_TO_TURN_ON } from '../../retrieval/pages/browser/find-browser.ts'
-import type { CheckResult } from './doctor-checks.ts'
+import type { CheckResult } from './doctor-result.ts'
 
 /** Says how pages that need JavaScript are read. */
 export async function checkFetching({ browser, service }: Config['fetch']): Promise<CheckResult[]> {

@@ -14,9 +14,15 @@ function withFlagNames({ message, param }: DoornoteError): string {
   return flag ? message.replace(/^[^:]+/, flag) : message
 }
 
+/** A provider's own words do not say who refused. */
+function withSource({ message, status }: DoornoteError): string {
+  return `The model's server answered ${status}: ${message}\nCheck the model's name, base_url and api_key. doornote doctor tries them.`
+}
+
 /** Prints an expected error. Any other error is a bug, and is rethrown so that its stack is shown. */
 export function reportFailure(error: unknown): { isBadUsage: boolean } {
   if (!(error instanceof DoornoteError)) throw error
-  console.error(sanitize(withFlagNames(error)))
+  const isSetUpFault = error.code === 'upstream_refused' && [401, 403, 404].includes(error.status)
+  console.error(sanitize(isSetUpFault ? withSource(error) : withFlagNames(error)))
   return { isBadUsage: error.code === 'invalid_request' }
 }

@@ -89,7 +89,7 @@ scoped(
 
 command(
   'fetch <url>',
-  'print a page or file as Markdown',
+  'print a web page, or a file on the web, as Markdown',
   'fetch https://example.com > page.md',
   'fetch https://example.com/pricing --query "pro plan"',
 )

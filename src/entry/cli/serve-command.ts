@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { setFlagsFromString } from 'node:v8'
 import { withModel } from '../../config/chosen-model.ts'
-import { loadConfig } from '../../config/load-config.ts'
 import { KEYLESS_NOTICE } from '../../retrieval/search/engine-types.ts'
 import { createLogWriter } from '../../runtime/log-writer.ts'
 import { startServer } from '../server/start-server.ts'
 import { note, warn } from './output.ts'
+import { readConfig } from './session.ts'
 
 export interface ServeOptions {
   config?: string
@@ -28,11 +28,11 @@ const V8_FLAGS = [
 
 export async function serveCommand({ config, host, port, model }: ServeOptions): Promise<void> {
   const { env } = process
-  async function readConfig() {
-    const read = await loadConfig(config, env)
+  async function load() {
+    const read = await readConfig(config)
     return model === undefined ? read : withModel(read, model, '--model', env)
   }
-  const loaded = await readConfig()
+  const loaded = await load()
   for (const warning of loaded.warnings) warn(warning)
   // Opening `process.stdout` puts a pipe in non-blocking mode.
   const logTo = createLogWriter(process.stdout.fd, (reason) => warn(`Log lines are being dropped: ${reason}.`))
@@ -43,7 +43,7 @@ export async function serveCommand({ config, host, port, model }: ServeOptions):
   if (process.platform !== 'win32')
     process.on('SIGHUP', () =>
       starting.then(
-        (started) => started.reload(readConfig),
+        (started) => started.reload(load),
         () => {},
       ),
     )

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { setFlagsFromString } from 'node:v8'
 import { withDefaultModel, withModel } from '../../config/chosen-model.ts'
 import { loadConfig } from '../../config/load-config.ts'
@@ -16,8 +17,18 @@ export interface Settings {
   model?: string | undefined
 }
 
-export async function readSettings({ config, model }: ConfigFlags): Promise<Settings> {
+const USUAL_FILES = ['doornote.yaml', 'doornote.yml']
+
+/** A file in the current folder is never read unasked, since anyone's repository could bring one. */
+export async function readConfig(config: string | undefined): Promise<LoadedConfig> {
   const loaded = await loadConfig(config, process.env)
+  const unread = loaded.file ? undefined : USUAL_FILES.find((name) => existsSync(name))
+  if (unread) loaded.warnings.push(`${unread} is in this folder, but is not read. To use it, add --config ${unread}`)
+  return loaded
+}
+
+export async function readSettings({ config, model }: ConfigFlags): Promise<Settings> {
+  const loaded = await readConfig(config)
   if (model === undefined) return withDefaultModel(loaded, process.env)
   return { loaded: withModel(loaded, model, '--model', process.env), model }
 }
