@@ -32,7 +32,7 @@ try {
     row(shape, running, clock)
   }
 
-  console.log('\nCPU for one read (all threads), and growth of peak memory, at 0.5 MB and at 5 MB.\n')
+  console.log("\nCPU for one read, and growth of peak memory, at 0.5 MB and at 5 MB, without the reader's process.\n")
   row('Page', 'CPU 1x (ms)', 'CPU 10x (ms)', 'Ratio', 'Memory 1x (MB)', 'Memory 10x (MB)')
   row('---', '---', '---', '---', '---', '---')
   for (const shape of ['article', 'korean', 'table', 'nested', 'json', 'pdf']) {
