@@ -20,11 +20,13 @@ const LAST_LOG_WAITS = 20
 const V8_FLAGS = [
   // After a burst of requests, V8 would take each token's garbage for long-lived.
   '--no-allocation-site-pretenuring',
-  // By default the heap grows to four times what is alive.
-  '--heap-growing-percent=50',
+  // By default the heap grows to four times what is alive. Below twice, large requests cost a third more CPU.
+  '--heap-growing-percent=100',
   // So little survives a minor collection that waking other threads for it costs more than they save.
   '--no-parallel-scavenge',
 ]
+/** With thousands of streams, memory matters more than that CPU. */
+const onCrowded = () => setFlagsFromString('--heap-growing-percent=40')
 
 export async function serveCommand({ config, host, port, model }: ServeOptions): Promise<void> {
   const { env } = process
@@ -38,7 +40,7 @@ export async function serveCommand({ config, host, port, model }: ServeOptions):
   const logTo = createLogWriter(process.stdout.fd, (reason) => warn(`Log lines are being dropped: ${reason}.`))
   process.on('exit', logTo.flush)
   const onNotice = (notice: string) => notice !== KEYLESS_NOTICE && warn(notice)
-  const starting = startServer(loaded, { host, port, env, logTo, onNotice })
+  const starting = startServer(loaded, { host, port, env, logTo, onCrowded, onNotice })
   // On Windows the signal means that the console was closed.
   if (process.platform !== 'win32')
     process.on('SIGHUP', () =>

@@ -16,7 +16,7 @@ export interface Reservation {
 }
 
 /** Bounds the bytes of all open requests together. Parsing and converting a request takes several times its bytes. */
-export function createByteBudget(megabytes: number): () => Reservation {
+export function createByteBudget(megabytes: number, onHighLoad: () => void): () => Reservation {
   const limit = megabytes * MEGABYTE
   let total = 0
 
@@ -44,6 +44,7 @@ export function createByteBudget(megabytes: number): () => Reservation {
         if (refusal) throw refusal
         held += bytes
         total += bytes
+        if (total > limit / 4) onHighLoad()
       },
       release() {
         if (!released) total -= held

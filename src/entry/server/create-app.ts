@@ -32,6 +32,7 @@ const CLIENT_LEFT = 499
 /** A body that holds the key is read before its caller is known, so it may be only as large as the headers. */
 const MAX_KEYED_BODY_BYTES = 16 * 1024
 const MAX_CALLER_ID_LENGTH = 200
+const HIGH_LOAD_REQUESTS = 256
 
 export interface AppSettings extends GuardSettings {
   maxConcurrentRequests: number
@@ -41,7 +42,7 @@ export interface AppSettings extends GuardSettings {
   metrics: Metrics
   tracing: Tracing | undefined
   /** Over all generations of the config. */
-  load: { openRequests: number; reserve(): Reservation }
+  load: { openRequests: number; reserve(): Reservation; onHighLoad(): void }
 }
 
 /** In place of Fastify's own compilers, which are slow to load. */
@@ -107,7 +108,7 @@ export function createApp(dependencies: RouteDependencies, settings: AppSettings
     const { headers, id } = request
     request.context = new RequestContext(id, reply.raw, load.reserve())
     cutOffWhenStalled(reply.raw, request.context)
-    load.openRequests++
+    if (++load.openRequests === HIGH_LOAD_REQUESTS) load.onHighLoad()
     reply.raw.on('close', () => onClose(request, reply))
     reply.raw.setHeader('x-request-id', id)
     checkHostAndOrigin(headers, settings)

@@ -29,6 +29,11 @@ export async function openServerState(first: LoadedConfig['config'], options: Se
     fault ? log.error({ event: 'store_down', reason: fault.message }) : log.warn({ event: 'store_up' }),
   )
   const auditFile = createAuditFile((reason) => log.error({ event: 'audit_lines_dropped', reason }))
+  let { onCrowded } = options
+  function onHighLoad(): void {
+    onCrowded?.()
+    onCrowded = undefined
+  }
 
   return {
     store,
@@ -51,7 +56,7 @@ export async function openServerState(first: LoadedConfig['config'], options: Se
         logOverQuota(name)
       },
     }),
-    load: { openRequests: 0, reserve: createByteBudget(config.server.max_concurrent_mb) },
+    load: { openRequests: 0, reserve: createByteBudget(config.server.max_concurrent_mb, onHighLoad), onHighLoad },
     /** Changes nothing if the audit file cannot be opened. */
     apply(next: LoadedConfig['config']): void {
       auditFile.open(next.audit?.file)

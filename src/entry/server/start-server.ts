@@ -16,6 +16,8 @@ export interface ServerOptions extends Pick<Wiring, 'env' | 'now' | 'onNotice'> 
   host: string
   port: number
   logTo: LogWriter
+  /** Called once, when hundreds of requests, or large ones, are first open together. */
+  onCrowded?: (() => void) | undefined
 }
 
 export interface RunningServer extends Readonly<Pick<RouteDependencies, 'core' | 'sessionStoreOf'>> {
