@@ -12,15 +12,14 @@ import { printTable } from './report.ts'
 
 const MB = 2 ** 20
 
-/** Run-length coding makes 128 spaces of two bytes, and deflate packs those a thousandfold. */
 function inflatingPdf(): Buffer {
-  const stream = deflateSync(Buffer.alloc(64 * MB, '\x81 ', 'latin1')).toString('latin1')
-  const head = `<< /Filter [/FlateDecode /RunLengthDecode] /Length ${stream.length} >>`
+  const stream = deflateSync(deflateSync(Buffer.alloc(1024 * MB, ' '), { level: 1 })).toString('latin1')
+  const head = `<< /Filter [/FlateDecode /FlateDecode] /Length ${stream.length} >>`
   return pdfOf([{ stream: `${head}\nstream\n${stream}\nendstream` }])
 }
 
 const FILES: [name: string, content: () => Buffer][] = [
-  ['inflates-to-4-gb.pdf', inflatingPdf],
+  ['inflates-to-1-gb.pdf', inflatingPdf],
   ['60-mb-of-headings.md', () => Buffer.alloc(60 * MB, '# a\n')],
   ['4-mb-of-tags.html', () => Buffer.alloc(4 * MB, '<p>a')],
 ]
@@ -43,7 +42,7 @@ for (const [name, content] of FILES) {
   clearInterval(sampling)
   rows.push([
     name,
-    signal ?? /needs over .* to read/.exec(said)?.[0] ?? (code === 0 ? 'Indexed' : said),
+    signal ?? /(needs over .*|too complex) to read/.exec(said)?.[0] ?? (code === 0 ? 'Indexed' : said),
     Math.round(peak),
   ])
   if (signal || peak > INDEX_READER_LIMITS.memoryMb) process.exitCode = 1
