@@ -1,6 +1,7 @@
-// Loaded into the gateway's process. On SIGUSR2 it collects, and prints what the process still holds.
+// Loaded into the gateway's process. On SIGUSR2 it collects, and prints what the process still holds, besides code.
 import { subscribe } from 'node:diagnostics_channel'
 import { fstatSync, readdirSync } from 'node:fs'
+import { getHeapCodeStatistics } from 'node:v8'
 import { isMainThread } from 'node:worker_threads'
 
 const children = new Set()
@@ -21,11 +22,12 @@ async function report() {
   // Finalizers run between collections, and free more.
   for (let round = 0; round < 3; round++) await new Promise((resolve) => setTimeout(resolve, 20, globalThis.gc()))
   const { heapUsed, external, rss } = process.memoryUsage()
+  // V8 goes on compiling as rare paths grow hot, by about 4 MB in a long run.
+  const code = getHeapCodeStatistics()
+  const bytes = heapUsed + external - code.code_and_metadata_size - code.bytecode_and_metadata_size
   const pipes = [...children].reduce((sum, child) => sum + pipesOf(child), 0)
   const sockets = readdirSync('/dev/fd').filter(isSocket).length - pipes
-  process.stderr.write(
-    `held ${JSON.stringify({ bytes: heapUsed + external, resident: rss, sockets, processes: children.size })}\n`,
-  )
+  process.stderr.write(`held ${JSON.stringify({ bytes, resident: rss, sockets, processes: children.size })}\n`)
 }
 
 if (isMainThread) process.on('SIGUSR2', report)

@@ -13,7 +13,7 @@ import { storeProxy } from './store-proxy.ts'
 import { LEDGER_SEARCH, watchedFolder } from './watched-folder.ts'
 
 const CLIENTS = 48
-/** Compiled code and the bounded caches go on filling after the warm-up. */
+/** The bounded caches, and the guard's record of private text most of all, go on filling after the warm-up. */
 const SPARE_BYTES = 8 * 2 ** 20
 const SETTLE_TRIES = 40
 const FIRST_INDEX_TRIES = 600
