@@ -25,6 +25,8 @@ interface IndexContext {
   signal: AbortSignal | undefined
   ocr: boolean | undefined
   onOcr: OnOcr
+  /** Whether to leave a file as the index has it. It is asked again after the read, as a writer may have begun meanwhile. */
+  defers?: ((path: string) => boolean) | undefined
 }
 
 export type FileOutcome =
@@ -55,10 +57,11 @@ function kindOf(path: string) {
  * into something unreadable loses it, since a citation would quote what the file no longer says.
  */
 export async function indexFile(
-  { writer, readers, signal, ocr, onOcr }: IndexContext,
+  { writer, readers, signal, ocr, onOcr, defers }: IndexContext,
   { path, name }: Pick<IndexedFile, 'path' | 'name'>,
   before: IndexedFile | undefined,
-): Promise<FileOutcome> {
+): Promise<FileOutcome | 'deferred'> {
+  if (defers?.(path)) return 'deferred'
   const lacksOcr = ocr && before?.unread.some(awaitsOcr)
   const same = before?.name === name && !lacksOcr ? before : undefined
   const unchanged = { change: 'unchanged', unread: before?.unread ?? [] } as const
@@ -72,11 +75,13 @@ export async function indexFile(
     if (kind === 'image' && !ocr) throw imageNeedsOcr()
     if (size > MAX_FILE_BYTES) throw tooLarge(`It is over ${MAX_FILE_BYTES / 1024 / 1024} MB.`)
     const bytes = readFileSync(path)
+    if (defers?.(path)) return 'deferred'
     version = { stamp, hash: createHash('sha256').update(bytes).digest('base64') }
     if (same?.hash !== version.hash)
       content = await readers.read({ kind, bytes, ocr: ocr ? INDEX_OCR : undefined }, signal, onOcr)
   } catch (error) {
     signal?.throwIfAborted()
+    if (defers?.(path)) return 'deferred'
     const code = error instanceof DoornoteError ? error.code : undefined
     const kept = before !== undefined && !code
     if (before && !kept) writer.dropFile(path)

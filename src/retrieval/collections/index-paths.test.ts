@@ -5,6 +5,7 @@ import { startDocuments } from '../../../test/kit/documents.ts'
 import { collectionFile } from './collection-file.ts'
 import { listCollections, removeCollection, removePaths } from './manage-collections.ts'
 import { openIndex } from './schema.ts'
+import indexSettled from './watch/index-settled.worker.ts'
 
 vi.mock('node:fs', { spy: true })
 
@@ -192,3 +193,18 @@ test.each(['', '../up', 'a b', 'a,b', '.hidden', 'x'.repeat(65)])(
     await expect(startDocuments({ 'a.md': 'tea' }).index('a.md', { collection })).rejects.toThrow("collection's name")
   },
 )
+
+test('a watcher leaves a file whose writer begins just as it is read', async () => {
+  const { index, titles, at, dataDir } = startDocuments({ 'd/a.md': 'apple' })
+  await index('d')
+  fs.writeFileSync(at('d/a.md'), 'berry pie')
+  const real = (await vi.importActual('node:fs')).readFileSync
+  vi.mocked(fs.readFileSync).mockImplementation((path, ...rest) => {
+    if (path === at('d/a.md')) fs.writeFileSync(path, 'cherry')
+    return real(path, ...rest)
+  })
+  onTestFinished(() => void vi.mocked(fs.readFileSync).mockImplementation(real))
+  const task = { dataDir, collection: 'hr', paths: [at('d')], emptied: [], refused: new Map() }
+  expect(await indexSettled(task, () => {})).toMatchObject({ isUnsettled: true })
+  expect([await titles('apple'), await titles('cherry')]).toEqual([['d/a.md'], []])
+})

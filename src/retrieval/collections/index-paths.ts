@@ -130,12 +130,13 @@ async function update(writer: IndexWriter, readers: ReaderPool, paths: readonly 
     onProgress?.({ step: 'reading', done, total: documents.size, file: name })
     if (done++ % FILES_PER_YIELD === 0) await yieldToEventLoop()
     signal?.throwIfAborted()
-    if (watch?.defers(path)) {
+    const onOcr = (pages: OcrProgress) => onProgress?.({ step: 'ocr', ...pages, file: name })
+    const context = { writer, readers, signal, ocr, onOcr, defers: watch?.defers }
+    const outcome = await indexFile(context, { path, name }, indexed.get(path))
+    if (outcome === 'deferred') {
       deferred.add(path)
       continue
     }
-    const onOcr = (pages: OcrProgress) => onProgress?.({ step: 'ocr', ...pages, file: name })
-    const outcome = await indexFile({ writer, readers, signal, ocr, onOcr }, { path, name }, indexed.get(path))
     if ('isRefused' in outcome && outcome.isRefused) watch?.onRefused(path)
     count(outcome, path, changes)
   }
