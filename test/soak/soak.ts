@@ -13,8 +13,10 @@ import { storeProxy } from './store-proxy.ts'
 import { LEDGER_SEARCH, watchedFolder } from './watched-folder.ts'
 
 const CLIENTS = 48
-/** The bounded caches, and the guard's record of private text most of all, go on filling after the warm-up. */
+/** The bounded caches go on filling after the warm-up. */
 const SPARE_BYTES = 8 * 2 ** 20
+/** The guard keeps fingerprints of the private text that it hands out, up to 16 MB a key. */
+const FINGERPRINT_BYTES_PER_REQUEST = 150
 const SETTLE_TRIES = 40
 const FIRST_INDEX_TRIES = 600
 const MAX_EXAMPLES = 8
@@ -124,7 +126,7 @@ export async function soak({ seed, requests, store, browser = false, preloads, s
     after = await sleep(500).then(gateway.held)
   if (after.sockets > sockets) find('sockets that stay open', `${sockets} before, ${after.sockets} after`)
   if (after.processes > MAX_PROCESSES) find('processes that stay', `${after.processes} at the end`)
-  if (after.bytes > before.bytes + SPARE_BYTES)
+  if (after.bytes > before.bytes + SPARE_BYTES + FINGERPRINT_BYTES_PER_REQUEST * requests)
     find('memory that stays', `${before.bytes} before, ${after.bytes} after`)
 
   const { data: rows } = JSON.parse((await client.send('/v1/usage', 'key-abe')).text)
