@@ -52,6 +52,16 @@ function kindOf(path: string) {
   }
 }
 
+function failureOf(error: unknown, wasIndexed: boolean) {
+  const code = error instanceof DoornoteError ? error.code : undefined
+  return {
+    reason: fileErrorMessage(error),
+    kept: wasIndexed && !code,
+    isRefused: code !== undefined,
+    isOtherKind: code === 'unsupported_content_type',
+  }
+}
+
 /**
  * Brings one file up to date in the index. A file that cannot be opened keeps its earlier text. One that has changed
  * into something unreadable loses it, since a citation would quote what the file no longer says.
@@ -82,15 +92,9 @@ export async function indexFile(
   } catch (error) {
     signal?.throwIfAborted()
     if (defers?.(path)) return 'deferred'
-    const code = error instanceof DoornoteError ? error.code : undefined
-    const kept = before !== undefined && !code
-    if (before && !kept) writer.dropFile(path)
-    return {
-      reason: fileErrorMessage(error),
-      kept,
-      isRefused: code !== undefined,
-      isOtherKind: code === 'unsupported_content_type',
-    }
+    const failure = failureOf(error, before !== undefined)
+    if (before && !failure.kept) writer.dropFile(path)
+    return failure
   }
   if (!content) {
     writer.updateStamp(path, version.stamp)
