@@ -1,4 +1,5 @@
 import type { Source } from '../core/source.ts'
+import { withoutFragment } from '../core/without-fragment.ts'
 import { describeUnread } from '../retrieval/readers/document/unread.ts'
 import type { Candidate } from './select-sources.ts'
 
@@ -10,7 +11,7 @@ const MAX_LENGTH = 160
 export function unreadNotice(sources: readonly Source[], found: readonly Pick<Candidate, 'url' | 'unread'>[]): string {
   const byFile = new Map<string, string>()
   for (const { number, url } of sources) {
-    const [file = ''] = url.split('#', 1)
+    const file = withoutFragment(url)
     const sentence = describeUnread(found.find((one) => one.url === url)?.unread)
       ?.slice(0, MAX_LENGTH)
       .toWellFormed()

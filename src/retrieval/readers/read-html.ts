@@ -1,3 +1,4 @@
+import { withoutFragment } from '../../core/without-fragment.ts'
 import { decodeText, decodeUnchecked } from './decode-text.ts'
 import type { FileContent, FileReader } from './file-reader.ts'
 import { readBody } from './html/body.ts'
@@ -18,7 +19,7 @@ export const read: FileReader = async (bytes, { url, charset, cutBy, isApp, html
     return { sections: [], isOverLimits: true }
   const { markdown, forward, obstacle, ...metadata } = extractPage(page, url, shippedModel(), isApp)
   // A refresh to the page's own URL is ignored.
-  if (forward && forward.split('#', 1)[0] !== url) return { sections: [], forward }
+  if (forward && withoutFragment(forward) !== url) return { sections: [], forward }
   if (obstacle) return { sections: [], obstacle, markdownUrl: metadata.markdownUrl }
   // Only the extracted text is checked: invalid bytes in a comment or a script do no harm.
   check(metadata.title + markdown)

@@ -1,5 +1,6 @@
 import { posix } from 'node:path'
 import AdmZip from 'adm-zip'
+import { withoutFragment } from '../../../core/without-fragment.ts'
 import { damaged, hasPassword, tooLarge } from '../read-errors.ts'
 import { createUnpackLimit } from './unpack-limit.ts'
 import { type Consume, parseXml, type XmlElement } from './xml.ts'
@@ -15,7 +16,7 @@ const keyOf = (name: string) => name.replaceAll('\\', '/').replace(/^\//, '').to
 
 /** The name of the entry that a link in the entry `from` points to. */
 export function resolveEntry(from: string, link: string): string {
-  const [target = ''] = link.split('#', 1)
+  const target = withoutFragment(link)
   const path = target.replace(/(%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString())
   return posix.resolve('/', posix.dirname(from), path).slice(1)
 }
