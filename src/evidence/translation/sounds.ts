@@ -11,6 +11,7 @@ const KATAKANA =
   na ni nu ne no ha ba pa hi bi pi p b p he be pe ho bo po ma mi m me mo a ia u iu o io la li l le lo ua ua i e o n b`.split(
     /\s+/,
   )
+export const SYLLABLES_PER_INITIAL = 588
 
 const SPELLING_RULES: [RegExp, string][] = [
   [/^kn/, 'n'],
@@ -38,7 +39,7 @@ const SPELLING_RULES: [RegExp, string][] = [
 function soundOfSyllable(code: number): string {
   if (code < 0xac00) return (KATAKANA[code - 0x30a1] ?? '').replace('-', '')
   const index = code - 0xac00
-  return `${INITIALS[Math.floor(index / 588)]}${VOWELS[Math.floor(index / 28) % 21]}${FINALS[index % 28]}`
+  return `${INITIALS[Math.floor(index / SYLLABLES_PER_INITIAL)]}${VOWELS[Math.floor(index / 28) % 21]}${FINALS[index % 28]}`
 }
 
 /** How a folded word in Latin letters, Hangul or katakana sounds, roughly. Empty for any other. */
@@ -79,7 +80,9 @@ const FIRST_SOUNDS = 'a b ks d a p gj h a j kn l m n a p k l s ts a b al kj a j'
 export function mayStartAlike(sound: string, letter: number): boolean {
   // A syllable that starts with ㅇ starts with its vowel.
   const first =
-    letter >= 0xac00 ? INITIALS[Math.floor((letter - 0xac00) / 588)] || 'a' : FIRST_SOUNDS[(letter | 0x20) - 0x61]
+    letter >= 0xac00
+      ? INITIALS[Math.floor((letter - 0xac00) / SYLLABLES_PER_INITIAL)] || 'a'
+      : FIRST_SOUNDS[(letter | 0x20) - 0x61]
   return first === undefined || groupAt(first, 0) === groupAt(sound, 0) || groupAt(first, 1) === groupAt(sound, 0)
 }
 
@@ -138,7 +141,8 @@ export function outlineOf(sound: string, least: number): SoundOutline {
 }
 
 /** The group of a Hangul syllable's first sound. */
-export const firstGroupOf = (syllable: number) => INITIAL_GROUPS[Math.floor((syllable - 0xac00) / 588)]
+export const firstGroupOf = (syllable: number) =>
+  INITIAL_GROUPS[Math.floor((syllable - 0xac00) / SYLLABLES_PER_INITIAL)]
 
 /**
  * A quick test before `soundLikeness`: whether a run of Hangul starts with a sound's consonants, but for the spare
@@ -151,7 +155,8 @@ export function mayReach({ places, length, reached }: SoundOutline, text: string
   let last = VOWEL
   for (let at = 2 * start; at < 2 * end && !((reached[spare] as number) >> length); at++) {
     const index = text.charCodeAt(at >> 1) - 0xac00
-    const group = (at & 1 ? FINAL_GROUPS[index % 28] : INITIAL_GROUPS[Math.floor(index / 588)]) ?? VOWEL
+    const group =
+      (at & 1 ? FINAL_GROUPS[index % 28] : INITIAL_GROUPS[Math.floor(index / SYLLABLES_PER_INITIAL)]) ?? VOWEL
     if (group === VOWEL) continue
     let fewer = 0
     for (let errors = 0; errors <= spare; errors++) {

@@ -1,7 +1,7 @@
 import { withoutEnding } from '../stop-words.ts'
 import type { QueryWord } from '../terms.ts'
 import { HANGUL, LETTER } from '../words.ts'
-import { mayStartAlike, soundOf } from './sounds.ts'
+import { mayStartAlike, SYLLABLES_PER_INITIAL, soundOf } from './sounds.ts'
 import { type TableWord, tableWordsOf, UNKNOWN_WEIGHT } from './table-words.ts'
 import { WordMatcher } from './word-matcher.ts'
 import { wordTable } from './word-table.ts'
@@ -20,7 +20,6 @@ export interface UnknownName {
 const MIN_LENGTH = { [LETTER]: 5, [HANGUL]: 3 }
 /** The table has many English names whose Korean spelling it lacks, so a word this rare, in bits, counts as unknown. */
 const RARE_WEIGHT = 16
-const SYLLABLES_PER_INITIAL = 588
 
 const asName = (text: string, written: string): TableWord => ({ text, row: -1, weight: UNKNOWN_WEIGHT, written })
 

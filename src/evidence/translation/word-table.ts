@@ -20,9 +20,9 @@ export class WordTable {
   readonly #links: Uint16Array
   readonly #strengths: Uint8Array
   readonly #weights: Uint8Array
-  /** The spellings of each row, parted by spaces, for each script. An English word is spelled as its stem. */
   /** For each English row, the other rows that link to it: `rows` from `starts[row]` to `starts[row + 1]`. */
   #backLinks: { starts: Uint32Array; rows: Uint32Array } | undefined
+  /** The spellings of each row, parted by spaces, for each script. An English word is spelled as its stem. */
   readonly #sections: Map<number, { first: number; lines: string[]; rows?: Map<string, number> }>
 
   /** The file holds the counts of rows and links, the three arrays, and the spellings as three paragraphs of text. */
